@@ -1,0 +1,91 @@
+package profiles
+
+import (
+	"embed"
+	"maps"
+	"slices"
+	"strings"
+
+	"maestro/packs"
+	"maestro/runtime/slp"
+)
+
+//go:embed [rt]*es
+var embedded embed.FS
+
+// A Pin is all that a generation's seats read and start from. It is stored with the
+// generation, so that neither an edit nor a newer binary changes a running team.
+type Pin struct {
+	Agreement string              `json:"agreement"`
+	Roles     map[slp.Role]string `json:"roles"` // each role's text, with the part that all share
+	Seats     map[slp.Role]string `json:"seats"` // profile names
+	Profiles  map[string]Profile  `json:"profiles"`
+}
+
+var seatRoles = []slp.Role{slp.RolePeer, slp.RoleLead, slp.RoleSupervisor}
+
+// Resolve pins the shipped profiles, the owner's in dir, and the pack that names them.
+// `auto` becomes the first of the installed harnesses.
+func Resolve(dir string, pack packs.Pack, installed []string) (Pin, error) {
+	lib, err := loadLibrary(dir)
+	if err != nil {
+		return Pin{}, err
+	}
+	pin := Pin{Agreement: pack.Agreement, Roles: map[slp.Role]string{}, Seats: maps.Clone(pack.Profiles), Profiles: map[string]Profile{}}
+	auto := slices.Concat(installed, harnessNames())[0]
+	for _, name := range lib.names() {
+		flat, err := lib.flatten(name, nil)
+		if err == nil {
+			pin.Profiles[name], err = flat.profile(name, auto)
+		}
+		if err != nil {
+			return Pin{}, err
+		}
+	}
+	for _, role := range seatRoles {
+		pin.Roles[role] = paragraphs(roleText(string(role)), roleText("common"))
+		if _, err := pin.Profile(pin.Seats[role]); err != nil {
+			return Pin{}, slp.Errorf(slp.ProfileNotFound, "the pack gives %s the profile %q, which does not exist", role, pin.Seats[role]).
+				Hintf("write %s/%s.yaml, or name one of these in SLP.md: %s", dir, pin.Seats[role], strings.Join(pin.names(), ", "))
+		}
+	}
+	return pin, nil
+}
+
+func (p Pin) names() []string { return slices.Sorted(maps.Keys(p.Profiles)) }
+
+// Profile returns a pinned profile, by its name in any letter case.
+func (p Pin) Profile(name string) (Profile, error) {
+	profile, found := p.Profiles[strings.ToLower(name)]
+	if !found {
+		return Profile{}, slp.Errorf(slp.ProfileNotFound, "there is no profile %.60q", name).
+			Hintf("use one of: %s", strings.Join(p.names(), ", "))
+	}
+	return profile, nil
+}
+
+// Instructions returns all that a seat is told on top of its harness's own system prompt.
+func (p Pin) Instructions(role slp.Role, profile string) string {
+	return paragraphs(p.Roles[role],
+		titled("Your mandate", p.Profiles[strings.ToLower(profile)].Mandate),
+		titled("Working agreement", p.Agreement)) + "\n"
+}
+
+// HubInstructions returns the Hub Supervisor's role.
+func HubInstructions() string { return roleText(string(slp.RoleHub)) + "\n" }
+
+func roleText(name string) string {
+	b, _ := embedded.ReadFile("roles/" + name + ".md")
+	return strings.TrimSpace(string(b))
+}
+
+func titled(title, text string) string {
+	if text == "" {
+		return ""
+	}
+	return "## " + title + "\n" + text
+}
+
+func paragraphs(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
+}

@@ -1,0 +1,1 @@
+description: Plans the work, briefs Peers and reviews what they return

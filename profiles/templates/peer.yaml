@@ -1,0 +1,1 @@
+description: Does one piece of work and returns it with proof

@@ -1,0 +1,1 @@
+description: Keeps a team to its objective and reviews the Lead
