@@ -1,0 +1,104 @@
+package model
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+)
+
+var (
+	claudeQueued = regexp.MustCompile(`(?s)The user sent a new message while you were working:\n(.*?)\n\n(?:IMPORTANT|This is how)`)
+	claudePasted = regexp.MustCompile(`</?pasted_content[^>]*>\n?`)
+	claudeAside  = regexp.MustCompile(`(?s)<system-reminder>.*?</system-reminder>`)
+	claudeLocal  = regexp.MustCompile(`^<(local-command|command-name|command-message|bash-|task-notification)`)
+)
+
+func readClaude(r *Request, header http.Header) error {
+	var body struct {
+		Model    string
+		System   content
+		Tools    []struct{ Name string }
+		Config   struct{ Effort string } `json:"output_config"`
+		Messages []struct {
+			Role    string
+			Content content
+		}
+	}
+	if err := json.Unmarshal(r.Raw, &body); err != nil {
+		return err
+	}
+	r.Harness, r.Session = "claude", header.Get("X-Claude-Code-Session-Id")
+	r.Model, r.Effort, r.Instructions = body.Model, body.Config.Effort, body.System.text()
+	for _, tool := range body.Tools {
+		r.Tools = append(r.Tools, tool.Name)
+	}
+	for _, message := range body.Messages {
+		for _, b := range message.Content {
+			r.readClaudeBlock(message.Role, b)
+		}
+	}
+	r.Side = len(r.Tools) == 0 || strings.Contains(r.Prompt(), "create a detailed summary of")
+	return nil
+}
+
+func (r *Request) readClaudeBlock(role string, b block) {
+	text := strings.TrimSpace(claudeAside.ReplaceAllString(b.Text, ""))
+	switch {
+	case b.Type == "tool_use":
+		r.Steps = append(r.Steps, Step{Command: b.Input.Command})
+	case b.Type == "tool_result":
+		b.Text = b.Content.text()
+		output, exit := claudeAside.ReplaceAllString(b.Text, ""), 0
+		if b.IsError {
+			exit = 1
+			if _, err := fmt.Sscanf(output, "Exit code %d", &exit); err == nil {
+				_, output, _ = strings.Cut(output, "\n")
+			}
+		}
+		r.finish(output, exit)
+	case role == "system" || text == "":
+		r.Instructions += "\n" + b.Text
+	case role == "assistant" || strings.HasPrefix(text, "This session is being continued"):
+		r.Steps = append(r.Steps, Step{Said: text})
+	case !claudeLocal.MatchString(text):
+		r.claudePrompt(text)
+	}
+	for _, queued := range claudeQueued.FindAllStringSubmatch(b.Text, -1) {
+		r.claudePrompt(queued[1])
+	}
+}
+
+func (r *Request) claudePrompt(text string) {
+	r.Steps = append(r.Steps, Step{Prompt: strings.TrimSpace(claudePasted.ReplaceAllString(text, ""))})
+}
+
+func writeClaude(w http.ResponseWriter, id int, r *Request, reply Reply) {
+	start, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": reply.Text}, "end_turn"
+	if reply.Command != "" {
+		input := object{"command": reply.Command}
+		if reply.Background {
+			input["run_in_background"] = true
+		}
+		start = object{"type": "tool_use", "id": fmt.Sprint("toolu_", id), "name": "Bash", "input": object{}}
+		delta, stop = object{"type": "input_json_delta", "partial_json": encode(input)}, "tool_use"
+	}
+	event(w, "message_start", object{"message": object{
+		"id": fmt.Sprint("msg_", id), "type": "message", "role": "assistant", "model": r.Model, "content": []any{},
+		"usage": reply.Usage.Claude(),
+	}})
+	event(w, "content_block_start", object{"index": 0, "content_block": start})
+	event(w, "content_block_delta", object{"index": 0, "delta": delta})
+	event(w, "content_block_stop", object{"index": 0})
+	event(w, "message_delta", object{"delta": object{"stop_reason": stop}, "usage": object{"output_tokens": reply.Usage.Output}})
+	event(w, "message_stop", object{})
+}
+
+// Claude returns the usage as Claude's wire and transcripts have it.
+func (u Usage) Claude() map[string]int {
+	return map[string]int{
+		"input_tokens": u.Input, "cache_creation_input_tokens": u.CacheWrite,
+		"cache_read_input_tokens": u.CacheRead, "output_tokens": u.Output,
+	}
+}
