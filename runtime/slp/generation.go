@@ -1,0 +1,184 @@
+package slp
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+)
+
+// A Generation is one run of a team, as the Hub records it. It is never changed in place.
+type Generation struct {
+	Charter `json:"-"`
+
+	// ID is the team's id.
+	ID     string `json:"team"`
+	Number int    `json:"number"`
+	// Tag is random. It marks the generation's panes, since Herdr reuses ids.
+	Tag         string `json:"tag"`
+	Project     string `json:"project"`
+	StorePath   string `json:"storePath"`
+	CommonDir   string `json:"commonDir,omitempty"`
+	Worktrees   string `json:"worktrees"`
+	PackVersion string `json:"packVersion"`
+	PackDigest  string `json:"packDigest"`
+	PeerProfile string `json:"peerProfile"`
+	StartedAt   Time   `json:"startedAt"`
+
+	Socket      string    `json:"socket"`
+	Workspace   Workspace `json:"workspace"`
+	HubTarget   HubTarget `json:"hubTarget,omitzero"`
+	Seats       []Seat    `json:"seats"`
+	RuntimePane Seat      `json:"runtimePane"`
+
+	Stop Stop `json:"stop,omitzero"`
+}
+
+// A Charter is what a generation's start pins for good.
+type Charter struct {
+	Objective string
+	Config    Config
+	// Pin holds the pack's agreement, the role texts and every profile, as package profiles encodes them.
+	Pin []byte
+}
+
+// A Workspace is the team's workspace, with the run of the Herdr server in which that id was
+// last seen to be the team's.
+type Workspace struct {
+	ID     string `json:"id"`
+	Server string `json:"server"`
+}
+
+// A HubTarget is the agent that started the team.
+type HubTarget struct {
+	PaneID  string `json:"paneId"`
+	PID     int    `json:"pid"`
+	Session string `json:"session,omitempty"`
+}
+
+// A Stop begins as a fence against further work, and is finished once the workspace is absent.
+type Stop struct {
+	By        Actor  `json:"by"`
+	Reason    string `json:"reason,omitempty"`
+	Emergency bool   `json:"emergency,omitempty"`
+	BegunAt   Time   `json:"begunAt"`
+	EndedAt   Time   `json:"endedAt"`
+	Counts    Counts `json:"counts"`
+	// Kept says where each removed worktree's last snapshot is.
+	Kept []string `json:"kept,omitempty"`
+	// Untold is set until the Hub's notice of the stop has gone out.
+	Untold bool `json:"untold,omitempty"`
+}
+
+// Name shows the generation as "shop g2".
+func (g *Generation) Name() string { return g.ID + " g" + strconv.Itoa(g.Number) }
+
+// Stopping reports whether a stop has begun.
+func (g *Generation) Stopping() bool { return g.Stop.By != "" }
+
+// Stopped reports whether the stop has finished.
+func (g *Generation) Stopped() bool { return !g.Stop.EndedAt.IsZero() }
+
+// Seat returns a seat, or the runtime pane for Runtime, or nil.
+func (g *Generation) Seat(name Actor) *Seat {
+	if name == Runtime {
+		return &g.RuntimePane
+	}
+	if at := slices.IndexFunc(g.Seats, func(s Seat) bool { return s.Name == name }); at >= 0 {
+		return &g.Seats[at]
+	}
+	return nil
+}
+
+// Bindings returns the seats and, last, the runtime pane.
+func (g *Generation) Bindings() []*Seat {
+	all := make([]*Seat, 0, len(g.Seats)+1)
+	for i := range g.Seats {
+		all = append(all, &g.Seats[i])
+	}
+	return append(all, &g.RuntimePane)
+}
+
+// Clone returns a copy that may be changed.
+func (g *Generation) Clone() *Generation {
+	own := *g
+	own.Seats = slices.Clone(g.Seats)
+	return &own
+}
+
+// A SeatState is how far a seat's current launch has come.
+type SeatState string
+
+// The states of a seat.
+const (
+	Starting   SeatState = "starting"
+	NeedsHuman SeatState = "needs-human"
+	Ready      SeatState = "ready"
+	Gone       SeatState = "gone"
+)
+
+// MaxFailures is how many launches may fail in a row before only the human reopens a seat.
+const MaxFailures = 3
+
+// A Seat is a wanted pane, and the binding of its current launch.
+type Seat struct {
+	Name      Actor     `json:"name"`
+	Profile   string    `json:"profile,omitempty"`
+	Harness   string    `json:"harness,omitempty"`
+	AgentName string    `json:"agentName,omitempty"`
+	Worktree  string    `json:"worktree,omitempty"`
+	State     SeatState `json:"state"`
+	Since     Time      `json:"since"`
+	// Trouble says why the seat is gone or needs the human. It never holds pane output.
+	Trouble  string `json:"trouble,omitempty"`
+	Failures int    `json:"failures,omitempty"`
+	Launches int    `json:"launches"`
+	Launch   `json:"launch"`
+
+	// Conversations are the harness's ids, the latest last. HarnessDir holds their transcripts.
+	Conversations []string `json:"conversations,omitempty"`
+	HarnessDir    string   `json:"harnessDir,omitempty"`
+	Tokens        *Tokens  `json:"tokens,omitempty"`
+}
+
+// A Launch binds one process in one pane to a seat.
+type Launch struct {
+	Instance  string `json:"instance"`
+	Challenge string `json:"challenge"`
+	// FirstPaneID is the id in the pane's environment, which a move leaves stale.
+	PaneID      string `json:"paneId"`
+	FirstPaneID string `json:"firstPaneId"`
+	TerminalID  string `json:"terminalId"`
+	Server      string `json:"server"`
+	// PID is the launcher's, and so the harness's. It is zero until the launcher has called.
+	PID int `json:"pid"`
+	// SeenAt is when a seat that is now gone was last known to live.
+	SeenAt Time `json:"seenAt,omitzero"`
+}
+
+// Relaunch wants the seat in a new pane, under a new instance.
+func (s *Seat) Relaunch(random func() string, now Time) {
+	s.Launches++
+	s.Launch = Launch{Instance: random(), Challenge: random()[:8]}
+	s.Become(Starting, "", now)
+}
+
+// Become moves the seat to a state.
+func (s *Seat) Become(state SeatState, trouble string, now Time) {
+	s.State, s.Trouble, s.Since = state, trouble, now
+}
+
+// Launching reports whether the seat is wanted and has not yet answered its challenge.
+func (s *Seat) Launching() bool { return s.State == Starting || s.State == NeedsHuman }
+
+// FirstPrompt is the line that a launch's harness starts with.
+func (g *Generation) FirstPrompt(s *Seat) string {
+	return fmt.Sprintf("slp team %s generation %d instance %s; ready challenge %s", g.ID, g.Number, s.Instance, s.Challenge)
+}
+
+// RepairCommand reopens whatever the team is missing.
+func (g *Generation) RepairCommand() string { return "maestro team start " + ShellQuote(g.Project) }
+
+// EmergencyCommand abandons the generation.
+func (g *Generation) EmergencyCommand() string {
+	return "maestro team stop " + g.ID + ` --emergency --reason "<why>"`
+}

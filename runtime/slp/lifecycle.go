@@ -1,0 +1,184 @@
+package slp
+
+import "slices"
+
+// A State is where an item stands in the one lifecycle.
+type State string
+
+// The four work states.
+const (
+	Open     State = "OPEN"
+	Active   State = "ACTIVE"
+	Returned State = "RETURNED"
+	Done     State = "DONE"
+)
+
+// An Item is a piece of work: what was fixed when it was added, and what its entries add up to.
+// An Item in a Team is never changed in place.
+type Item struct {
+	ID         WorkID `json:"-"`
+	Generation int    `json:"-"`
+	Summary    string `json:"-"`
+	CreatedBy  Actor  `json:"createdBy"`
+	AssignedTo Actor  `json:"assignedTo"`
+	CreatedAt  Time   `json:"createdAt"`
+	// Profile and Worktree are the wish for a Peer.
+	Profile  string `json:"profile,omitempty"`
+	Worktree string `json:"worktree,omitempty"`
+
+	State    State `json:"state"`
+	Revision int   `json:"revision,omitempty"`
+	Outcome  Flag  `json:"outcome,omitempty"`
+	Granted  bool  `json:"granted,omitempty"`
+	// Opened is the entry with the objective. Moved is the latest add, return or grant.
+	Opened    int        `json:"opened"`
+	Moved     int        `json:"moved"`
+	Questions []Question `json:"questions,omitempty"`
+	// WrittenAt is when a role last wrote here, and Stalls are those recorded since.
+	WrittenAt Time    `json:"writtenAt"`
+	Stalls    []Stall `json:"stalls,omitempty"`
+	// Unread is the first note from above that the assignee has not been shown.
+	Unread  int     `json:"unread,omitempty"`
+	Refusal Refusal `json:"refusal,omitzero"`
+}
+
+// A Question is an unanswered --blocked note.
+type Question struct {
+	By      Actor  `json:"by"`
+	Entry   int    `json:"entry"`
+	Summary string `json:"summary"`
+}
+
+// A Stall is one that the runtime has recorded.
+type Stall struct {
+	Seat Actor `json:"seat"`
+	Kind Flag  `json:"kind"`
+}
+
+// A Refusal remembers an UNREAD_NOTE, so that a request whose reply was lost gets it again.
+type Refusal struct {
+	Request string `json:"request"`
+	From    int    `json:"from"`
+}
+
+// Reviewer returns who accepts the item.
+func (i *Item) Reviewer() Actor { return i.AssignedTo.Above() }
+
+// Live reports whether anything about the item can still be owed.
+func (i *Item) Live() bool { return i.State != Done || len(i.Questions) > 0 }
+
+// HeldBy reports whether the seat is working on the item.
+func (i *Item) HeldBy(seat Actor) bool { return i.State == Active && i.AssignedTo == seat }
+
+// AskedBy reports whether the actor waits for an answer on the item.
+func (i *Item) AskedBy(actor Actor) bool {
+	return slices.ContainsFunc(i.Questions, func(q Question) bool { return q.By == actor })
+}
+
+// VisibleTo reports whether the actor may read and note the item: a Peer sees only its own.
+func (i *Item) VisibleTo(actor Actor) bool { return actor.Role() != RolePeer || actor == i.AssignedTo }
+
+// Authorize refuses an entry that is not its actor's to make, whatever the item's state.
+func (i *Item) Authorize(e Entry, team string) error {
+	id := i.ID.For(e.Actor, team)
+	refuse := func(format string, args ...any) error {
+		hint := "maestro status"
+		if i.VisibleTo(e.Actor) {
+			hint += " " + id
+		}
+		return Errorf(RoleForbidden, format, args...).Hintf("%s", hint)
+	}
+	switch {
+	case (e.Act == ActTake || e.Act == ActReturn) && e.Actor != i.AssignedTo:
+		return refuse("only %s can %s %s", i.AssignedTo, e.Act, id)
+	case (e.Act == ActAccept || e.Flag == Rework) && e.Actor != i.Reviewer():
+		return refuse("only %s reviews %s", i.Reviewer(), id)
+	case !i.VisibleTo(e.Actor):
+		return refuse("%s is %s's item, and a Peer has only its own", id, i.AssignedTo)
+	case e.Flag == Blocked && e.Actor == Hub:
+		return refuse("no seat stands above the Hub: ask the human")
+	}
+	return nil
+}
+
+// Admit is the lifecycle. It refuses an entry that the item's state does not allow, and reports
+// a take or acceptance that has already happened.
+func (i *Item) Admit(e Entry) (repeated bool, err error) {
+	switch {
+	case e.Act == ActTake && i.State == Active, e.Act == ActAccept && i.State == Done && i.Outcome == e.Flag:
+		return true, nil
+
+	case e.Act == ActTake && i.State == Returned && !i.Granted:
+		return false, Errorf(ReworkRequired, "%s is RETURNED, and %s has not asked for rework", i.ID, i.Reviewer()).
+			Hintf("%s", endTurn)
+	case e.Flag == Rework && i.Granted:
+		return false, Errorf(ReworkAlreadyGranted, "return %d of %s has already been sent back", i.Revision, i.ID).
+			Hintf(`maestro work note %s "<what to add>"`, i.ID)
+
+	case e.Act == ActTake && (i.State == Open || i.State == Returned),
+		e.Act == ActReturn && i.State == Active,
+		e.Act == ActAccept && i.State == Returned,
+		e.Flag == Cancelled && i.State == Open,
+		e.Flag == Rework && i.State == Returned,
+		e.Act == ActNote && e.Flag != Rework,
+		e.Act == ActDecide:
+		return false, nil
+	}
+	return false, i.wrongState(e)
+}
+
+func (i *Item) wrongState(e Entry) error {
+	verb := string(e.Act)
+	if e.Flag == Rework {
+		verb = "send back"
+	} else if e.Flag == Cancelled {
+		verb = "cancel"
+	}
+	err := Errorf(InvalidState, "cannot %s %s: it is %s", verb, i.ID, i.State)
+	switch {
+	case e.Act == ActReturn && (i.State == Open || i.Granted):
+		return err.Hintf("maestro work take %s", i.ID)
+	case e.Actor == i.Reviewer() && i.State != Done:
+		return err.Hintf(`%s must return it first; to say so: maestro work note %s "<what you want>"`, i.AssignedTo, i.ID)
+	}
+	return err.Hintf("maestro status %s", i.ID)
+}
+
+// apply folds an entry into the item, and returns the seats whose questions it answers.
+func (i *Item) apply(e Entry) (answered []Actor) {
+	if e.Actor == Runtime {
+		return nil
+	}
+	i.WrittenAt, i.Stalls = e.At, nil
+	i.Questions = slices.DeleteFunc(slices.Clone(i.Questions), func(q Question) bool {
+		if e.answers(q) {
+			answered = append(answered, q.By)
+			return true
+		}
+		return q.By == e.Actor
+	})
+	switch {
+	case e.Act == ActAdd:
+		i.State, i.Opened, i.Moved, i.CreatedBy, i.CreatedAt = Open, e.ID, e.ID, e.Actor, e.At
+	case e.Act == ActTake:
+		i.State, i.Granted = Active, false
+	case e.Act == ActReturn:
+		i.State, i.Moved, i.Revision = Returned, e.ID, i.Revision+1
+	case e.Act == ActAccept:
+		i.State, i.Outcome, i.Granted = Done, e.Flag, false
+	case e.Flag == Rework:
+		i.Granted, i.Moved = true, e.ID
+	case e.Flag == Blocked:
+		i.Questions = append(i.Questions, Question{e.Actor, e.ID, Shorten(e.Body, SummaryLength)})
+	}
+	if e.Act == ActNote && e.Actor.Outranks(i.AssignedTo) && i.Unread == 0 {
+		i.Unread = e.ID
+	}
+	return answered
+}
+
+// answers reports whether the entry, from above, settles q. A --blocked note passes a question
+// up instead, and the Hub speaks only to the Team Supervisor.
+func (e Entry) answers(q Question) bool {
+	return e.Actor.Outranks(q.By) && e.Flag != Blocked && (e.Actor != Hub || q.By == Supervisor)
+}

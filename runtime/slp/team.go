@@ -1,0 +1,207 @@
+package slp
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+)
+
+// A Team is all that the stores hold about a generation and that can still matter to it.
+// It is never changed in place, so any goroutine may read one.
+type Team struct {
+	*Generation
+	Ledger
+	// Items holds the live items and Notices those that stand, both in order of id.
+	Items   []*Item
+	Notices []*Notice
+}
+
+// A Ledger holds a generation's running totals, so that no operation has to count.
+type Ledger struct {
+	Card       WorkID            `json:"card"`
+	LastWork   WorkID            `json:"lastWork"`
+	LastEntry  int               `json:"lastEntry"`
+	LastNotice int               `json:"lastNotice"`
+	Counts     Counts            `json:"counts"`
+	LastActs   map[Actor]LastAct `json:"lastActs"`
+}
+
+// A LastAct is what a seat did last, and whether it has been reported idle since.
+type LastAct struct {
+	Act      Act  `json:"act"`
+	Reported bool `json:"reported,omitempty"`
+}
+
+// Counts is the number of items in each state.
+type Counts struct {
+	Open     int `json:"OPEN"`
+	Active   int `json:"ACTIVE"`
+	Returned int `json:"RETURNED"`
+	Done     int `json:"DONE"`
+}
+
+// Unfinished returns how many items are not DONE.
+func (c Counts) Unfinished() int { return c.Open + c.Active + c.Returned }
+
+func (c *Counts) add(state State, n int) {
+	switch state {
+	case Open:
+		c.Open += n
+	case Active:
+		c.Active += n
+	case Returned:
+		c.Returned += n
+	case Done:
+		c.Done += n
+	}
+}
+
+// Item returns a live item, or nil.
+func (t *Team) Item(id WorkID) *Item {
+	if at, found := t.place(id); found {
+		return t.Items[at]
+	}
+	return nil
+}
+
+// Notice returns a standing notice, or nil.
+func (t *Team) Notice(id int) *Notice {
+	if at, found := t.noticePlace(id); found {
+		return t.Notices[at]
+	}
+	return nil
+}
+
+func (t *Team) place(id WorkID) (int, bool) {
+	return slices.BinarySearchFunc(t.Items, id, func(i *Item, id WorkID) int { return cmp.Compare(i.ID, id) })
+}
+
+func (t *Team) noticePlace(id int) (int, bool) {
+	return slices.BinarySearchFunc(t.Notices, id, func(n *Notice, id int) int { return cmp.Compare(n.ID, id) })
+}
+
+func (t *Team) first(match func(*Item) bool) *Item {
+	if at := slices.IndexFunc(t.Items, match); at >= 0 {
+		return t.Items[at]
+	}
+	return nil
+}
+
+// A Change is one transaction on a project store. It embeds the team as it will then be.
+type Change struct {
+	Team
+	Now time.Time
+
+	Entries  []Entry
+	Decision *Decision
+	// Written holds the items to write, and Posted the notices: nil deletes one.
+	Written map[WorkID]*Item
+	Posted  map[int]*Notice
+	acted   bool
+}
+
+// Change begins a transaction at the given time.
+func (t *Team) Change(now time.Time) *Change {
+	c := &Change{Team: *t, Now: now, Written: map[WorkID]*Item{}, Posted: map[int]*Notice{}}
+	c.Items, c.Notices = slices.Clone(t.Items), slices.Clone(t.Notices)
+	return c
+}
+
+// Empty reports whether there is nothing to commit.
+func (c *Change) Empty() bool { return len(c.Written)+len(c.Posted) == 0 && !c.acted }
+
+// Add makes an OPEN item from a wish that names its assignee. The first is the team card.
+func (c *Change) Add(wish Item, e Entry) *Item {
+	c.LastWork++
+	c.Card = cmp.Or(c.Card, c.LastWork)
+	wish.ID, wish.Generation, wish.Summary = c.LastWork, c.Number, Shorten(e.Body, SummaryLength)
+	e.Act = ActAdd
+	return c.Record(&wish, e)
+}
+
+// Record appends an admitted entry to an item, with all that follows from it, and returns the
+// item as it then stands.
+func (c *Change) Record(item *Item, e Entry) *Item {
+	item = c.edit(item)
+	c.LastEntry++
+	e.ID, e.Item, e.At = c.LastEntry, item.ID, Time{c.Now}
+	c.Entries = append(c.Entries, e)
+
+	c.Counts.add(item.State, -1)
+	answered := item.apply(e)
+	c.Counts.add(item.State, +1)
+	c.keep(item)
+	if e.Actor != Runtime {
+		c.Acted(e.Actor, LastAct{Act: e.Act})
+		c.Drop(func(n *Notice) bool { return n.Item == item.ID && n.overtakenBy(e, item) })
+		c.announce(e, item, answered)
+	}
+	return item
+}
+
+// Shown records that a command has printed the item to the reader in full.
+func (c *Change) Shown(item *Item, reader Actor, refusal Refusal) *Item {
+	c.Drop(func(n *Notice) bool { return n.Item == item.ID && n.To == reader && (n.Kind == News || n.Kind == Copy) })
+	if reader == item.AssignedTo && item.Unread != 0 {
+		item = c.edit(item)
+		item.Unread, item.Refusal = 0, refusal
+		c.keep(item)
+	}
+	return item
+}
+
+// edit returns this change's own copy of an item.
+func (c *Change) edit(item *Item) *Item {
+	if c.Written[item.ID] == nil {
+		own := *item
+		c.Written[item.ID] = &own
+	}
+	return c.Written[item.ID]
+}
+
+func (c *Change) keep(item *Item) {
+	switch at, found := c.place(item.ID); {
+	case found && item.Live():
+		c.Items[at] = item
+	case found:
+		c.Items = slices.Delete(c.Items, at, at+1)
+	case item.Live():
+		c.Items = slices.Insert(c.Items, at, item)
+	}
+}
+
+// Acted records a seat's last act.
+func (c *Change) Acted(seat Actor, act LastAct) {
+	acts := map[Actor]LastAct{}
+	maps.Copy(acts, c.LastActs)
+	acts[seat] = act
+	c.LastActs, c.acted = acts, true
+}
+
+// Send adds a notice.
+func (c *Change) Send(n Notice) {
+	c.LastNotice++
+	n.ID, n.At = c.LastNotice, Time{c.Now}
+	c.Notices = append(c.Notices, &n)
+	c.Posted[n.ID] = &n
+}
+
+// Amend replaces the notice that has n's id.
+func (c *Change) Amend(n Notice) {
+	if at, found := c.noticePlace(n.ID); found {
+		c.Notices[at], c.Posted[n.ID] = &n, &n
+	}
+}
+
+// Drop ends the notices that match, and those that told of them going unanswered.
+func (c *Change) Drop(match func(*Notice) bool) {
+	c.Notices = slices.DeleteFunc(c.Notices, func(n *Notice) bool {
+		cause, touched := c.Posted[n.Cause]
+		if touched && cause == nil || match(n) {
+			c.Posted[n.ID] = nil
+			return true
+		}
+		return false
+	})
+}

@@ -1,0 +1,93 @@
+package slp
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// CheckText refuses a text that is empty, too long or not UTF-8. what names it in the error.
+func CheckText(what, text string) error {
+	switch {
+	case len(text) > MaxText:
+		return Errorf(InvalidArgument, "%s is longer than 1 MiB", what).Hintf("put it in a file, and name the file in the text")
+	case !utf8.ValidString(text):
+		return Errorf(InvalidArgument, "%s is not valid UTF-8", what).Hintf("convert it first, for example with iconv -t UTF-8")
+	case strings.TrimFunc(text, isBlank) == "":
+		return Errorf(InvalidArgument, "%s is empty", what).Hintf("give the text in quotes, or - to read standard input")
+	}
+	return nil
+}
+
+func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' }
+
+// steers reports whether a terminal would act on r instead of showing it.
+func steers(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
+
+// Inert spells out whatever in text could steer a terminal. Lines and tabs stay.
+func Inert(text string) string {
+	var out strings.Builder
+	out.Grow(len(text))
+	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+		switch {
+		case r == '\n' || r == '\t' || !steers(r):
+			out.WriteRune(r)
+		case r <= 0xff:
+			fmt.Fprintf(&out, `\x%02x`, r)
+		default:
+			fmt.Fprintf(&out, `\u%04x`, r)
+		}
+	}
+	return out.String()
+}
+
+// Shorten returns text as one line of at most limit characters with no control bytes.
+// It ends in an ellipsis if anything was left out.
+func Shorten(text string, limit int) string {
+	var line []rune
+	gap := false
+	for _, r := range text {
+		if isBlank(r) || steers(r) {
+			gap = len(line) > 0
+			continue
+		}
+		if gap {
+			line, gap = append(line, ' '), false
+		}
+		if line = append(line, r); len(line) > limit {
+			return string(line[:limit-1]) + "…"
+		}
+	}
+	return string(line)
+}
+
+// Summary is text as a notice carries it. A shell may receive a notice if its harness quits at
+// the wrong moment, and a harness attaches the file after an @, so such signs become lookalikes.
+func Summary(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch r {
+		case '\'', '`':
+			return '’'
+		case '"':
+			return '”'
+		case ';':
+			return ','
+		case '|', '&', '$', '<', '>', '(', ')', '{', '}', '!', '\\', '@':
+			return r - '!' + '！'
+		}
+		return r
+	}, Shorten(text, SummaryLength))
+}
+
+// ShellQuote makes s one word in sh, bash, zsh and fish.
+func ShellQuote(s string) string {
+	plain := func(r rune) bool {
+		return r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-+.,/:@", r))
+	}
+	if s != "" && strings.TrimFunc(s, plain) == "" {
+		return s
+	}
+	// fish reads a backslash inside single quotes, so it stands outside them too.
+	return "'" + strings.NewReplacer(`'`, `'\''`, `\`, `'\\'`).Replace(s) + "'"
+}
