@@ -1,0 +1,91 @@
+package channel
+
+import (
+	"context"
+	"errors"
+	"os"
+	"syscall"
+	"time"
+
+	"maestro/runtime/slp"
+)
+
+const (
+	patience   = 5 * time.Second // of continuous failure
+	startEvery = 200 * time.Millisecond
+	renewals   = 3 // of patience, so that a request which keeps killing the server ends too
+)
+
+// A Client calls the plugin process.
+type Client struct {
+	Socket string
+	Folder string       // the way in when a sandbox denies the socket
+	Start  func() error // starts the plugin process; may be nil
+}
+
+// Call sends the request and returns the reply. It sends it again after a break, so it must be safe to repeat.
+func (c Client) Call(ctx context.Context, request []byte) ([]byte, error) {
+	if len(request) > slp.MaxRequest {
+		return nil, slp.Errorf(slp.InvalidArgument, "the request has %d bytes, and the limit is %d", len(request), slp.MaxRequest).
+			Hintf("put long text in a file, and send its path")
+	}
+	var started time.Time
+	deadline, renewed, pause := time.Now().Add(patience), 0, time.Millisecond
+	for ctx.Err() == nil {
+		var x exchange
+		reply, sandboxed, err := c.try(ctx, &x, request)
+		if err == nil {
+			return reply, nil
+		}
+		if x.lasted && renewed < renewals {
+			deadline, renewed, pause = time.Now().Add(patience-x.quiet), renewed+1, time.Millisecond
+		}
+		switch {
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case sandboxed && (c.Folder == "" || denied(err)), time.Now().After(deadline):
+			return nil, c.unavailable(sandboxed, err)
+		case !sandboxed && c.Start != nil && time.Since(started) >= startEvery:
+			if err := c.Start(); err != nil {
+				return nil, err
+			}
+			started = time.Now()
+		}
+		time.Sleep(pause)
+		pause = min(pause+pause/4, tick)
+	}
+	return nil, ctx.Err()
+}
+
+func (c Client) try(ctx context.Context, x *exchange, request []byte) (reply []byte, sandboxed bool, err error) {
+	x.wire, err = dial(c.Socket)
+	if sandboxed = denied(err); sandboxed && c.Folder != "" {
+		v := visit{folder: c.Folder}
+		defer v.leave()
+		x.wire, err = v.knock()
+		x.greeted = v.admitted
+	}
+	if err != nil {
+		return nil, sandboxed, err
+	}
+	defer x.close()
+	reply, err = x.run(ctx, request)
+	return reply, sandboxed, err
+}
+
+func denied(err error) bool { return errors.Is(err, os.ErrPermission) || errors.Is(err, syscall.EROFS) }
+
+func (c Client) unavailable(sandboxed bool, cause error) error {
+	switch {
+	case !sandboxed:
+		return slp.Errorf(slp.PluginUnavailable, "the plugin process does not answer on %s: %v", c.Socket, cause)
+	case c.Folder == "":
+		return slp.Errorf(slp.PluginUnavailable, "this sandbox denies the socket, and no channel folder is set: %v", cause).
+			Hintf("run the command from a seat or the Hub room, or outside the sandbox")
+	case denied(cause):
+		return slp.Errorf(slp.PluginUnavailable, "this sandbox denies the socket, and the channel folder is not writable: %v", cause).
+			Hintf("let the sandbox write to %s, or run the command outside it", c.Folder)
+	}
+	return slp.Errorf(slp.PluginUnavailable, "the plugin process does not answer in %s, and a sandboxed command cannot start it: %v", c.Folder, cause).
+		Hintf("run `maestro status` outside the sandbox to start it, then try again")
+}

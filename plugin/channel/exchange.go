@@ -1,0 +1,91 @@
+package channel
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"time"
+)
+
+const (
+	pingEvery = 500 * time.Millisecond // of quiet; a live server answers even while its handler is busy
+	greetWait = time.Second            // for the server's first byte
+)
+
+var errSilent = errors.New("it is silent")
+
+// An exchange is one try at a call, on one connection and with no goroutine.
+type exchange struct {
+	wire
+	greeted func()        // if set, runs at the server's first byte
+	heard   bool          // the server has sent something
+	lasted  bool          // the server has answered a ping, so it held the call for a while
+	quiet   time.Duration // counted in ticks, so that a suspended caller does not blame the server
+}
+
+func (x *exchange) run(ctx context.Context, request []byte) ([]byte, error) {
+	x.idle = func(reading bool) error { return x.waited(ctx, reading) }
+	in := bufio.NewReader(&x.wire)
+	out, unsent, window := opening(), encodeCall(request), firstWindow
+	var received []byte
+	for {
+		if n := min(window, len(unsent)); n > 0 {
+			out, unsent, window = appendData(out, callStream, unsent[:n]), unsent[n:], window-n
+		}
+		if len(out) > 0 {
+			if _, err := x.Write(out); err != nil {
+				return nil, err
+			}
+			out = out[:0]
+		}
+
+		var f frame
+		if _, err := io.ReadFull(in, f[:]); err != nil {
+			return nil, err
+		}
+		if !x.heard && x.greeted != nil {
+			x.greeted()
+		}
+		x.heard, x.quiet = true, 0
+
+		switch {
+		case f[0] != 0 || f.kind() >= frameGoAway || f.flags()&(flagClose|flagReset) != 0:
+			return nil, errProtocol
+		case f.kind() == framePing && f.flags() == flagOpen:
+			out = appendFrame(out, framePing, flagAck, 0, f.length())
+		case f.kind() == framePing:
+			x.lasted = true
+		case f.kind() == frameWindow && f.stream() == callStream:
+			window += int(f.length())
+		case f.kind() == frameData && f.stream() == callStream:
+			from, to := len(received), len(received)+int(f.length())
+			received = slices.Grow(received, to-from)[:to]
+			if _, err := io.ReadFull(in, received[from:]); err != nil {
+				return nil, err
+			}
+			if reply, err := decodeReply(received); reply != nil || err != nil {
+				return reply, err
+			}
+		case f.kind() == frameData:
+			if _, err := in.Discard(int(f.length())); err != nil {
+				return nil, err
+			}
+		}
+	}
+}
+
+// waited tells a slow call from a stopped server.
+func (x *exchange) waited(ctx context.Context, reading bool) error {
+	x.quiet += tick
+	if x.quiet >= patience || !x.heard && x.quiet >= greetWait {
+		return errSilent
+	}
+	if reading && x.quiet%pingEvery == 0 {
+		if _, err := x.Write(appendFrame(nil, framePing, flagOpen, 0, 0)); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
