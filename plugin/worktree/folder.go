@@ -1,0 +1,148 @@
+package worktree
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// adminDir is git's own record of the worktree. Its name follows from Dir, so the .git file is never believed.
+func (t Tree) adminDir() string {
+	sum := sha256.Sum256([]byte(filepath.Clean(t.Dir)))
+	return filepath.Join(t.CommonDir, "worktrees", fmt.Sprintf("maestro-%x", sum[:6]))
+}
+
+func (t Tree) admin(name string) string { return filepath.Join(t.adminDir(), name) }
+
+// markName is git's lock on a worktree. It stands while the folder is being filled or erased.
+const (
+	markName = "locked"
+	markText = "Maestro is changing this worktree\n"
+)
+
+func (t Tree) mark() error {
+	return errors.Join(os.MkdirAll(t.adminDir(), 0o700), replaceFile(t.admin(markName), []byte(markText)))
+}
+
+func (t Tree) marked() bool {
+	text, _ := os.ReadFile(t.admin(markName))
+	return string(text) == markText
+}
+
+// occupied reports whether the folder may hold anything.
+func (t Tree) occupied() bool {
+	entries, err := os.ReadDir(t.Dir)
+	return len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist)
+}
+
+// whole reports whether the folder holds the Peer's work, rather than nothing or what an interruption left.
+func (t Tree) whole(h history) bool { return h.tip != "" && t.occupied() && !t.marked() }
+
+func (t Tree) holdsRepository(dir string) bool {
+	info, err := os.Lstat(filepath.Join(t.Dir, dir, ".git"))
+	return err == nil && (dir != "." || info.IsDir())
+}
+
+// link makes the folder a linked worktree, or mends one. It writes the files that gitrepository-layout(5)
+// describes, since "git worktree add" takes no folder with files in it and fails beside another add.
+func (t Tree) link(base string) error {
+	if err := errors.Join(os.MkdirAll(t.Dir, 0o700), os.MkdirAll(t.adminDir(), 0o700)); err != nil {
+		return err
+	}
+	dir, err := filepath.EvalSymlinks(t.Dir)
+	if err != nil {
+		return err
+	}
+	dotGit := filepath.Join(dir, ".git")
+	err = replaceFile(t.admin("commondir"), []byte("../..\n"))
+	if !exists(t.admin("HEAD")) {
+		if exists(filepath.Join(t.CommonDir, "reftable")) {
+			err = errors.Join(err, os.MkdirAll(t.admin("reftable"), 0o700))
+		}
+		err = errors.Join(err, replaceFile(t.admin("HEAD"), []byte(base+"\n")), t.detach(base))
+	}
+	if !t.holdsRepository(".") {
+		err = errors.Join(err, replaceFile(dotGit, []byte("gitdir: "+t.adminDir()+"\n")))
+	}
+	return errors.Join(err, replaceFile(t.admin("gitdir"), []byte(dotGit+"\n")))
+}
+
+func (t Tree) detach(commit string) error {
+	return t.setRef("worktrees/"+filepath.Base(t.adminDir())+"/HEAD", commit)
+}
+
+// fill makes the folder hold h's tip, with HEAD at its base. The scratch's index must describe the folder.
+func (t Tree) fill(s scratch, h history) error {
+	occupied := t.occupied()
+	if err := t.mark(); err != nil {
+		return err
+	}
+	// A merge or rebase that the Peer left unfinished must not reach into the next work.
+	for _, name := range []string{"index.lock", "HEAD.lock", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "sequencer", "rebase-merge", "rebase-apply"} {
+		os.RemoveAll(t.admin(name))
+	}
+	if err := t.link(h.base); err != nil {
+		return err
+	}
+	if _, err := s.run("read-tree", "--reset", "-u", h.tip); err != nil {
+		return err
+	}
+	if occupied { // files that only the earlier work's rules ignored would pass for new work
+		if _, err := s.run("clean", "-d", "--force", "--quiet"); err != nil {
+			return err
+		}
+	}
+	if err := errors.Join(copyIndex(s.file("index"), t.admin("index")), t.detach(h.base)); err != nil {
+		return err
+	}
+	if err := t.setRef(t.ref(h), h.tip); err != nil {
+		return err
+	}
+	return os.Remove(t.admin(markName))
+}
+
+// spareNested refuses to go from one commit to another if that would write over a nested repository.
+func spareNested(s scratch, nested []string, from, to string) error {
+	if len(nested) == 0 {
+		return nil
+	}
+	if from == "" {
+		return fmt.Errorf("the nested repositories %q are in the way; move them out", nested)
+	}
+	changes, err := s.diff(from, to)
+	for _, dir := range nested {
+		if slices.ContainsFunc(changes, func(c change) bool {
+			return c.to.mode != submoduleMode && (strings.HasPrefix(c.path+"/", dir+"/") || strings.HasPrefix(dir, c.path+"/"))
+		}) {
+			return fmt.Errorf("the project now has something else at %q, where the worktree has a nested repository; move that out", dir)
+		}
+	}
+	return err
+}
+
+// erase removes the folder and git's record of it.
+func (t Tree) erase() error {
+	if t.occupied() {
+		if err := t.mark(); err != nil {
+			return err
+		}
+	}
+	if os.RemoveAll(t.Dir) != nil {
+		// Caches, such as Go's, make their folders read-only. One that git could not read stays.
+		_ = filepath.WalkDir(t.Dir, func(path string, _ fs.DirEntry, _ error) error {
+			if info, err := os.Lstat(path); err == nil && info.IsDir() && info.Mode()&0o500 == 0o500 {
+				_ = os.Chmod(path, 0o700)
+			}
+			return nil
+		})
+		if err := os.RemoveAll(t.Dir); err != nil {
+			return err
+		}
+	}
+	return os.RemoveAll(t.adminDir())
+}
