@@ -1,0 +1,106 @@
+package install
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"maestro/profiles"
+	"maestro/runtime/slp"
+)
+
+// A receipt tells what installs have added to a home from what was there, or is the user's.
+type receipt struct {
+	path    string
+	Added   []string          `json:"added"`   // files and folders that were not there before
+	Seeded  map[string]string `json:"seeded"`  // the digest of each editable file, as it was written
+	Renders []profiles.Dirs   `json:"renders"` // the environment may name others by the time of an uninstall
+}
+
+// receipt returns the room's receipt, or an empty one and false.
+func (h Host) receipt() (*receipt, bool) {
+	r := &receipt{path: filepath.Join(h.Room.Private(), "installed.json"), Seeded: map[string]string{}}
+	b, err := os.ReadFile(r.path)
+	_ = json.Unmarshal(b, r) // a damaged receipt only makes uninstall keep more
+	return r, err == nil || exists(h.Room.Launcher())
+}
+
+func (r *receipt) save() error {
+	b, _ := json.MarshalIndent(r, "", "  ")
+	return write(r.path, b, 0o600)
+}
+
+// expect notes which of the paths, and of the folders above them, do not exist yet.
+func (r *receipt) expect(paths ...string) {
+	for _, path := range append(paths, r.path) {
+		for ; !exists(path) && !slices.Contains(r.Added, path); path = filepath.Dir(path) {
+			r.Added = append(r.Added, path)
+		}
+	}
+	slices.Sort(r.Added)
+}
+
+func (r *receipt) rendersInto(dirs profiles.Dirs) {
+	if !slices.ContainsFunc(r.Renders, func(known profiles.Dirs) bool { return maps.Equal(known, dirs) }) {
+		r.Renders = append(r.Renders, dirs)
+	}
+}
+
+// edited reports whether a seeded file holds anything but what this or an earlier version ships.
+func (r *receipt) edited(path string, shipped []byte) bool {
+	b, _ := os.ReadFile(path)
+	return exists(path) && !bytes.Equal(b, shipped) && digest(b) != r.Seeded[path]
+}
+
+// sweep removes what was added and now holds nothing, the deepest first.
+func (r *receipt) sweep() {
+	for _, path := range slices.Backward(r.Added) {
+		if info, err := os.Lstat(path); err == nil && info.IsDir() {
+			_ = os.Remove(path)
+		}
+	}
+}
+
+func digest(b []byte) string { return fmt.Sprintf("%x", sha256.Sum256(b)) }
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func holds(path string, content []byte) bool {
+	b, err := os.ReadFile(path)
+	return err == nil && bytes.Equal(b, content)
+}
+
+// write gives a file its content and mode, and leaves alone one that has them.
+func write(path string, content []byte, mode os.FileMode) error {
+	if info, err := os.Stat(path); err == nil && info.Mode() == mode && holds(path, content) {
+		return nil
+	}
+	return replace(path, func(temp string) error { return cmp.Or(os.WriteFile(temp, content, mode), os.Chmod(temp, mode)) })
+}
+
+// replace puts what create makes at path in one step, since a hook may run it at any moment.
+func replace(path string, create func(temp string) error) error {
+	temp := fmt.Sprintf("%s.%d.tmp", path, os.Getpid())
+	defer os.Remove(temp)
+	err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), create(temp))
+	if err == nil {
+		err = os.Rename(temp, path)
+	}
+	return fileError(err)
+}
+
+func fileError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return slp.Errorf(slp.InstallFailed, "%v", err).Hintf("check that this is a folder of yours with room on its disk, then run the command again")
+}
