@@ -4,6 +4,7 @@ package model
 
 import (
 	"regexp"
+	"strings"
 	"time"
 )
 
@@ -87,11 +88,11 @@ func (r *Request) Prompt() string {
 	return ""
 }
 
-// Ran returns the commands since the latest prompt.
+// Ran returns the commands since the latest prompt, the ready answer aside.
 func (r *Request) Ran() []Step {
 	var ran []Step
 	for _, step := range r.Steps[r.lastPrompt()+1:] {
-		if step.Command != "" {
+		if step.Command != "" && !strings.HasPrefix(step.Command, readyCommand) {
 			ran = append(ran, step)
 		}
 	}
@@ -146,5 +147,33 @@ func Ready(script Script) Script {
 			return Reply{}
 		}
 		return script(r)
+	}
+}
+
+// Play turns straight-line code into a script. For each request it runs play from the top:
+// sh returns the result of a command that has run since the latest prompt, and the first
+// command that has not run becomes the reply. A new prompt starts play afresh. So play must
+// depend on nothing but the request and what sh returns.
+func Play(play func(r *Request, sh func(command string) Step) Reply) Script {
+	type next string
+	return func(r *Request) (reply Reply) {
+		defer func() {
+			switch stop := recover().(type) {
+			case nil:
+			case next:
+				reply = Run(string(stop))
+			default:
+				panic(stop)
+			}
+		}()
+		ran := r.Ran()
+		return play(r, func(command string) Step {
+			if len(ran) == 0 {
+				panic(next(command))
+			}
+			step := ran[0]
+			ran = ran[1:]
+			return step
+		})
 	}
 }
