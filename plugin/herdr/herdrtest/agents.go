@@ -101,8 +101,13 @@ func (s *Server) observe(p *pane, kind string, pid int, v view) (settled bool) {
 			return false
 		}
 		s.release(p)
+		a.state = idle // The shell that is left reads as idle until the next look.
+		return false
 	}
 	if a.missed = false; kind == "" {
+		if a.kind == "" {
+			a.state = unknown
+		}
 		return true
 	}
 	if a.pid == 0 {

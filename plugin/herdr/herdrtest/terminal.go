@@ -30,7 +30,7 @@ type terminal struct {
 
 	mu     sync.Mutex
 	screen *vt.Emulator
-	title  string
+	titles titleFilter
 }
 
 func openTerminal(cmd *exec.Cmd) (*terminal, error) {
@@ -61,7 +61,7 @@ func openTerminal(cmd *exec.Cmd) (*terminal, error) {
 			}
 		}
 	}
-	t.screen.SetCallbacks(vt.Callbacks{EnableMode: mode(true), DisableMode: mode(false), Title: func(title string) { t.title = title }})
+	t.screen.SetCallbacks(vt.Callbacks{EnableMode: mode(true), DisableMode: mode(false)})
 	go func() {
 		_ = cmd.Wait()
 		close(t.exited)
@@ -81,7 +81,7 @@ func (t *terminal) draw() {
 			return
 		}
 		t.mu.Lock()
-		_, _ = t.screen.Write(output[:n])
+		_, _ = t.screen.Write(t.titles.pass(output[:n]))
 		t.mu.Unlock()
 		t.lookAgain()
 	}
@@ -149,7 +149,7 @@ func (t *terminal) foregroundGroup() (group int) {
 
 func (t *terminal) view() view {
 	t.mu.Lock()
-	title := t.title
+	title := t.titles.title
 	t.mu.Unlock()
 	return view{title, strings.Split(t.text(), "\n")}
 }
