@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // A Generation is one run of a team, as the Hub records it. It is never changed in place.
@@ -32,6 +33,9 @@ type Generation struct {
 
 	Stop Stop `json:"stop,omitzero"`
 }
+
+// TagLength is the number of characters in a generation's tag.
+const TagLength = 8
 
 // A Charter is what a generation's start pins for good.
 type Charter struct {
@@ -78,6 +82,9 @@ func (g *Generation) Stopping() bool { return g.Stop.By != "" }
 // Stopped reports whether the stop has finished.
 func (g *Generation) Stopped() bool { return !g.Stop.EndedAt.IsZero() }
 
+// Active reports whether the generation runs, or has yet to tell the Hub of its stop.
+func (g *Generation) Active() bool { return !g.Stopped() || g.Stop.Untold }
+
 // Seat returns a seat, or the runtime pane for Runtime, or nil.
 func (g *Generation) Seat(name Actor) *Seat {
 	if name == Runtime {
@@ -87,6 +94,24 @@ func (g *Generation) Seat(name Actor) *Seat {
 		return &g.Seats[at]
 	}
 	return nil
+}
+
+// Teammate returns the seat with this name, its own or its Herdr one, or nil.
+func (g *Generation) Teammate(name string) *Seat {
+	name = strings.ToLower(name)
+	if at := slices.IndexFunc(g.Seats, func(s Seat) bool { return string(s.Name) == name || s.AgentName == name }); at >= 0 {
+		return &g.Seats[at]
+	}
+	return nil
+}
+
+// Reopen relaunches one of a clone's seats. The runtime pane follows the Team Supervisor to
+// its new tab.
+func (g *Generation) Reopen(seat *Seat, random func() string, now Time) {
+	seat.Relaunch(random, now)
+	if seat.Name == Supervisor && g.RuntimePane.State != Gone {
+		g.RuntimePane.Relaunch(random, now)
+	}
 }
 
 // Bindings returns the seats and, last, the runtime pane.

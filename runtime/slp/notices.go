@@ -47,6 +47,8 @@ type Notice struct {
 	Typed     int  `json:"typed,omitempty"`
 	TypedAt   Time `json:"typedAt,omitzero"`
 	Escalated bool `json:"escalated,omitempty"`
+	// Slept is set while the notice is dormant, so that its timers start afresh afterwards.
+	Slept bool `json:"slept,omitempty"`
 }
 
 // FromTeammate reports whether an operation sent the notice. Only those reopen a gone seat.

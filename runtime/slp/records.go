@@ -109,6 +109,11 @@ type Decision struct {
 	Request    string   `json:"-"`
 }
 
+// Entry is the decision as its item's history holds it.
+func (d *Decision) Entry() Entry {
+	return Entry{Act: ActDecide, Actor: d.Actor, Body: d.Choice, Proof: d.Why, Request: "decision " + d.ID}
+}
+
 // Tokens is what a seat's conversations have used. Input excludes what came from the cache.
 type Tokens struct {
 	Input      int64 `json:"input"`

@@ -19,12 +19,13 @@ type Team struct {
 
 // A Ledger holds a generation's running totals, so that no operation has to count.
 type Ledger struct {
-	Card       WorkID            `json:"card"`
-	LastWork   WorkID            `json:"lastWork"`
-	LastEntry  int               `json:"lastEntry"`
-	LastNotice int               `json:"lastNotice"`
-	Counts     Counts            `json:"counts"`
-	LastActs   map[Actor]LastAct `json:"lastActs"`
+	Card         WorkID            `json:"card"`
+	LastWork     WorkID            `json:"lastWork"`
+	LastDecision int               `json:"lastDecision"`
+	LastEntry    int               `json:"lastEntry"`
+	LastNotice   int               `json:"lastNotice"`
+	Counts       Counts            `json:"counts"`
+	LastActs     map[Actor]LastAct `json:"lastActs"`
 }
 
 // A LastAct is what a seat did last, and whether it has been reported idle since.
@@ -138,6 +139,13 @@ func (c *Change) Record(item *Item, e Entry) *Item {
 		c.announce(e, item, answered)
 	}
 	return item
+}
+
+// Decide appends a decision of the team's own, and gives it its id.
+func (c *Change) Decide(d *Decision) {
+	c.LastDecision++
+	d.ID, c.Decision = Ref{Kind: DecisionRecord, Number: c.LastDecision}.String(), d
+	c.Acted(d.Actor, LastAct{Act: ActDecide})
 }
 
 // Shown records that a command has printed the item to the reader in full.

@@ -1,0 +1,105 @@
+package ops
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"maestro/profiles"
+	"maestro/runtime/slp"
+	"maestro/store"
+)
+
+// CatchUp finishes what a crash or a full disk has cut in two.
+func (s *Service) CatchUp(team *store.Team) error {
+	return s.inTurn(Who{}, team, func(*turn) error { return nil })
+}
+
+// behind says that a write to one store is about to call for a second step in the other.
+func (s *Service) behind(team *store.Team) { s.caughtUp.Delete(team) }
+
+// catchUp takes the repeatable second steps: the card that follows from a start, the entry that
+// follows from a decision of the Hub's, and the seat that follows from a Peer's item.
+func (s *Service) catchUp(t *turn) error {
+	if number, _ := s.caughtUp.Load(t.handle); number == t.Number || t.Stopped() {
+		return nil
+	}
+	if t.Card == 0 {
+		change := t.Change(t.now)
+		change.Add(slp.Item{AssignedTo: slp.Lead}, slp.Entry{Actor: slp.Hub, Body: t.Objective})
+		if err := t.commit(change); err != nil {
+			return err
+		}
+	}
+	if err := cmp.Or(s.linkHubDecisions(t), s.seatPeers(t)); err != nil {
+		return err
+	}
+	s.caughtUp.Store(t.handle, t.Number)
+	return nil
+}
+
+func (s *Service) linkHubDecisions(t *turn) error {
+	decisions, err := s.Hub.Decisions(store.MadeIn(t.Generation))
+	if err != nil {
+		return err
+	}
+	for _, d := range decisions {
+		linked, err := t.records.WrittenBy(d.Entry().Request)
+		if err != nil {
+			return err
+		}
+		if linked != 0 || d.WorkID == "" {
+			continue
+		}
+		ref, _ := slp.ParseRef(string(d.WorkID), "w")
+		item, err := t.item(slp.WorkID(ref.Number), slp.Hub)
+		if err != nil {
+			return err
+		}
+		change := t.Change(t.now)
+		change.Record(item, d.Entry())
+		if err := t.commit(change); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Service) seatPeers(t *turn) error {
+	g := t.Clone()
+	for _, item := range t.Items {
+		if g.Seat(item.AssignedTo) == nil {
+			profile, err := pinnedProfile(g, item.Profile)
+			if err != nil {
+				return err
+			}
+			seat := s.newSeat(g, item.AssignedTo, profile)
+			seat.Worktree = item.Worktree
+			g.Seats = append(g.Seats, seat)
+		}
+	}
+	if len(g.Seats) == len(t.Seats) {
+		return nil
+	}
+	return t.save(g)
+}
+
+func (s *Service) newSeat(g *slp.Generation, name slp.Actor, profile profiles.Profile) slp.Seat {
+	seat := slp.Seat{Name: name, Profile: profile.Name, Harness: profile.Harness}
+	taken := map[string]bool{}
+	for _, other := range g.Seats {
+		taken[other.AgentName] = true
+	}
+	for seat.AgentName = slp.AgentName(name, g.ID, ""); taken[seat.AgentName]; {
+		seat.AgentName = slp.AgentName(name, g.ID, s.Random()[:4])
+	}
+	seat.Relaunch(s.Random, slp.Time{Time: s.Now()})
+	return seat
+}
+
+func pinnedProfile(g *slp.Generation, name string) (profiles.Profile, error) {
+	var pin profiles.Pin
+	if err := json.Unmarshal(g.Pin, &pin); err != nil {
+		return profiles.Profile{}, err
+	}
+	return pin.Profile(name)
+}

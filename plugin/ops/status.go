@@ -1,0 +1,213 @@
+package ops
+
+import (
+	"cmp"
+	"slices"
+
+	"maestro/runtime/slp"
+	"maestro/store"
+)
+
+// briefItems is how many items plain status lists for a seat, within its budget of 1,600 characters.
+const briefItems = 5
+
+// Status answers with a slp.Status, or for an id with a slp.ItemRecord or slp.DecisionResult.
+func (s *Service) Status(who Who, r *slp.Request) (any, error) {
+	ref, _ := slp.ParseRef(r.Subject, "wdh")
+	switch {
+	case ref.Kind == slp.WorkRecord:
+		return s.itemStatus(who, ref)
+	case r.Subject != "":
+		return s.decisionStatus(who, ref)
+	case who.Team != nil:
+		return s.seatStatus(who, r)
+	case r.Ready != "":
+		return nil, slp.Errorf(slp.InvalidArgument, "only a seat answers a ready challenge").Hintf("maestro status")
+	}
+	return s.hubStatus(r)
+}
+
+func (s *Service) hubStatus(r *slp.Request) (slp.Status, error) {
+	status := slp.Status{Teams: []slp.TeamView{}}
+	for _, team := range s.Hub.Running() {
+		status.Teams = append(status.Teams, s.TeamView(team, r.Brief))
+	}
+	if !r.All {
+		return status, nil
+	}
+	all, err := s.Hub.Generations()
+	for _, g := range all {
+		if g.Stopped() {
+			status.Teams = append(status.Teams, stoppedView(g, r.Brief))
+		}
+	}
+	return status, err
+}
+
+func (s *Service) seatStatus(who Who, r *slp.Request) (status slp.Status, err error) {
+	err = s.inTurn(who, who.Team, func(t *turn) (err error) {
+		if r.Ready != "" {
+			if err := t.answerChallenge(who.Actor, r.Ready); err != nil {
+				return err
+			}
+		}
+		team := s.TeamView(who.Team, r.Brief)
+		status = slp.Status{Team: &team, Work: []slp.ItemView{}, Guide: slp.Guide{Next: t.Next(who.Actor, nil)}}
+		status.Role = &team.Roles[slices.IndexFunc(team.Roles, func(role slp.RoleView) bool { return role.Name == who.Actor })]
+		items := t.Items
+		if r.All {
+			if items, err = t.records.Items(t.Number); err != nil {
+				return err
+			}
+			if status.Decisions, err = s.decisions(t, store.BindingOn(t.ID)); err != nil {
+				return err
+			}
+			status.Decisions = slices.DeleteFunc(status.Decisions, func(d slp.Decision) bool { return d.ReplacedBy != "" })
+		}
+		items = slices.DeleteFunc(slices.Clone(items), func(i *slp.Item) bool { return !i.VisibleTo(who.Actor) })
+		if r.Brief && !r.All && len(items) > briefItems {
+			items, status.More = mostPressing(items, who.Actor), len(items)-briefItems
+		}
+		for _, item := range items {
+			view, err := s.itemView(t, item, r.Brief)
+			if err != nil {
+				return err
+			}
+			status.Work = append(status.Work, view)
+		}
+		return nil
+	})
+	return status, err
+}
+
+// mostPressing picks what the seat holds, then what it owes, then the rest.
+func mostPressing(items []*slp.Item, seat slp.Actor) []*slp.Item {
+	var held, owed, rest []*slp.Item
+	for _, item := range items {
+		if _, owes := slp.FirstDebt(seat, item); owes {
+			owed = append(owed, item)
+		} else if item.HeldBy(seat) {
+			held = append(held, item)
+		} else {
+			rest = append(rest, item)
+		}
+	}
+	return slices.Concat(held, owed, rest)[:briefItems]
+}
+
+func (t *turn) answerChallenge(name slp.Actor, answer string) error {
+	g := t.Clone()
+	seat := g.Seat(name)
+	if answer != seat.Challenge {
+		return slp.Errorf(slp.InvalidArgument, "that is not this launch's ready challenge").
+			Hintf("maestro status --ready <the last word of the latest prompt that began: slp team %s>", t.ID)
+	}
+	if !seat.Launching() {
+		return nil
+	}
+	seat.Become(slp.Ready, "", slp.Time{Time: t.now})
+	seat.Failures = 0
+	return t.save(g)
+}
+
+func (s *Service) itemStatus(who Who, ref slp.Ref) (record slp.ItemRecord, err error) {
+	team, err := s.teamOf(who, ref)
+	if err != nil {
+		return record, err
+	}
+	err = s.inTurn(who, team, func(t *turn) error {
+		item, err := t.item(slp.WorkID(ref.Number), who.Actor)
+		if err != nil {
+			return err
+		}
+		if err := item.Authorize(slp.Entry{Actor: who.Actor}, t.ID); err != nil {
+			return err
+		}
+		if record, err = s.record(t, item); err != nil {
+			return err
+		}
+		if item.Generation != t.Number || t.Stopping() {
+			record.Next = "maestro status"
+			return nil
+		}
+		change := t.Change(t.now)
+		record.Next = t.Next(who.Actor, change.Shown(item, who.Actor, slp.Refusal{}))
+		_ = t.commit(change) // a full disk must not keep anybody from reading
+		return nil
+	})
+	return record, err
+}
+
+func (s *Service) decisionStatus(who Who, ref slp.Ref) (result slp.DecisionResult, err error) {
+	find := func(t *turn) error {
+		d, err := s.decision(t, ref)
+		if err == nil {
+			result.Decision = *d
+		}
+		return err
+	}
+	if result.Next = "maestro status"; who.Team != nil {
+		result.Next = who.Team.View().Next(who.Actor, nil)
+	}
+	if ref.Kind == slp.HubDecisionRecord {
+		err = find(nil)
+		return result, err
+	}
+	team, err := s.teamOf(who, ref)
+	if err == nil {
+		err = s.inTurn(who, team, find)
+	}
+	return result, err
+}
+
+// Report returns the whole record of a team's generation: the latest, unless one is asked for.
+func (s *Service) Report(r *slp.Request) (report slp.Report, g *slp.Generation, err error) {
+	team, err := s.teamNamed(Who{}, r.Subject)
+	if err != nil {
+		return report, nil, err
+	}
+	g = team.View().Generation
+	if report.Team = s.TeamView(team, false); r.Generation != 0 && r.Generation != g.Number {
+		missing := slp.Errorf(slp.NotFound, "%s has no generation %d", g.ID, r.Generation).Hintf("maestro status --all")
+		if g, err = s.Hub.Generation(g.ID, r.Generation); g == nil {
+			return report, nil, cmp.Or(err, error(missing))
+		}
+		report.Team = stoppedView(g, false)
+	}
+	var items []*slp.Item
+	err = s.inTurn(Who{}, team, func(t *turn) (err error) {
+		if items, err = t.records.Items(g.Number); err == nil {
+			report.Decisions, err = s.decisions(t, store.MadeIn(g))
+		}
+		return err
+	})
+	// A long record is read in many turns, so that the team's operations go on meanwhile.
+	report.Work = []slp.ItemRecord{}
+	for some := range slices.Chunk(items, 200) {
+		err = cmp.Or(err, s.inTurn(Who{}, team, func(t *turn) error {
+			for _, item := range some {
+				record, err := s.record(t, item)
+				if err != nil {
+					return err
+				}
+				report.Work = append(report.Work, record)
+			}
+			return nil
+		}))
+	}
+	return report, g, err
+}
+
+// RecentWork returns a team's live items and its latest DONE ones, their objectives shortened.
+func (s *Service) RecentWork(team *store.Team) (work []slp.ItemView, err error) {
+	const most, latestDone = 200, 10
+	work = []slp.ItemView{}
+	err = s.inTurn(Who{}, team, func(t *turn) error {
+		done, err := t.records.LatestDone(t.Number, latestDone)
+		for _, item := range slices.Concat(t.Items[:min(len(t.Items), most)], done) {
+			work = append(work, briefView(t.Generation, item))
+		}
+		return err
+	})
+	return work, err
+}

@@ -1,0 +1,135 @@
+package ops
+
+import (
+	"maestro/runtime/attention"
+	"maestro/runtime/slp"
+	"maestro/store"
+)
+
+// TeamView shows a team's latest generation.
+func (s *Service) TeamView(team *store.Team, brief bool) slp.TeamView {
+	t := team.View()
+	if t.Stopped() {
+		return stoppedView(t.Generation, brief)
+	}
+	sights := s.Sights(team)
+	if fault := team.Fault(); fault != nil {
+		sights.Fault = slp.AsError(fault)
+	}
+	view := generationView(t.Generation, brief)
+	view.State, view.Stopping, view.WorkCounts = slp.Running, t.Stopping(), t.Counts
+	view.WorkspaceID = slp.Optional(t.Workspace.ID)
+	view.NeedsHuman = attention.NeedsHuman(t, sights, s.Now())
+	if t.RuntimePane.State == slp.Ready {
+		view.RuntimePane, view.RuntimePaneID = "on", slp.Optional(t.RuntimePane.PaneID)
+	}
+	for i, seat := range t.Seats {
+		role := &view.Roles[i]
+		role.State, role.Since, role.PaneID = seat.State, seat.Since, slp.Optional(seat.PaneID)
+		if sight := sights.Seats[seat.Name]; seat.State == slp.Ready && sight.Activity != "" {
+			role.Activity, role.Since = sight.Activity, slp.Time{Time: sight.Since}
+			if sight.Activity == slp.InDialog && s.Now().Sub(sight.Since) >= t.Config.DialogAfter {
+				role.State = slp.NeedsHuman
+			}
+		}
+		if held := t.Held(seat.Name); held != nil {
+			role.Holds = slp.Optional(held.ID.String())
+		}
+	}
+	return view
+}
+
+func stoppedView(g *slp.Generation, brief bool) slp.TeamView {
+	view := generationView(g, brief)
+	view.State, view.WorkCounts, view.AbandonedWorkCount = slp.Stopped, g.Stop.Counts, g.Stop.Counts.Unfinished()
+	view.StoppedAt, view.StoppedBy, view.StopReason = g.Stop.EndedAt, slp.Optional(g.Stop.By), slp.Optional(shown(g.Stop.Reason, brief))
+	view.Emergency, view.KeptWork = g.Stop.Emergency, g.Stop.Kept
+	return view
+}
+
+func generationView(g *slp.Generation, brief bool) slp.TeamView {
+	view := slp.TeamView{
+		TeamID: g.ID, Generation: g.Number, ProjectPath: g.Project, Objective: shown(g.Objective, brief),
+		PackVersion: g.PackVersion, PackDigest: g.PackDigest, RuntimePane: "off", StartedAt: g.StartedAt,
+		NeedsHuman: []slp.Need{},
+	}
+	for _, seat := range g.Seats {
+		view.Roles = append(view.Roles, slp.RoleView{
+			Name: seat.Name, Role: seat.Name.Role(), Profile: seat.Profile, Harness: seat.Harness, AgentName: seat.AgentName,
+			State: slp.Gone, Since: g.Stop.EndedAt, Worktree: seat.Worktree, Tokens: seat.Tokens,
+		})
+	}
+	return view
+}
+
+func shown(text string, brief bool) string {
+	if brief {
+		return slp.Shorten(text, slp.SummaryLength)
+	}
+	return text
+}
+
+// briefView shows an item of generation g, its objective shortened.
+func briefView(g *slp.Generation, item *slp.Item) slp.ItemView {
+	view := slp.ItemView{
+		ID: item.ID.String(), TeamID: g.ID, Generation: item.Generation, State: item.State, Objective: item.Summary,
+		CreatedBy: item.CreatedBy, CreatedAt: item.CreatedAt, AssignedTo: item.AssignedTo, ReturnRevision: item.Revision,
+		ReworkGranted: item.Granted, Blocked: len(item.Questions) > 0, AcceptanceOutcome: slp.Optional(item.Outcome),
+	}
+	if item.State == slp.Active {
+		view.Owner = slp.Optional(item.AssignedTo)
+	}
+	if g.Stop.Emergency && item.State != slp.Done {
+		view.AbandonedAt, view.AbandonedBy, view.AbandonmentReason = g.Stop.BegunAt, slp.Optional(g.Stop.By), slp.Optional(g.Stop.Reason)
+	}
+	return view
+}
+
+func (s *Service) itemView(t *turn, item *slp.Item, brief bool) (view slp.ItemView, err error) {
+	g := t.Generation
+	// Only an unfinished item can have been abandoned, which its own generation records.
+	if item.Generation != g.Number && item.State != slp.Done {
+		own, err := s.Hub.Generation(g.ID, item.Generation)
+		if err != nil {
+			return view, err
+		}
+		if g = own; own == nil {
+			g = &slp.Generation{ID: t.ID}
+		}
+	}
+	if view = briefView(g, item); !brief {
+		view.Objective, err = t.records.Objective(item)
+	}
+	return view, err
+}
+
+// record returns an item in full.
+func (s *Service) record(t *turn, item *slp.Item) (record slp.ItemRecord, err error) {
+	record = slp.ItemRecord{Notes: []slp.NoteView{}, Returns: []slp.ReturnView{}, Decisions: []slp.Decision{}}
+	if record.Work, err = s.itemView(t, item, true); err != nil {
+		return record, err
+	}
+	entries, err := t.records.Entries(item.ID, 0)
+	decided := false
+	for _, e := range entries {
+		switch e.Act {
+		case slp.ActAdd:
+			record.Work.Objective = e.Body
+		case slp.ActNote:
+			record.Notes = append(record.Notes, slp.NoteView{Actor: e.Actor, Body: e.Body, Flag: slp.Optional(e.Flag), CreatedAt: e.At})
+		case slp.ActReturn:
+			record.Returns = append(record.Returns, slp.ReturnView{
+				Revision: len(record.Returns) + 1, Actor: e.Actor, Body: e.Body, Proof: slp.Optional(e.Proof),
+				Blocker: slp.Optional(e.Blocker), Risk: slp.Optional(e.Risk), CreatedAt: e.At, Snapshot: e.Snapshot,
+			})
+		case slp.ActAccept:
+			record.Acceptance = &slp.AcceptanceView{Actor: e.Actor, Outcome: e.Flag, Reason: slp.Optional(e.Body), CreatedAt: e.At}
+		case slp.ActDecide:
+			decided = true
+		}
+	}
+	if decided {
+		record.Decisions, err = s.decisions(t, store.LinkedTo(t.ID, item.ID))
+	}
+	return record, err
+}

@@ -1,0 +1,162 @@
+package ops
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"maestro/plugin/worktree"
+	"maestro/runtime/slp"
+	"maestro/store"
+)
+
+// Take makes an item ACTIVE, and returns it in full.
+func (s *Service) Take(who Who, r *slp.Request) (record slp.ItemRecord, err error) {
+	err = s.write(who, r, slp.Entry{Act: slp.ActTake}, func(t *turn, item *slp.Item, repeated bool) (err error) {
+		record, err = s.record(t, item)
+		record.Guide = slp.Guide{Repeated: repeated, Next: t.Next(who.Actor, item)}
+		if who.Actor == slp.Lead && !t.InFlightBelow(slp.Lead) {
+			record.Next = `do it, or hand out parts with maestro work add "<brief>" --to <name>; ` + record.Next
+		}
+		return err
+	})
+	return record, err
+}
+
+// Note records a note, which may ask a question or grant rework.
+func (s *Service) Note(who Who, r *slp.Request) (slp.WorkResult, error) {
+	return s.writeAndShow(who, r, slp.Entry{Act: slp.ActNote, Flag: r.Flag, Body: r.Text})
+}
+
+// Accept makes an item DONE.
+func (s *Service) Accept(who Who, r *slp.Request) (slp.WorkResult, error) {
+	return s.writeAndShow(who, r, slp.Entry{Act: slp.ActAccept, Flag: r.Flag, Body: r.Reason})
+}
+
+// Return hands an item to its reviewer, with a snapshot if its holder has a worktree.
+func (s *Service) Return(who Who, r *slp.Request) (slp.WorkResult, error) {
+	entry := slp.Entry{Act: slp.ActReturn, Body: r.Text, Proof: r.Proof, Blocker: r.Blocker, Risk: r.Risk}
+	if who.Team != nil && who.Team.View().Seat(who.Actor).Worktree != "" {
+		defer who.Team.LockTree(who.Actor)()
+		ref, _ := slp.ParseRef(r.Subject, "w")
+		view := who.Team.View()
+		// A return that is going to be refused makes no snapshot.
+		if item := view.Item(slp.WorkID(ref.Number)); item != nil && item.HeldBy(who.Actor) && !view.Stopping() &&
+			item.Unread == 0 && item.Refusal.Request != r.ID {
+			snapshot, err := worktree.Of(view.Generation, who.Actor).Snapshot()
+			if err != nil {
+				return slp.WorkResult{}, err
+			}
+			entry.Snapshot = &snapshot
+		}
+	}
+	return s.writeAndShow(who, r, entry)
+}
+
+func (s *Service) writeAndShow(who Who, r *slp.Request, e slp.Entry) (result slp.WorkResult, err error) {
+	err = s.write(who, r, e, func(t *turn, item *slp.Item, repeated bool) (err error) {
+		result, err = s.result(t, who, r, item)
+		result.Repeated = repeated
+		return err
+	})
+	return result, err
+}
+
+func (s *Service) result(t *turn, who Who, r *slp.Request, item *slp.Item) (slp.WorkResult, error) {
+	view, err := s.itemView(t, item, r.Brief)
+	return slp.WorkResult{Work: view, Guide: slp.Guide{Next: t.Next(who.Actor, nil)}}, err
+}
+
+// write appends the caller's entry to the item that the request names, and then calls show.
+func (s *Service) write(who Who, r *slp.Request, e slp.Entry, show func(t *turn, item *slp.Item, repeated bool) error) error {
+	e.Actor, e.Request = who.Actor, r.ID
+	ref, _ := slp.ParseRef(r.Subject, "w")
+	team, err := s.teamOf(who, ref)
+	if err != nil {
+		return err
+	}
+	return s.inTurn(who, team, func(t *turn) error {
+		item, err := t.item(slp.WorkID(ref.Number), who.Actor)
+		if err != nil {
+			return err
+		}
+		if written, err := t.records.WrittenBy(r.ID); err != nil {
+			return err
+		} else if written != 0 {
+			return show(t, item, false)
+		}
+		repeated, err := t.admit(item, e)
+		if err != nil {
+			return err
+		}
+		change := t.Change(t.now)
+		if !repeated {
+			item = change.Record(item, e)
+		}
+		if e.Act == slp.ActTake {
+			item = change.Shown(item, who.Actor, slp.Refusal{})
+		}
+		if err := t.commit(change); err != nil {
+			return err
+		}
+		return show(t, item, repeated)
+	})
+}
+
+// admit checks an entry in the public order: subject, authority, state.
+func (t *turn) admit(item *slp.Item, e slp.Entry) (repeated bool, err error) {
+	if err := cmp.Or(running(t.Generation), item.Authorize(e, t.ID), fence(t.Generation)); err != nil {
+		return false, err
+	}
+	if item.Generation != t.Number {
+		return false, slp.Errorf(slp.InvalidState, "%s belongs to generation %d, which has stopped", item.ID.For(e.Actor, t.ID), item.Generation).
+			Hintf("maestro status")
+	}
+	if e.Act == slp.ActReturn && item.State == slp.Returned && !item.Granted {
+		if same, err := sameReturn(t.records, item, e); same || err != nil {
+			return same, err
+		}
+	}
+	if repeated, err = item.Admit(e); err != nil || e.Act != slp.ActReturn {
+		return repeated, err
+	}
+	return false, t.refuseUnread(item, e)
+}
+
+func sameReturn(records *store.Records, item *slp.Item, e slp.Entry) (bool, error) {
+	since, err := records.Entries(item.ID, item.Moved)
+	if err != nil {
+		return false, err
+	}
+	last := since[0]
+	return last.Body == e.Body && last.Proof == e.Proof && last.Blocker == e.Blocker && last.Risk == e.Risk, nil
+}
+
+// refuseUnread stops a return once, to print what the holder has not been shown.
+func (t *turn) refuseUnread(item *slp.Item, e slp.Entry) error {
+	from := item.Unread
+	if item.Refusal.Request == e.Request {
+		from = item.Refusal.From
+	}
+	if from == 0 {
+		return nil
+	}
+	entries, err := t.records.Entries(item.ID, 0)
+	if err != nil {
+		return err
+	}
+	var unread strings.Builder
+	for _, entry := range entries {
+		switch {
+		case !entry.Actor.Outranks(e.Actor):
+		case entry.Act == slp.ActNote && entry.ID >= from:
+			fmt.Fprintf(&unread, "\nnote from %s: %s", entry.Actor, entry.Body)
+		case entry.Act == slp.ActDecide:
+			fmt.Fprintf(&unread, "\ndecided by %s: %s\nwhy: %s", entry.Actor, entry.Body, entry.Proof)
+		}
+	}
+	change := t.Change(t.now)
+	change.Shown(item, e.Actor, slp.Refusal{Request: e.Request, From: from})
+	return cmp.Or(t.commit(change), error(slp.Errorf(slp.UnreadNote, "%s was not returned, since you have not read this:%s", item.ID, unread.String()).
+		Hintf(`honour it, then: maestro work return %s "<result>" --proof "<what you ran and saw>"`, item.ID)))
+}

@@ -1,0 +1,130 @@
+package attention
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"maestro/runtime/slp"
+)
+
+// A Plan is what to do now: commit the change, then type the prompts.
+type Plan struct {
+	*slp.Change
+	Prompts []Prompt
+	// Unreachable holds the notices for the Hub that the change drops.
+	Unreachable []*slp.Notice
+	// Next is when the first timer runs out. It is zero if none runs.
+	Next time.Time
+
+	sights Sights
+}
+
+// Decide applies the rules of attention and delivery. card is the team card.
+func Decide(team *slp.Team, card *slp.Item, sights Sights, now time.Time) *Plan {
+	p := &Plan{Change: team.Change(now), sights: sights}
+	if sights.Since.IsZero() || team.Stopping() {
+		return p
+	}
+	p.Drop(p.overtaken)
+	for i := range p.Seats {
+		switch seat := &p.Seats[i]; {
+		case seat.State == slp.Ready:
+			p.watchDialog(seat.Name, card)
+			p.watchSilence(seat.Name)
+			p.watchIdle(seat.Name)
+		case seat.Launching() && seat.PID != 0:
+			p.watchChallenge(seat)
+		}
+	}
+	p.deliver()
+	return p
+}
+
+// passed reports whether a deadline has come. If not, the plan waits for it.
+func (p *Plan) passed(deadline time.Time) bool {
+	if !p.Now.Before(deadline) {
+		return true
+	}
+	if p.Next.IsZero() || deadline.Before(p.Next) {
+		p.Next = deadline
+	}
+	return false
+}
+
+// overtaken reports whether what the panes show has made a notice pointless.
+func (p *Plan) overtaken(n *slp.Notice) bool {
+	workedSince := func(seat slp.Actor, t slp.Time) bool { return p.sights.Seats[seat].WorkedAt.After(t.Time) }
+	switch {
+	case n.Typed > 0 && !n.Pressing() && workedSince(n.To, n.TypedAt):
+		return true // it has arrived, and asks for nothing
+	case n.Kind == slp.AfterDialog:
+		return workedSince(n.To, n.At)
+	case n.Kind == slp.Idle:
+		return !p.LastActs[n.About].Reported || p.Concern(n.About) != nil
+	case n.Kind == slp.Absent:
+		about := p.Seat(n.About)
+		return about.State == slp.Ready && about.Since.After(n.At.Time)
+	case n.Kind == slp.Challenge:
+		seat := p.Seat(n.To)
+		return !seat.Launching() || n.Line != p.FirstPrompt(seat)
+	}
+	return false
+}
+
+func (p *Plan) watchDialog(seat slp.Actor, card *slp.Item) {
+	sight := p.sights.Seats[seat]
+	if sight.Activity != slp.InDialog || !p.passed(sight.Since.Add(p.Config.DialogAfter)) {
+		return
+	}
+	item := p.Held(seat)
+	if item == nil {
+		item = card
+	}
+	p.stall(item, slp.Stall{Seat: seat, Kind: slp.StallDialog}, "has waited in a dialog for", sight.Since)
+}
+
+func (p *Plan) watchSilence(seat slp.Actor) {
+	patience := p.Config.SilenceAfter
+	switch p.sights.Seats[seat].Activity {
+	case slp.Working, slp.InDialog:
+		return
+	case slp.Background:
+		// It may be a long build that will wake the seat, or a server that never will.
+		patience = max(patience, p.Config.EscalateAfter)
+	}
+	for _, item := range p.Items {
+		if item.HeldBy(seat) && p.ShouldWork(item) {
+			if since := latest(p.sights.quiet(seat), item.WrittenAt.Time); p.passed(since.Add(patience)) {
+				p.stall(item, slp.Stall{Seat: seat, Kind: slp.StallSilence}, "holds it and has been idle for", since)
+			}
+		}
+	}
+}
+
+func (p *Plan) stall(item *slp.Item, stall slp.Stall, what string, since time.Time) {
+	if !slices.Contains(item.Stalls, stall) {
+		p.RecordStall(item, stall, fmt.Sprintf("%s %s %s", stall.Seat, what, p.Now.Sub(since).Round(time.Second)))
+	}
+}
+
+func (p *Plan) watchIdle(seat slp.Actor) {
+	last := p.LastActs[seat]
+	handedOn := last.Act == slp.ActReturn || last.Act == slp.ActAccept || last.Act == slp.ActNote
+	if handedOn || last.Reported || p.sights.Seats[seat].Activity != slp.Resting ||
+		p.Concern(seat) != nil || p.InFlightBelow(seat) || !p.passed(p.sights.quiet(seat).Add(p.Config.IdleAfter)) {
+		return
+	}
+	p.Acted(seat, slp.LastAct{Act: last.Act, Reported: true})
+	p.Alert(slp.Notice{Kind: slp.Idle, To: seat.Above(), About: seat}, "idle")
+}
+
+// watchChallenge asks again when a launch's first turn has ended without the answer, as it
+// does during a model's outage or after a login.
+func (p *Plan) watchChallenge(seat *slp.Seat) {
+	asked := slices.ContainsFunc(p.Notices, func(n *slp.Notice) bool { return n.Kind == slp.Challenge && n.To == seat.Name })
+	if !asked && p.sights.Seats[seat.Name].Obstacle() == "" &&
+		p.passed(latest(p.sights.quiet(seat.Name), seat.Since.Time).Add(p.Config.RedeliverAfter)) {
+		p.Send(slp.Notice{Kind: slp.Challenge, To: seat.Name, Line: p.FirstPrompt(seat)})
+	}
+}

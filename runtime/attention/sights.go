@@ -1,0 +1,73 @@
+// Package attention decides, with no model and no I/O, what to type where, who has stalled,
+// and what needs the human. Its input is the store's view of a team, what has been seen of the
+// panes, and the time.
+package attention
+
+import (
+	"time"
+
+	"maestro/runtime/slp"
+)
+
+// Sights is what is known of a team's panes. It is never stored.
+type Sights struct {
+	// Since is when Herdr began to answer. It is zero while Herdr does not, and no timer
+	// starts before it.
+	Since time.Time
+	// Fault is what keeps the team's loop from its work, if anything does.
+	Fault *slp.Error
+	// NoHub is set when a notice waits for the Hub and no agent is there to take it.
+	NoHub bool
+	Seats map[slp.Actor]Sight
+}
+
+// A Sight is what is known of one pane.
+type Sight struct {
+	Activity slp.Activity
+	Since    time.Time
+	// Unsafe says why no byte may go to the pane.
+	Unsafe string
+	// WorkedAt is when the seat was last seen working, or ran a command.
+	WorkedAt time.Time
+	// Lines are the last on the screen, while the seat needs the human.
+	Lines []string
+}
+
+// Then returns the sight after one more look.
+func (s Sight) Then(activity slp.Activity, unsafe string, now time.Time) Sight {
+	if activity != s.Activity {
+		s.Activity, s.Since = activity, now
+	}
+	if activity == slp.Working {
+		s.WorkedAt = now
+	}
+	s.Unsafe = unsafe
+	return s
+}
+
+// Obstacle says why a notice must wait, or is empty.
+func (s Sight) Obstacle() string {
+	switch {
+	case s.Unsafe != "":
+		return s.Unsafe
+	case s.Activity == slp.Working:
+		return "it is working"
+	case s.Activity != slp.Resting && s.Activity != slp.Background:
+		return "its state is not known"
+	}
+	return ""
+}
+
+// quiet returns since when nothing has been seen of the seat.
+func (s Sights) quiet(seat slp.Actor) time.Time {
+	return latest(s.Since, s.Seats[seat].Since, s.Seats[seat].WorkedAt)
+}
+
+func latest(first time.Time, rest ...time.Time) time.Time {
+	for _, t := range rest {
+		if t.After(first) {
+			first = t
+		}
+	}
+	return first
+}

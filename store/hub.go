@@ -1,0 +1,203 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"maestro/runtime/slp"
+)
+
+// Hub is the Hub store, and the way to every team.
+type Hub struct {
+	// The Hub's lock is held by a start and by a decision of the Hub's, before any team's.
+	sync.Mutex
+	file *file
+
+	teamsLock sync.Mutex
+	teams     map[string]*Team
+}
+
+// OpenHub opens the Hub store, which it makes if fresh is set, and loads the active teams.
+func OpenHub(path string, fresh bool) (*Hub, error) {
+	if fresh {
+		if err := create(path); err != nil {
+			return nil, err
+		}
+	}
+	f, err := open(path, "hub", slp.HubDecisionRecord)
+	if err != nil {
+		return nil, err
+	}
+	h := &Hub{file: f, teams: map[string]*Team{}}
+	active, err := h.generations("WHERE active")
+	if err != nil {
+		return nil, errors.Join(err, f.db.Close())
+	}
+	for _, g := range active {
+		team := h.adopt(g)
+		team.Lock()
+		_, _ = team.Records() // a failure is that team's own fault, and stops no other
+		team.Unlock()
+	}
+	return h, nil
+}
+
+// Close closes every store.
+func (h *Hub) Close() error {
+	for _, team := range h.loaded() {
+		team.Lock()
+		team.closeRecords()
+		team.Unlock()
+	}
+	return h.file.db.Close()
+}
+
+// Fault reports a Hub store that has vanished.
+func (h *Hub) Fault() error { return h.file.present() }
+
+func (h *Hub) generations(where string, args ...any) ([]*slp.Generation, error) {
+	return list(h.file, func(g *slp.Generation) []any {
+		return []any{asJSON{g}, &g.Objective, asJSON{&g.Config}, &g.Pin}
+	}, `SELECT standing, objective, config, iif(active, pin, '') FROM generations JOIN charters USING (team, number) `+where, args...)
+}
+
+// adopt returns the one handle of g's team, which it makes from g if there is none.
+func (h *Hub) adopt(g *slp.Generation) *Team {
+	h.teamsLock.Lock()
+	defer h.teamsLock.Unlock()
+	if h.teams[g.ID] == nil {
+		h.teams[g.ID] = &Team{hub: h}
+		h.teams[g.ID].view.Store(&slp.Team{Generation: g})
+	}
+	return h.teams[g.ID]
+}
+
+func (h *Hub) loaded() []*Team {
+	h.teamsLock.Lock()
+	defer h.teamsLock.Unlock()
+	return slices.Collect(maps.Values(h.teams))
+}
+
+// Active returns, by id, the teams that run or have yet to tell the Hub of their stop.
+func (h *Hub) Active() []*Team {
+	teams := slices.DeleteFunc(h.loaded(), func(t *Team) bool { return !t.View().Active() })
+	slices.SortFunc(teams, func(a, b *Team) int { return cmp.Compare(a.View().ID, b.View().ID) })
+	return teams
+}
+
+// Running returns the running teams, by id.
+func (h *Hub) Running() []*Team {
+	return slices.DeleteFunc(h.Active(), func(t *Team) bool { return t.View().Stopped() })
+}
+
+// Team returns a team, or nil.
+func (h *Hub) Team(id string) (*Team, error) {
+	h.teamsLock.Lock()
+	team := h.teams[id]
+	h.teamsLock.Unlock()
+	if team != nil {
+		return team, nil
+	}
+	g, err := first(h.generations("WHERE team = ? ORDER BY number DESC LIMIT 1", id))
+	if g == nil {
+		return nil, err
+	}
+	return h.adopt(g), nil
+}
+
+// TeamAt returns a project's team, or nil.
+func (h *Hub) TeamAt(project string) (*Team, error) {
+	var id string
+	if err := h.file.get(`SELECT id FROM teams WHERE project = ?`, []any{project}, &id); err != nil {
+		return nil, err
+	}
+	return h.Team(id)
+}
+
+// FreeID returns slug, numbered if another project has it.
+func (h *Hub) FreeID(slug string) (string, error) {
+	for id, n := slug, 2; ; id, n = fmt.Sprintf("%s-%d", slug, n), n+1 {
+		if team, err := h.Team(id); team == nil {
+			return id, err
+		}
+	}
+}
+
+// Generation returns one generation of a team, or nil.
+func (h *Hub) Generation(team string, number int) (*slp.Generation, error) {
+	return first(h.generations("WHERE team = ? AND number = ?", team, number))
+}
+
+// Tagged returns the generation with the tag, or nil.
+func (h *Hub) Tagged(tag string) (*slp.Generation, error) {
+	return first(h.generations("WHERE tag = ?", tag))
+}
+
+// Generations returns every generation, by team and number.
+func (h *Hub) Generations() ([]*slp.Generation, error) { return h.generations("ORDER BY team, number") }
+
+// TeamsWith returns the ids of the teams that have given out ref's number.
+func (h *Hub) TeamsWith(ref slp.Ref) ([]string, error) {
+	stopped, err := list(h.file, func(id *string) []any { return []any{id} },
+		`SELECT id FROM teams WHERE iif(?, last_work, last_decision) >= ?`, ref.Kind == slp.WorkRecord, ref.Number)
+	var ids []string
+	for _, id := range stopped {
+		ids = append(ids, *id)
+	}
+	for _, team := range h.Running() {
+		if v := team.View(); ref.Kind == slp.WorkRecord && int(v.LastWork) >= ref.Number || ref.Kind == slp.DecisionRecord && v.LastDecision >= ref.Number {
+			ids = append(ids, v.ID)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids), err
+}
+
+// Begin numbers and records a new generation. pack is the pack's bytes.
+// The caller holds the Hub's lock, and has seen that the team does not run.
+func (h *Hub) Begin(g *slp.Generation, pack []byte) (*Team, error) {
+	if err := create(g.StorePath); err != nil {
+		return nil, err
+	}
+	records, err := h.openRecords(g.StorePath)
+	if err != nil {
+		return nil, err
+	}
+	// The project store may remember generations that this Hub does not.
+	var here, there int
+	err = cmp.Or(
+		h.file.get(`SELECT coalesce(max(number), 0) FROM generations WHERE team = ?`, []any{g.ID}, &here),
+		records.file.get(`SELECT coalesce(max(generation), 0) FROM ledgers`, nil, &there),
+		records.file.db.Close())
+	if err != nil {
+		return nil, err
+	}
+	g.Number = max(here, there) + 1
+
+	earlier, err := h.Team(g.ID)
+	if err != nil {
+		return nil, err
+	}
+	if earlier != nil {
+		earlier.Lock()
+		defer earlier.Unlock()
+	}
+	err = h.file.write(func(tx *transaction) {
+		tx.exec(`INSERT OR IGNORE INTO teams (id, project) VALUES (?, ?)`, g.ID, g.Project)
+		tx.exec(`INSERT OR IGNORE INTO packs VALUES (?, ?, ?)`, g.PackDigest, g.PackVersion, pack)
+		tx.exec(`INSERT INTO charters VALUES (?, ?, ?, ?, ?, ?)`, g.ID, g.Number, g.Objective, g.PackDigest, asJSON{g.Config}, string(g.Pin))
+		tx.exec(`UPDATE generations SET active = 0 WHERE team = ? AND active`, g.ID)
+		tx.exec(`INSERT INTO generations VALUES (?, ?, ?, 1, ?)`, g.ID, g.Number, g.Tag, asJSON{g})
+	})
+	if err != nil {
+		return nil, err
+	}
+	if earlier != nil {
+		earlier.view.Store(&slp.Team{Generation: g})
+	}
+	return h.adopt(g), nil
+}

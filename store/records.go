@@ -1,0 +1,104 @@
+package store
+
+import (
+	"cmp"
+
+	"maestro/runtime/slp"
+)
+
+// Records is a project store. It is used under its team's lock.
+type Records struct {
+	file *file
+	hub  *Hub
+}
+
+func (h *Hub) openRecords(path string) (*Records, error) {
+	f, err := open(path, "project", slp.DecisionRecord)
+	return &Records{f, h}, err
+}
+
+// load reads what is live in a generation. A new one goes on from the highest ids so far.
+func (r *Records) load(g *slp.Generation) (*slp.Team, error) {
+	view := &slp.Team{Generation: g}
+	var before slp.Ledger
+	err := r.hub.file.get(`SELECT last_work, last_decision FROM teams WHERE id = ?`, []any{g.ID}, &before.LastWork, &before.LastDecision)
+	err = cmp.Or(err,
+		r.file.get(`SELECT max(?, coalesce((SELECT max(id) FROM items), 0)), max(?, coalesce((SELECT max(id) FROM decisions), 0)),
+			coalesce((SELECT max(id) FROM entries), 0)`, []any{before.LastWork, before.LastDecision}, &view.LastWork, &view.LastDecision, &view.LastEntry),
+		r.file.get(`SELECT standing FROM ledgers WHERE generation = ?`, []any{g.Number}, asJSON{&view.Ledger}))
+	if err != nil {
+		return nil, err
+	}
+	if view.Items, err = r.items("generation = ? AND live = 1 ORDER BY id", g.Number); err != nil {
+		return nil, err
+	}
+	view.Notices, err = list(r.file, func(n *slp.Notice) []any { return []any{&n.ID, asJSON{n}} },
+		`SELECT id, standing FROM notices WHERE generation = ? ORDER BY id`, g.Number)
+	return view, err
+}
+
+func (r *Records) commit(c *slp.Change) error {
+	return r.file.write(func(tx *transaction) {
+		for _, i := range c.Written {
+			tx.exec(`INSERT INTO items VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET live = excluded.live, standing = excluded.standing`,
+				i.ID, i.Generation, i.Summary, i.Live(), asJSON{i})
+		}
+		for _, e := range c.Entries {
+			tx.exec(`INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?)`,
+				e.ID, e.Item, e.Act, e.Actor, e.Flag, asTime{&e.At}, e.Request, e.Body, e.Proof, e.Blocker, e.Risk, asJSON{e.Snapshot})
+		}
+		if c.Decision != nil {
+			tx.addDecision(c.Decision)
+		}
+		for id, n := range c.Posted {
+			if n == nil {
+				tx.exec(`DELETE FROM notices WHERE generation = ? AND id = ?`, c.Number, id)
+			} else {
+				tx.exec(`REPLACE INTO notices VALUES (?, ?, ?)`, c.Number, id, asJSON{n})
+			}
+		}
+		tx.exec(`REPLACE INTO ledgers VALUES (?, ?)`, c.Number, asJSON{c.Ledger})
+	})
+}
+
+func (r *Records) items(where string, args ...any) ([]*slp.Item, error) {
+	return list(r.file, func(i *slp.Item) []any { return []any{&i.ID, &i.Generation, &i.Summary, asJSON{i}} },
+		`SELECT id, generation, summary, standing FROM items WHERE `+where, args...)
+}
+
+// Item returns an item of any generation, or nil. A live one comes from view.
+func (r *Records) Item(view *slp.Team, id slp.WorkID) (*slp.Item, error) {
+	if item := view.Item(id); item != nil {
+		return item, nil
+	}
+	return first(r.items("id = ?", id))
+}
+
+// Items returns all of a generation's items.
+func (r *Records) Items(generation int) ([]*slp.Item, error) {
+	return r.items("generation = ? ORDER BY id", generation)
+}
+
+// LatestDone returns a generation's last few items that are no longer live, the latest first.
+func (r *Records) LatestDone(generation, limit int) ([]*slp.Item, error) {
+	return r.items("generation = ? AND live = 0 ORDER BY id DESC LIMIT ?", generation, limit)
+}
+
+// Objective returns an item's objective in full.
+func (r *Records) Objective(item *slp.Item) (text string, err error) {
+	err = r.file.get(`SELECT body FROM entries WHERE id = ?`, []any{item.Opened}, &text)
+	return text, err
+}
+
+// Entries returns an item's entries, from the one with the given id on.
+func (r *Records) Entries(item slp.WorkID, from int) ([]*slp.Entry, error) {
+	return list(r.file, func(e *slp.Entry) []any {
+		return []any{&e.ID, &e.Item, &e.Act, &e.Actor, &e.Flag, asTime{&e.At}, &e.Body, &e.Proof, &e.Blocker, &e.Risk, asJSON{&e.Snapshot}}
+	}, `SELECT id, item, act, actor, flag, created_at, body, proof, blocker, risk, snapshot FROM entries WHERE item = ? AND id >= ? ORDER BY id`, item, from)
+}
+
+// WrittenBy returns the item to which a request has written, or zero.
+func (r *Records) WrittenBy(request string) (id slp.WorkID, err error) {
+	err = r.file.get(`SELECT item FROM entries WHERE request = ?`, []any{request}, &id)
+	return id, err
+}

@@ -1,0 +1,213 @@
+// Package store keeps the Hub store and the project stores in SQLite. Only the plugin process
+// opens them, so each running team's live state is also held in memory, as a slp.Team that a
+// commit replaces.
+package store
+
+import (
+	"database/sql"
+	"database/sql/driver"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"time"
+
+	_ "github.com/mattn/go-sqlite3" // the driver
+
+	"maestro/runtime/slp"
+	"maestro/store/failpoint"
+)
+
+//go:embed migrations
+var migrations embed.FS
+
+// A file is one open store.
+type file struct {
+	db   *sql.DB
+	path string
+	info os.FileInfo
+	// kind names its migrations, and letter begins its decisions' ids.
+	kind   string
+	letter byte
+}
+
+func create(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return failure(path, err)
+	}
+	// Closing any descriptor of a file would drop SQLite's locks on it, so only a new one is opened.
+	f, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	} else if err != nil {
+		return failure(path, err)
+	}
+	return f.Close()
+}
+
+// open opens a store that exists, and migrates it.
+func open(path, kind string, letter byte) (*file, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, missing(path)
+	}
+	const settings = "mode=rw&_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_foreign_keys=on&_busy_timeout=3000&_stmt_cache_size=32"
+	db, err := sql.Open("sqlite3", (&url.URL{Scheme: "file", Path: path, RawQuery: settings}).String())
+	if err != nil {
+		return nil, failure(path, err)
+	}
+	db.SetMaxOpenConns(1)
+	f := &file{db, path, info, kind, letter}
+	if err := f.migrate(); err != nil {
+		db.Close()
+		return nil, err
+	}
+	return f, nil
+}
+
+// migrate applies each numbered file that the store lacks, in a transaction of its own.
+func (f *file) migrate() error {
+	var version int
+	if err := f.get("PRAGMA user_version", nil, &version); err != nil {
+		return err
+	}
+	step := func(number int) (names []string) {
+		for _, folder := range []string{"both", f.kind} {
+			found, _ := fs.Glob(migrations, fmt.Sprintf("migrations/%s/%03d_*.sql", folder, number))
+			names = append(names, found...)
+		}
+		return names
+	}
+	if version > 0 && step(version) == nil {
+		return slp.Errorf(slp.StoreTooNew, "%s was written by a newer Maestro (format %d)", f.path, version).
+			Hintf("install the newer Maestro again, then: maestro install")
+	}
+	for version++; step(version) != nil; version++ {
+		err := f.write(func(tx *transaction) {
+			for _, name := range step(version) {
+				script, _ := migrations.ReadFile(name)
+				tx.exec(string(script))
+			}
+			tx.exec(fmt.Sprintf("PRAGMA user_version = %d", version))
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// present fails if the file has been removed or replaced since it was opened. SQLite would go
+// on writing to the old one.
+func (f *file) present() error {
+	if info, err := os.Stat(f.path); err != nil || !os.SameFile(info, f.info) {
+		return missing(f.path)
+	}
+	return nil
+}
+
+// A transaction keeps its first error, so that a write reads as a list of statements.
+type transaction struct {
+	tx  *sql.Tx
+	err error
+}
+
+func (t *transaction) exec(query string, args ...any) {
+	if t.err == nil {
+		_, t.err = t.tx.Exec(query, args...)
+	}
+}
+
+func (f *file) write(statements func(*transaction)) error {
+	if err := f.present(); err != nil {
+		return err
+	}
+	tx, err := f.db.Begin()
+	if err != nil {
+		return failure(f.path, err)
+	}
+	defer tx.Rollback() //nolint:errcheck // it fails after a commit
+	t := &transaction{tx: tx}
+	if statements(t); t.err != nil {
+		return failure(f.path, t.err)
+	}
+	failpoint.Hit("before commit to " + f.kind)
+	if err := tx.Commit(); err != nil {
+		return failure(f.path, err)
+	}
+	failpoint.Hit("after commit to " + f.kind)
+	return nil
+}
+
+// get reads one row. With none, it leaves into as it is.
+func (f *file) get(query string, args []any, into ...any) error {
+	if err := f.db.QueryRow(query, args...).Scan(into...); err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return failure(f.path, err)
+	}
+	return nil
+}
+
+// list reads rows into new values. columns gives the places for one row.
+func list[T any](f *file, columns func(*T) []any, query string, args ...any) ([]*T, error) {
+	rows, err := f.db.Query(query, args...)
+	if err != nil {
+		return nil, failure(f.path, err)
+	}
+	defer rows.Close()
+	var all []*T
+	for rows.Next() {
+		all = append(all, new(T))
+		if err := rows.Scan(columns(all[len(all)-1])...); err != nil {
+			return nil, failure(f.path, err)
+		}
+	}
+	if err := rows.Err(); err != nil {
+		return nil, failure(f.path, err)
+	}
+	return all, nil
+}
+
+// first returns the first of a list, or nil.
+func first[T any](all []*T, err error) (*T, error) {
+	if len(all) == 0 {
+		return nil, err
+	}
+	return all[0], nil
+}
+
+// asJSON is a column that holds a value as JSON.
+type asJSON struct{ value any }
+
+func (j asJSON) Value() (driver.Value, error) {
+	text, err := json.Marshal(j.value)
+	return string(text), err
+}
+
+func (j asJSON) Scan(column any) error {
+	text, _ := column.(string)
+	return json.Unmarshal([]byte(text), j.value)
+}
+
+// asTime is a column that holds a time as RFC 3339.
+type asTime struct{ at *slp.Time }
+
+func (t asTime) Value() (driver.Value, error) {
+	return t.at.UTC().Truncate(time.Millisecond).Format(time.RFC3339Nano), nil
+}
+
+func (t asTime) Scan(column any) error {
+	text, _ := column.(string)
+	return t.at.UnmarshalText([]byte(text))
+}
+
+func missing(path string) *slp.Error {
+	return slp.Errorf(slp.StoreMissing, "the store %s has gone", path).Hintf("put it back from where it went, or from a backup")
+}
+
+func failure(path string, err error) error {
+	return slp.Errorf(slp.StoreFailed, "%s: %v", path, err).Hintf("check that its disk has room and can be written, then run the command again")
+}

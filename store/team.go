@@ -1,0 +1,168 @@
+package store
+
+import (
+	"os"
+	"sync"
+	"sync/atomic"
+
+	"maestro/runtime/slp"
+)
+
+// A Team is the handle of one team, at its latest generation. Anyone may View it. Every write
+// is made under its lock, and goes to one store, since WAL is not atomic across two files.
+type Team struct {
+	hub  *Hub
+	view atomic.Pointer[slp.Team]
+
+	mutex   sync.Mutex
+	records *Records
+	fault   atomic.Pointer[slp.Error]
+
+	allTrees sync.RWMutex
+	trees    sync.Map
+}
+
+// View returns the team as its last commit left it.
+func (t *Team) View() *slp.Team { return t.view.Load() }
+
+// Lock begins a turn at the team's stores. Nothing slow may happen in it.
+func (t *Team) Lock() { t.mutex.Lock() }
+
+// Unlock ends the turn. A stopped team keeps no file open.
+func (t *Team) Unlock() {
+	if t.View().Stopped() {
+		t.closeRecords()
+	}
+	t.mutex.Unlock()
+}
+
+// LockTree begins a turn at a Peer's worktree. It is taken before the team's lock, and may be
+// held while git runs.
+func (t *Team) LockTree(peer slp.Actor) (unlock func()) {
+	t.allTrees.RLock()
+	stored, _ := t.trees.LoadOrStore(peer, new(sync.Mutex))
+	tree := stored.(*sync.Mutex)
+	tree.Lock()
+	return func() { tree.Unlock(); t.allTrees.RUnlock() }
+}
+
+// LockTrees begins a turn at all of the team's worktrees.
+func (t *Team) LockTrees() (unlock func()) {
+	t.allTrees.Lock()
+	return t.allTrees.Unlock
+}
+
+// Fault reports a project store that cannot be used. It needs no lock.
+func (t *Team) Fault() error {
+	if _, err := os.Stat(t.View().StorePath); err != nil {
+		return t.missing()
+	}
+	if fault := t.fault.Load(); fault != nil {
+		return fault
+	}
+	return nil
+}
+
+func (t *Team) missing() *slp.Error {
+	g := t.View()
+	err := missing(g.StorePath)
+	if !g.Stopped() {
+		err.Hint += ", or: " + g.EmergencyCommand()
+	}
+	return err
+}
+
+// Records returns the project store. If it had to be opened, View is read from it anew.
+func (t *Team) Records() (*Records, error) {
+	if t.records != nil && t.records.file.present() == nil {
+		return t.records, nil
+	}
+	t.closeRecords()
+	g := t.View().Generation
+	records, err := t.hub.openRecords(g.StorePath)
+	if err == nil && !g.Stopped() {
+		var view *slp.Team
+		if view, err = records.load(g); err == nil {
+			t.view.Store(view)
+		} else {
+			records.file.db.Close()
+		}
+	}
+	if slp.Is(err, slp.StoreMissing) {
+		err = t.missing()
+	}
+	if t.fault.Store(slp.AsError(err)); err != nil {
+		return nil, err
+	}
+	t.records = records
+	return records, nil
+}
+
+func (t *Team) closeRecords() {
+	if t.records != nil {
+		t.records.file.db.Close()
+		t.records = nil
+	}
+}
+
+// Commit writes a change, made from View after a call of Records, to the project store.
+func (t *Team) Commit(c *slp.Change) error {
+	if c.Empty() {
+		return nil
+	}
+	if err := t.records.commit(c); err != nil {
+		// Whether a failed commit reached the disk is only known by reading it again.
+		t.closeRecords()
+		return err
+	}
+	next := c.Team
+	t.view.Store(&next)
+	return nil
+}
+
+// Save writes the generation to the Hub store.
+func (t *Team) Save(g *slp.Generation) error {
+	next := *t.View()
+	next.Generation = g
+	err := t.hub.file.write(func(tx *transaction) {
+		tx.exec(`UPDATE generations SET active = ?, standing = ? WHERE team = ? AND number = ?`, g.Active(), asJSON{g}, g.ID, g.Number)
+		if g.Stopped() {
+			tx.exec(`UPDATE teams SET last_work = max(last_work, ?), last_decision = max(last_decision, ?) WHERE id = ?`,
+				next.LastWork, next.LastDecision, g.ID)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if g.Stopped() {
+		next = slp.Team{Generation: g}
+	}
+	t.view.Store(&next)
+	return nil
+}
+
+// Edit takes the lock, and saves what edit makes of a copy of generation g, unless it returns
+// false or a later generation has begun.
+func (t *Team) Edit(g *slp.Generation, edit func(*slp.Generation) bool) error {
+	t.Lock()
+	defer t.Unlock()
+	if own := t.View().Clone(); own.Number == g.Number && edit(own) {
+		return t.Save(own)
+	}
+	return nil
+}
+
+// Change takes the lock, and commits what build adds to a change.
+func (t *Team) Change(build func(*Records, *slp.Team) (*slp.Change, error)) error {
+	t.Lock()
+	defer t.Unlock()
+	records, err := t.Records()
+	if err != nil || t.View().Stopped() {
+		return err
+	}
+	change, err := build(records, t.View())
+	if err != nil || change == nil {
+		return err
+	}
+	return t.Commit(change)
+}
