@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"maestro/scripts/rig/harness"
 	"maestro/scripts/rig/model"
@@ -63,6 +64,26 @@ func (p Pane) WaitScreen(text string) {
 func (p Pane) WaitStatus(status string) {
 	p.w.t.Helper()
 	p.w.Wait(p.ID+" to be "+status, func() bool { return p.Status() == status })
+}
+
+// Trust waits for either harness's trust dialog, and answers yes.
+func (p Pane) Trust() {
+	p.w.t.Helper()
+	const question = "Trust this folder?"
+	p.WaitScreen(question)
+	if strings.Contains(p.Screen(), "No, exit") {
+		p.press("\x1b[B", func(screen string) bool { return strings.Contains(screen, "❯ Yes") })
+	}
+	p.press("\r", func(screen string) bool { return !strings.Contains(screen, question) })
+}
+
+// press repeats a key until it has had its effect, since a fresh dialog ignores keys.
+func (p Pane) press(key string, done func(screen string) bool) {
+	p.w.t.Helper()
+	p.w.Wait(p.ID+" to take a key", func() bool {
+		p.Type(key)
+		return within(2*time.Second, func() bool { return done(p.Screen()) })
+	})
 }
 
 // An Agent is one launch of a harness in a pane. As a Caller it has that launch's environment.

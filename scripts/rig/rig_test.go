@@ -1,0 +1,215 @@
+package rig_test
+
+import (
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"maestro/profiles"
+	"maestro/scripts/rig"
+	"maestro/scripts/rig/model"
+)
+
+func TestMain(m *testing.M) { rig.Main(m) }
+
+func TestFakeHarnesses(t *testing.T) { harnessContract(t, rig.Options{}) }
+
+// harnessContract is what the fake and the real harnesses must do alike, as Herdr, Maestro's
+// readers and the model see them.
+func harnessContract(t *testing.T, options rig.Options) {
+	options.NoInstall, options.Untrusted = true, true
+	options.Binary, _ = exec.LookPath("true")
+	options.Env = []string{"CLAUDE_CODE_MAX_RETRIES=0"}
+	for _, name := range []string{"claude", "codex"} {
+		for title, check := range map[string]func(subject){"turns": turns, "screens": screens, "conversations": conversations, "launches": launches} {
+			t.Run(name+"/"+title, func(t *testing.T) {
+				t.Parallel()
+				w := rig.New(t, options)
+				w.Patience /= 4
+				check(subject{t, w, name})
+			})
+		}
+	}
+}
+
+type subject struct {
+	*testing.T
+	w    *rig.World
+	name string
+}
+
+func (s subject) pick(claude, codex string) string {
+	return map[string]string{"claude": claude, "codex": codex}[s.name]
+}
+
+func (s subject) waitBox(pane rig.Pane, want profiles.Box) {
+	s.Helper()
+	s.w.Wait("the input box to be "+[]string{"empty", "a draft", "a dialog", "other"}[want], func() bool {
+		screen, _ := s.w.Client.Screen(pane.ID, true)
+		box, _ := profiles.ReadBox(s.name, screen)
+		return box == want
+	})
+}
+
+func (s subject) last() *model.Exchange {
+	log := s.w.Model.Of("", model.Hub)
+	return &log[len(log)-1]
+}
+
+// say submits a prompt, and waits for its turn to end.
+func (s subject) say(a rig.Agent, prompt string) {
+	s.Helper()
+	s.w.Use(func(r *model.Request) model.Reply { return model.Say("Heard " + r.Prompt()) })
+	a.Submit(prompt)
+	a.WaitScreen("Heard " + prompt)
+	a.WaitStatus("idle")
+}
+
+func turns(s subject) {
+	a := s.w.HubAgent(s.name)
+	if got := a.Do("ls no-such-file"); got.Exit == 0 || !strings.Contains(got.Output, "no-such-file") {
+		s.Errorf("a failing command gave %+v", got)
+	}
+	if got := a.Do("tee note.txt <<'EOF'\nhello\nEOF"); got.Exit != 0 || got.Output != "hello" || s.w.Read("maestro/note.txt") != "hello\n" {
+		s.Errorf("a writing command gave %+v", got)
+	}
+
+	release := make(chan struct{})
+	s.w.Use(func(r *model.Request) model.Reply {
+		if r.Prompt() != "hold on" {
+			return model.Fail(429)
+		}
+		select {
+		case <-release:
+		case <-r.Done:
+		}
+		return model.Run("ls")
+	})
+	a.Submit("hold on")
+	a.WaitPrompt("hold on")
+	a.WaitStatus("working")
+	a.Type("meanwhile")
+	a.WaitScreen("meanwhile")
+	a.Type("\r")
+	s.waitBox(a.Pane, profiles.BoxEmpty)
+	close(release)
+	a.WaitScreen("429")
+	a.WaitStatus("idle")
+
+	s.w.Use(nil)
+	long := strings.Repeat("a long line of a long paste\n", 80) + "end"
+	a.Submit(long)
+	a.WaitPrompt("end")
+	if got, want := a.Prompts(), []string{"hold on", "meanwhile", long}; !slices.Equal(got, want) {
+		s.Errorf("prompts are %q, want %q", got, want)
+	}
+
+	a.Order(model.Reply{Command: "sleep 300", Background: true})
+	s.w.Wait("a turn to end over a background command", func() bool {
+		only, _ := s.w.Client.BackgroundOnly(a.ID)
+		return len(s.last().Ran()) == 1 && (only || s.name == "codex" && a.Status() == "idle")
+	})
+}
+
+func screens(s subject) {
+	a := s.w.HubAgent(s.name)
+	for _, state := range []struct {
+		enter, leave string
+		box          profiles.Box
+	}{
+		{"half a line", "\x15", profiles.BoxDraft},
+		{"!", "\x7f", profiles.BoxOther},
+		{"\x12", "\x1b", profiles.BoxOther},
+	} {
+		s.waitBox(a.Pane, profiles.BoxEmpty)
+		a.Type(state.enter)
+		s.waitBox(a.Pane, state.box)
+		a.WaitStatus("idle")
+		a.Type(state.leave)
+	}
+	s.waitBox(a.Pane, profiles.BoxEmpty)
+	a.Submit("/model")
+	a.WaitScreen(s.pick("Select model", "Select Model"))
+	s.waitBox(a.Pane, profiles.BoxOther)
+	a.WaitStatus("idle")
+	a.Type("\x1b")
+	s.waitBox(a.Pane, profiles.BoxEmpty)
+
+	a.Order(model.Ask())
+	a.WaitStatus("blocked")
+	s.waitBox(a.Pane, profiles.BoxDialog)
+	s.w.Wait("Enter to approve", func() bool {
+		a.Type("\r")
+		return len(s.w.Model.Commands("", model.Hub)) == 1
+	})
+	if r := a.Sh("test -f approved.txt"); r.Exit != 0 {
+		s.Errorf("the approved command did not run: %v", r)
+	}
+}
+
+func conversations(s subject) {
+	a := s.w.HubAgent(s.name)
+	s.say(a, "first words")
+	first := s.last().Session
+	if got := a.Do(`sh greet.sh 2>/dev/null; echo $` + s.pick("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID")); got.Output != first {
+		s.Errorf("a command is in conversation %q, want %q", got.Output, first)
+	}
+	s.say(a, "second words")
+	a.Submit("/exit")
+	a.WaitStatus("")
+
+	a = s.w.StartAgent(a.Pane, s.name, s.pick("--resume "+first, "resume "+first+" --no-daemon"))
+	if e := s.last(); e.Session != first || !slices.Contains(e.Steps, model.Step{Prompt: "first words"}) {
+		s.Errorf("resumed as %s with %+v", e.Session, e.Steps)
+	}
+	var meter profiles.Meter
+	s.w.Wait("the transcript to hold the tokens that the model reported", func() bool {
+		tokens := meter.Tokens(s.name, filepath.Join(s.w.Home, "."+s.name), []string{first})
+		return tokens != nil && int(tokens.Total()) == s.w.Model.Usage("", model.Hub).Total()
+	})
+
+	a.Submit("/compact")
+	a.WaitScreen("ompacted")
+	s.say(a, "third words")
+	a.Submit("/clear")
+	s.w.Wait("a clear screen", func() bool { return !strings.Contains(a.Screen(), "third words") })
+	s.say(a, "last words")
+	if e := s.last(); e.Session == first || len(e.Steps) != 1 {
+		s.Errorf("cleared to %s with %+v", e.Session, e.Steps)
+	}
+	if got, want := a.Prompts(), []string{"first words", "second words", "third words", "last words"}; !slices.Equal(got, want) {
+		s.Errorf("prompts are %q, want %q", got, want)
+	}
+}
+
+func launches(s subject) {
+	pane := s.w.OpenPane("person", s.w.Project)
+	role := s.w.Write("role.md", "Mind the till.")
+	s.w.Write(".codex/till.config.toml", "")
+	line := "MAESTRO_INSTANCE=i1 " + s.pick(
+		`claude --agent till --agents '{"till":{"description":"d","prompt":""}}' --effort=high --append-system-prompt-file `+role,
+		`codex --profile till -c 'developer_instructions="Mind the till."' -c 'model_reasoning_effort="high"'`,
+	) + " -- 'slp team shop generation 2 instance i1; ready challenge c1'"
+
+	s.w.Break(s.name, "no such model")
+	s.w.Check(s.w.Client.RunLine(pane.ID, line))
+	pane.WaitScreen("no such model")
+	s.w.Break(s.name, "")
+
+	s.w.Check(s.w.Client.RunLine(pane.ID, line))
+	pane.WaitScreen("Trust this folder?")
+	pane.WaitStatus(s.pick("blocked", "idle"))
+	s.waitBox(pane, profiles.BoxDialog)
+	pane.Trust()
+	s.w.Wait("the ready answer", func() bool {
+		return len(s.w.Model.Commands("shop", "")) > 0 || strings.Contains(pane.Screen(), "proceed?")
+	})
+	r := s.w.Model.Of("shop", "")[0]
+	if r.Instance != "i1" || r.Profile != "till" || r.Generation != 2 || r.Effort != "high" ||
+		!strings.Contains(r.Instructions, "Mind the till.") || r.Reply.Command != "maestro status --ready c1" {
+		r.Raw, r.Instructions = nil, ""
+		s.Errorf("the model got %+v and replied %+v", r.Request, r.Reply)
+	}
+}
