@@ -27,7 +27,7 @@ func (h Host) locate() (binary, error) {
 	if err == nil && sameFile(found, running) {
 		return binary{running, found}, nil
 	}
-	if exists(userBinary()) && foreign(userBinary()) {
+	if foreign(userBinary()) {
 		return binary{}, slp.Errorf(slp.InstallFailed, "%s is another program", userBinary()).
 			Hintf("move it away, or put this binary first on your PATH, then run: %s", again)
 	}
@@ -48,7 +48,7 @@ func (b binary) place() (Check, error) {
 // checkPath compares the maestro that a shell finds with the one that teams run.
 func (h Host) checkPath() Check {
 	installed, err := os.Readlink(h.Room.Binary())
-	if err != nil || !exists(installed) {
+	if err != nil || !resolves(installed) {
 		return Check{Name: "PATH", Detail: "no binary is installed", Fix: again}
 	}
 	folder := slp.ShellQuote(filepath.Dir(installed))
@@ -69,9 +69,12 @@ func (h Host) checkPath() Check {
 // foreign reports whether a file is neither a script of install's nor a Maestro binary, which
 // holds the scripts' text.
 func foreign(path string) bool {
-	b, err := os.ReadFile(path)
-	return !os.IsNotExist(err) && !bytes.Contains(b, []byte(scriptHead))
+	b, _ := os.ReadFile(path)
+	return resolves(path) && !bytes.Contains(b, []byte(scriptHead))
 }
+
+// resolves follows links, where exists does not.
+func resolves(path string) bool { return sameFile(path, path) }
 
 func sameFile(a, b string) bool {
 	first, errFirst := os.Stat(a)

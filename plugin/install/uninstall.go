@@ -19,7 +19,7 @@ func (h Host) Uninstall() ([]Check, error) {
 		return []Check{passed("Hub room", "nothing is installed in %s", h.Room)}, nil
 	}
 	health, err := h.Health()
-	if _, gone := os.Stat(h.Room.Binary()); err != nil && gone == nil {
+	if err != nil && resolves(h.Room.Binary()) {
 		return nil, err // a team may be running
 	}
 	if len(health.Running) > 0 {

@@ -1,0 +1,5 @@
+//go:build live
+
+package install
+
+func init() { herdrCommand = "herdr" }
