@@ -21,6 +21,8 @@ type Client struct {
 	Socket string
 	Folder string       // the way in when a sandbox denies the socket
 	Start  func() error // starts the plugin process; may be nil
+
+	dial func(socket string) (wire, error) // tests play the sandbox here
 }
 
 // Call sends the request and returns the reply. It sends it again after a break, so it must be safe to repeat.
@@ -58,7 +60,10 @@ func (c Client) Call(ctx context.Context, request []byte) ([]byte, error) {
 }
 
 func (c Client) try(ctx context.Context, x *exchange, request []byte) (reply []byte, sandboxed bool, err error) {
-	x.wire, err = dial(c.Socket)
+	if c.dial == nil {
+		c.dial = dial
+	}
+	x.wire, err = c.dial(c.Socket)
 	if sandboxed = denied(err); sandboxed && c.Folder != "" {
 		v := visit{folder: c.Folder}
 		defer v.leave()
