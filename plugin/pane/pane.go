@@ -1,12 +1,29 @@
 // Package pane draws running teams for the human: one team in its runtime pane, or all of them
-// on the board. Both are the same view.
+// on the board. Both are the same view. model.go holds its state and keys, sections.go says what
+// it shows, and layout.go fits that to the terminal.
 package pane
 
 import (
 	"context"
 	"errors"
+	"os"
+	"os/signal"
+	"slices"
+	"sync/atomic"
+	"syscall"
+	"time"
 
+	tea "charm.land/bubbletea/v2"
+	"golang.org/x/term"
+
+	"maestro/plugin/herdr"
 	"maestro/runtime/slp"
+)
+
+const (
+	retryAfter = time.Second
+	// burst is how long changes gather before the next look or the next picture.
+	burst = 200 * time.Millisecond
 )
 
 // A Source is the view's way to the plugin process.
@@ -20,7 +37,111 @@ type Source struct {
 }
 
 // Runtime shows one team until its terminal is gone or a signal arrives.
-func Runtime(context.Context, Source) error { return errors.ErrUnsupported }
+// Meanwhile it holds the team's subscription to Herdr's events.
+func Runtime(ctx context.Context, s Source) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var team atomic.Pointer[slp.BoardTeam]
+	watch := s.Watch
+	s.Watch = func(ctx context.Context, seen string) (slp.Board, error) {
+		board, err := watch(ctx, seen)
+		if err == nil && len(board.Teams) > 0 && team.Swap(&board.Teams[0]) == nil {
+			go relay(ctx, team.Load, s.Look)
+		}
+		return board, err
+	}
+	return run(ctx, &model{source: s})
+}
 
 // Board shows all running teams until the human quits.
-func Board(context.Context, Source) error { return errors.ErrUnsupported }
+func Board(ctx context.Context, s Source) error {
+	return run(ctx, &model{source: s, all: true, overlay: os.Getenv("HERDR_PLUGIN_ENTRYPOINT_ID") != ""})
+}
+
+func run(ctx context.Context, m *model) error {
+	if !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stdout.Fd())) {
+		return slp.Errorf(slp.InvalidArgument, "this view needs a terminal").Hintf("maestro status")
+	}
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM)
+	defer stop()
+	m.ctx, m.now, m.reader = ctx, time.Now, newReader(os.Getenv)
+	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithInput(keyboard{os.Stdin, stop}), tea.WithoutSignalHandler(), tea.WithFPS(30))
+	go follow(ctx, m.source, program.Send)
+	if _, err := program.Run(); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+// A keyboard reports the end of its terminal, which Bubble Tea would outlive.
+type keyboard struct {
+	*os.File
+	gone func()
+}
+
+func (k keyboard) Read(p []byte) (int, error) {
+	n, err := k.File.Read(p)
+	if err != nil {
+		k.gone()
+	}
+	return n, err
+}
+
+// follow sends each new board, and each failure to get one.
+func follow(ctx context.Context, s Source, send func(tea.Msg)) {
+	for seen, pause := "", time.Duration(0); sleep(ctx, pause); {
+		if board, err := s.Watch(ctx, seen); err != nil {
+			seen, pause = "", retryAfter
+			send(lost{err})
+		} else {
+			seen, pause = board.Version, burst
+			send(board)
+		}
+	}
+}
+
+// relay calls look after Herdr's events about the team, once for a burst of them.
+func relay(ctx context.Context, team func() *slp.BoardTeam, look func(context.Context)) {
+	due := make(chan struct{}, 1)
+	ask := func() {
+		select {
+		case due <- struct{}{}:
+		default:
+		}
+	}
+	go func() {
+		for ctx.Err() == nil {
+			err := herdr.Client{Socket: team().Socket}.Subscribe(ctx, func(e herdr.Event) {
+				if concerns(e, team()) {
+					ask()
+				}
+			})
+			// A subscription that broke, as in a handoff, has missed events.
+			if _, refused := errors.AsType[*herdr.Error](err); sleep(ctx, retryAfter) && !refused && !herdr.Down(err) {
+				ask()
+			}
+		}
+	}()
+	for pause := time.Duration(0); sleep(ctx, pause); pause = burst {
+		select {
+		case <-due:
+			look(ctx)
+		case <-ctx.Done():
+		}
+	}
+}
+
+func concerns(e herdr.Event, t *slp.BoardTeam) bool {
+	isSeat := func(r slp.RoleView) bool { return string(r.PaneID) == e.PaneID }
+	return e.WorkspaceID != "" && e.WorkspaceID == string(t.WorkspaceID) ||
+		e.PaneID != "" && slices.ContainsFunc(t.Roles, isSeat)
+}
+
+// sleep reports whether ctx has outlasted the pause.
+func sleep(ctx context.Context, pause time.Duration) bool {
+	select {
+	case <-ctx.Done():
+	case <-time.After(pause):
+	}
+	return ctx.Err() == nil
+}

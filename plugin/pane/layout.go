@@ -1,0 +1,230 @@
+package pane
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"maestro/runtime/slp"
+)
+
+// A target is what a row stands for, and so what the keys do there.
+type target struct {
+	key string // the same for the same row of a later board
+	place
+	team, item, command string
+	isItem              bool
+}
+
+// A row is one line of the view. The cursor stops only at one with a key.
+type row struct {
+	text string
+	target
+}
+
+// A frame is one picture, and what the keys need to know of it.
+type frame struct {
+	text   string
+	stops  []target
+	cursor target
+	top    int
+	panes  []place // whose output it has room for
+}
+
+// A page covers the view with an item in full, or with the help.
+type page struct {
+	target
+	text  string
+	lines []string // text, wrapped to width
+	width int
+	top   int
+}
+
+// choose puts the cursor on the chosen row, or else on the first.
+func (f *frame) choose(rows []row, chosen string) {
+	f.stops, f.cursor = nil, target{}
+	for _, r := range rows {
+		if r.key != "" && !slices.Contains(f.stops, r.target) {
+			if f.stops = append(f.stops, r.target); len(f.stops) == 1 || r.key == chosen {
+				f.cursor = r.target
+			}
+		}
+	}
+}
+
+// draw lays the sections out in order of importance. Pane output takes the room that is left.
+func (m *model) draw() frame {
+	f, room := frame{top: m.frame.top}, max(m.height-2, 1)
+	switch {
+	case m.page != nil:
+		return m.drawPage(f, room)
+	case len(m.teams) == 0:
+		m.inside = false
+		f.text = m.compose(m.wrap(m.absence(), " "), m.keys(f.cursor))
+		return f
+	}
+	rows := m.needs()
+	var list []row
+	if m.all {
+		list = m.teamList()
+		if m.inside = m.inside && m.teamIndex() >= 0; !m.inside {
+			f.choose(slices.Concat(rows, list), m.chosen)
+			m.team = f.cursor.team
+		}
+	}
+	shown := max(m.teamIndex(), 0)
+	team := &m.teams[shown]
+	detail := m.detail(team)
+	switch {
+	case m.inside:
+		f.choose(detail, m.chosen)
+	case !m.all:
+		f.choose(slices.Concat(rows, detail), m.chosen)
+	}
+	if most := max(room/3, 5); len(list) > most {
+		from := clamp(shown-most/2, 0, len(list)-most)
+		list = append(list[from:from+most], row{text: faint(fmt.Sprintf("%d–%d of %d", from+1, from+most, len(list)))})
+	}
+	rows = slices.Concat(rows, m.section("TEAMS", "", list), detail)
+	output, panes := m.paneOutput(team, f.cursor.place, room-len(rows))
+	rows, f.panes = append(rows, output...), panes
+
+	// Scroll no further than it takes to show the cursor's rows. At either end, show what lies beyond.
+	var lines []string
+	first, last := len(rows), 0
+	for i, r := range rows {
+		mark := "  "
+		if r.key != "" && r.target == f.cursor {
+			mark, first, last = paint(blue, "▌")+" ", min(first, i), i
+		}
+		lines = append(lines, mark+r.text)
+	}
+	if len(f.stops) == 0 || f.cursor == f.stops[0] && !m.inside {
+		f.top = 0
+	} else if f.cursor == f.stops[len(f.stops)-1] && m.inside == m.all {
+		f.top = len(lines)
+	}
+	f.top = clamp(min(max(f.top, last+2-room), first), 0, len(lines)-room)
+	footer := m.keys(f.cursor)
+	if below := len(lines) - f.top - room; below > 0 {
+		footer = m.spread(footer, faint(fmt.Sprintf("↓%d", below)))
+	}
+	f.text = m.compose(lines[f.top:], footer)
+	return f
+}
+
+func (m *model) teamIndex() int {
+	return slices.IndexFunc(m.teams, func(t slp.BoardTeam) bool { return t.TeamID == m.team })
+}
+
+func (m *model) drawPage(f frame, room int) frame {
+	p := m.page
+	if p.lines == nil || p.width != m.width {
+		p.lines, p.width = m.wrap("\n"+strings.TrimRight(p.text, "\n"), " "), m.width
+	}
+	p.top = clamp(p.top, 0, len(p.lines)-room)
+	footer := hints("esc", "back", "↑↓", "scroll")
+	if p.pane != "" {
+		footer += hints("enter", "go to its pane")
+	}
+	if len(p.lines) > room {
+		footer = m.spread(footer, faint(fmt.Sprintf("%d%%", 100*(p.top+room)/len(p.lines))))
+	}
+	f.text = m.compose(p.lines[p.top:], footer)
+	return f
+}
+
+// compose puts the header and the footer around as much of the body as fits.
+func (m *model) compose(body []string, footer string) string {
+	switch {
+	case m.remark != "":
+		footer = " " + bold(oneLine(m.remark))
+	case m.lost != nil && m.teams != nil:
+		footer = " " + paint(red, "Not live, trying again: ") + oneLine(slp.AsError(m.lost).Message)
+	}
+	lines := make([]string, max(m.height, 2))
+	copy(lines[1:], body)
+	lines[0], lines[len(lines)-1] = m.header(), footer
+	for i, line := range lines {
+		lines[i] = ansi.Truncate(line, m.width, "…")
+	}
+	return strings.Join(lines[:min(m.height, len(lines))], "\n")
+}
+
+// section puts a heading over rows, if there are any. A short terminal gets no gap above it.
+func (m *model) section(title, note string, rows []row) []row {
+	if len(rows) == 0 {
+		return nil
+	}
+	return slices.Concat(m.gap(), []row{{text: bold(title) + "  " + faint(note)}}, rows)
+}
+
+func (m *model) gap() []row { return make([]row, min(m.height/24, 1)) }
+
+// inner is the width of a row, between the cursor's margin and the right one.
+func (m *model) inner() int { return m.width - 3 }
+
+// spread pushes right to the right margin, and cuts left if it must.
+func (m *model) spread(left, right string) string {
+	return cell(left, m.width-2-width(right)) + " " + right
+}
+
+// wrap makes a text inert and breaks it into indented lines that fit a row.
+func (m *model) wrap(text, indent string) []string {
+	lines := strings.Split(ansi.Wrap(inert(text), max(m.inner()-width(indent), 8), ""), "\n")
+	for i := range lines {
+		lines[i] = indent + lines[i]
+	}
+	return lines
+}
+
+// table aligns the cells of each row. Column flex takes the width that is left. If that is less
+// than need, the spare columns go, in order, and after them the first column shrinks.
+func (m *model) table(cells [][]string, targets []target, flex, need int, spare ...int) []row {
+	if len(cells) == 0 {
+		return nil
+	}
+	widths := make([]int, len(cells[0]))
+	for _, line := range cells {
+		for i, text := range line {
+			widths[i] = max(widths[i], width(text))
+		}
+	}
+	widths[flex] = 0
+	left := func() int {
+		n := m.inner()
+		for _, w := range widths {
+			n -= w + 2*min(w, 1)
+		}
+		return n
+	}
+	for _, column := range spare {
+		if left() < need {
+			widths[column] = 0
+		}
+	}
+	if left() < 0 {
+		widths[0] = max(widths[0]+left()+2, 6)
+	}
+	widths[flex] = left()
+
+	rows := make([]row, len(cells))
+	for n, line := range cells {
+		var parts []string
+		for i, text := range line {
+			if widths[i] > 0 {
+				parts = append(parts, cell(text, widths[i]))
+			}
+		}
+		rows[n] = row{strings.Join(parts, "  "), targets[n]}
+	}
+	return rows
+}
+
+// cell cuts or pads text to a width.
+func cell(text string, size int) string {
+	text = ansi.Truncate(text, size, "…")
+	return text + strings.Repeat(" ", max(size-width(text), 0))
+}

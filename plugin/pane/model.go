@@ -1,0 +1,201 @@
+package pane
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"maestro/plugin/herdr"
+	"maestro/runtime/slp"
+)
+
+type model struct {
+	ctx     context.Context
+	source  Source
+	reader  *reader
+	now     func() time.Time
+	all     bool // the board, as opposed to a runtime pane
+	overlay bool
+
+	width, height int
+	teams         []slp.BoardTeam // those that need the human first; nil until the first board
+	version       string
+	lost          error
+	output        reading
+	reading       bool
+	asked         []place // the panes of the latest read
+
+	// chosen is the key of the row that the human has moved to. Without it the cursor is on the
+	// first row, so that it is on a new need when they come to look.
+	chosen string
+	team   string // the team shown in detail
+	inside bool   // on the board, the cursor is in that detail
+	page   *page
+	remark string // stands in the footer until the next key or tick
+
+	frame frame
+}
+
+// The messages, beside slp.Board and reading.
+type (
+	lost   struct{ error }
+	tick   struct{}
+	remark string
+	loaded struct {
+		target
+		text string
+	}
+)
+
+func (m *model) Init() tea.Cmd { return nextTick() }
+
+func nextTick() tea.Cmd { return tea.Tick(readEvery, func(time.Time) tea.Msg { return tick{} }) }
+
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	var cmd tea.Cmd
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		m.width, m.height = msg.Width, msg.Height
+	case tea.KeyPressMsg:
+		m.remark = ""
+		cmd = m.press(msg.String())
+	case slp.Board:
+		if m.page != nil && m.page.item != "" && msg.Version != m.version {
+			cmd = m.load(m.page.target)
+		}
+		m.version, m.lost = msg.Version, nil
+		m.teams = append([]slp.BoardTeam{}, msg.Teams...)
+		slices.SortStableFunc(m.teams, func(a, b slp.BoardTeam) int { return min(len(b.NeedsHuman), 1) - min(len(a.NeedsHuman), 1) })
+	case lost:
+		m.lost = msg.error
+	case tick:
+		m.remark, m.asked, cmd = "", nil, nextTick()
+	case reading:
+		m.output, m.reading = msg, false
+	case remark:
+		m.remark = string(msg)
+	case loaded:
+		if m.page != nil && m.page.target == msg.target {
+			m.page.text, m.page.lines = msg.text, nil
+		}
+	}
+	m.frame = m.draw()
+	return m, tea.Batch(cmd, m.readOutput())
+}
+
+func (m *model) View() tea.View {
+	view := tea.NewView(m.frame.text)
+	view.AltScreen = true
+	return view
+}
+
+// readOutput reads the panes on show, once a tick and as soon as there is a new one.
+func (m *model) readOutput() tea.Cmd {
+	panes, version, last := m.frame.panes, m.version, m.output
+	if m.reading || !slices.ContainsFunc(panes, func(p place) bool { return !slices.Contains(m.asked, p) }) {
+		return nil
+	}
+	m.reading, m.asked = true, panes
+	return func() tea.Msg { return m.reader.read(panes, version, last, m.now()) }
+}
+
+func (m *model) press(key string) tea.Cmd {
+	leave := key == "q" || key == "esc"
+	back := leave || key == "left" || key == "h"
+	at := m.frame.cursor
+	switch {
+	case m.all && key == "ctrl+c":
+		return tea.Quit
+	case m.page != nil && (back || key == "?" || key == "o"):
+		m.page = nil
+	case m.page != nil && key == "enter":
+		return m.visit(m.page.place)
+	case m.page != nil:
+		m.page.top += stride(key, m.height-3)
+	case key == "?":
+		m.page = &page{text: m.help()}
+	case m.inside && back && key != "q", m.inside && key == "tab":
+		m.inside, m.chosen = false, m.team
+	case m.all && leave:
+		return tea.Quit
+	case m.all && (key == "right" || key == "l" || key == "tab"):
+		m.inside = true
+	case leave || key == "ctrl+c":
+		m.chosen, m.remark = "", "This pane stays until the team stops."
+	case key == "c" && at.command != "":
+		m.remark = "Copied the command."
+		return tea.SetClipboard(at.command)
+	case at.item != "" && (key == "o" || key == "space" || key == "enter" && (at.isItem || at.pane == "")):
+		m.page = &page{target: at, text: "Reading…"}
+		return m.load(at)
+	case key == "enter" && at.key != "":
+		return m.visit(at.place)
+	default:
+		if stops, by := m.frame.stops, stride(key, m.height/2); by != 0 && len(stops) > 0 {
+			to := stops[clamp(slices.Index(stops, at)+by, 0, len(stops)-1)]
+			m.chosen, m.team = to.key, to.team
+		}
+	}
+	return nil
+}
+
+// stride returns how many lines a key moves.
+func stride(key string, page int) int {
+	const far = 1 << 30
+	switch key {
+	case "up", "k":
+		return -1
+	case "down", "j":
+		return 1
+	case "pgup", "b":
+		return -page
+	case "pgdown", "space":
+		return page
+	case "home", "g":
+		return -far
+	case "end", "G":
+		return far
+	}
+	return 0
+}
+
+func (m *model) load(t target) tea.Cmd {
+	return func() tea.Msg {
+		text, err := m.source.Item(m.ctx, t.team, t.item)
+		if err != nil {
+			text = explain(err)
+		}
+		return loaded{t, text}
+	}
+}
+
+// visit brings a pane into view. An overlay then gets out of the way.
+func (m *model) visit(p place) tea.Cmd {
+	return func() tea.Msg {
+		if p.pane == "" {
+			return remark("There is no pane to go to.")
+		}
+		if err := (herdr.Client{Socket: p.socket}).Focus(p.pane); err != nil {
+			return remark(err.Error())
+		}
+		switch own := m.reader.own; {
+		case own.pane == "":
+			return remark("Herdr now shows that pane.")
+		case own.socket != p.socket:
+			return remark("Another Herdr session now shows that pane.")
+		case m.overlay:
+			return tea.Quit()
+		}
+		return nil
+	}
+}
+
+func explain(err error) string {
+	coded := slp.AsError(err)
+	return coded.Message + "\nhint: " + cmp.Or(coded.Hint, "maestro doctor")
+}
+
+func clamp(n, low, high int) int { return max(low, min(n, high)) }

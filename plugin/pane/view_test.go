@@ -1,0 +1,225 @@
+package pane
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"maestro/runtime/slp"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+var noon = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
+
+func seat(name slp.Actor, pane slp.Optional, activity slp.Activity, ago time.Duration, holds slp.Optional, used int64) slp.RoleView {
+	r := slp.RoleView{Name: name, Harness: "claude", PaneID: pane, State: slp.Ready, Activity: activity, Since: slp.Time{Time: noon.Add(-ago)}, Holds: holds}
+	if used > 0 {
+		r.Tokens = &slp.Tokens{Input: used}
+	}
+	return r
+}
+
+func smallTeam(id, objective string, activity slp.Activity, counts slp.Counts) slp.BoardTeam {
+	return slp.BoardTeam{
+		TeamView: slp.TeamView{TeamID: id, Generation: 1, Objective: objective, WorkCounts: counts, Roles: []slp.RoleView{
+			seat(slp.Supervisor, slp.Optional(id+":p1"), slp.Resting, time.Hour, "", 20_000),
+			seat(slp.Lead, slp.Optional(id+":p2"), activity, time.Minute, "w1", 310_000),
+		}},
+		Work: []slp.ItemView{{ID: "w1", State: slp.Active, AssignedTo: slp.Lead, Objective: objective}},
+	}
+}
+
+func shop() slp.BoardTeam {
+	return slp.BoardTeam{
+		TeamView: slp.TeamView{
+			TeamID: "shop", Generation: 2, WorkspaceID: "w1", Objective: "Add discount codes to the checkout, with tests",
+			WorkCounts: slp.Counts{Active: 2, Returned: 1, Open: 1, Done: 1},
+			Roles: []slp.RoleView{
+				seat(slp.Supervisor, "w1:p1", slp.Resting, 3*time.Hour, "", 48_200),
+				seat(slp.Lead, "w1:p2", slp.Working, 20*time.Second, "w1", 1_240_000),
+				seat("peer-api", "w1:p3", slp.InDialog, 4*time.Minute, "w3", 612_000),
+				seat("peer-ui", "w1:p4", slp.Resting, 12*time.Minute, "", 0),
+			},
+			NeedsHuman: []slp.Need{{
+				Seat: "peer-api", WorkID: "w3", PaneID: "w1:p3", Reason: "waits in a dialog",
+				LastLines: []string{"────────", " Bash command", "   make migrate", "", " Do you want to proceed?", " ❯ 1. Yes", "   2. No"},
+			}},
+		},
+		Work: []slp.ItemView{
+			{ID: "w1", State: slp.Active, AssignedTo: slp.Lead, Objective: "Add discount codes to the checkout, with tests"},
+			{ID: "w2", State: slp.Done, AssignedTo: "peer-api", Objective: "Design the discounts table"},
+			{ID: "w3", State: slp.Active, AssignedTo: "peer-api", Objective: "Validate a code in POST /checkout"},
+			{ID: "w4", State: slp.Returned, AssignedTo: "peer-ui", Objective: "カート画面に割引コードの入力欄を追加して、エラーを表示する"},
+			{ID: "w5", State: slp.Open, AssignedTo: "peer-api", Objective: "Expire codes at midnight UTC"},
+		},
+		Held: []slp.Queued{{Target: slp.Lead, Reason: "working", Line: "[from peer-ui][w4 RETURNED] The field is in; read: maestro status w4"}},
+	}
+}
+
+func fiveTeams() slp.Board {
+	asking := smallTeam("billing", "Move invoices to the new tax service", slp.Resting, slp.Counts{Active: 1, Done: 2})
+	asking.NeedsHuman = []slp.Need{{Seat: slp.Supervisor, WorkID: "w1", Reason: "asks: May we drop the old VAT columns?", Command: `maestro work note billing:w1 "<answer>"`}}
+	return slp.Board{Version: "1", Teams: []slp.BoardTeam{
+		smallTeam("docs", "把安装指南翻译成中文，并检查所有链接", slp.Working, slp.Counts{Active: 1, Done: 3}),
+		shop(),
+		smallTeam("infra", "Halve the CI time", slp.Resting, slp.Counts{Done: 6}),
+		asking,
+		smallTeam("mobile", "Fix the crash on rotation", slp.Working, slp.Counts{Active: 1}),
+	}}
+}
+
+// show feeds messages to a view and runs none of its commands. A string is a key.
+func show(all bool, width, height int, msgs ...tea.Msg) *model {
+	m := &model{all: all, now: func() time.Time { return noon }}
+	m.Update(tea.WindowSizeMsg{Width: width, Height: height})
+	feed(m, msgs...)
+	return m
+}
+
+func feed(m *model, msgs ...tea.Msg) {
+	for _, msg := range msgs {
+		if key, ok := msg.(string); ok {
+			msg = tea.KeyPressMsg{Code: []rune(key)[0], Text: key}
+		}
+		m.Update(msg)
+	}
+}
+
+func plain(m *model) string {
+	lines := strings.Split(ansi.Strip(m.View().Content), "\n")
+	for i := range lines {
+		lines[i] = strings.TrimRight(lines[i], " ")
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+func TestGolden(t *testing.T) {
+	output := reading{at: noon, lines: map[place][]string{
+		{pane: "w1:p1"}: {"● The Lead has the card. I will wait for its return."},
+		{pane: "w1:p2"}: {"● Bash(go test ./cart/...)", "  ⎿  ok  shop/cart  0.412s", "✻ Reviewing… (20s)"},
+		{pane: "w1:p3"}: {" Do you want to proceed?", " ❯ 1. Yes", "   2. No"},
+		{pane: "w1:p4"}: {"• 入力欄を追加しました。"},
+	}}
+	for _, size := range [][2]int{{40, 16}, {60, 40}, {110, 44}} {
+		for name, board := range map[string]slp.Board{"board": fiveTeams(), "runtime": {Teams: []slp.BoardTeam{shop()}}} {
+			m := show(name == "board", size[0], size[1], board, output)
+			path := filepath.Join("testdata", fmt.Sprintf("%s-%dx%d.txt", name, size[0], size[1]))
+			if *update {
+				if err := os.WriteFile(path, []byte(plain(m)), 0o600); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if want, err := os.ReadFile(path); err != nil || string(want) != plain(m) {
+				t.Errorf("%s differs (%v); -update rewrites it. Got:\n%s", path, err, plain(m))
+			}
+		}
+	}
+}
+
+func TestEveryPictureFitsAndShowsTheCursor(t *testing.T) {
+	board := fiveTeams()
+	for i := range 9 {
+		board.Teams = append(board.Teams, smallTeam(fmt.Sprint(strings.Repeat("long-", 7), i), "", slp.Unknown, slp.Counts{}))
+	}
+	for _, size := range [][2]int{{0, 0}, {1, 1}, {7, 3}, {40, 5}, {41, 12}, {59, 24}, {200, 60}} {
+		m := show(true, size[0], size[1], board)
+		for _, key := range strings.Split("jjjGgljjGkh??", "") {
+			feed(m, key)
+			text := m.View().Content
+			if lines := strings.Count(text, "\n") + 1; width(text) > size[0] || lines != max(size[1], 1) {
+				t.Fatalf("%v: the picture is %d by %d:\n%s", size, width(text), lines, text)
+			}
+			if size[0] >= 40 && (!strings.Contains(text, "2 teams need you") || m.page == nil && !strings.Contains(text, "▌")) {
+				t.Fatalf("%v after %s: no verdict or no cursor:\n%s", size, key, text)
+			}
+		}
+	}
+}
+
+func TestNoTextSteersTheTerminal(t *testing.T) {
+	const evil = "a\x1b]0;title\a\x1b[2J\u009b\u202e\r\n\tb"
+	team := shop()
+	team.Objective, team.Work[0].Objective = evil, evil
+	team.Held = []slp.Queued{{Target: evil, Line: evil, Reason: evil}}
+	team.NeedsHuman = []slp.Need{{Seat: slp.Lead, WorkID: "w1", Reason: evil, Command: evil, LastLines: []string{evil}}}
+	m := show(true, 100, 50, slp.Board{Teams: []slp.BoardTeam{team}})
+	for _, msg := range []tea.Msg{
+		reading{lines: map[place][]string{{pane: "w1:p2"}: telling(evil)}},
+		lost{errors.New(evil)}, remark(evil), "o", loaded{m.frame.cursor, evil},
+	} {
+		feed(m, msg)
+		text := m.View().Content
+		if strings.ContainsAny(text, "\a\u009b\u202e\r\t") || strings.Contains(text, "\x1b[2J") || strings.Count(text, "\n") != 49 {
+			t.Fatalf("after %T: %q", msg, text)
+		}
+	}
+	if !strings.Contains(plain(m), `a\x1b]0;title`) {
+		t.Errorf("the item is not spelled out:\n%s", plain(m))
+	}
+}
+
+func TestTheCursorKeepsItsRowAndOtherwiseFindsANewNeed(t *testing.T) {
+	calm := fiveTeams()
+	calm.Teams[1].NeedsHuman, calm.Teams[3].NeedsHuman = nil, nil
+	if at := show(true, 80, 30, calm, fiveTeams()).frame.cursor; at.pane != "w1:p3" {
+		t.Errorf("an untouched cursor is on %+v", at)
+	}
+	m := show(true, 80, 30, calm, "j", "j", fiveTeams())
+	if at := m.frame.cursor; at.key != "infra" {
+		t.Errorf("a moved cursor is on %+v", at)
+	}
+	feed(m, "l", slp.Board{Teams: calm.Teams[:2]})
+	if at := m.frame.cursor; at.key != "docs" || m.inside {
+		t.Errorf("after its team stopped, the cursor is on %+v", at)
+	}
+}
+
+func TestAQuietViewChangesOnceAMinute(t *testing.T) {
+	m, pictures := show(true, 100, 40, fiveTeams()), map[string]bool{}
+	for passed := time.Duration(0); passed < 40*time.Second; passed += readEvery {
+		m.now = func() time.Time { return noon.Add(passed) }
+		feed(m, tick{}, fiveTeams())
+		pictures[m.View().Content] = true
+	}
+	if len(pictures) != 1 {
+		t.Errorf("%d pictures", len(pictures))
+	}
+}
+
+func TestTokens(t *testing.T) {
+	for want, used := range map[string][]int64{
+		"?": {0}, "7": {7}, "999": {999}, "1.0k": {1000}, "10k": {9960}, "1.0M": {999_600}, "30k+": {30_000, 0}, "2.5G": {2e9, 5e8},
+	} {
+		var seats []slp.RoleView
+		for _, n := range used {
+			seats = append(seats, seat("", "", "", 0, "", n))
+		}
+		if got := strings.TrimSpace(tokens(seats...)); got != want+" tok" {
+			t.Errorf("%v: got %q, want %q", used, got, want)
+		}
+	}
+}
+
+func TestTellingLeavesOutTheInputBox(t *testing.T) {
+	for screen, want := range map[string][]string{
+		"❯ go\n\n● Done.\n\n────\n❯\u00a0\n────\n  ? for shortcuts":     {"❯ go", "● Done."},
+		"› go\n• Done.\n\n› Ask Codex to do anything\n\n  gpt · ~/shop": {"› go", "• Done."},
+		"› go\nRun it?\n› 1. Yes\n  2. No":                              {"› go", "Run it?", "› 1. Yes", "  2. No"},
+		"❯ go\n────\n Proceed?\n ❯ 1. Yes":                              {"❯ go", " Proceed?", " ❯ 1. Yes"},
+		"claude: not found\n❯ ":                                         {"claude: not found", "❯"},
+	} {
+		if got := telling(screen); !slices.Equal(got, want) {
+			t.Errorf("%q: got %q, want %q", screen, got, want)
+		}
+	}
+}

@@ -1,0 +1,179 @@
+package pane
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"maestro/runtime/slp"
+)
+
+// The colours are the terminal's own, so they suit its theme. None is the only sign of anything.
+const (
+	red     = lipgloss.Red
+	green   = lipgloss.Green
+	blue    = lipgloss.Blue
+	magenta = lipgloss.Magenta
+	cyan    = lipgloss.Cyan
+)
+
+func paint(c ansi.BasicColor, text string) string {
+	return lipgloss.NewStyle().Foreground(c).Render(text)
+}
+func bold(text string) string  { return lipgloss.NewStyle().Bold(true).Render(text) }
+func faint(text string) string { return lipgloss.NewStyle().Faint(true).Render(text) }
+func width(text string) int    { return lipgloss.Width(text) }
+
+func badge(text string) string {
+	return lipgloss.NewStyle().Foreground(red).Bold(true).Reverse(true).Render(" " + text + " ")
+}
+
+// hints sets out pairs of a key and what it does.
+func hints(pairs ...string) (text string) {
+	for pair := range slices.Chunk(pairs, 2) {
+		text += "  " + pair[0] + " " + faint(pair[1])
+	}
+	return text
+}
+
+// oneLine makes any text safe for a cell.
+func oneLine(text string) string { return slp.Shorten(text, 400) }
+
+// A state is how a seat or a team is doing. Without a colour it is quiet.
+type state struct {
+	sign, word string
+	colour     ansi.BasicColor
+}
+
+var (
+	needsYou = state{"!", "needs you", red}
+	working  = state{"●", "working", green}
+	starting = state{"◌", "starting", blue}
+	idle     = state{"○", "idle", 0}
+)
+
+func (s state) mark() string   { return s.show(s.sign) }
+func (s state) text() string   { return s.show(s.word) }
+func (s state) String() string { return s.show(s.sign + " " + s.word) }
+
+func (s state) show(text string) string {
+	if s.colour == 0 {
+		return faint(text)
+	}
+	return paint(s.colour, text)
+}
+
+func seatState(t *slp.BoardTeam, seat slp.RoleView) state {
+	switch {
+	case seat.State == slp.Gone:
+		return state{"×", "gone", magenta}
+	case seat.State == slp.NeedsHuman, slices.ContainsFunc(t.NeedsHuman, func(n slp.Need) bool { return n.Seat == seat.Name }):
+		return needsYou
+	case seat.State == slp.Starting:
+		return starting
+	case seat.Activity == slp.Working, seat.Activity == slp.Background:
+		return working
+	case seat.Activity == slp.InDialog:
+		return state{"!", "dialog", magenta}
+	case seat.Activity == slp.Resting:
+		return idle
+	}
+	return state{"○", "ready", 0}
+}
+
+func teamState(t *slp.BoardTeam) state {
+	has := func(s state) bool {
+		return slices.ContainsFunc(t.Roles, func(r slp.RoleView) bool { return seatState(t, r) == s })
+	}
+	switch {
+	case len(t.NeedsHuman) > 0:
+		return needsYou
+	case t.Stopping:
+		return state{"◌", "stopping", magenta}
+	case t.WorkCounts.Unfinished() == 0 && t.WorkCounts.Done > 0:
+		return state{"✓", "done", cyan}
+	case has(working):
+		return working
+	case has(starting):
+		return starting
+	}
+	return idle
+}
+
+func teamName(t *slp.BoardTeam) string {
+	return bold(oneLine(t.TeamID)) + faint(fmt.Sprintf(" g%d", t.Generation))
+}
+
+func workState(s slp.State) string {
+	switch s {
+	case slp.Returned:
+		return paint(magenta, string(s))
+	case slp.Active:
+		return paint(green, string(s))
+	case slp.Open:
+		return paint(blue, string(s))
+	}
+	return faint(string(s))
+}
+
+func workCounts(c slp.Counts) string {
+	var parts []string
+	words := []string{"returned", "active", "open", "done"}
+	for i, n := range []int{c.Returned, c.Active, c.Open, c.Done} {
+		if n > 0 {
+			parts = append(parts, fmt.Sprint(n, " ", words[i]))
+		}
+	}
+	return strings.Join(parts, " · ")
+}
+
+// tokens adds up what the seats have used. A + marks a sum that lacks some of them.
+func tokens(seats ...slp.RoleView) string {
+	sum, known := 0.0, 0
+	for _, seat := range seats {
+		if seat.Tokens != nil {
+			sum, known = sum+float64(seat.Tokens.Total()), known+1
+		}
+	}
+	units := []string{"", "k", "M", "G", "T"}
+	for ; sum >= 999.5 && len(units) > 1; units = units[1:] {
+		sum /= 1000
+	}
+	text := fmt.Sprintf("%.0f%s", sum, units[0])
+	if sum < 9.95 && units[0] != "" {
+		text = fmt.Sprintf("%.1f%s", sum, units[0])
+	}
+	if known == 0 {
+		text = "?"
+	} else if known < len(seats) {
+		text += "+"
+	}
+	return fmt.Sprintf("%5s tok", text)
+}
+
+// age is coarse, so that a quiet view changes once a minute at most.
+func age(now time.Time, since slp.Time) string {
+	switch d := now.Sub(since.Time); {
+	case since.IsZero():
+		return ""
+	case d < time.Minute:
+		return "now"
+	case d < 100*time.Minute:
+		return fmt.Sprintf("%dm", d/time.Minute)
+	case d < 48*time.Hour:
+		return fmt.Sprintf("%dh", d/time.Hour)
+	default:
+		return fmt.Sprintf("%dd", d/(24*time.Hour))
+	}
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
