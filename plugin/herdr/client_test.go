@@ -92,6 +92,19 @@ func TestForcedStatusAndInput(t *testing.T) {
 	w.same("0.9.5 answers after the Enter", string(server.Input(pane)), "claude\r\x1b[200~two\x1b[201~\r")
 }
 
+func TestColors(t *testing.T) {
+	t.Parallel()
+	k := standIn("", true)
+	start := k.start
+	k.start = func(options herdrtest.Options) (herdrtest.Herdr, error) {
+		options.Colors = true
+		return start(options)
+	}
+	w := newWorld(t, k)
+	w.ok(w.RunLine(w.first.ID, `stty raw -echo; printf '\033]11;?\007'; dd bs=1 count=9 of=answer`))
+	w.untilFile("answer", "\x1b]11;rgb:")
+}
+
 func TestOwnResumeCommand(t *testing.T) {
 	w, server := standInWorld(t, "0.9.5")
 	pane := w.launch("claude")

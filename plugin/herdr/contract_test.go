@@ -108,8 +108,8 @@ func shell(w *world) {
 	w.same("text", must(w.Screen(w.first.ID, false)), "dim red 宽\n\nend\n")
 	w.same("ansi", must(w.Screen(w.first.ID, true)), "\x1b[0m\x1b[2mdim\x1b[0m \x1b[0m\x1b[1m\x1b[38;5;1mred\x1b[0m 宽\r\n\r\nend")
 
-	// The terminal answers a program that asks where its cursor is.
-	w.ok(w.RunLine(split.Pane.ID, `stty raw -echo; printf '\033[3;5H\033[6n'; dd bs=1 count=6 of=answer`))
+	// With no client attached, a program is told where its cursor is but not the colours.
+	w.ok(w.RunLine(split.Pane.ID, `stty raw -echo; printf '\033]11;?\007\033[3;5H\033[6n'; dd bs=1 count=6 of=answer`))
 	w.untilFile("answer", "\x1b[3;5R")
 }
 

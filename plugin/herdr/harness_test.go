@@ -9,7 +9,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 )
 
@@ -65,7 +64,6 @@ func harnesses(t *testing.T, k kind) {
 			pane := w.launch("cd trusted && exec " + h.name + h.flags)
 			w.same("kind", must(w.Agent(pane)).Agent, h.name)
 			w.until(h.box, func() any { return must(w.Screen(pane, true)) })
-			t.Logf("at rest:\n%s", strings.ReplaceAll(must(w.Screen(pane, true)), "\x1b", "␛"))
 			w.ok(w.Prompt(pane, "say hello"))
 			w.untilStatus(pane, "working")
 			w.untilScreen(pane, "esc to interrupt")

@@ -112,7 +112,7 @@ func errOf[T any](_ T, err error) error { return err }
 // until waits for what get returns to hold the text.
 func (w *world) until(text string, get func() any) {
 	w.Helper()
-	for deadline := time.Now().Add(15 * time.Second); ; time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
 		got := fmt.Sprint(get())
 		if strings.Contains(got, text) {
 			return

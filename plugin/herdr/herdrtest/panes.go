@@ -49,7 +49,7 @@ func (s *Server) startTerminal(p *pane, argv, env []string) error {
 	if !s.old() {
 		env = append(env, "TERM_PROGRAM=herdr")
 	}
-	term, err := openTerminal(s.command(argv, p.cwd, env...))
+	term, err := openTerminal(s.command(argv, p.cwd, env...), s.options.Colors)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,7 @@
 //
 // The stand-in keeps every unkind habit of Herdr's that Maestro has to survive. The contract
 // tests in package herdr run against both, so that it cannot drift. It has no geometry: every
-// pane is 120 by 40, about what a Herdr with no client attached gives.
+// pane is 94 by 39, as in a Herdr with no client attached.
 package herdrtest
 
 import (
@@ -30,6 +30,10 @@ type Options struct {
 	Env     []string // the server's whole environment, with HOME and SHELL
 	Version string   // 0.8.2 by default, or 0.9.5, which behaves as its documentation says
 	Fast    bool     // shrinks Herdr's waits to tens of milliseconds
+
+	// Colors has panes tell their colours when asked, as Herdr does once a client is attached.
+	// Codex then shades its input box and draws no rules around it. The real server ignores it.
+	Colors bool
 }
 
 // check refuses options that would reach the Herdr of the person who runs the tests.

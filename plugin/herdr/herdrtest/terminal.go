@@ -17,7 +17,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const columns, rows = 120, 40
+// What the sidebar and the tab bar leave of a Herdr with no client attached.
+const columns, rows = 94, 39
 
 // A terminal is a process in an OS session of its own, and the screen that it draws on.
 type terminal struct {
@@ -33,7 +34,7 @@ type terminal struct {
 	titles titleFilter
 }
 
-func openTerminal(cmd *exec.Cmd) (*terminal, error) {
+func openTerminal(cmd *exec.Cmd, colors bool) (*terminal, error) {
 	blocking, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: columns, Rows: rows})
 	if err != nil {
 		return nil, err
@@ -53,6 +54,7 @@ func openTerminal(cmd *exec.Cmd) (*terminal, error) {
 		pid: cmd.Process.Pid, master: os.NewFile(uintptr(fd), "pty"), screen: vt.NewEmulator(columns, rows),
 		keys: make(chan string, 1024), drawn: make(chan struct{}, 1), exited: make(chan struct{}),
 	}
+	t.titles.colors = colors
 	t.screen.SetScrollbackSize(1)
 	mode := func(on bool) func(ansi.Mode) {
 		return func(m ansi.Mode) {

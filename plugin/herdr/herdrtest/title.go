@@ -3,17 +3,17 @@ package herdrtest
 import (
 	"bytes"
 	"strings"
-	"unicode/utf8"
 )
 
 // A titleFilter takes the title out of a program's output. The emulator cannot be given it: it
 // ends a command string at the byte 0x9c, which is the middle of the star in Claude Code's title.
 type titleFilter struct {
-	title string
-	held  []byte // the start of a command string whose end has not come yet
+	colors bool // let questions about the colours through
+	title  string
+	held   []byte // the start of a command string whose end has not come yet
 }
 
-// pass returns the output without the command strings that set a title or are not plain ASCII.
+// pass returns the output without its command strings.
 func (f *titleFilter) pass(output []byte) (passed []byte) {
 	const opening = "\x1b]"
 	for _, b := range output {
@@ -32,7 +32,7 @@ func (f *titleFilter) pass(output []byte) (passed []byte) {
 			command := strings.TrimSuffix(string(f.held[len(opening):len(f.held)-1]), "\x1b")
 			if number, text, _ := strings.Cut(command, ";"); number == "0" || number == "2" {
 				f.title = text
-			} else if utf8.RuneCountInString(command) == len(command) {
+			} else if f.colors && text == "?" {
 				passed = append(passed, f.held...)
 			}
 		}
