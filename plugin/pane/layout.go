@@ -56,7 +56,7 @@ func (f *frame) choose(rows []row, chosen string) {
 
 // draw lays the sections out in order of importance. Pane output takes the room that is left.
 func (m *model) draw() frame {
-	f, room := frame{top: m.frame.top}, max(m.height-2, 1)
+	f, room := frame{top: m.frame.top}, m.room()
 	switch {
 	case m.page != nil:
 		return m.drawPage(f, room)
@@ -145,7 +145,7 @@ func (m *model) compose(body []string, footer string) string {
 		footer = " " + paint(red, "Not live, trying again: ") + oneLine(slp.AsError(m.lost).Message)
 	}
 	lines := make([]string, max(m.height, 2))
-	copy(lines[1:], body)
+	copy(lines[1:1+m.room()], body)
 	lines[0], lines[len(lines)-1] = m.header(), footer
 	for i, line := range lines {
 		lines[i] = ansi.Truncate(line, m.width, "…")
@@ -162,6 +162,9 @@ func (m *model) section(title, note string, rows []row) []row {
 }
 
 func (m *model) gap() []row { return make([]row, min(m.height/24, 1)) }
+
+// room is the height of the body.
+func (m *model) room() int { return max(m.height-2-len(m.gap()), 1) }
 
 // inner is the width of a row, between the cursor's margin and the right one.
 func (m *model) inner() int { return m.width - 3 }

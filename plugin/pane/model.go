@@ -114,7 +114,7 @@ func (m *model) press(key string) tea.Cmd {
 	case m.page != nil && key == "enter":
 		return m.visit(m.page.place)
 	case m.page != nil:
-		m.page.top += stride(key, m.height-3)
+		m.page.top += stride(key, m.room()-1)
 	case key == "?":
 		m.page = &page{text: m.help()}
 	case m.inside && back && key != "q", m.inside && key == "tab":

@@ -65,8 +65,11 @@ func (m *model) needs() []row {
 			if m.all {
 				who = oneLine(t.TeamID + " · " + who)
 			}
-			lines := []string{bold(paint(red, "! "+who))}
-			lines = append(lines, m.wrap(oneLine(need.Reason), "  ")...)
+			who, reason := bold(paint(red, "! "+who)), oneLine(need.Reason)
+			lines := []string{who + "  " + reason}
+			if width(lines[0]) > m.inner() {
+				lines = append([]string{who}, m.wrap(reason, "  ")...)
+			}
 			if room := min(m.height/2/total-3, 8); room >= 3 { // Fewer lines of a dialog say nothing.
 				lines = append(lines, quote(telling(strings.Join(need.LastLines, "\n")), room, "  ")...)
 			}
