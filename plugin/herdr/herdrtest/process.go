@@ -24,12 +24,14 @@ func groupMembers(group int) []int {
 // endSession ends every process in an OS session that the stand-in started, gently at first.
 func endSession(session int) {
 	for _, signal := range []unix.Signal{unix.SIGHUP, unix.SIGTERM, unix.SIGKILL} {
-		for _, pid := range members(unix.Getsid, session) {
-			_ = unix.Kill(pid, signal)
-		}
-		if within(250*time.Millisecond, func() bool { return !slices.ContainsFunc(members(unix.Getsid, session), running) }) {
+		left := members(unix.Getsid, session)
+		if len(left) == 0 {
 			return
 		}
+		for _, pid := range left {
+			_ = unix.Kill(pid, signal)
+		}
+		within(250*time.Millisecond, func() bool { return !slices.ContainsFunc(left, running) })
 	}
 }
 
