@@ -14,7 +14,7 @@ import (
 )
 
 // The user allows Claude a few commands of the task, and none of Maestro's.
-const claudeSettings = `{"permissions": {"defaultMode": "manual", "allow": ["Bash(tee *)", "Bash(sh greet.sh *)", "Bash(sleep *)"]}}`
+const claudeSettings = `{"permissions": {"defaultMode": "manual", "allow": ["Bash(tee *)", "Bash(sh greet.sh *)", "Bash(sleep *)", "Bash(printenv *)"]}}`
 
 // Without the second key, Claude offers auto mode after its first turn, in a dialog.
 const claudeState = `{"hasCompletedOnboarding": true, "hasSeenAutoDefaultNudge": true}`

@@ -90,9 +90,8 @@ func turns(s subject) {
 	a.Submit("hold on")
 	a.WaitPrompt("hold on")
 	a.WaitStatus("working")
-	a.Type("meanwhile")
+	a.Submit("meanwhile")
 	a.WaitScreen("meanwhile")
-	a.Type("\r")
 	s.waitBox(a.Pane, profiles.BoxEmpty)
 	close(release)
 	a.WaitScreen("429")
@@ -101,7 +100,7 @@ func turns(s subject) {
 	s.w.Use(nil)
 	long := strings.Repeat("a long line of a long paste\n", 80) + "end"
 	a.Submit(long)
-	a.WaitPrompt("end")
+	a.WaitPrompt("long paste")
 	if got, want := a.Prompts(), []string{"hold on", "meanwhile", long}; !slices.Equal(got, want) {
 		s.Errorf("prompts are %q, want %q", got, want)
 	}
@@ -153,7 +152,7 @@ func conversations(s subject) {
 	a := s.w.HubAgent(s.name)
 	s.say(a, "first words")
 	first := s.last().Session
-	if got := a.Do(`sh greet.sh 2>/dev/null; echo $` + s.pick("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID")); got.Output != first {
+	if got := a.Do("printenv " + s.pick("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID")); got.Output != first {
 		s.Errorf("a command is in conversation %q, want %q", got.Output, first)
 	}
 	s.say(a, "second words")

@@ -62,7 +62,7 @@ func (r *Request) readClaudeBlock(role string, b block) {
 		r.Instructions += "\n" + b.Text
 	case role == "assistant" || strings.HasPrefix(text, "This session is being continued"):
 		r.Steps = append(r.Steps, Step{Said: text})
-	case !claudeLocal.MatchString(text):
+	case !claudeLocal.MatchString(text) && !claudeQueued.MatchString(text):
 		r.claudePrompt(text)
 	}
 	for _, queued := range claudeQueued.FindAllStringSubmatch(b.Text, -1) {
