@@ -98,7 +98,10 @@ func (s scratch) plan(commit string) (writes map[string]entry, conflicts []strin
 	writes = map[string]entry{}
 	for _, path := range paths {
 		merged, clean, err := s.merge(current[path], versions[path])
-		if err != nil {
+		if errors.Is(err, errMarked) {
+			conflicts = append(conflicts, path)
+			continue
+		} else if err != nil {
 			return nil, nil, err
 		}
 		if merged != current[path] {

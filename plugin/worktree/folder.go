@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // adminDir is git's own record of the worktree. Its name follows from Dir, so the .git file is never believed.
@@ -76,8 +77,11 @@ func (t Tree) detach(commit string) error {
 	return t.setRef("worktrees/"+filepath.Base(t.adminDir())+"/HEAD", commit)
 }
 
+// anchorName is a file that stands in the Peer's starting folder during a fill, since git removes a folder that it empties.
+const anchorName = ".maestro-anchor"
+
 // fill makes the folder hold h's tip, with HEAD at its base. The scratch's index must describe the folder.
-func (t Tree) fill(s scratch, h history) error {
+func (t Tree) fill(s scratch, h history, prefix string) error {
 	occupied := t.occupied()
 	if err := t.mark(); err != nil {
 		return err
@@ -89,11 +93,19 @@ func (t Tree) fill(s scratch, h history) error {
 	if err := t.link(h.base); err != nil {
 		return err
 	}
+	root, err := os.OpenRoot(t.Dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	anchor := filepath.Join(prefix, anchorName)
+	_ = root.Symlink(".", anchor) // where that folder is missing, nobody stands in it
+	defer func() { _ = root.Remove(anchor) }()
 	if _, err := s.run("read-tree", "--reset", "-u", h.tip); err != nil {
 		return err
 	}
 	if occupied { // files that only the earlier work's rules ignored would pass for new work
-		if _, err := s.run("clean", "-d", "--force", "--quiet"); err != nil {
+		if _, err := s.run("clean", "-d", "--force", "--quiet", "--exclude="+anchorName); err != nil {
 			return err
 		}
 	}
@@ -103,7 +115,20 @@ func (t Tree) fill(s scratch, h history) error {
 	if err := t.setRef(t.ref(h), h.tip); err != nil {
 		return err
 	}
-	return os.Remove(t.admin(markName))
+	return errors.Join(replaceFile(t.admin(freshName), nil), os.Remove(t.admin(markName)))
+}
+
+// freshName stands from a fill until the worktree's index has been refreshed.
+const freshName = "maestro-fresh"
+
+// settle only saves time. Git reads anew every file that was written in the same second as
+// the index, until a later refresh, and a sandboxed Peer's own git cannot make one.
+func (t Tree) settle(s scratch) {
+	if info, err := os.Stat(t.admin(freshName)); err == nil && time.Since(info.ModTime()) > time.Second {
+		s.env = append(slices.Clip(s.env), "GIT_INDEX_FILE="+t.admin("index"))
+		_, _ = s.run("update-index", "-q", "--ignore-submodules", "--unmerged", "--refresh")
+		os.Remove(t.admin(freshName))
+	}
 }
 
 // spareNested refuses to go from one commit to another if that would write over a nested repository.

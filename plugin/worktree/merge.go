@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -9,12 +10,15 @@ import (
 // besideSuffix ends the name of a Peer's version of a file whose conflict cannot be shown with markers.
 const besideSuffix = ".returned"
 
+// errMarked says that a forced apply has already put this return's markers in the file.
+var errMarked = errors.New("the file has conflict markers")
+
 // merge returns what the project's file becomes, given its versions from the base to the return.
 // After a conflict that is the text with markers, or the project's file as it is.
 func (s scratch) merge(ours entry, versions []entry) (merged entry, clean bool, err error) {
 	base, theirs := versions[0], last(versions)
 	merged = theirs
-	if ours.regular() && theirs.regular() && !slices.ContainsFunc(versions, func(v entry) bool { return v.mode != base.mode }) {
+	if ours.regular() && theirs.regular() && !slices.ContainsFunc(versions, func(v entry) bool { return v.regular() && v.mode != theirs.mode }) {
 		merged.mode = ours.mode // only the project can have changed it
 	}
 	if slices.ContainsFunc(versions, func(v entry) bool { return v.id == ours.id && v.regular() == ours.regular() }) {
@@ -41,7 +45,7 @@ func (s scratch) merge(ours entry, versions []entry) (merged entry, clean bool, 
 	}
 	label := "return " + theirs.id[:8]
 	if strings.Contains(texts[0], "\n>>>>>>> "+label) {
-		return ours, false, nil // markers are not put around markers
+		return ours, false, errMarked
 	}
 	text, clean, err := s.mergeReworked(texts[0], texts[1:], label)
 	if err != nil {

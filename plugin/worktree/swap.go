@@ -68,6 +68,17 @@ func (w *swap) removeEmpty(dir string) bool {
 	return true
 }
 
+// removeHollow removes a folder that holds only folders, which git does not see.
+func (w *swap) removeHollow(dir string) bool {
+	entries, _ := os.ReadDir(filepath.Join(w.top, dir))
+	for _, entry := range entries {
+		if !entry.IsDir() || !w.removeHollow(filepath.Join(dir, entry.Name())) {
+			return false
+		}
+	}
+	return w.removeEmpty(dir)
+}
+
 func (w *swap) place(path string) error {
 	if err := w.makeFolder(filepath.Dir(path)); err != nil {
 		return err
@@ -80,7 +91,7 @@ func (w *swap) place(path string) error {
 	switch old, err := os.Lstat(to); {
 	case err != nil:
 	case old.IsDir():
-		if !w.removeEmpty(path) {
+		if !w.removeHollow(path) {
 			return inTheWay(path, "a folder", "a file")
 		}
 	default:

@@ -86,14 +86,14 @@ func (t Tree) renew(project checkout, h history, keep bool) (err error) {
 			return err
 		}
 	}
-	if err = t.fill(s, next); err == nil {
+	if err = t.fill(s, next, project.prefix); err == nil {
 		return nil
 	}
 	if !occupied {
 		return errors.Join(err, t.erase())
 	}
 	if _, _, unread := s.capture(); unread == nil && h.tip != "" {
-		_ = t.fill(s, h) // failing again leaves the folder marked, and the next call mends it
+		_ = t.fill(s, h, project.prefix) // failing again leaves the folder marked, and the next call mends it
 	}
 	return err
 }
@@ -121,6 +121,7 @@ func (t Tree) snapshot() (slp.Snapshot, error) {
 		return slp.Snapshot{}, err
 	}
 	defer s.close()
+	t.settle(s)
 	h, nested, err := t.save(s, h)
 	if err != nil {
 		return slp.Snapshot{}, err
