@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -105,8 +106,9 @@ func indented(o object) []byte {
 
 func (claude) sessionVariables() []string {
 	return []string{
-		"CLAUDECODE", "CLAUDE_CODE_AGENT", "CLAUDE_CODE_SESSION_ID", "CLAUDE_PID", "CLAUDE_EFFORT", "CLAUDE_CODE_CHILD_SESSION",
-		"CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_MESSAGING_SOCKET", "CLAUDE_CODE_MESSAGING_TOKEN", "AI_AGENT",
+		"CLAUDECODE", "AI_AGENT", "CLAUDE_PID", "CLAUDE_EFFORT", "CLAUDE_CODE_AGENT", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_EXECPATH",
+		"CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_CHILD_NOTES_DIR",
+		"CLAUDE_CODE_MESSAGING_SOCKET", "CLAUDE_CODE_MESSAGING_TOKEN", "CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS", "CLAUDE_CODE_PERSONS_COREDUMP_FILTER",
 	}
 }
 
@@ -114,11 +116,20 @@ func (claude) conversation(getenv func(string) string) string {
 	return getenv("CLAUDE_CODE_SESSION_ID")
 }
 
-func (claude) transcripts(dir, conversation string) []string {
-	return append(glob(dir, "projects/*/"+conversation+".jsonl"), glob(dir, "projects/*/"+conversation+"/subagents/*.jsonl")...)
+func (claude) transcripts(dir, conversation string) (paths []string) {
+	for _, own := range glob(dir, "projects/*/"+conversation+".jsonl") {
+		paths = append(paths, own)
+		_ = filepath.WalkDir(filepath.Join(strings.TrimSuffix(own, ".jsonl"), "subagents"), func(path string, _ fs.DirEntry, _ error) error {
+			if strings.HasSuffix(path, ".jsonl") {
+				paths = append(paths, path)
+			}
+			return nil
+		})
+	}
+	return paths
 }
 
-func (claude) usage(line []byte) (reply string, tokens slp.Tokens) {
+func (claude) usage(line []byte) reply {
 	var entry struct {
 		Type    string
 		Message struct {
@@ -131,17 +142,53 @@ func (claude) usage(line []byte) (reply string, tokens slp.Tokens) {
 			}
 		}
 	}
-	if !bytes.Contains(line, []byte(`"usage"`)) || json.Unmarshal(line, &entry) != nil || entry.Type != "assistant" || entry.Message.Model == "<synthetic>" {
-		return "", tokens
+	if !bytes.Contains(line, []byte(`"usage"`)) || json.Unmarshal(line, &entry) != nil ||
+		entry.Type != "assistant" || entry.Message.Model == "<synthetic>" { // Claude's own error messages
+		return reply{}
 	}
-	return entry.Message.ID, slp.Tokens(entry.Message.Usage)
+	return reply{id: entry.Message.ID, tokens: slp.Tokens(entry.Message.Usage)}
 }
 
+// readBox looks for the box between the two lowest rules, with only the footer below it.
 func (claude) readBox(s screen) Box {
-	for i := len(s) - 2; i > 0; i-- {
-		if strings.HasPrefix(s[i-1], "──") && strings.HasPrefix(s[i+1], "──") && strings.TrimSpace(s[i]) == "❯" {
-			return BoxEmpty
+	bottom := s.flush(len(s))
+	input := s.flush(bottom)
+	if input < 1 || !s[bottom].isRule() || !s[input-1].isRule() || s[input].isRule() {
+		return claudeQuestion(s)
+	}
+	typed, isPrompt := strings.CutPrefix(s[input].solid(), "❯")
+	if !isPrompt || slices.ContainsFunc(s[bottom+1:], claudeTakesKeys) {
+		return BoxOther
+	}
+	// The cursor is a reversed cell, and rests on the first letter of a placeholder.
+	cursor := s[input].where(func(st style) bool { return st.reverse })
+	hasPlaceholder := s[input].solid() != s[input].text()
+	if typed = strings.TrimSpace(typed); bottom == input+1 && (typed == "" || typed == cursor && hasPlaceholder) {
+		return BoxEmpty
+	}
+	return BoxDraft
+}
+
+// claudeTakesKeys reports whether a row of the footer shows that keys would not reach the
+// seat's own box. The user's status line is in the footer too, and may say anything.
+func claudeTakesKeys(r row) bool {
+	text := r.text()
+	for _, start := range []string{"search prompts", "no matching prompt", "enter to ", "↑/↓ to ", "◯ main"} {
+		if strings.HasPrefix(text, start) {
+			return true
 		}
+	}
+	selected := r.where(func(st style) bool { return st.reverse }) != ""
+	return selected && containsAny(text, "⏸", "⏵⏵")
+}
+
+// claudeQuestion tells a dialog from a menu, by what stands below the rule that opens it.
+func claudeQuestion(s screen) Box {
+	top := s.flush(len(s) - 1) // the last row may be a rule with the agent's name
+	asked := s[max(top, 0):].words()
+	if containsAny(asked, "enter to confirm", "do you want to", "would you like to", "tab to amend", "type something",
+		"trust this folder", "login method", "paste code here", "press enter to continue", "choose the text style") {
+		return BoxDialog
 	}
 	return BoxOther
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,7 +13,7 @@ import (
 	"maestro/runtime/slp"
 )
 
-// codex is the Codex CLI.
+// codex is the Codex CLI. codex_config.go works out what a seat must be granted.
 type codex struct{}
 
 func (codex) name() string { return "codex" }
@@ -25,7 +24,7 @@ func (codex) configDir(getenv func(string) string) string {
 
 func (codex) takes() settings {
 	return settings{
-		efforts:     []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"},
+		efforts:     []string{"low", "medium", "high", "xhigh", "max", "ultra"},
 		permissions: []string{"on-request", "never"},
 		sandboxes:   []string{"read-only", "workspace-write", "danger-full-access"},
 	}
@@ -33,77 +32,161 @@ func (codex) takes() settings {
 
 func (codex) renderPath(dir, name string) string { return filepath.Join(dir, name+".config.toml") }
 
+// render sets only Maestro's keys, since Codex writes trust and counters into the same file.
 func (codex) render(p Profile, instructions string, old []byte) ([]byte, error) {
-	config := object{}
+	config, changed := object{}, false
 	if err := toml.Unmarshal(old, &config); err != nil {
 		return nil, err
 	}
-	for key, value := range map[string]string{"developer_instructions": instructions, "model": p.Model, "model_reasoning_effort": p.Effort, "approval_policy": p.Permission, "sandbox_mode": p.Sandbox} {
+	for key, value := range map[string]string{
+		"developer_instructions": instructions,
+		"model":                  p.Model,
+		"model_reasoning_effort": p.Effort,
+		"approval_policy":        p.Permission,
+		"sandbox_mode":           p.Sandbox,
+	} {
+		was, _ := config[key].(string)
+		changed = changed || was != value
 		if delete(config, key); value != "" {
 			config[key] = value
 		}
 	}
+	if !changed {
+		return old, nil
+	}
+	return markedTOML(config)
+}
+
+func markedTOML(config object) ([]byte, error) {
 	b, err := toml.Marshal(config)
 	return append([]byte(mark), b...), err
 }
 
+// maxArgument is a little under what Linux allows in one argument.
+const maxArgument = 127 << 10
+
+// launch repeats the profile on the command line, because a project's own config outranks the file.
 func (c codex) launch(s seat) (args []string, err error) {
-	name := prefix + s.profile.Name
-	if _, same, _ := s.pin.rendering(c, s.profile.Name, c.renderPath(s.dir, name)); !same {
-		name += pinned + s.Tag
-		content, _, err := s.pin.rendering(c, s.profile.Name, c.renderPath(s.dir, name))
-		if err = cmp.Or(err, writeFile(c.renderPath(s.dir, name), content)); err != nil {
-			return nil, err
-		}
+	name, err := c.startFile(s)
+	if err != nil {
+		return nil, err
+	}
+	role := override("developer_instructions", s.instructions)
+	if len(role[1]) > maxArgument {
+		return nil, slp.Errorf(slp.InvalidProfile, "the mandate of %s and the agreement are too long for codex's command line", s.profile.Name).
+			Hintf("keep the two under 100 KiB together, then stop and start the team")
 	}
 	if s.Resume != "" {
 		args = []string{"resume", s.Resume}
 	}
-	quote := func(s string) string { b, _ := json.Marshal(s); return string(b) }
-	args = append(args, "--profile", name, "--add-dir", s.Channel, "-c", "developer_instructions="+quote(s.instructions), "-c", "allow_login_shell=false")
-	for _, key := range slices.Sorted(maps.Keys(s.Env)) {
-		args = append(args, "-c", "shell_environment_policy.set."+key+"="+quote(s.Env[key]))
+	if s.profile.Effort != "" {
+		role = append(role, override("model_reasoning_effort", s.profile.Effort)...)
 	}
-	return args, nil
+	user := readCodexConfig(s.dir, c.renderPath(s.dir, name), s.Cwd)
+	return slices.Concat(args, []string{"--profile", name}, role,
+		option("--cd", s.Cwd), option("--model", s.profile.Model), option("--ask-for-approval", s.profile.Permission),
+		user.grantChannel(s.profile.Sandbox, s.Channel), user.passEnvironment(s.Env),
+	), nil
 }
 
+// startFile returns the name of the render, or of a pinned copy if the render is not as pinned:
+// a flag can set a key, but cannot unset one.
+func (c codex) startFile(s seat) (name string, err error) {
+	name = prefix + s.profile.Name
+	content, same, _ := s.pin.rendering(c, s.profile.Name, c.renderPath(s.dir, name))
+	if !same {
+		name += pinned + s.Tag
+		if content, same, err = s.pin.rendering(c, s.profile.Name, c.renderPath(s.dir, name)); err != nil {
+			return "", err
+		}
+	}
+	if trusting := shareTrust(content, renders(c, s.dir)); trusting != nil {
+		content, same = trusting, false
+	}
+	if !same {
+		err = writeFile(c.renderPath(s.dir, name), content)
+	}
+	return name, err
+}
+
+// hubFiles are none. Codex may write in the folder it starts in, which holds the channel, and
+// a .codex folder there would only raise a trust dialog.
 func (codex) hubFiles(string) map[string][]byte { return nil }
 
 func (codex) sessionVariables() []string {
-	return []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_PERMISSION_PROFILE", "CODEX_VERSION", "CODEX_CI", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"}
+	return []string{
+		"CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_TOOL_CALL_ID", "CODEX_PERMISSION_PROFILE", "CODEX_VERSION", "CODEX_CI",
+		"CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED",
+	}
 }
 
+// conversation is the session, which a subagent shares. Its thread is its own.
 func (codex) conversation(getenv func(string) string) string {
 	return cmp.Or(getenv("CODEX_SESSION_ID"), getenv("CODEX_THREAD_ID"))
 }
 
-func (codex) transcripts(dir, conversation string) []string {
-	return glob(dir, "sessions/*/*/*/rollout-*-"+conversation+".jsonl")
+// transcripts are named by time and thread, so any from the conversation's day on may be a subagent's.
+func (codex) transcripts(dir, conversation string) (paths []string) {
+	for _, day := range slices.Backward(glob(dir, "sessions/*/*/*")) {
+		found := glob(day, "rollout-*.jsonl")
+		paths = append(paths, found...)
+		if slices.ContainsFunc(found, func(path string) bool { return strings.HasSuffix(path, "-"+conversation+".jsonl") }) {
+			return paths
+		}
+	}
+	return nil
 }
 
-func (codex) usage(line []byte) (reply string, tokens slp.Tokens) {
+func (codex) usage(line []byte) reply {
 	var entry struct {
+		Type    string
 		Payload struct {
-			Info struct {
-				Total json.RawMessage `json:"total_token_usage"`
-				Last  struct {
-					Input  int64 `json:"input_tokens"`
-					Cached int64 `json:"cached_input_tokens"`
-					Output int64 `json:"output_tokens"`
-				} `json:"last_token_usage"`
+			Session  string `json:"session_id"`
+			Response string `json:"response_id"`
+			Usage    struct {
+				Input      int64 `json:"input_tokens"` // the cached ones too
+				Output     int64 `json:"output_tokens"`
+				CacheRead  int64 `json:"cached_input_tokens"`
+				CacheWrite int64 `json:"cache_write_input_tokens"`
 			}
 		}
 	}
-	if !bytes.Contains(line, []byte(`"token_count"`)) || json.Unmarshal(line, &entry) != nil {
-		return "", tokens
+	if !bytes.Contains(line, []byte(`"token_usage_record"`)) || json.Unmarshal(line, &entry) != nil ||
+		entry.Type != "token_usage_record" || entry.Payload.Session == "" {
+		return reply{}
 	}
-	last := entry.Payload.Info.Last
-	return string(entry.Payload.Info.Total), slp.Tokens{Input: last.Input - last.Cached, CacheRead: last.Cached, Output: last.Output}
+	tokens := slp.Tokens(entry.Payload.Usage)
+	tokens.Input -= tokens.CacheRead + tokens.CacheWrite
+	return reply{id: entry.Payload.Response, conversation: entry.Payload.Session, tokens: tokens}
 }
 
+// readBox looks for the lowest marker. Codex draws rules around its box only where it does not
+// know the terminal's colours, and an empty box always holds a placeholder.
 func (codex) readBox(s screen) Box {
-	if slices.ContainsFunc(s, func(line string) bool { return strings.TrimSpace(line) == "› Ask Codex to do anything" }) {
-		return BoxEmpty
+	input := s.flush(len(s))
+	if input >= 0 && s[input].isRule() {
+		input = s.flush(input)
 	}
-	return BoxOther
+	typed, isPrompt := "", false
+	if input >= 0 && input < len(s)-2 {
+		typed, isPrompt = strings.CutPrefix(s[input].solid(), "›")
+		typed = strings.TrimSpace(typed)
+	}
+	if isChoice := strings.HasPrefix(strings.TrimLeft(typed, "0123456789"), ". "); isChoice || !isPrompt {
+		if containsAny(s[max(len(s)-2, 0):].words(), "press enter to", "enter continue", " confirm", "to submit", "press esc to cancel") {
+			return BoxDialog
+		}
+		return BoxOther
+	}
+	shown, hints := s[input].text(), s[len(s)-1].text()
+	starting := hints == "? for shortcuts" && input == len(s)-3
+	switch {
+	case containsAny(hints, "to submit"):
+		return BoxDialog
+	case starting || containsAny(hints, "reverse-i-search", "Browsing", "esc close", "enter ") || containsAny(shown, "Viewing sub", "disabled") && typed == "":
+		return BoxOther
+	case typed != "" || shown == "›":
+		return BoxDraft
+	}
+	return BoxEmpty
 }

@@ -4,8 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-
-	"maestro/runtime/slp"
 )
 
 // A harness is a coding agent that can fill a seat. To add one, write a file that implements
@@ -26,10 +24,10 @@ type harness interface {
 
 	sessionVariables() []string
 	conversation(getenv func(string) string) string
-	// transcripts returns a conversation's files, and those of its subagents.
+	// transcripts returns a conversation's files and any that may be its subagents', or none.
 	transcripts(dir, conversation string) []string
-	// usage returns what a transcript's line says that one model reply cost.
-	usage(line []byte) (reply string, tokens slp.Tokens)
+	// usage returns the model reply that a transcript's line counts, if any.
+	usage(line []byte) reply
 
 	readBox(s screen) Box
 }

@@ -45,8 +45,11 @@ func (p Pin) Prepare(l Launch) (argv []string, env map[string]string, err error)
 		return nil, nil, slp.Errorf(slp.HarnessNotFound, "this Maestro does not know the harness %q", profile.Harness).Hintf("install the version that started the team")
 	}
 	s := seat{l, p, profile, p.Instructions(l.Role, profile.Name), l.Dirs[h.name()]}
+	if s.dir == "" {
+		return nil, nil, slp.Errorf(slp.HarnessNotFound, "the config folder of %s is unknown", h.name()).Hintf("set HOME in the pane's shell")
+	}
 	// A harness that is told to resume what it does not have quits.
-	if !isName(s.Resume) || len(h.transcripts(s.dir, s.Resume)) == 0 {
+	if len(transcripts(h, s.dir, s.Resume)) == 0 {
 		s.Resume = ""
 	}
 	args, err := h.launch(s)

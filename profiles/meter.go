@@ -20,10 +20,18 @@ type Meter struct {
 	tallies map[[3]string]*tally
 }
 
+// A reply is what one answer of the model cost.
+type reply struct {
+	id           string
+	conversation string // where a transcript's place does not tell
+	tokens       slp.Tokens
+}
+
 // A tally is one seat's count.
 type tally struct {
 	conversations []string
 	offsets       map[string]int64
+	foreign       map[string]bool // files of other conversations
 	seed          maphash.Seed
 	replies       map[uint64]slp.Tokens
 	total         slp.Tokens
@@ -33,7 +41,7 @@ type tally struct {
 // harness's config folder.
 func (m *Meter) Tokens(harness, dir string, conversations []string) *slp.Tokens {
 	h := harnessNamed(harness)
-	if h == nil || dir == "" || len(conversations) == 0 {
+	if h == nil || len(conversations) == 0 {
 		return nil
 	}
 	m.mu.Lock()
@@ -47,10 +55,12 @@ func (m *Meter) Tokens(harness, dir string, conversations []string) *slp.Tokens 
 		t = &tally{offsets: map[string]int64{}, seed: maphash.MakeSeed(), replies: map[uint64]slp.Tokens{}}
 		m.tallies[key] = t
 	}
-	t.conversations = slices.Clone(conversations)
+	if !slices.Equal(t.conversations, conversations) {
+		t.conversations, t.foreign = slices.Clone(conversations), map[string]bool{}
+	}
 	for _, id := range conversations {
-		if isName(id) {
-			for _, path := range h.transcripts(dir, id) {
+		for _, path := range transcripts(h, dir, id) {
+			if !t.foreign[path] {
 				t.read(h, path)
 			}
 		}
@@ -59,6 +69,14 @@ func (m *Meter) Tokens(harness, dir string, conversations []string) *slp.Tokens 
 		return nil
 	}
 	return new(t.total)
+}
+
+// transcripts takes the id as a seat reported it, which may be anything.
+func transcripts(h harness, dir, conversation string) []string {
+	if dir == "" || !isName(conversation) {
+		return nil
+	}
+	return h.transcripts(dir, conversation)
 }
 
 // maxLine is far above any one model reply. Longer lines hold images or tool output.
@@ -91,21 +109,26 @@ func (t *tally) read(h harness, path string) {
 			return
 		}
 		if whole {
-			t.count(h.usage(line))
+			r := h.usage(line)
+			if r.conversation != "" && !slices.Contains(t.conversations, r.conversation) {
+				t.foreign[path] = true
+				return
+			}
+			t.count(r)
 		}
 		t.offsets[path], whole = end, true
 	}
 }
 
 // count takes a reply's highest figures, since a transcript repeats a reply as it grows.
-func (t *tally) count(reply string, now slp.Tokens) {
-	if reply == "" {
+func (t *tally) count(r reply) {
+	if r.id == "" {
 		return
 	}
-	key := maphash.String(t.seed, reply)
+	key, now := maphash.String(t.seed, r.id), r.tokens
 	counted := t.replies[key]
 	raise := func(total, counted *int64, now int64) {
-		more := max(0, min(now, 1<<32)-*counted)
+		more := max(min(now, 1<<32), *counted) - *counted
 		*total, *counted = *total+more, *counted+more
 	}
 	raise(&t.total.Input, &counted.Input, now.Input)

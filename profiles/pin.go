@@ -10,7 +10,7 @@ import (
 	"maestro/runtime/slp"
 )
 
-//go:embed [rt]*es
+//go:embed roles templates
 var embedded embed.FS
 
 // A Pin is all that a generation's seats read and start from. It is stored with the

@@ -78,7 +78,7 @@ func (lib library) add(path string) error {
 	}
 	name := strings.TrimSuffix(base, extension)
 	if !isName(name) {
-		return slp.Errorf(slp.InvalidProfile, "%q: a profile's name is up to %d letters (a to z), digits, - and _", path, slp.MaxName).Hintf("rename the file")
+		return slp.Errorf(slp.InvalidProfile, "%q: a profile's name is up to %d letters (a to z), digits, _ and single -", path, slp.MaxName).Hintf("rename the file")
 	}
 	if lib.own[name] != nil {
 		return slp.Errorf(slp.InvalidProfile, "%s is a second file for the profile %s", path, name).Hintf("remove or rename one of the two")
@@ -96,7 +96,8 @@ func (lib library) add(path string) error {
 
 // isName reports whether s is safe in a file name, a pattern and a command line.
 func isName(s string) bool {
-	return s != "" && len(s) <= slp.MaxName && s[0] != '-' && strings.Trim(s, "abcdefghijklmnopqrstuvwxyz0123456789-_") == ""
+	return s != "" && len(s) <= slp.MaxName && s[0] != '-' && !strings.Contains(s, pinned) &&
+		strings.Trim(s, "abcdefghijklmnopqrstuvwxyz0123456789-_") == ""
 }
 
 func (lib library) names() []string {

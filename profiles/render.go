@@ -87,7 +87,7 @@ func (p Pin) rendering(h harness, name, path string) (content []byte, same bool,
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, false, fileError(err)
 	}
-	if err == nil && !bytes.Contains(old, []byte(strings.TrimSpace(mark))) {
+	if err == nil && !isRender(old) {
 		return nil, false, slp.Errorf(slp.InstallFailed, "%s is not Maestro's, and is in the way of profile %s", path, name).
 			Hintf("move that file away, or rename the profile")
 	}
@@ -102,6 +102,8 @@ func (p Pin) rendering(h harness, name, path string) (content []byte, same bool,
 	return content, bytes.Equal(content, old), nil
 }
 
+func isRender(b []byte) bool { return bytes.Contains(b, []byte(strings.TrimSpace(mark))) }
+
 // renders returns the paths of Maestro's files in a harness's config folder, by profile name.
 func renders(h harness, dir string) map[string]string {
 	found := map[string]string{}
@@ -111,7 +113,7 @@ func renders(h harness, dir string) map[string]string {
 	folder, pattern := filepath.Split(h.renderPath(dir, prefix+"*"))
 	_, suffix, _ := strings.Cut(pattern, "*")
 	for _, path := range glob(folder, pattern) {
-		if b, _ := os.ReadFile(path); bytes.Contains(b, []byte(strings.TrimSpace(mark))) {
+		if isRender(readRegular(path)) {
 			found[strings.TrimSuffix(strings.TrimPrefix(filepath.Base(path), prefix), suffix)] = path
 		}
 	}
