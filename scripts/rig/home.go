@@ -14,7 +14,10 @@ import (
 )
 
 // The user allows Claude a few commands of the task, and none of Maestro's.
-const claudeSettings = `{"permissions": {"defaultMode": "manual", "allow": ["Bash(tee *)", "Bash(sh greet.sh *)", "Bash(sleep *)", "Bash(printenv *)"]}}`
+const claudeSettings = `{
+	"permissions": {"defaultMode": "manual", "allow": ["Bash(tee *)", "Bash(sh greet.sh *)", "Bash(sleep *)", "Bash(printenv *)"]},
+	"sandbox": {"enabled": %[1]t, "failIfUnavailable": %[1]t}
+}`
 
 // Without the second key, Claude offers auto mode after its first turn, in a dialog.
 const claudeState = `{"hasCompletedOnboarding": true, "hasSeenAutoDefaultNudge": true}`
@@ -55,7 +58,7 @@ func (w *World) furnish() {
 	w.Write(".zshrc", "")                           // or zsh offers to write one
 	w.Write(".gitconfig", "[user]\nname = Rig\nemail = rig@example.invalid\n[init]\ndefaultBranch = main\n")
 	w.Write(".claude.json", claudeState)
-	w.Write(".claude/settings.json", claudeSettings)
+	w.Write(".claude/settings.json", fmt.Sprintf(claudeSettings, w.ClaudeSandbox))
 	w.Write(".codex/config.toml", fmt.Sprintf(codexConfig, w.Model.URL, model.LaunchHeader, harness.LaunchVariable))
 	w.Trust(w.Room)
 }

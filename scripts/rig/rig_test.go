@@ -1,6 +1,7 @@
 package rig_test
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -16,18 +17,48 @@ func TestMain(m *testing.M) { rig.Main(m) }
 
 func TestFakeHarnesses(t *testing.T) { harnessContract(t, rig.Options{}) }
 
+func TestScriptPressesKeys(t *testing.T) {
+	w := rig.New(t, withoutMaestro(rig.Options{Harnesses: []string{"codex"}}))
+	if r := w.Hub.In(w.Home).Sh("command -v claude"); r.Exit == 0 {
+		t.Errorf("claude is on PATH: %v", r)
+	}
+	a := w.HubAgent("codex")
+	a.Order(model.Reply{Keys: "/exit\r"})
+	a.WaitStatus("")
+}
+
+func TestCloseLeavesNothing(t *testing.T) {
+	w := rig.New(t, withoutMaestro(rig.Options{}))
+	w.HubAgent("claude")
+	w.Hub.Sh("sleep 300 >/dev/null 2>&1 &")
+	if len(w.Processes()) == 0 {
+		t.Error("the world knows of no process")
+	}
+	w.Close()
+	if _, err := os.Stat(w.Dir); err == nil && os.Getenv("RIG_KEEP") == "" || len(w.Processes()) > 0 {
+		t.Errorf("%s or %v is left", w.Dir, w.Processes())
+	}
+}
+
+// withoutMaestro spares the rig's own tests a build of the product.
+func withoutMaestro(options rig.Options) rig.Options {
+	options.NoInstall = true
+	options.Binary, _ = exec.LookPath("true")
+	return options
+}
+
 // harnessContract is what the fake and the real harnesses must do alike, as Herdr, Maestro's
 // readers and the model see them.
 func harnessContract(t *testing.T, options rig.Options) {
-	options.NoInstall, options.Untrusted = true, true
-	options.Binary, _ = exec.LookPath("true")
+	options = withoutMaestro(options)
+	options.Untrusted = true
 	options.Env = []string{"CLAUDE_CODE_MAX_RETRIES=0"}
 	for _, name := range []string{"claude", "codex"} {
 		for title, check := range map[string]func(subject){"turns": turns, "screens": screens, "conversations": conversations, "launches": launches} {
 			t.Run(name+"/"+title, func(t *testing.T) {
 				t.Parallel()
 				w := rig.New(t, options)
-				w.Patience /= 4
+				w.Patience /= 2
 				check(subject{t, w, name})
 			})
 		}

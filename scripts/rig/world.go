@@ -42,6 +42,7 @@ type Options struct {
 	RealHarnesses bool
 	Harnesses     []string // those on PATH; nil is claude and codex
 	Untrusted     bool     // the harnesses ask before they trust a project
+	ClaudeSandbox bool     // real Claude's own sandbox is on, which on Linux needs bwrap and socat
 	Script        model.Script
 
 	Shell string            // sh by default
