@@ -74,7 +74,8 @@ func (t Tree) link(base string) error {
 }
 
 func (t Tree) detach(commit string) error {
-	return t.setRef("worktrees/"+filepath.Base(t.adminDir())+"/HEAD", commit)
+	_, err := repository(t.adminDir()).run("update-ref", "--no-deref", "HEAD", commit)
+	return err
 }
 
 // anchorName is a file that stands in the Peer's starting folder during a fill, since git removes a folder that it empties.

@@ -47,7 +47,7 @@ func TestKindsOfProject(t *testing.T) {
 
 func TestASparseCheckoutDeletesNothing(t *testing.T) {
 	f := setUp(t)
-	f.sh(f.project, "git sparse-checkout set --cone --sparse-index other; test ! -e src")
+	f.sh(f.project, "git sparse-checkout init --cone --sparse-index; test ! -e src")
 	tree := f.peer("api")
 	f.want(tree.Dir, "cat src/b", "b")
 	f.apply(f.work(tree, "edit a 1 one").Commit)
