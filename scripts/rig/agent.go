@@ -72,17 +72,19 @@ func (p Pane) Trust() {
 	const question = "Trust this folder?"
 	p.WaitScreen(question)
 	if strings.Contains(p.Screen(), "No, exit") {
-		p.press("\x1b[B", func(screen string) bool { return strings.Contains(screen, "❯ Yes") })
+		// Real Claude takes back a choice that is made too soon after the dialog has opened.
+		no := func() bool { return !strings.Contains(p.Screen(), "❯ Yes") }
+		p.press("\x1b[B", func() bool { return !no() && (!p.w.RealHarnesses || !within(time.Second, no)) })
 	}
-	p.press("\r", func(screen string) bool { return !strings.Contains(screen, question) })
+	p.press("\r", func() bool { return !strings.Contains(p.Screen(), question) })
 }
 
 // press repeats a key until it has had its effect, since a fresh dialog ignores keys.
-func (p Pane) press(key string, done func(screen string) bool) {
+func (p Pane) press(key string, done func() bool) {
 	p.w.t.Helper()
 	p.w.Wait(p.ID+" to take a key", func() bool {
 		p.Type(key)
-		return within(2*time.Second, func() bool { return done(p.Screen()) })
+		return within(2*time.Second, done)
 	})
 }
 

@@ -88,7 +88,13 @@ func (f *fake) draw() {
 		title, lines = look.workingTitle, append(lines, look.working, "")
 	}
 	lines = append(lines, f.foot(look, strings.Repeat("─", width))...)
-	rows := strings.Split(ansi.Hardwrap(strings.Join(lines, "\n"), width, true), "\n")
+	var rows []string
+	for line := range strings.SplitSeq(strings.Join(lines, "\n"), "\n") {
+		if ansi.StringWidth(line) > width { // only the harness's own drawing starts in the first column
+			line = strings.ReplaceAll(ansi.Wrap(line, width-2, ""), "\n", "\n  ")
+		}
+		rows = append(rows, strings.Split(line, "\n")...)
+	}
 	rows = rows[max(0, len(rows)-height):]
 	// One write, and no clearing ahead of it, so that a reader never finds the screen blank.
 	fmt.Print("\x1b]0;" + title + "\a\x1b[H\x1b[2K" + strings.Join(rows, "\r\n\x1b[2K") + "\x1b[J")
@@ -97,9 +103,9 @@ func (f *fake) draw() {
 // foot returns the input box, or the dialog that stands in its place.
 func (f *fake) foot(look look, rule string) []string {
 	if d, open := look.dialogs[f.mode]; open {
-		choices := []string{"    " + d.choices[0], "    " + d.choices[1]}
+		choices := []string{"  " + d.choices[0], "  " + d.choices[1]}
 		choices[f.choice] = look.marker + " " + d.choices[f.choice]
-		return slices.Concat([]string{rule, d.question, ""}, choices, []string{"", "  " + d.keys})
+		return slices.Concat([]string{rule, "  " + strings.ReplaceAll(d.question, "\n", "\n  "), ""}, choices, []string{"", "  " + d.keys})
 	}
 	prompt, text := look.prompt, strings.ReplaceAll(f.draft, "\n", "\n  ")
 	if f.mode == inShell {

@@ -17,7 +17,6 @@ import (
 type conversation struct {
 	harness, id, path string
 	steps             []model.Step
-	total             model.Usage
 }
 
 type entry struct {
@@ -26,7 +25,6 @@ type entry struct {
 	Message   object      `json:"message,omitempty"`
 	Payload   object      `json:"payload,omitempty"`
 	Step      *model.Step `json:"fakeStep,omitempty"`
-	Usage     model.Usage `json:"fakeUsage,omitzero"`
 }
 
 func newConversation(harness, cwd string) *conversation {
@@ -65,7 +63,6 @@ func (c *conversation) apply(e entry) {
 	if e.Step != nil {
 		c.steps = append(c.steps, *e.Step)
 	}
-	c.total = c.total.Plus(e.Usage)
 }
 
 func (c *conversation) write(e entry) error {
@@ -83,11 +80,11 @@ func (c *conversation) compact() error {
 
 func (c *conversation) count(u model.Usage) error {
 	if c.harness == "claude" {
-		return c.write(entry{Type: "assistant", Usage: u, Message: object{"id": "msg_" + rand.Text(), "role": "assistant", "model": "fake", "usage": u.Claude()}})
+		return c.write(entry{Type: "assistant", Message: object{"id": "msg_" + rand.Text(), "role": "assistant", "model": "fake", "usage": u.Claude()}})
 	}
-	tokens := func(u model.Usage) object {
-		return object{"input_tokens": u.Total() - u.Output, "cached_input_tokens": u.CacheRead, "output_tokens": u.Output, "total_tokens": u.Total()}
-	}
-	info := object{"total_token_usage": tokens(c.total.Plus(u)), "last_token_usage": tokens(u)}
-	return c.write(entry{Type: "event_msg", Usage: u, Payload: object{"type": "token_count", "info": info}})
+	return c.write(entry{Type: "token_usage_record", Payload: object{
+		"session_id": c.id, "thread_id": c.id, "response_id": "resp_" + rand.Text(), "usage": object{
+			"input_tokens": u.Total() - u.Output, "cached_input_tokens": u.CacheRead, "output_tokens": u.Output, "total_tokens": u.Total(),
+		},
+	}})
 }
