@@ -41,8 +41,8 @@ func LinkedTo(team string, work slp.WorkID) DecisionQuery {
 }
 
 // MadeIn picks the decisions made in or about a generation.
-func MadeIn(g *slp.Generation) DecisionQuery {
-	return DecisionQuery{"team = ? AND generation = ?", []any{g.ID, g.Number}}
+func MadeIn(team string, generation int) DecisionQuery {
+	return DecisionQuery{"team = ? AND generation = ?", []any{team, generation}}
 }
 
 // BindingOn picks the decisions that bind a team, in whichever generation they were made.

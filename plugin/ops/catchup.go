@@ -38,7 +38,7 @@ func (s *Service) catchUp(t *turn) error {
 }
 
 func (s *Service) linkHubDecisions(t *turn) error {
-	decisions, err := s.Hub.Decisions(store.MadeIn(t.Generation))
+	decisions, err := s.Hub.Decisions(store.MadeIn(t.ID, t.Number))
 	if err != nil {
 		return err
 	}

@@ -148,8 +148,8 @@ func (s *Service) Repair(team *store.Team, r *slp.Request, caller slp.HubTarget)
 		for _, seat := range g.Bindings() {
 			if seat.State == slp.NeedsHuman {
 				seat.Become(slp.Starting, "", now)
+				seat.Overdue = false
 			} else if seat.State == slp.Gone && (seat.Name.Role() != slp.RolePeer || t.Unfinished(seat.Name) != nil) {
-				seat.Failures = 0
 				g.Reopen(seat, s.Random, now)
 			}
 		}

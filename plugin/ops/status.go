@@ -1,7 +1,6 @@
 package ops
 
 import (
-	"cmp"
 	"slices"
 
 	"maestro/runtime/slp"
@@ -131,7 +130,8 @@ func (s *Service) itemStatus(who Who, ref slp.Ref) (record slp.ItemRecord, err e
 			return nil
 		}
 		change := t.Change(t.now)
-		record.Next = t.Next(who.Actor, change.Shown(item, who.Actor, slp.Refusal{}))
+		item = change.Shown(item, who.Actor, slp.Refusal{})
+		record.Next = change.Next(who.Actor, item)
 		_ = t.commit(change) // a full disk must not keep anybody from reading
 		return nil
 	})
@@ -158,56 +158,4 @@ func (s *Service) decisionStatus(who Who, ref slp.Ref) (result slp.DecisionResul
 		err = s.inTurn(who, team, find)
 	}
 	return result, err
-}
-
-// Report returns the whole record of a team's generation: the latest, unless one is asked for.
-func (s *Service) Report(r *slp.Request) (report slp.Report, g *slp.Generation, err error) {
-	team, err := s.teamNamed(Who{}, r.Subject)
-	if err != nil {
-		return report, nil, err
-	}
-	g = team.View().Generation
-	if report.Team = s.TeamView(team, false); r.Generation != 0 && r.Generation != g.Number {
-		missing := slp.Errorf(slp.NotFound, "%s has no generation %d", g.ID, r.Generation).Hintf("maestro status --all")
-		if g, err = s.Hub.Generation(g.ID, r.Generation); g == nil {
-			return report, nil, cmp.Or(err, error(missing))
-		}
-		report.Team = stoppedView(g, false)
-	}
-	var items []*slp.Item
-	err = s.inTurn(Who{}, team, func(t *turn) (err error) {
-		if items, err = t.records.Items(g.Number); err == nil {
-			report.Decisions, err = s.decisions(t, store.MadeIn(g))
-		}
-		return err
-	})
-	// A long record is read in many turns, so that the team's operations go on meanwhile.
-	report.Work = []slp.ItemRecord{}
-	for some := range slices.Chunk(items, 200) {
-		err = cmp.Or(err, s.inTurn(Who{}, team, func(t *turn) error {
-			for _, item := range some {
-				record, err := s.record(t, item)
-				if err != nil {
-					return err
-				}
-				report.Work = append(report.Work, record)
-			}
-			return nil
-		}))
-	}
-	return report, g, err
-}
-
-// RecentWork returns a team's live items and its latest DONE ones, their objectives shortened.
-func (s *Service) RecentWork(team *store.Team) (work []slp.ItemView, err error) {
-	const most, latestDone = 200, 10
-	work = []slp.ItemView{}
-	err = s.inTurn(Who{}, team, func(t *turn) error {
-		done, err := t.records.LatestDone(t.Number, latestDone)
-		for _, item := range slices.Concat(t.Items[:min(len(t.Items), most)], done) {
-			work = append(work, briefView(t.Generation, item))
-		}
-		return err
-	})
-	return work, err
 }

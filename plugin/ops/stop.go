@@ -5,19 +5,19 @@ import (
 	"strings"
 
 	"maestro/runtime/slp"
-	"maestro/store"
 )
 
 // Stop raises the fence. From then on no seat is wanted, and the team's loop closes them all.
-func (s *Service) Stop(who Who, r *slp.Request) (team *store.Team, result slp.TeamResult, err error) {
-	if team, err = s.teamNamed(who, r.Subject); err != nil {
-		return nil, result, err
+func (s *Service) Stop(who Who, r *slp.Request) (result slp.TeamResult, err error) {
+	team, err := s.teamNamed(who, r.Subject)
+	if err != nil {
+		return result, err
 	}
 	if who.Actor != slp.Hub && r.Emergency {
-		return nil, result, forbidden("only the Hub makes an emergency stop").Hintf(`maestro work note <id> "<why the team should stop>" --blocked`)
+		return result, forbidden("only the Hub makes an emergency stop").Hintf(`maestro work note <id> "<why the team should stop>" --blocked`)
 	}
 	if who.Actor != slp.Hub && who.Actor != slp.Supervisor {
-		return nil, result, forbidden("only the Team Supervisor and the Hub stop a team")
+		return result, forbidden("only the Team Supervisor and the Hub stop a team")
 	}
 	stop := slp.Stop{By: who.Actor, Reason: r.Reason, Emergency: r.Emergency, BegunAt: slp.Time{Time: s.Now()}}
 	switch g := team.View().Generation; {
@@ -44,7 +44,7 @@ func (s *Service) Stop(who Who, r *slp.Request) (team *store.Team, result slp.Te
 	}
 	s.Wake(team)
 	result.Team = s.TeamView(team, r.Brief)
-	return team, result, err
+	return result, err
 }
 
 func unfinished(t *slp.Team, caller slp.Actor) error {

@@ -1,6 +1,8 @@
 package ops
 
 import (
+	"cmp"
+
 	"maestro/runtime/attention"
 	"maestro/runtime/slp"
 	"maestro/store"
@@ -37,6 +39,19 @@ func (s *Service) TeamView(team *store.Team, brief bool) slp.TeamView {
 		}
 	}
 	return view
+}
+
+// GenerationView shows any of a team's generations.
+func (s *Service) GenerationView(team *store.Team, number int, brief bool) (slp.TeamView, error) {
+	latest := s.TeamView(team, brief)
+	if latest.Generation == number {
+		return latest, nil
+	}
+	g, err := s.Hub.Generation(latest.TeamID, number)
+	if g == nil {
+		return latest, cmp.Or(err, error(slp.Errorf(slp.NotFound, "%s has no generation %d", latest.TeamID, number).Hintf("maestro status --all")))
+	}
+	return stoppedView(g, brief), nil
 }
 
 func stoppedView(g *slp.Generation, brief bool) slp.TeamView {

@@ -55,7 +55,7 @@ func seatNeed(team *slp.Team, seat *slp.Seat, sights Sights, now time.Time) (ite
 	case seat.State == slp.Gone && (item != 0 || seat.Failures > 0 && seat.Name.Role() != slp.RolePeer):
 		return item, "is gone: " + seat.Trouble, team.RepairCommand()
 	case seat.State == slp.Ready && sight.Activity == slp.InDialog && now.Sub(sight.Since) >= team.Config.DialogAfter:
-		return item, "waits in a dialog", ""
+		return item, slp.TroubleDialog, ""
 	}
 	for _, n := range team.Notices {
 		if n.To != seat.Name || !n.Escalated || !goesUp(n) || team.Dormant(n) {

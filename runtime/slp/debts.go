@@ -104,6 +104,11 @@ func (t *Team) Next(actor Actor, shown *Item) string {
 	} else if owes {
 		return fmt.Sprintf("maestro status %s, then %s", debt.Item.ID, debt.command(t.ID))
 	}
+	for _, n := range t.Notices {
+		if n.To == actor && n.Kind == News {
+			return "maestro status " + n.Item.String()
+		}
+	}
 	if held := t.first(func(i *Item) bool { return i.HeldBy(actor) && t.ShouldWork(i) }); held != nil {
 		return finish(held)
 	}

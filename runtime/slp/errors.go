@@ -45,6 +45,7 @@ const (
 	TalkRefused       Code = "TALK_REFUSED"
 	WorktreeFailed    Code = "WORKTREE_FAILED"
 	ApplyConflict     Code = "APPLY_CONFLICT"
+	CheckFailed       Code = "CHECK_FAILED"
 	InstallFailed     Code = "INSTALL_FAILED"
 
 	PluginUnavailable Code = "PLUGIN_UNAVAILABLE"
@@ -59,6 +60,8 @@ type Error struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
 	Hint    string `json:"hint"`
+	// Checks holds all of doctor's results, when one has failed.
+	Checks any `json:"checks,omitempty"`
 }
 
 // Errorf returns a coded error. Follow it with Hintf.

@@ -96,10 +96,12 @@ func (g *Generation) Seat(name Actor) *Seat {
 	return nil
 }
 
-// Teammate returns the seat with this name, its own or its Herdr one, or nil.
+// Teammate returns the seat with this name, its own or its Herdr one, or in the pane with this id.
 func (g *Generation) Teammate(name string) *Seat {
-	name = strings.ToLower(name)
-	if at := slices.IndexFunc(g.Seats, func(s Seat) bool { return string(s.Name) == name || s.AgentName == name }); at >= 0 {
+	named := func(s Seat) bool {
+		return strings.EqualFold(name, string(s.Name)) || strings.EqualFold(name, s.AgentName) || name != "" && name == s.PaneID
+	}
+	if at := slices.IndexFunc(g.Seats, named); at >= 0 {
 		return &g.Seats[at]
 	}
 	return nil
@@ -144,6 +146,12 @@ const (
 // MaxFailures is how many launches may fail in a row before only the human reopens a seat.
 const MaxFailures = 3
 
+// The troubles of a launch that the human ends by answering in its pane.
+const (
+	TroubleDialog = "waits in a dialog"
+	TroubleShell  = "has not started: its shell seems to be asking something"
+)
+
 // A Seat is a wanted pane, and the binding of its current launch.
 type Seat struct {
 	Name      Actor     `json:"name"`
@@ -176,6 +184,8 @@ type Launch struct {
 	Server      string `json:"server"`
 	// PID is the launcher's, and so the harness's. It is zero until the launcher has called.
 	PID int `json:"pid"`
+	// Overdue is set once ready_timeout has passed.
+	Overdue bool `json:"overdue,omitempty"`
 	// SeenAt is when a seat that is now gone was last known to live.
 	SeenAt Time `json:"seenAt,omitzero"`
 }

@@ -30,9 +30,9 @@ const (
 	OpLook       Op = "look"
 	OpRestore    Op = "restore"
 	OpWatch      Op = "watch"
+	OpPeek       Op = "peek"
 	OpQueues     Op = "queues"
 	OpReport     Op = "report"
-	OpComplete   Op = "complete"
 	OpHealth     Op = "health"
 	OpQuit       Op = "quit"
 )
@@ -141,7 +141,7 @@ func (r *Request) validateNames() error {
 		return err
 	}
 	switch r.Op {
-	case OpTake, OpNote, OpReturn, OpAccept:
+	case OpTake, OpNote, OpReturn, OpAccept, OpPeek:
 		return check(r.Subject, "w", true)
 	case OpStatus:
 		return check(r.Subject, "wdh", false)

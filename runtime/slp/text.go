@@ -91,3 +91,13 @@ func ShellQuote(s string) string {
 	// fish reads a backslash inside single quotes, so it stands outside them too.
 	return "'" + strings.NewReplacer(`'`, `'\''`, `\`, `'\\'`).Replace(s) + "'"
 }
+
+// LastLines returns the last n lines of a screen that hold more than a frame, made inert.
+func LastLines(screen string, n int) (lines []string) {
+	for line := range strings.Lines(screen) {
+		if strings.ContainsFunc(line, func(r rune) bool { return !isBlank(r) && !unicode.Is(unicode.So, r) }) {
+			lines = append(lines, Shorten(line, 200))
+		}
+	}
+	return lines[max(len(lines)-n, 0):]
+}

@@ -1,0 +1,47 @@
+PREFIX ?= $(HOME)/.local
+BUILD := go build -trimpath -ldflags "-s -w"
+
+.PHONY: build test test-harness test-live demo install dist lint bench simulate clean
+
+build:
+	$(BUILD) -o bin/maestro ./cli/maestro
+
+# Needs only Go, git and a C compiler.
+test:
+	GORACE=atexit_sleep_ms=0 go test -race ./...
+
+# Needs claude and codex on PATH.
+test-harness:
+	scripts/rig/isolate.sh go test -tags harness -timeout 30m -count 1 -run Harness ./scripts/e2e
+
+# Needs herdr, claude and codex on PATH.
+test-live:
+	scripts/test-live.sh
+
+demo: build
+	go run -trimpath ./scripts/demo bin/maestro
+
+# The rename lets a running plugin process hand over to a whole binary.
+install: build
+	mkdir -p "$(PREFIX)/bin"
+	install -m 755 bin/maestro "$(PREFIX)/bin/.maestro.new"
+	mv -f "$(PREFIX)/bin/.maestro.new" "$(PREFIX)/bin/maestro"
+	@echo "next: $(PREFIX)/bin/maestro install"
+
+dist:
+	scripts/dist.sh
+
+lint:
+	go vet -tags live,harness,failpoints ./...
+	golangci-lint run
+	shellcheck .ci/run $$(git ls-files '*.sh')
+
+bench: build
+	go run -trimpath ./scripts/bench bin/maestro $(ONLY)
+
+SEEDS ?= 100000
+simulate:
+	go test -timeout 0 -count 1 -run TestSimulation -v ./plugin/daemon -seeds $(SEEDS)
+
+clean:
+	rm -rf bin dist

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"maestro/runtime/slp"
+)
+
+// completionTimeout keeps a Tab from hanging the shell.
+const completionTimeout = time.Second
+
+func firstArgument(choices func() []string) cobra.CompletionFunc {
+	return func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+		if len(args) > 0 {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		return choices(), cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+func (a *app) workIDs() (ids []string) {
+	ctx, cancel := context.WithTimeout(context.Background(), completionTimeout)
+	defer cancel()
+	var work []slp.ItemView
+	if os.Getenv(slp.EnvInstance) != "" {
+		status, _ := call[slp.Status](ctx, a, slp.Request{Op: slp.OpStatus})
+		work = status.Work
+	} else {
+		board, _ := call[slp.Board](ctx, a, slp.Request{Op: slp.OpWatch})
+		for _, team := range board.Teams {
+			work = append(work, team.Work...)
+		}
+	}
+	for _, w := range work {
+		ids = append(ids, cobra.CompletionWithDesc(itemID(w), string(w.State)+" "+slp.Shorten(w.Objective, 60)))
+	}
+	return ids
+}
+
+// teamIDs asks as the Hub would, since a report is wanted from anywhere.
+func (a *app) teamIDs(stoppedToo bool) (ids []string) {
+	ctx, cancel := context.WithTimeout(context.Background(), completionTimeout)
+	defer cancel()
+	status, _ := call[slp.Status](ctx, a, slp.Request{Op: slp.OpStatus, All: stoppedToo, Caller: slp.Caller{Cwd: string(a.room)}})
+	for _, team := range status.Teams {
+		ids = append(ids, team.TeamID)
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}

@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"maestro/profiles"
+	"maestro/runtime/slp"
+)
+
+// seat is the launcher, which a new pane's shell runs. It becomes the harness, so the pid that
+// it reports is the harness's.
+func (a *app) seat() *cobra.Command {
+	return command("seat <instance>", "Become a seat's harness", "", func(cmd *cobra.Command, args []string) error {
+		plan, err := call[slp.LaunchPlan](cmd.Context(), a, slp.Request{Op: slp.OpLaunch, Subject: args[0], Text: os.Getenv("PATH"), Caller: launchingCaller()})
+		if err != nil {
+			return err
+		}
+		harness, err := exec.LookPath(plan.Argv[0])
+		if err = cmp.Or(err, os.Chdir(plan.Dir)); err != nil {
+			return err
+		}
+		for _, name := range append(profiles.SessionVariables(), slp.EnvLauncher) {
+			os.Unsetenv(name)
+		}
+		for name, value := range plan.Env {
+			os.Setenv(name, value)
+		}
+		os.Setenv("PWD", plan.Dir)
+		// A spare copy of the launcher's line would become a draft, or answer a trust dialog.
+		if plan.Retyped {
+			time.Sleep(200 * time.Millisecond)
+		}
+		flushInput()
+		return syscall.Exec(harness, plan.Argv, os.Environ())
+	})
+}
+
+// herdrHelper stands in for herdr on a seat's PATH. It sends talk over the channel, which a
+// sandbox allows and which keeps it out of dialogs, and hands all else to the real herdr.
+func (a *app) herdrHelper() *cobra.Command {
+	cmd := command("herdr", "Be herdr for a seat", "", func(_ *cobra.Command, args []string) error {
+		for i := range args {
+			args[i] = unshield(args[i])
+		}
+		if len(args) < 2 || args[0] != "agent" || args[1] != "prompt" {
+			return a.becomeHerdr(args)
+		}
+		inSeat := os.Getenv(slp.EnvInstance) != ""
+		if len(args) != 4 {
+			return slp.Errorf(slp.InvalidArgument, "talk takes a name and one text, and no flags: an answer comes as a new prompt").
+				Hintf(`herdr agent prompt <name> "<text>"`)
+		}
+		err := operate(a, slp.Request{Op: slp.OpTalk, Subject: args[2], Text: args[3]}, func(to slp.Actor) {
+			a.printf("said to %s; any answer comes as a new prompt\n", to)
+			a.showNext(slp.Guide{})
+		})
+		// A seat may talk without approval, so it may talk only with its teammates.
+		if !inSeat && slp.Is(err, slp.NotFound) {
+			return a.becomeHerdr(args)
+		}
+		return err
+	})
+	cmd.DisableFlagParsing, cmd.Args = true, cobra.ArbitraryArgs
+	return cmd
+}
+
+func (a *app) becomeHerdr(args []string) error {
+	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool { return realPath(folder) == a.room.Bin() })
+	os.Setenv("PATH", strings.Join(path, string(os.PathListSeparator)))
+	binary, err := exec.LookPath("herdr")
+	if err != nil {
+		return slp.Errorf(slp.HerdrUnavailable, "herdr is not on PATH").Hintf("maestro doctor")
+	}
+	return syscall.Exec(binary, append([]string{"herdr"}, args...), os.Environ())
+}

@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"encoding/json"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"maestro/plugin"
+	"maestro/plugin/daemon"
+	"maestro/plugin/herdr"
+	"maestro/plugin/worktree"
+	"maestro/runtime/slp"
+)
+
+func (a *app) machinery() *cobra.Command {
+	cmd := group("slp", "The machinery below the operations", "  maestro slp status", a.queues(), a.restore(), a.runtimePane(), a.apply())
+	for _, internal := range []*cobra.Command{
+		a.seat(), a.herdrHelper(), a.look(),
+		command("serve", "Be the plugin process", "", func(*cobra.Command, []string) error { return daemon.Serve(a.room) }),
+		command("open-board", "Open the board over the pane in focus", "", func(*cobra.Command, []string) error {
+			return herdr.Client{Socket: herdr.SocketPath(os.Getenv)}.OpenPluginOverlay(plugin.ID, plugin.BoardPane)
+		}),
+	} {
+		internal.Hidden = true
+		cmd.AddCommand(internal)
+	}
+	return cmd
+}
+
+func (a *app) queues() *cobra.Command {
+	return command("status", "List the notices that are held or could not be delivered", "maestro slp status", func(*cobra.Command, []string) error {
+		return operate(a, slp.Request{Op: slp.OpQueues}, func(queues slp.Queues) {
+			a.printf("plugin process: pid %d\n", queues.Service.PID)
+			if pane := queues.Runtime; pane != nil && pane.PID != 0 {
+				a.printf("runtime pane: on, pid %d\n", pane.PID)
+			} else if pane != nil {
+				a.printf("runtime pane: off\n")
+			}
+			list := func(label string, notices []slp.Queued) {
+				a.printf("%s: %d\n", label, len(notices))
+				for _, n := range notices {
+					a.printf("  to %s of %s (%s): %s\n", n.Target, n.TeamID, n.Reason, n.Line)
+				}
+			}
+			list("pending", queues.Pending)
+			list("unreachable", queues.Unreachable)
+		})
+	})
+}
+
+func (a *app) restore() *cobra.Command {
+	return command("restore", "Bring back seats and runtime panes after a Herdr restart; Herdr runs it by itself", "maestro slp restore",
+		func(cmd *cobra.Command, _ []string) error {
+			teams, err := call[[]string](cmd.Context(), a, slp.Request{Op: slp.OpRestore})
+			if err != nil {
+				return err
+			}
+			return a.print(map[string]any{"teams": teams}, func() { a.printf("teams restored: %d %s\n", len(teams), strings.Join(teams, ", ")) })
+		})
+}
+
+func (a *app) look() *cobra.Command {
+	return command("look", "Pass on one of Herdr's events", "", func(cmd *cobra.Command, _ []string) error {
+		var event struct {
+			Data struct {
+				PaneID string `json:"pane_id"`
+			}
+		}
+		_ = json.Unmarshal([]byte(os.Getenv("HERDR_PLUGIN_EVENT_JSON")), &event)
+		r := slp.Request{Op: slp.OpLook, Text: os.Getenv("HERDR_PLUGIN_EVENT"), Caller: caller()}
+		r.Caller.PaneID = event.Data.PaneID
+		_, err := call[bool](cmd.Context(), a, r)
+		return err
+	})
+}
+
+func (a *app) apply() *cobra.Command {
+	return command("apply <project> <commit>", "Bring a return from a Peer's worktree into the project; status prints the line to run",
+		"maestro slp apply ~/code/shop 4f2a9c1", func(_ *cobra.Command, args []string) error {
+			changed, err := worktree.Apply(args[0], args[1])
+			if err != nil {
+				return err
+			}
+			return a.print(map[string]any{"changed": append([]string{}, changed...)}, func() {
+				a.printf("files changed in the project: %d\n", len(changed))
+				for _, name := range changed {
+					a.printf("  %s\n", indented(name))
+				}
+			})
+		})
+}

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"maestro/runtime/slp"
+)
+
+func (a *app) team() *cobra.Command {
+	return group("team", "Start and stop a team", `  maestro team start ~/code/shop "Add a cart"`, a.start(), a.stop())
+}
+
+func (a *app) start() *cobra.Command {
+	r := slp.Request{Op: slp.OpStart}
+	cmd := command("start <project> [<objective>]", "Start a team in a project, or reopen what a running one has lost",
+		"maestro team start ~/code/shop \"Add a cart. Done when make test passes.\"\nmaestro team start ~/code/shop",
+		func(_ *cobra.Command, args []string) error {
+			project, err := filepath.Abs(unshield(args[0]))
+			if err != nil {
+				return err
+			}
+			if r.Subject, r.Caller = realPath(project), launchingCaller(); len(args) > 1 {
+				if r.Text = args[1]; r.Text == "" {
+					return slp.CheckText("the objective", "")
+				}
+			}
+			// A person at a terminal can answer a dialog while the command waits. An agent cannot.
+			patient := term.IsTerminal(int(os.Stderr.Fd())) && len(r.Caller.Conversations) == 0
+			result, err := a.changeTeam(r, slp.Request{Op: slp.OpAwaitReady, Patient: patient}, "starting")
+			if err != nil {
+				return err
+			}
+			return a.print(result, func() {
+				a.showTeam(result.Team)
+				a.printf("\nThe team card is %s. The team works by itself now.\n", itemID(*result.Work))
+				a.showNext(slp.Guide{Next: "maestro status, or maestro board, shows what needs the human"})
+			})
+		})
+	flag(cmd, &r.Profile, "peer-profile", "name", "the profile of this generation's Peers")
+	cmd.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
+	return cmd
+}
+
+func (a *app) stop() *cobra.Command {
+	r := slp.Request{Op: slp.OpStop}
+	cmd := command("stop <team>", "Stop a team whose work is all DONE, or abandon one",
+		"maestro team stop shop\nmaestro team stop shop --emergency --reason \"wrong project\"",
+		func(_ *cobra.Command, args []string) error {
+			r.Subject = args[0]
+			if r.Emergency && r.Reason == "" {
+				return slp.Errorf(slp.InvalidArgument, "an emergency stop needs --reason").
+					Hintf(`maestro team stop %s --emergency --reason "<why>"`, slp.ShellQuote(r.Subject))
+			}
+			result, err := a.changeTeam(r, slp.Request{Op: slp.OpAwaitStop}, "stopping")
+			if err != nil {
+				return err
+			}
+			return a.print(result, func() {
+				if result.Repeated {
+					a.printf("%s had already stopped\n", result.Team.TeamID)
+				}
+				a.showTeam(result.Team)
+				a.showNext(slp.Guide{Next: "maestro report " + result.Team.TeamID + " prints its record"})
+			})
+		})
+	cmd.Flags().BoolVar(&r.Emergency, "emergency", false, "at the Hub: abandon unfinished work; needs --reason")
+	flag(cmd, &r.Reason, "reason", "text", "why the team stops")
+	cmd.ValidArgsFunction = firstArgument(func() []string { return a.teamIDs(false) })
+	return cmd
+}
+
+// changeTeam sends a start or stop, and then waits for its end while it shows the progress.
+func (a *app) changeTeam(r, wait slp.Request, doing string) (result slp.TeamResult, err error) {
+	if err := readTexts(&r); err != nil {
+		return result, err
+	}
+	if result, err = call[slp.TeamResult](context.Background(), a, r); err != nil || result.Team.State == slp.Stopped {
+		return result, err
+	}
+	repeated := result.Repeated
+	wait.Subject, wait.Generation = result.Team.TeamID, result.Team.Generation
+	progress := startProgress(doing, result.Team)
+	defer progress.end()
+	for {
+		if result, err = call[slp.TeamResult](context.Background(), a, wait); err != nil || result.Pending == "" {
+			result.Repeated = repeated
+			return result, err
+		}
+		progress.update(result.Team)
+		wait.Seen = result.Pending
+	}
+}

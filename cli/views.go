@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"maestro/plugin/pane"
+	"maestro/runtime/slp"
+)
+
+func (a *app) board() *cobra.Command {
+	return command("board", "Watch all teams, and jump to the pane that needs you", "maestro board", func(cmd *cobra.Command, _ []string) error {
+		if err := a.needTerminal(); err != nil {
+			return err
+		}
+		if _, err := call[slp.Board](cmd.Context(), a, slp.Request{Op: slp.OpWatch}); err != nil {
+			return err
+		}
+		return pane.Board(cmd.Context(), a.source(slp.Request{}))
+	})
+}
+
+func (a *app) runtimePane() *cobra.Command {
+	return command("runtime", "Be a team's runtime pane", "MAESTRO_TEAM=shop MAESTRO_GENERATION=1 maestro slp runtime", func(cmd *cobra.Command, _ []string) error {
+		generation, err := strconv.Atoi(os.Getenv(slp.EnvGeneration))
+		if err != nil || os.Getenv(slp.EnvTeam) == "" {
+			return slp.Errorf(slp.InvalidArgument, "%s and %s name no team; team start opens this pane", slp.EnvTeam, slp.EnvGeneration).Hintf("maestro board")
+		}
+		if err := a.needTerminal(); err != nil {
+			return err
+		}
+		team := slp.Request{Op: slp.OpWatch, Subject: os.Getenv(slp.EnvTeam), Generation: generation}
+		hello := team
+		if instance := os.Getenv(slp.EnvInstance); instance != "" {
+			hello = slp.Request{Op: slp.OpLaunch, Subject: instance, Caller: slp.Caller{Cwd: "/", PID: os.Getpid()}}
+		}
+		if _, err := call[any](cmd.Context(), a, hello); err != nil {
+			return err
+		}
+		return pane.Runtime(cmd.Context(), a.source(team))
+	})
+}
+
+func (a *app) needTerminal() error {
+	if a.json || !term.IsTerminal(int(os.Stdout.Fd())) {
+		return slp.Errorf(slp.InvalidArgument, "this is a view for a terminal").Hintf("maestro status --json")
+	}
+	return nil
+}
+
+// source connects a view to the plugin process, for the team that scope names or for all.
+func (a *app) source(scope slp.Request) pane.Source {
+	ask := func(op slp.Op) slp.Request {
+		r := scope
+		r.Op = op
+		return r
+	}
+	return pane.Source{
+		Watch: func(ctx context.Context, seen string) (slp.Board, error) {
+			r := ask(slp.OpWatch)
+			r.Seen = seen
+			return call[slp.Board](ctx, a, r)
+		},
+		Item: func(ctx context.Context, team, id string) (string, error) {
+			var text strings.Builder
+			record, err := call[slp.ItemRecord](ctx, a, slp.Request{Op: slp.OpPeek, Subject: team + ":" + id})
+			showItem(&text, record)
+			return text.String(), err
+		},
+		Look: func(ctx context.Context) { _, _ = call[bool](ctx, a, ask(slp.OpLook)) },
+	}
+}

@@ -1,0 +1,217 @@
+// Package courier is the only code that types into an agent's pane. It looks first: Enter in a
+// dialog, a menu or shell mode approves a command, grants trust or runs the text.
+package courier
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"maestro/plugin/herdr"
+	"maestro/profiles"
+	"maestro/runtime/attention"
+	"maestro/runtime/slp"
+)
+
+// settleTime covers Herdr's Enter, which follows a prompt's text by 300 ms, and its noticing
+// that the agent works.
+const settleTime = 700 * time.Millisecond
+
+// Herdr is what the courier needs of a Herdr server.
+type Herdr interface {
+	Pane(id string) (herdr.Pane, error)
+	Agent(target string) (herdr.Pane, error)
+	BackgroundOnly(pane string) (bool, error)
+	Foreground(pane string) ([]int, error)
+	Screen(pane string, ansi bool) (string, error)
+	Prompt(pane, text string) error
+}
+
+// A Target is an agent to type to.
+type Target struct {
+	Herdr Herdr
+	// Herdr reuses pane ids, so the terminal must match too. PID, if set, must be alive.
+	PaneID, TerminalID string
+	PID                int
+	CheckBox           bool
+	// Young is set just after a launch, when Herdr says unknown whatever the agent does.
+	Young bool
+	// WorkedAt is when the agent was last known to work.
+	WorkedAt time.Time
+}
+
+// A Courier is one writer for all panes, since teams share the Hub's.
+type Courier struct {
+	Now   func() time.Time
+	Alive func(pid int) bool
+
+	mutex  sync.Mutex
+	recent map[string]*typing
+}
+
+// typing is a prompt on its way into a terminal.
+type typing struct {
+	at           time.Time
+	sent, toIdle bool
+}
+
+// ActivityOf reads Herdr's status of a pane.
+func ActivityOf(pane herdr.Pane, young bool) slp.Activity {
+	switch {
+	case pane.Agent == "":
+		return slp.Unknown
+	case pane.Status == "idle", pane.Status == "done":
+		return slp.Resting
+	case pane.Status == "working":
+		return slp.Working
+	case pane.Status == "blocked":
+		return slp.InDialog
+	case pane.Agent == "codex" && !young:
+		return slp.Resting // from Herdr 0.9 on, no rule may match an idle Codex
+	}
+	return slp.Unknown
+}
+
+// Look returns what the target is doing, and why it is unsafe to type to, if it is.
+func (c *Courier) Look(t Target) (activity slp.Activity, unsafe string) {
+	return c.look(&t, false)
+}
+
+// look spares a working agent's screen unless it is about to be typed to. It follows the
+// target through a move.
+func (c *Courier) look(t *Target, evenWorking bool) (slp.Activity, string) {
+	const inDialog, noAgent, noAnswer = "it shows a dialog", "its agent is not in its pane", "Herdr does not answer"
+	agent, err := t.Herdr.Agent(t.PaneID)
+	if herdr.Refused(err) {
+		if moved, paneErr := t.Herdr.Pane(t.PaneID); paneErr == nil && moved.ID != t.PaneID {
+			t.PaneID = moved.ID
+			agent, err = t.Herdr.Agent(t.PaneID)
+		}
+	}
+	switch {
+	case err != nil && !herdr.Refused(err):
+		return slp.Unknown, noAnswer
+	case err != nil || agent.TerminalID != t.TerminalID:
+		return slp.Unknown, noAgent
+	}
+	activity := ActivityOf(agent, t.Young)
+	if activity == slp.Working {
+		if background, _ := t.Herdr.BackgroundOnly(t.PaneID); background {
+			activity = slp.Background
+		} else if !evenWorking {
+			return activity, ""
+		}
+	}
+	if activity == slp.InDialog {
+		return activity, inDialog
+	}
+	if t.CheckBox {
+		screen, err := t.Herdr.Screen(t.PaneID, true)
+		switch box, known := profiles.ReadBox(agent.Agent, screen); {
+		case err != nil:
+			return slp.Unknown, noAnswer
+		case !known:
+		case box == profiles.BoxDialog:
+			return slp.InDialog, inDialog
+		case box == profiles.BoxDraft:
+			return activity, "its input box holds an unsent draft"
+		case box != profiles.BoxEmpty:
+			return activity, "it shows a menu, a search or shell mode, and no empty input box"
+		}
+	}
+	// A harness that has just died leaves its box on the screen, with a shell behind it.
+	if t.PID != 0 && !c.Alive(t.PID) {
+		return slp.Unknown, noAgent
+	}
+	return activity, ""
+}
+
+// Notify types notices to an idle target. If it does not, it says when to try again: zero is
+// when the target has changed.
+func (c *Courier) Notify(t Target, text string) (typed bool, retry time.Time) {
+	slot, free := c.claim(t)
+	if slot == nil {
+		return false, free
+	}
+	activity, unsafe := c.look(&t, false)
+	if (attention.Sight{Activity: activity, Unsafe: unsafe}).Obstacle() != "" {
+		c.release(t, slot, false, false)
+		return false, time.Time{}
+	}
+	err := t.Herdr.Prompt(t.PaneID, text)
+	c.release(t, slot, true, true)
+	// After a time-out the text may well have arrived, and the store will tell.
+	return err == nil || !herdr.Refused(err) && !herdr.Down(err), time.Time{}
+}
+
+// Talk types a teammate's words at once, also to a working target, or says why it may not.
+func (c *Courier) Talk(ctx context.Context, t Target, text string) (refusal string) {
+	slot, free := c.claim(t)
+	for ; slot == nil; slot, free = c.claim(t) {
+		select {
+		case <-ctx.Done():
+			return "the caller has gone"
+		case <-time.After(free.Sub(c.Now())):
+		}
+	}
+	if _, unsafe := c.look(&t, true); unsafe != "" {
+		c.release(t, slot, false, false)
+		return unsafe
+	}
+	defer c.release(t, slot, true, false)
+	if err := t.Herdr.Prompt(t.PaneID, text); err != nil {
+		return err.Error()
+	}
+	return ""
+}
+
+// claim takes the target's terminal, or says when it may be free. Two prompts close together
+// would merge.
+func (c *Courier) claim(t Target) (slot *typing, free time.Time) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	now := c.Now()
+	for terminal, last := range c.recent {
+		if last.sent && (!now.Before(last.at.Add(settleTime)) || terminal == t.TerminalID && last.toIdle && t.WorkedAt.After(last.at)) {
+			delete(c.recent, terminal)
+		}
+	}
+	if last := c.recent[t.TerminalID]; last != nil {
+		return nil, now.Add(settleTime / 7)
+	}
+	if c.recent == nil {
+		c.recent = map[string]*typing{}
+	}
+	c.recent[t.TerminalID] = &typing{}
+	return c.recent[t.TerminalID], now
+}
+
+func (c *Courier) release(t Target, slot *typing, sent, toIdle bool) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if *slot = (typing{c.Now(), sent, toIdle}); !sent {
+		delete(c.recent, t.TerminalID)
+	}
+}
+
+// FindHub returns the Hub's pane: the recorded one if that agent is still in it, else that of
+// an agent named supervisor. It returns no error only if Herdr has answered.
+func FindHub(h Herdr, recorded slp.HubTarget) (pane herdr.Pane, found bool, err error) {
+	if recorded.PaneID != "" {
+		var pids []int
+		if pane, err = h.Pane(recorded.PaneID); err == nil && pane.Agent != "" {
+			pids, err = h.Foreground(pane.ID)
+		}
+		if err != nil && !herdr.Refused(err) {
+			return pane, false, err
+		}
+		if len(pids) > 0 && (slices.Contains(pids, recorded.PID) || pane.Session != "" && pane.Session == recorded.Session) {
+			return pane, true, nil
+		}
+	}
+	if pane, err = h.Agent("supervisor"); herdr.Refused(err) {
+		return pane, false, nil
+	}
+	return pane, err == nil, err
+}

@@ -1,0 +1,110 @@
+package daemon
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"maestro/runtime/slp"
+	"maestro/store"
+)
+
+// A start or stop commits and returns. Its command then waits here, in requests that end
+// whenever there is progress to show, so that a restart of this process costs it nothing.
+
+func (e *engine) awaitReady(ctx context.Context, r *slp.Request) (slp.TeamResult, error) {
+	return e.awaitVerdict(ctx, r, func(team *store.Team, l *loop) (result slp.TeamResult, done bool, err error) {
+		if view := team.View(); l == nil || view.Stopping() || view.Number != r.Generation {
+			return result, true, slp.Errorf(slp.StopInProgress, "%s was stopped while it started", view.ID).Hintf("maestro status --all")
+		}
+		if result, err = e.ops.Started(team, r); err != nil {
+			return result, true, err
+		}
+		if done, err = readiness(team.View(), result.Team, r.Patient); err != nil || done {
+			// A verdict wants the names set and the last lines read.
+			last, err := l.sync(ctx)
+			if err != nil {
+				return result, true, err
+			}
+			result.Team = e.ops.TeamView(team, r.Brief)
+			done, err = readiness(team.View(), result.Team, r.Patient)
+			return result, err != nil || done && last.settled, err
+		}
+		if fault := l.last.Load().Fault; fault != nil && e.now().Sub(team.View().StartedAt.Time) > team.View().Config.ReadyTimeout {
+			return result, true, fault
+		}
+		return result, false, nil
+	})
+}
+
+// readiness reports whether every wanted launch has answered, or why one will not.
+func readiness(team *slp.Team, view slp.TeamView, patient bool) (ready bool, err error) {
+	ready = true
+	for _, seat := range team.Bindings() {
+		asking := seat.Trouble == slp.TroubleDialog || seat.Trouble == slp.TroubleShell
+		switch {
+		case seat.State == slp.Ready && seat.PaneID != "":
+		case seat.State == slp.Gone && seat.Name.Role() == slp.RolePeer && team.Unfinished(seat.Name) == nil:
+		case seat.State == slp.Gone && seat.Name == slp.Runtime:
+			return false, slp.Errorf(slp.RuntimePaneFailed, "the runtime pane of %s did not open: %s", team.Name(), seat.Trouble).
+				Hintf("maestro install, then: %s", team.RepairCommand())
+		case seat.State == slp.Gone, seat.State == slp.NeedsHuman && (!asking || !patient):
+			return false, notReady(team, seat, view.NeedsHuman)
+		default:
+			ready = false
+		}
+	}
+	return ready, nil
+}
+
+func notReady(team *slp.Team, seat *slp.Seat, needs []slp.Need) error {
+	shows := ""
+	for _, need := range needs {
+		if need.Seat == seat.Name && len(need.LastLines) > 0 {
+			shows = fmt.Sprintf("\npane %s shows:\n%s", seat.PaneID, strings.Join(need.LastLines, "\n"))
+		}
+	}
+	if seat.State == slp.Gone {
+		return slp.Errorf(slp.SeatNotReady, "%s of %s did not start: %s%s", seat.Name, team.Name(), seat.Trouble, shows).
+			Hintf("mend that, then: %s; a changed profile needs a new generation: %s", team.RepairCommand(), team.EmergencyCommand())
+	}
+	return slp.Errorf(slp.SeatNotReady, "%s of %s, in pane %s, %s%s", seat.Name, team.Name(), seat.PaneID, seat.Trouble, shows).
+		Hintf("the human answers in pane %s, and the team goes on by itself; to see: maestro status", seat.PaneID)
+}
+
+func (e *engine) awaitStop(ctx context.Context, r *slp.Request) (slp.TeamResult, error) {
+	asked := e.now()
+	return e.awaitVerdict(ctx, r, func(team *store.Team, l *loop) (result slp.TeamResult, done bool, err error) {
+		if result.Team, err = e.ops.GenerationView(team, r.Generation, r.Brief); err != nil || result.Team.State == slp.Stopped || l == nil {
+			return result, true, err
+		}
+		if last := l.last.Load(); last.Fault != nil && last.began.After(asked) {
+			return result, true, last.Fault
+		}
+		return result, false, nil
+	})
+}
+
+// awaitVerdict judges after each pass, until there is a verdict or the seats have changed.
+func (e *engine) awaitVerdict(ctx context.Context, r *slp.Request, judge func(*store.Team, *loop) (slp.TeamResult, bool, error)) (slp.TeamResult, error) {
+	team, err := e.hub.Team(r.Subject)
+	if team == nil {
+		return slp.TeamResult{}, slp.Errorf(slp.NotFound, "there is no team %q: %v", slp.Shorten(r.Subject, 60), err)
+	}
+	for e.wake(team); ; {
+		next := e.changes.next()
+		result, done, err := judge(team, e.loop(team))
+		if done {
+			return result, err
+		}
+		for _, role := range result.Team.Roles {
+			result.Pending += fmt.Sprintln(role.Name, role.State, role.PaneID)
+		}
+		if result.Pending != r.Seen {
+			return result, nil
+		}
+		if err := await(ctx, next); err != nil {
+			return result, err
+		}
+	}
+}

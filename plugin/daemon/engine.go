@@ -1,0 +1,197 @@
+package daemon
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"maestro/plugin/courier"
+	"maestro/plugin/herdr"
+	"maestro/plugin/ops"
+	"maestro/plugin/seats"
+	"maestro/runtime/attention"
+	"maestro/runtime/slp"
+	"maestro/store"
+)
+
+// herdrAPI is a Herdr server, as far as a team's loop needs one.
+type herdrAPI interface {
+	seats.Herdr
+	courier.Herdr
+	Snapshot() (herdr.Snapshot, error)
+}
+
+// surroundings is all that the engine takes from outside, so that a simulation can stand in.
+type surroundings struct {
+	now    func() time.Time
+	random func() string
+	alive  func(pid int) bool
+	herdr  func(socket string) herdrAPI
+	// run starts a loop, and serve or stops serving a seat's channel folder.
+	run   func(*loop)
+	serve func(folder string, on bool)
+	log   *slog.Logger
+}
+
+// An engine joins the operations to one loop for each active generation.
+type engine struct {
+	surroundings
+	room    slp.Room
+	hub     *store.Hub
+	ops     *ops.Service
+	courier *courier.Courier
+	// changes fires after every pass of every loop.
+	changes signal
+
+	mutex       sync.Mutex
+	loops       map[*store.Team]*loop
+	sessions    map[string]*session
+	unreachable []slp.Queued
+}
+
+func newEngine(room slp.Room, hub *store.Hub, around surroundings) *engine {
+	e := &engine{
+		surroundings: around, room: room, hub: hub, courier: &courier.Courier{Now: around.now, Alive: around.alive},
+		loops: map[*store.Team]*loop{}, sessions: map[string]*session{},
+	}
+	e.ops = &ops.Service{Hub: hub, Room: room, Now: around.now, Random: around.random, Sights: e.sights, Wake: e.wake}
+	return e
+}
+
+func (e *engine) wakeAll() {
+	for _, team := range e.hub.Active() {
+		e.wake(team)
+	}
+}
+
+// loop returns the loop of a team's latest generation, and starts it if need be. It returns
+// nil if that generation is over.
+func (e *engine) loop(team *store.Team) *loop {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	view, l := team.View(), e.loops[team]
+	if !view.Active() {
+		return nil
+	}
+	if l == nil || l.number != view.Number {
+		l = newLoop(e, team, e.sessionLocked(view.Socket))
+		e.loops[team] = l
+		e.run(l)
+	}
+	return l
+}
+
+func (e *engine) retire(l *loop) {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	if e.loops[l.team] == l {
+		delete(e.loops, l.team)
+	}
+}
+
+func (e *engine) wake(team *store.Team) {
+	if l := e.loop(team); l != nil {
+		l.wake()
+	}
+}
+
+func (e *engine) sights(team *store.Team) attention.Sights {
+	if l := e.loop(team); l != nil {
+		return l.last.Load().Sights
+	}
+	return attention.Sights{}
+}
+
+// noteUnreachable lists a notice that was dropped. The store still holds what it pointed at.
+func (e *engine) noteUnreachable(team, line string) {
+	const kept = 50
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	reason := "no agent that started the team, or is named supervisor, is in Herdr"
+	e.unreachable = append(e.unreachable[max(len(e.unreachable)-kept+1, 0):], slp.Queued{TeamID: team, Target: slp.Hub, Line: line, Reason: reason})
+}
+
+// A session is one Herdr server. Its teams share one slow look at the layout.
+type session struct {
+	herdr   herdrAPI
+	now     func() time.Time
+	looking sync.Mutex
+	last    atomic.Pointer[lookedAt]
+}
+
+type lookedAt struct {
+	layout seats.Layout
+	err    error
+}
+
+func (e *engine) session(socket string) *session {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	return e.sessionLocked(socket)
+}
+
+func (e *engine) sessionLocked(socket string) *session {
+	if e.sessions[socket] == nil {
+		e.sessions[socket] = &session{herdr: e.herdr(socket), now: e.now}
+	}
+	return e.sessions[socket]
+}
+
+func (s *session) layout(notBefore time.Time) (seats.Layout, error) {
+	recent := func() *lookedAt {
+		last := s.last.Load()
+		if last == nil || last.layout.At.Before(notBefore) || last.err != nil && s.now().Sub(last.layout.At) >= retryPause {
+			return nil
+		}
+		return last
+	}
+	last := recent()
+	if last == nil {
+		s.looking.Lock()
+		defer s.looking.Unlock()
+		if last = recent(); last == nil {
+			at := s.now()
+			snapshot, err := s.herdr.Snapshot()
+			last = &lookedAt{seats.NewLayout(snapshot, at), err}
+			s.last.Store(last)
+		}
+	}
+	return last.layout, last.err
+}
+
+// A signal tells any number of waiters that something has happened.
+type signal struct {
+	mutex sync.Mutex
+	fired chan struct{}
+}
+
+// next returns a channel that is closed at the next fire.
+func (s *signal) next() <-chan struct{} {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.fired == nil {
+		s.fired = make(chan struct{})
+	}
+	return s.fired
+}
+
+func (s *signal) fire() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.fired != nil {
+		close(s.fired)
+		s.fired = nil
+	}
+}
+
+// await waits for done, and fails if ctx ends first.
+func await[T any](ctx context.Context, done <-chan T) error {
+	select {
+	case <-done:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,96 @@
+package daemon
+
+import (
+	"slices"
+	"time"
+
+	"maestro/plugin/courier"
+	"maestro/runtime/attention"
+	"maestro/runtime/slp"
+)
+
+const (
+	// youth covers the 3.3 s for which Herdr calls a new agent unknown.
+	youth = 4 * time.Second
+	// A pane is looked at this often while it starts, and while a notice or the human is awaited.
+	startingPoll = 250 * time.Millisecond
+	waitingPoll  = time.Second
+	// backgroundPoll is how often a working holder is checked for having ended its turn with a
+	// command still running, of which Herdr sends no event.
+	backgroundPoll = 2 * time.Minute
+	shownLines     = 12
+)
+
+// look brings the sights up to date. Most come from the shared layout: only a pane that has
+// changed, or for which something waits, costs calls of its own.
+func (l *loop) look(r reasons) {
+	view, now := l.team.View(), l.now()
+	awaited := map[slp.Actor]bool{}
+	for _, n := range view.Notices {
+		awaited[n.To] = awaited[n.To] || !view.Dormant(n)
+	}
+	for i := range view.Seats {
+		seat := &view.Seats[i]
+		sight := l.sights.Seats[seat.Name]
+		if heard, spoke := r.heard[seat.Name]; spoke {
+			sight.WorkedAt = heard
+		}
+		var poll time.Duration
+		switch {
+		case seat.State == slp.Starting, awaited[seat.Name] && young(seat, now):
+			poll = startingPoll
+		case seat.State == slp.NeedsHuman, awaited[seat.Name], sight.Activity == slp.InDialog:
+			poll = waitingPoll
+		}
+		age := now.Sub(l.lookedAt[seat.Name])
+		busyHolder := (sight.Activity == slp.Working || sight.Activity == slp.Background) && age >= backgroundPoll && view.Held(seat.Name) != nil
+		switch pane, found := l.keeper.Layout.Locate(view.Generation, seat); {
+		case seat.State == slp.Gone || seat.PID == 0:
+			sight = sight.Then(slp.Unknown, "its agent is not in its pane", now)
+		case r.poked[seat.Name] || poll != 0 && age >= poll || busyHolder:
+			activity, unsafe := l.courier.Look(l.target(seat, sight))
+			sight, l.lookedAt[seat.Name] = sight.Then(activity, unsafe, now), now
+		case poll == 0 && found && l.keeper.Layout.At.After(l.lookedAt[seat.Name]):
+			if activity := courier.ActivityOf(pane, young(seat, now)); activity != slp.Working || sight.Activity != slp.Background {
+				sight = sight.Then(activity, "", l.keeper.Layout.At)
+			}
+		}
+		if l.sights.Seats[seat.Name] = sight; poll != 0 && seat.PID != 0 && seat.State != slp.Gone {
+			l.comeAt(l.lookedAt[seat.Name].Add(poll))
+		}
+	}
+}
+
+func young(seat *slp.Seat, now time.Time) bool { return now.Sub(seat.Since.Time) < youth }
+
+func (l *loop) target(seat *slp.Seat, sight attention.Sight) courier.Target {
+	return courier.Target{
+		Herdr: l.session.herdr, PaneID: seat.PaneID, TerminalID: seat.TerminalID, PID: seat.PID,
+		CheckBox: l.team.View().Config.CheckInputBox, Young: young(seat, l.now()), WorkedAt: sight.WorkedAt,
+	}
+}
+
+// hubTarget finds the Hub Supervisor's agent.
+func (l *loop) hubTarget() (target courier.Target, found bool, err error) {
+	view := l.team.View()
+	pane, found, err := courier.FindHub(l.session.herdr, view.HubTarget)
+	return courier.Target{Herdr: l.session.herdr, PaneID: pane.ID, TerminalID: pane.TerminalID, CheckBox: view.Config.CheckInputBox}, found, err
+}
+
+// readLines keeps, in memory, the last lines of each pane that needs the human.
+func (l *loop) readLines(needs []slp.Need) {
+	due := l.now().Sub(l.readAt) >= waitingPoll
+	if due {
+		l.readAt = l.now()
+	}
+	for _, seat := range l.team.View().Seats {
+		sight := l.sights.Seats[seat.Name]
+		if seat.PaneID == "" || !slices.ContainsFunc(needs, func(need slp.Need) bool { return need.Seat == seat.Name }) {
+			sight.Lines = nil
+		} else if due || sight.Lines == nil {
+			screen, _ := l.session.herdr.Screen(seat.PaneID, false)
+			sight.Lines = slp.LastLines(screen, shownLines)
+		}
+		l.sights.Seats[seat.Name] = sight
+	}
+}

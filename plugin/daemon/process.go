@@ -1,0 +1,174 @@
+// Package daemon is the plugin process: one for each Hub, the only one that opens a store or
+// types into a pane. Start at loop.go.
+package daemon
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"log/slog"
+	"os"
+	"os/exec"
+	ossignal "os/signal"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"maestro/plugin/channel"
+	"maestro/plugin/herdr"
+	"maestro/runtime/slp"
+	"maestro/store"
+)
+
+const (
+	// idleExit is how long the process outlives its last caller when no Herdr it knows is up.
+	idleExit = 10 * time.Minute
+	logLimit = 1 << 20
+)
+
+// Start starts the plugin process. If one already runs, the new one leaves at once.
+func Start(room slp.Room) error {
+	binary := room.Binary()
+	if _, err := os.Stat(binary); err != nil {
+		if binary, err = os.Executable(); err != nil {
+			return err
+		}
+	}
+	if err := os.Mkdir(room.Private(), 0o700); err != nil && !errors.Is(err, os.ErrExist) {
+		return slp.Errorf(slp.PluginUnavailable, "cannot use the Hub room: %v", err).Hintf("maestro install")
+	}
+	log, err := os.OpenFile(room.Log(), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+	if err != nil {
+		return slp.Errorf(slp.PluginUnavailable, "cannot start the plugin process: %v", err)
+	}
+	defer log.Close()
+	cmd := exec.Command(binary, "slp", "serve")
+	// It must not inherit a seat's identity or keys, nor die with the pane that started it.
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return !slices.Contains([]string{"HOME", "PATH", "USER", "LANG", "TMPDIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GORACE"}, name)
+	}), slp.EnvHome+"="+string(room))
+	cmd.Dir, cmd.Stderr, cmd.SysProcAttr = "/", log, &syscall.SysProcAttr{Setsid: true}
+	if err := cmd.Start(); err != nil {
+		return slp.Errorf(slp.PluginUnavailable, "cannot start the plugin process: %v", err).Hintf("maestro install")
+	}
+	go cmd.Wait() //nolint:errcheck // only so that a long-lived caller leaves no zombie
+	return nil
+}
+
+// A process serves one Hub until it is told to stop, replaced or no longer wanted.
+type process struct {
+	*engine
+	// broken is why the Hub store could not be opened. Every caller is told.
+	broken   error
+	quit     context.CancelFunc
+	binary   os.FileInfo
+	replaced atomic.Bool
+	calledAt atomic.Pointer[time.Time]
+}
+
+// Serve is the plugin process's main function.
+func Serve(room slp.Room) error {
+	lock := flock.New(room.Lock())
+	if held, err := lock.TryLock(); !held {
+		return err
+	}
+	ctx, quit := ossignal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
+	defer quit()
+	p := &process{quit: quit}
+	p.binary, _ = os.Stat(room.Binary())
+	err := p.run(ctx, room)
+	if err = errors.Join(err, lock.Unlock()); err == nil && p.replaced.Load() {
+		return Start(room)
+	}
+	return err
+}
+
+func (p *process) run(ctx context.Context, room slp.Room) error {
+	log := slog.New(slog.NewTextHandler(os.Stderr, nil))
+	server := channel.NewServer(p.handle)
+	var loops sync.WaitGroup
+
+	// Temporary folders without a Hub store mean that it has vanished under running teams.
+	temporary, _ := os.ReadDir(room.Run())
+	hub, err := store.OpenHub(room.Store(), len(temporary) == 0)
+	if p.broken = err; err == nil {
+		defer hub.Close()
+		p.engine = newEngine(room, hub, surroundings{
+			now: time.Now, random: random, alive: alive, log: log,
+			herdr: func(socket string) herdrAPI { return herdr.Client{Socket: socket} },
+			run:   func(l *loop) { loops.Go(func() { l.runUntil(ctx) }) },
+			serve: func(folder string, on bool) {
+				if !on {
+					server.Drop(folder)
+				} else if err := server.Serve(folder); err != nil && ctx.Err() == nil {
+					log.Warn("cannot serve a channel", "error", err)
+				}
+			},
+		})
+		p.wakeAll()
+	}
+	defer loops.Wait()
+	defer server.Close()
+	defer p.quit()
+	if err := errors.Join(server.Listen(room.Socket()), server.Serve(room.Channel())); err != nil {
+		return err
+	}
+	for started := time.Now(); ; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(tick):
+		}
+		if _, gone := os.Stat(room.Socket()); gone != nil || p.broken != nil || p.outdated(room) || p.unwanted(started) {
+			return nil
+		}
+		_ = server.Serve(room.Channel())
+		if info, err := os.Stderr.Stat(); err == nil && info.Size() > logLimit {
+			_ = os.Stderr.Truncate(0)
+		}
+	}
+}
+
+// outdated reports whether the installed binary has been replaced. If so the process drains
+// and hands over, and callers send their requests again.
+func (p *process) outdated(room slp.Room) bool {
+	installed, err := os.Stat(room.Binary())
+	if err == nil && (p.binary == nil || !os.SameFile(installed, p.binary) || !installed.ModTime().Equal(p.binary.ModTime())) {
+		p.replaced.Store(true)
+		p.quit()
+	}
+	return p.replaced.Load()
+}
+
+func (p *process) unwanted(started time.Time) bool {
+	if called := p.calledAt.Load(); time.Since(started) < idleExit || called != nil && time.Since(*called) < idleExit {
+		return false
+	}
+	p.mutex.Lock()
+	var sockets []string
+	for socket := range p.sessions {
+		sockets = append(sockets, socket)
+	}
+	p.mutex.Unlock()
+	now := time.Now()
+	p.calledAt.Store(&now)
+	return !slices.ContainsFunc(sockets, func(socket string) bool {
+		_, err := herdr.Client{Socket: socket}.Version()
+		return !herdr.Down(err)
+	})
+}
+
+func random() string {
+	var bytes [8]byte
+	_, _ = rand.Read(bytes[:])
+	return hex.EncodeToString(bytes[:])
+}
+
+func alive(pid int) bool { return !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) }

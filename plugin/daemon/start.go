@@ -1,0 +1,146 @@
+package daemon
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"maestro/packs"
+	"maestro/plugin"
+	"maestro/plugin/herdr"
+	"maestro/plugin/ops"
+	"maestro/plugin/seats"
+	"maestro/plugin/worktree"
+	"maestro/profiles"
+	"maestro/runtime/slp"
+)
+
+// start checks everything that it can before anything is opened, and then begins a generation
+// or repairs the running one.
+func (e *engine) start(ctx context.Context, who ops.Who, r *slp.Request, sandboxed bool) (result slp.TeamResult, err error) {
+	running, err := e.ops.CheckStart(who, r)
+	if err != nil {
+		return result, err
+	}
+	if running != nil {
+		socket := running.View().Socket
+		if err := e.checkHerdr(socket); err != nil {
+			return result, err
+		}
+		// What has only just gone must be missed before it can be repaired.
+		if l := e.loop(running); l != nil {
+			if _, err := l.sync(ctx); err != nil {
+				return result, err
+			}
+		}
+		return e.ops.Repair(running, r, e.callerAgent(r.Caller, socket))
+	}
+
+	setup := ops.Setup{Socket: r.Caller.Socket}
+	if err := e.readOwnerFiles(&setup, r); err != nil {
+		return result, err
+	}
+	if err := e.checkHerdr(setup.Socket); err != nil {
+		return result, err
+	}
+	if setup.CommonDir, _, err = worktree.CommonDir(r.Subject); err != nil {
+		return result, err
+	}
+	// A sandboxed caller does not get to say where files are written.
+	dirs := profiles.Dirs(r.Caller.Dirs)
+	if sandboxed {
+		dirs = profiles.DirsFrom(os.Getenv)
+	}
+	if _, err := setup.Pin.Render(dirs); err != nil {
+		return result, err
+	}
+	// Worktrees lie outside the Hub room, whose CLAUDE.md a harness would load from above.
+	setup.Worktrees = filepath.Join(cmp.Or(os.Getenv("XDG_STATE_HOME"), filepath.Join(os.Getenv("HOME"), ".local", "state")), "maestro", "worktrees")
+	setup.HubTarget = e.callerAgent(r.Caller, setup.Socket)
+	e.sweep(setup.Socket)
+	return e.ops.Start(who, r, setup)
+}
+
+func (e *engine) readOwnerFiles(setup *ops.Setup, r *slp.Request) (err error) {
+	if setup.Pack, err = packs.Load(e.room.Pack()); err != nil {
+		return err
+	}
+	if setup.Config, err = packs.LoadConfig(e.room.Config()); err != nil {
+		return err
+	}
+	// An agent's commands may see less of PATH than a pane's shell will.
+	installed := slices.Concat(r.Caller.Harnesses, profiles.Installed(os.Getenv("PATH")))
+	if setup.Pin, err = profiles.Resolve(e.room.Profiles(), setup.Pack, installed); err != nil {
+		return err
+	}
+	for _, name := range []string{setup.Pin.Seats[slp.RoleSupervisor], setup.Pin.Seats[slp.RoleLead], cmp.Or(r.Profile, setup.Pin.Seats[slp.RolePeer])} {
+		profile, err := setup.Pin.Profile(name)
+		if err != nil {
+			return err
+		}
+		if setup.PeerProfile = profile.Name; !slices.Contains(installed, profile.Harness) {
+			return slp.Errorf(slp.HarnessNotFound, "the profile %s needs %s, which is not on PATH", profile.Name, profile.Harness).
+				Hintf("install Claude Code or Codex, or set harness in %s; then: maestro doctor", filepath.Join(e.room.Profiles(), profile.Name+".yaml"))
+		}
+	}
+	return nil
+}
+
+func (e *engine) checkHerdr(socket string) error {
+	plugins, err := herdr.Client{Socket: socket}.Plugins()
+	if err != nil {
+		return herdrUnavailable(socket, err)
+	}
+	_, absent := os.Stat(e.room.Launcher())
+	if absent != nil || !slices.ContainsFunc(plugins, func(p herdr.Plugin) bool { return p.ID == plugin.ID && p.Enabled }) {
+		return slp.Errorf(slp.RuntimePaneFailed, "Maestro's plugin is not linked and enabled in Herdr, so no runtime pane can open").Hintf("maestro install")
+	}
+	return nil
+}
+
+// callerAgent returns the agent that is calling, if one is.
+func (e *engine) callerAgent(c slp.Caller, socket string) slp.HubTarget {
+	if c.PaneID == "" || c.Socket != socket {
+		return slp.HubTarget{}
+	}
+	s := e.session(socket)
+	pane, _ := s.herdr.Pane(c.PaneID)
+	if c.Conversations["codex"] != "" {
+		// Codex's shared daemon gives every command the id of the pane that first started it.
+		// The caller is the Codex that is at work in the Hub room.
+		layout, _ := s.layout(e.now())
+		inRoom := slices.DeleteFunc(slices.Clone(layout.Panes), func(p herdr.Pane) bool {
+			cwd, _ := filepath.EvalSymlinks(p.Cwd)
+			return p.Agent != "codex" || !e.room.Holds(cwd)
+		})
+		atWork := slices.DeleteFunc(slices.Clone(inRoom), func(p herdr.Pane) bool { return p.Status != "working" })
+		if len(atWork) == 0 {
+			atWork = inRoom
+		}
+		if len(atWork) == 1 {
+			pane = atWork[0]
+		} else if !slices.ContainsFunc(atWork, func(p herdr.Pane) bool { return p.ID == pane.ID }) {
+			return slp.HubTarget{}
+		}
+	}
+	pids, _ := s.herdr.Foreground(pane.ID)
+	if pane.Agent == "" || len(pids) == 0 {
+		return slp.HubTarget{}
+	}
+	return slp.HubTarget{PaneID: pane.ID, PID: pids[0], Session: pane.Session}
+}
+
+// sweep closes the panes that Herdr has brought back for generations that have stopped.
+func (e *engine) sweep(socket string) {
+	s := e.session(socket)
+	layout, _ := s.layout(e.now())
+	err := seats.Sweep(s.herdr, layout, func(tag string) bool {
+		g, _ := e.hub.Tagged(tag)
+		return g != nil && g.Stopped()
+	})
+	if err != nil {
+		e.log.Warn("cannot close a stopped team's pane", "error", err)
+	}
+}

@@ -1,0 +1,136 @@
+package seats
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"maestro/plugin"
+	"maestro/plugin/herdr"
+	"maestro/runtime/slp"
+)
+
+// A Layout is a server's workspaces, tabs and panes at one time. All teams on the server share it.
+type Layout struct {
+	herdr.Snapshot
+	At time.Time
+
+	byTerminal map[string]int
+	// byTag lists the panes that carry each generation's tag.
+	byTag map[string][]marked
+}
+
+type marked struct {
+	herdr.Pane
+	mark string
+}
+
+// mark labels a launch's pane. Labels, unlike ids, still mean the same after a restart. A new
+// tab or workspace has the mark until its pane does, so no pane is ever without one.
+func mark(g *slp.Generation, seat *slp.Seat) string {
+	return fmt.Sprintf("%s #%s.%d", seat.Name, g.Tag, seat.Launches)
+}
+
+func tagIn(label string) string {
+	_, rest, _ := strings.Cut(label, " #")
+	if tag, _, dotted := strings.Cut(rest, "."); dotted && len(tag) == slp.TagLength {
+		return tag
+	}
+	return ""
+}
+
+// NewLayout indexes a snapshot that was asked for at the given time.
+func NewLayout(snapshot herdr.Snapshot, at time.Time) Layout {
+	l := Layout{snapshot, at, map[string]int{}, map[string][]marked{}}
+	inherited := map[string]string{}
+	for _, workspace := range l.Workspaces {
+		if tagIn(workspace.Label) != "" {
+			inherited[workspace.ID] = workspace.Label
+		}
+	}
+	for _, tab := range l.Tabs {
+		if tagIn(tab.Label) != "" {
+			inherited[tab.ID] = tab.Label
+		}
+	}
+	for i, pane := range l.Panes {
+		l.byTerminal[pane.TerminalID] = i
+		// Only the first pane of a tab or workspace can be the one that came with it.
+		label := cmp.Or(pane.Label, inherited[pane.TabID], inherited[pane.WorkspaceID])
+		delete(inherited, pane.TabID)
+		delete(inherited, pane.WorkspaceID)
+		if tag := tagIn(label); tag != "" {
+			l.byTag[tag] = append(l.byTag[tag], marked{pane, label})
+		}
+	}
+	return l
+}
+
+// Locate finds the pane of a seat's current launch.
+func (l Layout) Locate(g *slp.Generation, seat *slp.Seat) (herdr.Pane, bool) {
+	if at, found := l.byTerminal[seat.TerminalID]; found && seat.TerminalID != "" && seat.Server == l.Server {
+		return l.Panes[at], true
+	}
+	want := mark(g, seat)
+	for _, pane := range l.byTag[g.Tag] {
+		if pane.mark == want {
+			return pane.Pane, true
+		}
+	}
+	return herdr.Pane{}, false
+}
+
+// workspace returns the generation's workspace, if it is there and verified to be the team's.
+func (l Layout) workspace(g *slp.Generation) (herdr.Workspace, bool) {
+	at := slices.IndexFunc(l.Workspaces, func(w herdr.Workspace) bool {
+		holdsOurs := func(pane marked) bool { return pane.WorkspaceID == w.ID }
+		return tagIn(w.Label) == g.Tag ||
+			w.ID == g.Workspace.ID && (g.Workspace.Server == l.Server || slices.ContainsFunc(l.byTag[g.Tag], holdsOurs))
+	})
+	if at < 0 {
+		return herdr.Workspace{}, false
+	}
+	return l.Workspaces[at], true
+}
+
+// stale returns the generation's panes that no current launch has.
+func (l Layout) stale(g *slp.Generation) (panes []herdr.Pane) {
+	for _, pane := range l.byTag[g.Tag] {
+		panes = append(panes, pane.Pane)
+	}
+	// A runtime pane has the manifest's title until it gets its mark.
+	if workspace, found := l.workspace(g); found {
+		for _, pane := range l.Panes {
+			if pane.WorkspaceID == workspace.ID && pane.Label == plugin.RuntimeTitle {
+				panes = append(panes, pane)
+			}
+		}
+	}
+	for _, seat := range g.Bindings() {
+		if current, found := l.Locate(g, seat); found {
+			panes = slices.DeleteFunc(panes, func(pane herdr.Pane) bool { return pane.ID == current.ID })
+		}
+	}
+	return panes
+}
+
+// Sweep closes the panes of stopped generations, which a Herdr restart can bring back.
+func Sweep(h Herdr, l Layout, stopped func(tag string) bool) (err error) {
+	for tag, panes := range l.byTag {
+		if stopped(tag) {
+			for _, pane := range panes {
+				err = cmp.Or(err, closePane(h, pane.ID))
+			}
+		}
+	}
+	return err
+}
+
+func closePane(h Herdr, id string) error {
+	if err := h.ClosePane(id); !herdr.Is(err, "pane_not_found") {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,154 @@
+package seats
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"maestro/plugin/herdr"
+	"maestro/runtime/slp"
+	"maestro/store"
+)
+
+// lossGrace is how long a seat must stay missing. When Herdr or the machine goes down, the
+// seats die a moment before the server does, and those are to be restored, not mourned.
+const lossGrace = 500 * time.Millisecond
+
+// followWorkspace records the workspace's id once it is verified on this run of the server.
+func (k *Keeper) followWorkspace() error {
+	g := k.Team.View().Generation
+	var verified slp.Workspace
+	if workspace, found := k.Layout.workspace(g); found {
+		verified = slp.Workspace{ID: workspace.ID, Server: k.Layout.Server}
+	}
+	if verified == g.Workspace {
+		return nil
+	}
+	return k.Team.Edit(g, func(g *slp.Generation) bool { g.Workspace = verified; return true })
+}
+
+// check follows a launch through moves and handoffs, relaunches it after a restart, and
+// notices its end.
+func (k *Keeper) check(seat *slp.Seat, hints Hints) error {
+	pane, found := k.Layout.Locate(k.Team.View().Generation, seat)
+	switch {
+	case seat.State == slp.Gone:
+		return k.follow(seat, pane)
+	case seat.TerminalID == "":
+		return nil
+	case seat.Server != k.Layout.Server:
+		var pids []int
+		var err error
+		if found && seat.PID != 0 && k.Alive(seat.PID) {
+			if pids, err = k.Herdr.Foreground(pane.ID); err != nil && !herdr.Refused(err) {
+				return err
+			}
+		}
+		if slices.Contains(pids, seat.PID) {
+			k.launch(seat).display = ""
+			return k.follow(seat, pane)
+		}
+		// Herdr's own resume drops every flag, so the pane is always replaced.
+		return k.reopen(seat)
+	}
+	l := k.launch(seat)
+	if found && (seat.PID == 0 || k.Alive(seat.PID)) {
+		l.seenAt, l.missedAt = k.Layout.At, time.Time{}
+		return k.follow(seat, pane)
+	}
+	l.missedAt = cmp.Or(l.missedAt, k.Now())
+	if !hints.Hasty && k.Layout.At.Sub(l.missedAt) < lossGrace {
+		k.callAgain(lossGrace)
+		return nil
+	}
+	how := slp.PaneClosed
+	if found || slices.Contains(hints.Exited, seat.PaneID) {
+		how = slp.PaneExited
+	}
+	return k.lose(seat, pane.ID, how, l.seenAt)
+}
+
+// follow rebinds a seat to where its pane now is, if it is anywhere.
+func (k *Keeper) follow(seat *slp.Seat, pane herdr.Pane) error {
+	if seat.PaneID == pane.ID && (pane.ID == "" || seat.TerminalID == pane.TerminalID && seat.Server == k.Layout.Server) {
+		return nil
+	}
+	return k.edit(seat, func(_ *slp.Generation, seat *slp.Seat) {
+		seat.PaneID, seat.TerminalID, seat.Server = pane.ID, pane.TerminalID, k.Layout.Server
+	})
+}
+
+func (k *Keeper) lose(seat *slp.Seat, pane string, how slp.Flag, seenAt time.Time) error {
+	trouble := "its pane was closed"
+	if pane != "" {
+		trouble = "its harness quit in pane " + pane
+	} else if how == slp.PaneExited {
+		trouble = "its pane exited"
+	}
+	if seat.Launching() {
+		return k.fail(seat, pane, trouble)
+	}
+	// The note comes first and is written once, so a crash between the two stores loses neither.
+	if seat.Name != slp.Runtime {
+		err := k.Team.Change(func(records *store.Records, view *slp.Team) (*slp.Change, error) {
+			request := "lost " + seat.Instance
+			noted, err := records.WrittenBy(request)
+			card, cardErr := records.Item(view, view.Card)
+			if err = cmp.Or(err, cardErr); err != nil || noted != 0 || card == nil {
+				return nil, err
+			}
+			change := view.Change(k.Now())
+			change.RecordLoss(card, seat.Name, how, request)
+			return change, nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	k.callAgain(0) // a notice may already call it back
+	return k.edit(seat, func(_ *slp.Generation, seat *slp.Seat) {
+		seat.Become(slp.Gone, trouble, k.now())
+		seat.PaneID, seat.SeenAt = pane, slp.Time{Time: seenAt}
+	})
+}
+
+// fail ends a launch that never became ready. Its pane, if it has one, stays for the human to read.
+func (k *Keeper) fail(seat *slp.Seat, pane, trouble string) error {
+	return cmp.Or(k.alert(seat, "did not start: "+trouble), k.edit(seat, func(_ *slp.Generation, seat *slp.Seat) {
+		seat.Become(slp.Gone, trouble, k.now())
+		seat.PaneID, seat.SeenAt = pane, k.now()
+		seat.Failures++
+	}))
+}
+
+// alert tells the seat above of a launch's trouble, unless team start is there to say it.
+func (k *Keeper) alert(seat *slp.Seat, what string) error {
+	if seat.Name == slp.Runtime || seat.Name.Role() != slp.RolePeer && seat.Launches == 1 {
+		return nil
+	}
+	return k.Team.Change(func(_ *store.Records, view *slp.Team) (*slp.Change, error) {
+		change, to := view.Change(k.Now()), seat.Name.Above()
+		change.Drop(func(n *slp.Notice) bool { return n.Kind == slp.Absent && n.About == seat.Name && n.To == to })
+		change.Alert(slp.Notice{Kind: slp.Absent, To: to, About: seat.Name}, slp.Summary(what))
+		return change, nil
+	})
+}
+
+// called reports whether a teammate has sent a gone seat a notice since it was last seen.
+// Short of that it stays gone: a person may have meant it.
+func called(view *slp.Team, seat *slp.Seat) bool {
+	return seat.State == slp.Gone && seat.Failures < slp.MaxFailures && slices.ContainsFunc(view.Notices, func(n *slp.Notice) bool {
+		return n.To == seat.Name && n.FromTeammate() && n.Typed == 0 && !view.Dormant(n) && n.At.After(seat.SeenAt.Time)
+	})
+}
+
+func (k *Keeper) recall(seat *slp.Seat) error {
+	if !called(k.Team.View(), seat) {
+		return nil
+	}
+	return k.reopen(seat)
+}
+
+func (k *Keeper) reopen(seat *slp.Seat) error {
+	return k.edit(seat, func(g *slp.Generation, seat *slp.Seat) { g.Reopen(seat, k.Random, k.now()) })
+}

@@ -1,0 +1,111 @@
+package seats
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strconv"
+
+	"maestro/plugin"
+	"maestro/plugin/herdr"
+	"maestro/plugin/worktree"
+	"maestro/runtime/slp"
+)
+
+// open gives a wanted launch its pane: the one that a crash left, or a new one.
+func (k *Keeper) open(seat *slp.Seat) error {
+	g := k.Team.View().Generation
+	if seat.State == slp.Gone || seat.TerminalID != "" || g.Stopping() {
+		return nil
+	}
+	k.callAgain(0)
+	// The wish may be newer than the layout, in which the workspace may have gone.
+	if k.Layout.At.Before(seat.Since.Time) {
+		return nil
+	}
+	pane, found := k.Layout.Locate(g, seat)
+	workspace := g.Workspace
+	if !found {
+		var err error
+		if pane, err = k.create(g, seat); herdr.Refused(err) || slp.Is(err, slp.WorktreeFailed) {
+			return k.fail(seat, "", slp.Shorten(err.Error(), slp.SummaryLength))
+		} else if err != nil || pane.ID == "" {
+			return err
+		}
+	}
+	if workspace.ID == "" {
+		workspace = slp.Workspace{ID: pane.WorkspaceID, Server: k.Layout.Server}
+	}
+	if err := k.changed(k.Herdr.RenamePane(pane.ID, mark(g, seat))); err != nil {
+		return err
+	}
+	return k.edit(seat, func(g *slp.Generation, seat *slp.Seat) {
+		seat.PaneID, seat.FirstPaneID, seat.TerminalID, seat.Server = pane.ID, pane.ID, pane.TerminalID, k.Layout.Server
+		g.Workspace = workspace
+	})
+}
+
+func (k *Keeper) create(g *slp.Generation, seat *slp.Seat) (pane herdr.Pane, err error) {
+	if seat.Name == slp.Runtime {
+		return k.createRuntime(g)
+	}
+	if _, absent := os.Stat(seat.Worktree); seat.Worktree != "" && absent != nil {
+		defer k.Team.LockTree(seat.Name)()
+		if _, err := worktree.Of(g, seat.Name).Begin(true); err != nil {
+			return pane, err
+		}
+	}
+	cwd, env := cmp.Or(seat.Worktree, g.Project), map[string]string{slp.EnvLauncher: k.Room.Launcher()}
+	if g.Workspace.ID == "" {
+		pane, err = k.Herdr.CreateWorkspace(mark(g, seat), cwd, env)
+	} else {
+		pane, err = k.Herdr.CreateTab(g.Workspace.ID, mark(g, seat), cwd, env)
+	}
+	return pane, k.changed(err)
+}
+
+// createRuntime opens the runtime pane beside the Team Supervisor, or else beside any seat.
+func (k *Keeper) createRuntime(g *slp.Generation) (pane herdr.Pane, err error) {
+	for _, left := range k.Layout.stale(g) {
+		if left.Label == plugin.RuntimeTitle && k.runs(left, g.RuntimePane.PID) {
+			return left, nil
+		}
+	}
+	at := slices.IndexFunc(g.Seats, func(s slp.Seat) bool { return s.State != slp.Gone })
+	if at < 0 {
+		return pane, &herdr.Error{Code: "pane_not_found", Message: "the team has no pane to open it beside"}
+	}
+	if g.Seats[at].PaneID == "" {
+		return pane, nil
+	}
+	if g.RuntimePane.PID != 0 {
+		// The process that claimed this launch has no pane, and a launch is used once.
+		return pane, k.reopen(&g.RuntimePane)
+	}
+	pane, err = k.Herdr.OpenPluginPane(plugin.ID, plugin.RuntimePane, g.Seats[at].PaneID, map[string]string{
+		slp.EnvTeam: g.ID, slp.EnvGeneration: strconv.Itoa(g.Number), slp.EnvInstance: g.RuntimePane.Instance,
+	})
+	return pane, k.changed(err)
+}
+
+func (k *Keeper) runs(pane herdr.Pane, pid int) bool {
+	pids, _ := k.Herdr.Foreground(pane.ID)
+	return slices.Contains(pids, pid)
+}
+
+// closeStale closes the panes of earlier launches, once their successors hold the workspace open.
+func (k *Keeper) closeStale() (err error) {
+	g := k.Team.View().Generation
+	if k.changedAt.After(k.Layout.At) {
+		k.callAgain(0)
+		return nil
+	}
+	if slices.ContainsFunc(g.Seats, func(s slp.Seat) bool { return s.State != slp.Gone && s.TerminalID == "" }) {
+		return nil
+	}
+	for _, pane := range k.Layout.stale(g) {
+		k.callAgain(0)
+		err = cmp.Or(err, k.changed(closePane(k.Herdr, pane.ID)))
+	}
+	return err
+}
