@@ -82,6 +82,9 @@ func (f *fake) draw() {
 	look := f.look()
 	title := look.idleTitle
 	lines := slices.Concat([]string{"  " + f.name + " (fake)", ""}, f.history[max(0, len(f.history)-height):], []string{""})
+	for _, text := range f.queued {
+		lines = append(lines, "  ↳ "+strings.ReplaceAll(text, "\n", "\n    "))
+	}
 	if f.mode == inApproval {
 		title = look.askingTitle
 	} else if f.interrupt != nil {
