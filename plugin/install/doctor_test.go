@@ -18,7 +18,7 @@ func TestDoctorNamesEachFaultAndInstallMendsItsOwn(t *testing.T) {
 		{"Hub room", "CLAUDE.md", func(h *home) { h.put("maestro/CLAUDE.md", "mine") }},
 		{"Hub room", "bin/maestro", func(h *home) { h.ok(os.Chmod(h.Room.Launcher(), 0o600)) }},
 		{"Hub room", manifestName, func(h *home) { h.put(h.Room.Plugin()+"/"+manifestName, string(plugin.Manifest)+"# older") }},
-		{linkCheck, "no plugin", func(h *home) { must(runHerdr("plugin", "uninstall", plugin.ID)) }},
+		{linkCheck, "no plugin", func(*home) { must(runHerdr("plugin", "uninstall", plugin.ID)) }},
 		{linkCheck, "disabled", func(h *home) { h.editEntry("enabled", false) }},
 		{linkCheck, "elsewhere", func(h *home) { h.linkPlugin("elsewhere", plugin.ID) }},
 		{"PATH", "no binary", func(h *home) { h.remove(h.Room.Binary()) }},
@@ -27,7 +27,7 @@ func TestDoctorNamesEachFaultAndInstallMendsItsOwn(t *testing.T) {
 		{"Harnesses", "neither", func(h *home) { h.dropTool("claude") }},
 		{"Harnesses", "lead needs codex", func(h *home) { h.put("maestro/profiles/lead.yaml", "harness: codex") }},
 		{"Pack", "no pack", func(h *home) { h.remove("maestro/SLP.md") }},
-		{"Profiles", "modle", func(h *home) { h.put("maestro/profiles/lead.yaml", "modle: x") }},
+		{"Profiles", "brain", func(h *home) { h.put("maestro/profiles/lead.yaml", "brain: x") }},
 		{"Renders", "maestro-lead.md", func(h *home) { h.put("maestro/profiles/lead.yaml", "model: opus") }},
 		{"Config", "idle_after", func(h *home) { h.put("maestro/config.yaml", "idle_after: soon") }},
 		{"Stores", "is gone", func(h *home) {

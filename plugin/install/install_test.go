@@ -136,7 +136,7 @@ func TestARefusedInstallLeavesNothing(t *testing.T) {
 			h.put(h.tools+"/herdr", "#!/bin/sh\n[ $1 = --version ] && echo herdr 0.10.0 && exit\necho no links today >&2; exit 1\n")
 		},
 		"front matter":       func(h *home) { h.put("maestro/SLP.md", "notes") },
-		"peer.yaml":          func(h *home) { h.put("maestro/profiles/peer.yaml", "modle: x") },
+		"peer.yaml":          func(h *home) { h.put("maestro/profiles/peer.yaml", "brain: x") },
 		"is not Maestro's":   func(h *home) { h.put(".codex/maestro-lead.config.toml", "mine = 1") },
 		"a checkout":         func(h *home) { h.put("maestro/plugin/herdr-plugin.toml", "") },
 		"did not put there":  func(h *home) { h.put("maestro/bin/herdr", "mine") },
@@ -227,4 +227,10 @@ func TestUninstallWaitsForTeams(t *testing.T) {
 		t.Errorf("got %v, after %d quits", err, h.quits)
 	}
 	h.unchangedSince(before)
+
+	h.put(h.Room.Run()+"/shop-g1/file", "")
+	h.health = slp.Health{Faults: []*slp.Error{slp.Errorf(slp.StoreTooNew, "newer")}}
+	if _, err := h.Uninstall(); !slp.Is(err, slp.StoreTooNew) || h.quits > 0 {
+		t.Errorf("got %v, after %d quits", err, h.quits)
+	}
 }

@@ -19,12 +19,15 @@ func (h Host) Uninstall() ([]Check, error) {
 		return []Check{passed("Hub room", "nothing is installed in %s", h.Room)}, nil
 	}
 	health, err := h.Health()
-	if err != nil && resolves(h.Room.Binary()) {
-		return nil, err // a team may be running
+	if err != nil {
+		return nil, err
 	}
 	if len(health.Running) > 0 {
 		return nil, slp.Errorf(slp.TeamRunning, "still running: %s", strings.Join(health.Running, ", ")).
 			Hintf("in %s, run: maestro team stop %s", h.Room, health.Running[0])
+	}
+	if teams, _ := os.ReadDir(h.Room.Run()); len(teams) > 0 && len(health.Faults) > 0 {
+		return nil, health.Faults[0] // a store that cannot be read may hide a running team
 	}
 	// The link goes first, or a hook could start the plugin process again.
 	unlinked, err := h.unlink()
