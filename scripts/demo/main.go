@@ -46,7 +46,8 @@ func demo(t rig.T) {
 
 	heading("The panes have gone, and the records remain")
 	n.human(w.Hub, "maestro status --all")
-	n.human(w.Hub, "maestro report "+rig.Team)
+	n.human(w.Hub, "maestro status w2")
+	n.human(w.Hub, "maestro status w3")
 	fmt.Printf("\nFrom start to stop in %.1f s.\n", time.Since(began).Seconds())
 }
 

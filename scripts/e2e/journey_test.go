@@ -38,7 +38,7 @@ func journey(t *testing.T, options rig.Options, castName string) {
 	cast := journeyCasts[castName]
 	options.Script, options.Harnesses = rig.TaskTeam(), slices.Compact(slices.Sorted(slices.Values(cast[:])))
 	w := rig.New(t, options)
-	w.Patience = 3 * time.Minute
+	w.Patience = 90 * time.Second
 	if len(w.Harnesses) > 1 { // a user with one harness edits nothing
 		for i, profile := range []string{"team-supervisor", "lead", "peer"} {
 			w.WriteProfile(profile, "harness: "+cast[i+1]+"\n")
@@ -93,8 +93,7 @@ func journeyCheckRunning(t *testing.T, w *rig.World, team rig.TeamStatus, cast [
 			t.Errorf("%s runs on %s, want %s", seat, got, want)
 		}
 		for _, step := range w.Model.Commands(rig.Team, seat) {
-			refused := step.Exit != 0 && !strings.HasPrefix(step.Command, "grep ")
-			if refused {
+			if step.Exit != 0 {
 				t.Errorf("%s was refused: %+v", seat, step)
 			}
 		}

@@ -18,7 +18,7 @@ const (
 const (
 	codePeer, docsPeer = "peer-code", "peer-docs"
 	checkCode          = "sh greet.sh Ada"
-	checkDocs          = "grep 'sh greet.sh Ada' USAGE.md"
+	checkDocs          = "cat USAGE.md"
 )
 
 // TaskTeam is the script of a team that does a small real task from its notices alone. One
@@ -59,6 +59,8 @@ func (s taskSeat) do(format string, args ...any) bool {
 	return true
 }
 
+func (s taskSeat) passes(check string) bool { return strings.Contains(s.sh(check).Output, "Ada") }
+
 func (s taskSeat) itemOf(seat string) Item {
 	if i := slices.IndexFunc(s.Items, func(item Item) bool { return item.AssignedTo == seat }); i >= 0 {
 		return s.Items[i]
@@ -87,7 +89,7 @@ func (s taskSeat) act() bool {
 func (s taskSeat) supervise(card Item) bool {
 	told := slices.ContainsFunc(s.Steps, func(step model.Step) bool { return strings.Contains(step.Prompt, TaskStop) })
 	switch {
-	case card.State == "RETURNED" && s.sh(checkCode).Exit == 0:
+	case card.State == "RETURNED" && s.passes(checkCode):
 		return s.do("maestro work accept %s", card.ID)
 	case card.State == "DONE" && told:
 		s.do(`maestro team stop %s --reason "The greeting is done and accepted"`, s.Data.Team.TeamID)
@@ -119,7 +121,7 @@ func (s taskSeat) review(item Item, check, complaint string) bool {
 	if item.State != "RETURNED" || item.ReworkGranted {
 		return false
 	}
-	if s.sh(check).Exit != 0 {
+	if !s.passes(check) {
 		return s.do(`maestro work note %s "%s" --rework`, item.ID, complaint)
 	}
 	return s.do("maestro work accept %s", item.ID)

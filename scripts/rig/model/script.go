@@ -35,7 +35,7 @@ type Request struct {
 }
 
 // A Step is one entry of a conversation: a prompt, a command with its result, or the words
-// with which the model ended a turn.
+// with which the model ended a turn. Real Claude reports exit 0 for a grep that finds nothing.
 type Step struct {
 	Prompt  string `json:",omitempty"`
 	Command string `json:",omitempty"`
