@@ -90,7 +90,7 @@ func (f File) Decode(b []byte, fields Fields) error {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
-			return f.syntaxError(err)
+			return f.syntaxError(text, err)
 		}
 		root := Value{Key: "the file", Line: document.Content[0].Line, file: f, node: document.Content[0]}
 		if root.empty() {
@@ -106,13 +106,14 @@ func (f File) Decode(b []byte, fields Fields) error {
 	}
 }
 
-func (f File) syntaxError(err error) error {
+func (f File) syntaxError(text string, err error) error {
 	cause, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
 	if _, err := fmt.Sscanf(cause, "line %d:", &line); err == nil {
 		_, cause, _ = strings.Cut(cause, ": ")
 	}
-	return f.Errorf(line, "not valid YAML: %s", cause).
-		Hintf("edit %s near line %d: indent with spaces, and quote text that holds a colon", f.Path, line)
+	lines := strings.Split(text, "\n")
+	return f.Errorf(line, "not valid YAML near %.60q: %s", lines[min(max(line, 1), len(lines))-1], cause).
+		Hintf("edit %s near line %d: use plain spaces to indent and after a key, and quote text that holds a colon", f.Path, line)
 }
 
 // Errorf reports a fault in the value.

@@ -25,11 +25,19 @@ func (claude) configDir(getenv func(string) string) string {
 
 func (claude) takes() settings {
 	return settings{
-		efforts:         []string{"low", "medium", "high", "xhigh", "max"},
-		permissions:     []string{"manual", "acceptEdits", "auto", "dontAsk", "plan", "bypassPermissions"},
-		sandboxes:       []string{"workspace-write", "danger-full-access"},
-		disallowedTools: true,
+		efforts:     []string{"low", "medium", "high", "xhigh", "max"},
+		permissions: []string{"manual", "acceptEdits", "auto", "dontAsk", "plan", "bypassPermissions"},
+		sandboxes:   []string{"workspace-write", "danger-full-access"},
+		canDisallow: claudeCanDisallow,
 	}
+}
+
+// claudeCanDisallow takes one rule that Claude would not skip, and that leaves a seat its shell.
+func claudeCanDisallow(rule string) bool {
+	tool, _, hasPattern := strings.Cut(rule, "(")
+	named := tool != "" && 'A' <= tool[0] && tool[0] <= 'Z' || strings.HasPrefix(tool, "mcp__")
+	return named && !strings.ContainsAny(tool, ", ") && hasPattern == strings.HasSuffix(rule, ")") &&
+		!strings.Contains(rule, "), ") && rule != "Bash" && rule != "Bash(*)"
 }
 
 func (claude) renderPath(dir, name string) string { return filepath.Join(dir, "agents", name+".md") }

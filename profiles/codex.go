@@ -163,6 +163,9 @@ func (codex) usage(line []byte) reply {
 // readBox looks for the lowest marker. Codex draws rules around its box only where it does not
 // know the terminal's colours, and an empty box always holds a placeholder.
 func (codex) readBox(s screen) Box {
+	for i := max(len(s)-boxRows, 0); i < len(s); i++ {
+		s[i] = withoutSparkles(s[i])
+	}
 	input := s.flush(len(s))
 	if input >= 0 && s[input].isRule() {
 		input = s.flush(input)
@@ -189,4 +192,17 @@ func (codex) readBox(s screen) Box {
 		return BoxDraft
 	}
 	return BoxEmpty
+}
+
+// boxRows is more than the empty box and its footer take.
+const boxRows = 6
+
+// withoutSparkles blanks the Braille dots that Codex lets drift through an empty box.
+func withoutSparkles(r row) row {
+	return row(strings.Map(func(c rune) rune {
+		if '\u2800' <= c && c <= '\u28ff' {
+			return ' '
+		}
+		return c
+	}, string(r)))
 }

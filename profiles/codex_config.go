@@ -1,6 +1,7 @@
 package profiles
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"path/filepath"
@@ -14,11 +15,9 @@ import (
 // flag for one more writable folder cannot serve: it ends the program wherever the sandbox is
 // read-only, and so in every folder that has yet to be trusted.
 type codexConfig struct {
-	Mode        string `toml:"sandbox_mode"`
-	Permissions string `toml:"default_permissions"`
-	Workspace   struct {
-		Roots []string `toml:"writable_roots"`
-	} `toml:"sandbox_workspace_write"`
+	Mode        string          `toml:"sandbox_mode"`
+	Permissions string          `toml:"default_permissions"`
+	Workspace   *codexWorkspace `toml:"sandbox_workspace_write"`
 	Environment struct {
 		IncludeOnly []string          `toml:"include_only"`
 		Filters     map[string]string `toml:"filters"`
@@ -26,6 +25,12 @@ type codexConfig struct {
 	Projects map[string]struct {
 		Trust string `toml:"trust_level"`
 	} `toml:"projects"`
+
+	isProject bool // Codex has, or will ask for, a word on trusting the folder
+}
+
+type codexWorkspace struct {
+	Roots []string `toml:"writable_roots"`
 }
 
 // readCodexConfig layers the files as Codex does. A project's count unless the user has
@@ -35,6 +40,7 @@ func readCodexConfig(dir, profile, cwd string) (config codexConfig) {
 		config.layer(path)
 	}
 	folders, repository := projectFolders(cwd)
+	config.isProject = repository != "" || config.Projects[cwd].Trust != "" || exists(filepath.Join(cwd, ".codex"))
 	untrusted := func(folder string) bool { return config.Projects[folder].Trust == "untrusted" }
 	if !slices.ContainsFunc(folders, untrusted) && !untrusted(repository) {
 		for _, folder := range slices.Backward(folders) {
@@ -55,39 +61,59 @@ func (c *codexConfig) layer(path string) {
 	if own.Mode != "" { // the last file to choose between a mode and a permission profile wins
 		c.Permissions = own.Permissions
 	}
-	for i, root := range own.Workspace.Roots {
+	for i, root := range own.roots() {
 		if !filepath.IsAbs(root) && !strings.HasPrefix(root, "~") {
 			c.Workspace.Roots[i] = filepath.Join(filepath.Dir(path), root)
 		}
 	}
 }
 
-// projectFolders returns cwd and its parents up to the root of its checkout, and, for a linked
-// worktree, the main checkout, whose trust it shares.
+func (c codexConfig) roots() []string {
+	if c.Workspace == nil {
+		return nil
+	}
+	return c.Workspace.Roots
+}
+
+// projectFolders returns cwd and its parents up to the root of its checkout, and the main
+// checkout, whose trust a linked worktree shares. Outside git, that is "".
 func projectFolders(cwd string) (folders []string, repository string) {
 	for folder := cwd; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
 		folders = append(folders, folder)
-		if _, err := os.Stat(filepath.Join(folder, ".git")); err == nil {
-			link := strings.TrimPrefix(string(readRegular(filepath.Join(folder, ".git"))), "gitdir: ")
+		link, linked := strings.CutPrefix(string(readRegular(filepath.Join(folder, ".git"))), "gitdir: ")
+		if linked || exists(filepath.Join(folder, ".git", "HEAD")) { // a sandbox leaves empty .git folders about
 			repository, _, _ = strings.Cut(link, "/.git/worktrees/")
-			return folders, repository
+			return folders, cmp.Or(repository, folder)
 		}
 	}
 	return []string{cwd}, ""
 }
 
+// permissions returns the permission profile in force, or "" for a sandbox mode that can write.
+func (c codexConfig) permissions(sandbox string) string {
+	switch mode := cmp.Or(sandbox, c.Mode); {
+	case sandbox == "" && c.Permissions != "":
+		return c.Permissions
+	case mode == "read-only", mode == "" && c.Workspace != nil && !c.isProject:
+		return ":read-only"
+	case mode == "" && c.Workspace == nil:
+		return ":workspace"
+	}
+	return ""
+}
+
 // grantChannel returns the flags that make the channel writable and leave the rest of the
 // sandbox as the profile, or else the user, has it.
 func (c codexConfig) grantChannel(sandbox, channel string) []string {
-	base := c.Permissions
-	if sandbox == "read-only" || sandbox == "" && base == "" && c.Mode == "read-only" {
-		base = ":read-only"
-	} else if sandbox != "" || base == "" || base == ":danger-full-access" {
-		// This key counts only in a writable workspace, and replaces the user's list.
-		return append(option("--sandbox", sandbox), override("sandbox_workspace_write.writable_roots", append(c.Workspace.Roots, channel))...)
+	switch base := c.permissions(sandbox); base {
+	case ":danger-full-access":
+		return nil
+	case "": // the list replaces the user's
+		return append(option("--sandbox", sandbox), override("sandbox_workspace_write.writable_roots", append(c.roots(), channel))...)
+	default:
+		return append(override("default_permissions", "maestro-seat"),
+			override("permissions.maestro-seat", object{"extends": base, "filesystem": object{channel: "write"}})...)
 	}
-	return append(override("default_permissions", "maestro-seat"),
-		override("permissions.maestro-seat", object{"extends": base, "filesystem": object{channel: "write"}})...)
 }
 
 // passEnvironment returns the flags that carry env past the user's policy. A login shell would reset PATH.
@@ -157,4 +183,9 @@ func readRegular(path string) []byte {
 	}
 	b, _ := os.ReadFile(path)
 	return b
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

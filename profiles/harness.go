@@ -35,7 +35,8 @@ type harness interface {
 // settings are the profile values that a harness can honour.
 type settings struct {
 	efforts, permissions, sandboxes []string
-	disallowedTools                 bool
+	// canDisallow reports whether the harness can withhold a tool. It is nil if it can withhold none.
+	canDisallow func(tool string) bool
 }
 
 // harnesses are in the order in which `auto` prefers them.

@@ -37,6 +37,10 @@ type tally struct {
 	total         slp.Tokens
 }
 
+func newTally() *tally {
+	return &tally{offsets: map[string]int64{}, seed: maphash.MakeSeed(), replies: map[uint64]slp.Tokens{}}
+}
+
 // Tokens returns what a seat's conversations have cost, or nil if that is unknown. dir is the
 // harness's config folder.
 func (m *Meter) Tokens(harness, dir string, conversations []string) *slp.Tokens {
@@ -52,7 +56,7 @@ func (m *Meter) Tokens(harness, dir string, conversations []string) *slp.Tokens 
 		if m.tallies == nil {
 			m.tallies = map[[3]string]*tally{}
 		}
-		t = &tally{offsets: map[string]int64{}, seed: maphash.MakeSeed(), replies: map[uint64]slp.Tokens{}}
+		t = newTally()
 		m.tallies[key] = t
 	}
 	if !slices.Equal(t.conversations, conversations) {

@@ -161,17 +161,23 @@ func (t template) profile(name, auto string) (Profile, error) {
 	}
 	p.Harness = h.name()
 	takes := h.takes()
-	if len(p.DisallowedTools) > 0 && !takes.disallowedTools {
-		return p, t["disallowed_tools"].Errorf("cannot be honoured by %s, the harness of profile %s", p.Harness, name).
-			Hintf("remove the key, or name another harness")
+	refuse := func(key, value string) *slp.Error {
+		return t[key].Errorf("%q cannot be honoured by %s, the harness of profile %s", value, p.Harness, name)
+	}
+	for _, tool := range p.DisallowedTools {
+		if takes.canDisallow == nil {
+			return p, refuse("disallowed_tools", tool).Hintf("remove the key, or name another harness")
+		} else if !takes.canDisallow(tool) {
+			return p, refuse("disallowed_tools", tool).
+				Hintf("list one tool an item, spelled as %s does, and leave the seat its shell: [Write, \"Bash(git push *)\"]", p.Harness)
+		}
 	}
 	choose := func(key string, value *string, choices []string) error {
 		i := slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, *value) })
 		if i >= 0 {
 			*value = choices[i]
 		} else if *value != "" {
-			return t[key].Errorf("%q cannot be honoured by %s, the harness of profile %s", *value, p.Harness, name).
-				Hintf("name another harness, or use one of: %s", strings.Join(choices, ", "))
+			return refuse(key, *value).Hintf("name another harness, or use one of: %s", strings.Join(choices, ", "))
 		}
 		return nil
 	}

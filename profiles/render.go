@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"maestro/runtime/slp"
 )
@@ -120,17 +119,14 @@ func renders(h harness, dir string) map[string]string {
 	return found
 }
 
-// RemoveRenders removes every render and pinned copy, and the folders that held nothing else.
+// RemoveRenders removes every render and pinned copy. It leaves their folders.
 func RemoveRenders(dirs Dirs) (paths []string, err error) {
 	for _, h := range harnesses {
-		dir := dirs[h.name()]
-		for _, path := range slices.Sorted(maps.Values(renders(h, dir))) {
+		for _, path := range slices.Sorted(maps.Values(renders(h, dirs[h.name()]))) {
 			if err := remove(path); err != nil {
 				return paths, err
 			}
 			paths = append(paths, path)
-			_ = syscall.Rmdir(filepath.Dir(path))
-			_ = syscall.Rmdir(dir)
 		}
 	}
 	return paths, nil

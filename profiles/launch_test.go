@@ -1,0 +1,228 @@
+package profiles
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"maestro/runtime/slp"
+)
+
+func newLaunch(t *testing.T) Launch {
+	return Launch{
+		Role: slp.RolePeer, Profile: "peer", Dirs: tempDirs(t), Cwd: t.TempDir(), Folder: t.TempDir(), Channel: "/hub/it's.a/channel",
+		Env: map[string]string{"PATH": `/a "b":/bin`}, Tag: "tag", Prompt: "slp team shop",
+	}
+}
+
+func prepare(t *testing.T, pin Pin, l Launch) []string {
+	t.Helper()
+	argv, env, err := pin.Prepare(l)
+	must(t, err)
+	if !reflect.DeepEqual(env, l.Env) || !slices.Equal(argv[len(argv)-2:], []string{"--", l.Prompt}) {
+		t.Errorf("got %q with %v", argv, env)
+	}
+	return argv
+}
+
+func after(argv []string, flag string) string { return argv[slices.Index(argv, flag)+1] }
+
+// overrides returns the values of Codex's -c flags.
+func overrides(t *testing.T, argv []string) object {
+	t.Helper()
+	all := object{}
+	for i, arg := range argv {
+		if arg == "-c" {
+			key, value, _ := strings.Cut(argv[i+1], "=")
+			var parsed struct{ V any }
+			must(t, toml.Unmarshal([]byte("V = "+value), &parsed))
+			all[key] = parsed.V
+		}
+	}
+	return all
+}
+
+func wantArgs(t *testing.T, argv []string, want ...string) {
+	t.Helper()
+	for _, arg := range want {
+		if !slices.Contains(argv, arg) {
+			t.Errorf("no %q in %q", arg, argv)
+		}
+	}
+}
+
+func wantJSON(t *testing.T, got, want string) {
+	t.Helper()
+	var a, b any
+	must(t, json.Unmarshal([]byte(got), &a))
+	must(t, json.Unmarshal([]byte(want), &b))
+	if !reflect.DeepEqual(a, b) {
+		t.Errorf("got %s\nwant %s", got, want)
+	}
+}
+
+func TestClaudeIsGrantedOnlyItsOperationsAndChannel(t *testing.T) {
+	l, pin := newLaunch(t), resolve(t, nil)
+	argv := prepare(t, pin, l)
+	if argv[0] != "claude" || after(argv, "--agent") != "maestro-peer" || !strings.Contains(after(argv, "--agents"), `"prompt":""`) || len(argv) != 11 {
+		t.Errorf("got %q", argv)
+	}
+	wantText(t, after(argv, "--append-system-prompt-file"), pin.Instructions(slp.RolePeer, "peer"))
+	wantJSON(t, text(after(argv, "--settings")), `{
+		"env": {"PATH": "/a \"b\":/bin"},
+		"permissions": {
+			"allow": ["Bash(maestro status *)", "Bash(maestro work *)", "Bash(maestro decide *)", "Bash(maestro team stop *)", "Bash(herdr agent prompt *)"],
+			"deny": ["Agent(maestro-lead)", "Agent(maestro-peer)", "Agent(maestro-team-supervisor)"]},
+		"sandbox": {"filesystem": {"allowWrite": ["/hub/it's.a/channel"]}}}`)
+}
+
+func TestEveryKeyReachesTheLaunch(t *testing.T) {
+	l := newLaunch(t)
+	argv := prepare(t, resolve(t, files{"peer.yaml": "model: m\neffort: max\npermission: plan\nsandbox: workspace-write\ndisallowed_tools: Write"}), l)
+	wantArgs(t, argv, "--model=m", "--effort=max", "--permission-mode=plan")
+	wantText(t, after(argv, "--settings"), `"enabled": true`, `"failIfUnavailable": true`, "\"deny\": [\n      \"Write\"")
+
+	pin := resolve(t, files{"peer.yaml": "model: m\neffort: max\npermission: never\nsandbox: workspace-write\nmandate: a \"b\" \\n '''"}, "codex")
+	argv = prepare(t, pin, l)
+	wantArgs(t, argv, "codex", "--model=m", "--ask-for-approval=never", "--sandbox=workspace-write", "--cd="+l.Cwd)
+	if got := overrides(t, argv); got["model_reasoning_effort"] != "max" || got["developer_instructions"] != pin.Instructions(slp.RolePeer, "peer") {
+		t.Errorf("got %v", got)
+	}
+
+	pin.Agreement = strings.Repeat("x", maxArgument)
+	_, _, err := pin.Prepare(l)
+	wantError(t, err, slp.InvalidProfile, "too long")
+}
+
+func TestCodexKeepsTheUsersSandbox(t *testing.T) {
+	const (
+		readOnly = "sandbox_mode = 'read-only'\n"
+		writable = "sandbox_mode = 'workspace-write'\n"
+		mine     = "default_permissions = 'mine'\n"
+		roots    = "[sandbox_workspace_write]\nwritable_roots = ['/own']\n"
+	)
+	trust := func(level string) string { return "[projects.'ROOT']\ntrust_level = '" + level + "'\n" }
+	git := func(config string) files { return files{".git/HEAD": "", ".codex/config.toml": config} }
+	for name, c := range map[string]struct {
+		user, profile string
+		project       files
+		want          string
+	}{
+		"defaults":                    {"", "", git(""), "extends :workspace"},
+		"defaults outside git":        {"", "", nil, "extends :workspace"},
+		"own roots":                   {roots, "", git(""), "roots [/own C]"},
+		"own roots outside git":       {roots, "", nil, "extends :read-only"},
+		"own roots, trusted, no git":  {roots + trust("trusted"), "", nil, "roots [/own C]"},
+		"writable":                    {writable, "", nil, "roots [C]"},
+		"read-only":                   {readOnly + roots, "", git(""), "extends :read-only"},
+		"permission profile":          {mine + writable, "", git(""), "extends mine"},
+		"no sandbox":                  {"default_permissions = ':danger-full-access'", "", nil, ""},
+		"read-only project":           {mine, "", git(readOnly), "extends :read-only"},
+		"project's profile":           {writable, "", git(mine), "extends mine"},
+		"project's relative root":     {roots, "", git(strings.Replace(roots, "/own", "../out", 1)), "roots [ROOT/out C]"},
+		"broken project file":         {readOnly, "", git("]"), "extends :read-only"},
+		"untrusted project":           {readOnly + trust("untrusted"), "", git(writable + roots), "extends :read-only"},
+		"worktree of untrusted":       {readOnly + "[projects.'/main']\ntrust_level = 'untrusted'", "", files{".git": "gitdir: /main/.git/worktrees/a\n", ".codex/config.toml": writable}, "extends :read-only"},
+		"read-only seat":              {mine, "sandbox: read-only", git(writable), "extends :read-only"},
+		"writable seat, explicit key": {mine + roots, "sandbox: workspace-write", git(readOnly), "roots [/own C]"},
+	} {
+		l := newLaunch(t)
+		root := c.project.in(t, l.Cwd)
+		if l.Channel = "C"; c.project != nil {
+			l.Cwd = filepath.Join(root, "sub")
+		}
+		files{"config.toml": strings.ReplaceAll(c.user, "ROOT", root)}.in(t, l.Dirs["codex"])
+		flags, got := overrides(t, prepare(t, resolve(t, files{"peer.yaml": c.profile}, "codex"), l)), ""
+		if list, set := flags["sandbox_workspace_write.writable_roots"]; set {
+			got = fmt.Sprint("roots ", list)
+		}
+		if p, set := flags[fmt.Sprint("permissions.", flags["default_permissions"])].(object); set && fmt.Sprint(p["filesystem"]) == "map[C:write]" {
+			got += fmt.Sprint("extends ", p["extends"])
+		}
+		if want := strings.ReplaceAll(c.want, "ROOT", root); got != want {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestEnvironmentPassesCodexPolicy(t *testing.T) {
+	for policy, want := range map[string]object{
+		"inherit = 'none'":             {},
+		"include_only = ['HOME']":      {"include_only": []any{"HOME", "PATH"}},
+		"filters = {HOME = 'include'}": {"filters.PATH": "include"},
+		"filters = {HOME = 'exclude'}": {},
+	} {
+		l, got := newLaunch(t), object{}
+		files{"config.toml": "[shell_environment_policy]\n" + policy}.in(t, l.Dirs["codex"])
+		flags := overrides(t, prepare(t, resolve(t, nil, "codex"), l))
+		for key, value := range flags {
+			if key, found := strings.CutPrefix(key, "shell_environment_policy."); found {
+				got[key] = value
+			}
+		}
+		if want["set.PATH"] = l.Env["PATH"]; !reflect.DeepEqual(got, want) || flags["allow_login_shell"] != false {
+			t.Errorf("%s: got %v", policy, got)
+		}
+	}
+}
+
+func TestCodexNeverStartsFromAStaleRender(t *testing.T) {
+	l, pin := newLaunch(t), resolve(t, nil, "codex")
+	path := func(name string) string { return codex{}.renderPath(l.Dirs["codex"], name) }
+	render(t, pin, l.Dirs)
+	must(t, writeFile(path("maestro-lead"), []byte(text(path("maestro-lead"))+codexWrote)))
+	if name := after(prepare(t, pin, l), "--profile"); name != "maestro-peer" {
+		t.Errorf("started from %s", name)
+	}
+	wantText(t, path("maestro-peer"), "trust_level = 'trusted'", "trusted_hash = 'abc'")
+
+	edited := resolve(t, files{"peer.yaml": "sandbox: danger-full-access"}, "codex")
+	render(t, edited, l.Dirs)
+	name := after(prepare(t, pin, l), "--profile")
+	render(t, edited, l.Dirs)
+	if wantText(t, path(name), "trust_level", "developer_instructions"); name != "maestro-peer--tag" || strings.Contains(text(path(name)), "danger") {
+		t.Errorf("started from %s:\n%s", name, text(path(name)))
+	}
+	if must(t, RemoveCopies(l.Dirs, "ag")); !exists(path(name)) {
+		t.Error("another generation's stop removed the copy")
+	}
+	if must(t, RemoveCopies(l.Dirs, l.Tag)); exists(path(name)) || !exists(path("maestro-peer")) {
+		t.Error("the stop did not remove exactly the copy")
+	}
+}
+
+func TestResumeOnlyWhatExists(t *testing.T) {
+	for harness, path := range transcriptPaths {
+		l, pin := newLaunch(t), resolve(t, nil, harness)
+		files{fmt.Sprintf(path, "abc"): "{}\n"}.in(t, l.Dirs[harness])
+		for id, want := range map[string]bool{"abc": true, "abd": false, "*": false, "--last": false, "": false} {
+			l.Resume = id
+			argv := prepare(t, pin, l)
+			got := slices.ContainsFunc(argv, func(arg string) bool { return arg == "resume" || strings.HasPrefix(arg, "--resume") })
+			if got != want || want && !slices.Contains(argv, "--resume=abc") && argv[2] != "abc" {
+				t.Errorf("%s, %q: got %q", harness, id, argv)
+			}
+		}
+		must(t, os.RemoveAll(l.Dirs[harness]))
+		l.Dirs = nil
+		_, _, err := pin.Prepare(l)
+		wantError(t, err, slp.HarnessNotFound, "config folder")
+	}
+}
+
+func TestHubFiles(t *testing.T) {
+	hub := HubFiles("/hub/channel")
+	var settings struct{ Permissions struct{ Allow []string } }
+	must(t, json.Unmarshal(hub[".claude/settings.json"], &settings))
+	wantArgs(t, settings.Permissions.Allow, "Bash(maestro team start *)", "Bash(./bin/maestro status *)", "Bash(./bin/herdr agent prompt *)")
+	if len(hub) != 1 || len(settings.Permissions.Allow) != 12 || !strings.Contains(string(hub[".claude/settings.json"]), "/hub/channel") {
+		t.Errorf("got %s", hub)
+	}
+}
