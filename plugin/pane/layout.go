@@ -84,7 +84,7 @@ func (m *model) draw() frame {
 		f.choose(slices.Concat(rows, detail), m.chosen)
 	}
 	if most := max(room/3, 5); len(list) > most {
-		from := clamp(shown-most/2, 0, len(list)-most)
+		from := clamp(shown-most/2, len(list)-most)
 		list = append(list[from:from+most], row{text: faint(fmt.Sprintf("%d–%d of %d", from+1, from+most, len(list)))})
 	}
 	rows = slices.Concat(rows, m.section("TEAMS", "", list), detail)
@@ -97,16 +97,16 @@ func (m *model) draw() frame {
 	for i, r := range rows {
 		mark := "  "
 		if r.key != "" && r.target == f.cursor {
-			mark, first, last = paint(blue, "▌")+" ", min(first, i), i
+			mark, first, last = paint(cyan, "▌")+" ", min(first, i), i
 		}
-		lines = append(lines, mark+r.text)
+		lines = append(lines, mark+ansi.Truncate(strings.TrimRight(r.text, " "), m.inner(), "…"))
 	}
 	if len(f.stops) == 0 || f.cursor == f.stops[0] && !m.inside {
 		f.top = 0
 	} else if f.cursor == f.stops[len(f.stops)-1] && m.inside == m.all {
 		f.top = len(lines)
 	}
-	f.top = clamp(min(max(f.top, last+2-room), first), 0, len(lines)-room)
+	f.top = clamp(min(max(f.top, last+2-room), first), len(lines)-room)
 	footer := m.keys(f.cursor)
 	if below := len(lines) - f.top - room; below > 0 {
 		footer = m.spread(footer, faint(fmt.Sprintf("↓%d", below)))
@@ -124,7 +124,7 @@ func (m *model) drawPage(f frame, room int) frame {
 	if p.lines == nil || p.width != m.width {
 		p.lines, p.width = m.wrap("\n"+strings.TrimRight(p.text, "\n"), " "), m.width
 	}
-	p.top = clamp(p.top, 0, len(p.lines)-room)
+	p.top = clamp(p.top, len(p.lines)-room)
 	footer := hints("esc", "back", "↑↓", "scroll")
 	if p.pane != "" {
 		footer += hints("enter", "go to its pane")

@@ -15,7 +15,8 @@ import (
 type model struct {
 	ctx     context.Context
 	source  Source
-	reader  *reader
+	own     place // the view's pane, if it runs in Herdr
+	wishes  chan wish
 	now     func() time.Time
 	all     bool // the board, as opposed to a runtime pane
 	overlay bool
@@ -25,8 +26,6 @@ type model struct {
 	version       string
 	lost          error
 	output        reading
-	reading       bool
-	asked         []place // the panes of the latest read
 
 	// chosen is the key of the row that the human has moved to. Without it the cursor is on the
 	// first row, so that it is on a new need when they come to look.
@@ -52,7 +51,8 @@ type (
 
 func (m *model) Init() tea.Cmd { return nextTick() }
 
-func nextTick() tea.Cmd { return tea.Tick(readEvery, func(time.Time) tea.Msg { return tick{} }) }
+// nextTick moves the ages on.
+func nextTick() tea.Cmd { return tea.Tick(20*time.Second, func(time.Time) tea.Msg { return tick{} }) }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
@@ -72,9 +72,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case lost:
 		m.lost = msg.error
 	case tick:
-		m.remark, m.asked, cmd = "", nil, nextTick()
+		m.remark, cmd = "", nextTick()
 	case reading:
-		m.output, m.reading = msg, false
+		m.output = msg
 	case remark:
 		m.remark = string(msg)
 	case loaded:
@@ -83,23 +83,18 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		}
 	}
 	m.frame = m.draw()
-	return m, tea.Batch(cmd, m.readOutput())
+	select { // The reader wants only the latest wish.
+	case <-m.wishes:
+	default:
+	}
+	m.wishes <- wish{m.frame.panes, m.version}
+	return m, cmd
 }
 
 func (m *model) View() tea.View {
 	view := tea.NewView(m.frame.text)
 	view.AltScreen = true
 	return view
-}
-
-// readOutput reads the panes on show, once a tick and as soon as there is a new one.
-func (m *model) readOutput() tea.Cmd {
-	panes, version, last := m.frame.panes, m.version, m.output
-	if m.reading || !slices.ContainsFunc(panes, func(p place) bool { return !slices.Contains(m.asked, p) }) {
-		return nil
-	}
-	m.reading, m.asked = true, panes
-	return func() tea.Msg { return m.reader.read(panes, version, last, m.now()) }
 }
 
 func (m *model) press(key string) tea.Cmd {
@@ -135,7 +130,7 @@ func (m *model) press(key string) tea.Cmd {
 		return m.visit(at.place)
 	default:
 		if stops, by := m.frame.stops, stride(key, m.height/2); by != 0 && len(stops) > 0 {
-			to := stops[clamp(slices.Index(stops, at)+by, 0, len(stops)-1)]
+			to := stops[clamp(slices.Index(stops, at)+by, len(stops)-1)]
 			m.chosen, m.team = to.key, to.team
 		}
 	}
@@ -181,7 +176,7 @@ func (m *model) visit(p place) tea.Cmd {
 		if err := (herdr.Client{Socket: p.socket}).Focus(p.pane); err != nil {
 			return remark(err.Error())
 		}
-		switch own := m.reader.own; {
+		switch own := m.own; {
 		case own.pane == "":
 			return remark("Herdr now shows that pane.")
 		case own.socket != p.socket:
@@ -198,4 +193,5 @@ func explain(err error) string {
 	return coded.Message + "\nhint: " + cmp.Or(coded.Hint, "maestro doctor")
 }
 
-func clamp(n, low, high int) int { return max(low, min(n, high)) }
+// clamp keeps an index between zero and last.
+func clamp(n, last int) int { return max(0, min(n, last)) }

@@ -1,10 +1,14 @@
 package pane
 
 import (
+	"context"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
+
+	tea "charm.land/bubbletea/v2"
 
 	"maestro/plugin/herdr"
 	"maestro/runtime/slp"
@@ -21,40 +25,74 @@ const (
 // A place is a pane in one of Herdr's sessions.
 type place struct{ socket, pane string }
 
-// A reading is what some panes said at one time. It lives only in memory.
+// A wish names the panes that a view has room for, at one version of the board.
+type wish struct {
+	panes   []place
+	version string
+}
+
+// A reading is what some panes last said. It lives only in memory.
 type reading struct {
-	lines   map[place][]string
-	at      time.Time
-	version string // of the board at that time
+	lines map[place][]string
+	stale string // when that was, if it is no longer now
 }
 
 // A reader reads panes for a view, and spares Herdr while that view is out of sight.
-// It does one read at a time.
 type reader struct {
 	own     place
 	tab     string
 	located time.Time
+
+	lines   map[place][]string
+	version string
+	at      time.Time
 }
 
-func newReader(getenv func(string) string) *reader {
-	return &reader{own: place{herdr.SocketPath(getenv), getenv("HERDR_PANE_ID")}}
-}
-
-// read returns the panes' output, or the last reading if a new one is not worth its cost.
-func (r *reader) read(panes []place, version string, last reading, now time.Time) reading {
-	due := version != last.version && now.Sub(last.at) >= rarely
-	if len(panes) == 0 || !due && !r.inSight(now) {
-		return last
+// run sends a reading whenever it differs from the last.
+func (r *reader) run(ctx context.Context, wishes <-chan wish, send func(tea.Msg)) {
+	var want wish
+	var sent reading
+	for ticks := time.Tick(readEvery); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+		case next := <-wishes:
+			same := slices.Equal(next.panes, want.panes)
+			if want = next; same {
+				continue
+			}
+		}
+		if got := r.read(want, time.Now()); !reflect.DeepEqual(got, sent) {
+			sent = got
+			send(got)
+		}
 	}
-	next := reading{map[place][]string{}, now, version}
+}
+
+func (r *reader) read(want wish, now time.Time) reading {
+	due := want.version != r.version && now.Sub(r.at) >= rarely
+	if len(want.panes) > 0 && (due || r.inSight(now)) {
+		if lines, err := screens(want.panes); err == nil {
+			r.lines, r.version, r.at = lines, want.version, now
+		}
+	}
+	if r.lines != nil && now.Sub(r.at) > staleAfter {
+		return reading{r.lines, "as of " + r.at.Format(time.TimeOnly)}
+	}
+	return reading{lines: r.lines}
+}
+
+func screens(panes []place) (map[place][]string, error) {
+	lines := map[place][]string{}
 	for _, p := range panes {
 		screen, err := herdr.Client{Socket: p.socket}.Screen(p.pane, false)
 		if err != nil && !herdr.Is(err, "pane_not_found") {
-			return last
+			return nil, err
 		}
-		next.lines[p] = telling(screen)
+		lines[p] = telling(screen)
 	}
-	return next
+	return lines, nil
 }
 
 // inSight reports whether Herdr shows the view's tab. Outside Herdr, or in doubt, it is in sight.
@@ -77,7 +115,7 @@ func telling(text string) []string {
 	var lines []string
 	screen := strings.Split(inert(text), "\n")
 	for _, line := range screen[:inputBox(screen)] {
-		if strings.ContainsFunc(line, func(r rune) bool { return !unicode.IsSpace(r) && !isFrame(r) }) {
+		if !isRule(line) && strings.ContainsFunc(line, func(r rune) bool { return !unicode.IsSpace(r) && !isFrame(r) }) {
 			lines = append(lines, strings.TrimRightFunc(line, unicode.IsSpace))
 		}
 	}
@@ -93,13 +131,16 @@ func inputBox(screen []string) int {
 			continue
 		}
 		numbered := strings.HasPrefix(strings.TrimLeft(text, " 0123456789"), ". ")
-		if ruled := i > 0 && strings.HasPrefix(screen[i-1], "──"); !numbered && (ruled || strings.HasPrefix(line, "›")) {
+		if ruled := i > 0 && isRule(screen[i-1]); !numbered && (ruled || strings.HasPrefix(line, "›")) {
 			return i
 		}
 		break
 	}
 	return len(screen)
 }
+
+// isRule is also true of a rule with a title in it.
+func isRule(line string) bool { return strings.HasPrefix(line, "──") }
 
 // isFrame reports whether r is one of Unicode's box-drawing or block characters.
 func isFrame(r rune) bool { return r >= '─' && r <= '▟' }

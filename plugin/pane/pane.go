@@ -8,6 +8,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"reflect"
 	"slices"
 	"sync/atomic"
 	"syscall"
@@ -64,9 +65,12 @@ func run(ctx context.Context, m *model) error {
 	}
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM)
 	defer stop()
-	m.ctx, m.now, m.reader = ctx, time.Now, newReader(os.Getenv)
+	m.ctx, m.now, m.wishes = ctx, time.Now, make(chan wish, 1)
+	m.own = place{herdr.SocketPath(os.Getenv), os.Getenv("HERDR_PANE_ID")}
 	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithInput(keyboard{os.Stdin, stop}), tea.WithoutSignalHandler(), tea.WithFPS(30))
+	// Any message wakes the renderer for half a second, so these two send only what has changed.
 	go follow(ctx, m.source, program.Send)
+	go (&reader{own: m.own}).run(ctx, m.wishes, program.Send)
 	if _, err := program.Run(); ctx.Err() == nil {
 		return err
 	}
@@ -89,12 +93,16 @@ func (k keyboard) Read(p []byte) (int, error) {
 
 // follow sends each new board, and each failure to get one.
 func follow(ctx context.Context, s Source, send func(tea.Msg)) {
+	var sent *slp.Board
 	for seen, pause := "", time.Duration(0); sleep(ctx, pause); {
-		if board, err := s.Watch(ctx, seen); err != nil {
-			seen, pause = "", retryAfter
+		board, err := s.Watch(ctx, seen)
+		if err != nil {
+			seen, pause, sent = "", retryAfter, nil
 			send(lost{err})
-		} else {
-			seen, pause = board.Version, burst
+			continue
+		}
+		if seen, pause = board.Version, burst; !reflect.DeepEqual(&board, sent) {
+			sent = &board
 			send(board)
 		}
 	}

@@ -280,7 +280,7 @@ func TestAViewOutOfSightReadsRarely(t *testing.T) {
 	reads := func(minutes time.Duration, version string) int {
 		before := herdr.called("pane.read w1:p1")
 		for end := now.Add(minutes * time.Minute); now.Before(end); now = now.Add(readEvery) {
-			last = r.read(panes, version, last, now)
+			last = r.read(wish{panes, version}, now)
 		}
 		return herdr.called("pane.read w1:p1") - before
 	}
@@ -288,5 +288,8 @@ func TestAViewOutOfSightReadsRarely(t *testing.T) {
 	herdr.hidden.Store(true)
 	if quiet, changed := reads(3, "1"), reads(3, "2"); inSight < int(time.Minute/staleAfter) || quiet != 0 || changed != 1 {
 		t.Errorf("reads: %d in sight, %d while hidden, %d after a change", inSight, quiet, changed)
+	}
+	if last.stale != "as of 12:04:00" {
+		t.Errorf("old output is marked %q", last.stale)
 	}
 }

@@ -115,13 +115,14 @@ func (m *model) detail(t *slp.BoardTeam) []row {
 	for _, line := range m.wrap(ansi.Truncate(oneLine(t.Objective), m.inner()+len(m.gap())*(m.inner()-12), "…"), "") {
 		rows = append(rows, row{text: line})
 	}
-	var held []row
+	var held [][]string
 	for _, notice := range t.Held {
-		held = append(held,
-			row{text: oneLine(string(notice.Target)) + "  " + paint(magenta, oneLine(notice.Reason))},
-			row{text: faint("  " + oneLine(notice.Line))})
+		held = append(held, []string{oneLine(string(notice.Target)), paint(magenta, oneLine(notice.Reason)), faint(oneLine(notice.Line))})
 	}
-	return slices.Concat(rows, m.section("SEATS", "", m.seats(t)), m.section("WORK", workCounts(t.WorkCounts), m.work(t)), m.section("HELD NOTICES", "", held))
+	return slices.Concat(rows,
+		m.section("SEATS", "", m.seats(t)),
+		m.section("WORK", workCounts(t.WorkCounts), m.work(t)),
+		m.section("HELD NOTICES", "", m.table(held, make([]target, len(held)), 2, 0)))
 }
 
 func (m *model) seats(t *slp.BoardTeam) []row {
@@ -176,7 +177,7 @@ func (m *model) work(t *slp.BoardTeam) []row {
 func (m *model) paneOutput(t *slp.BoardTeam, cursor place, room int) (rows []row, panes []place) {
 	seats := slices.DeleteFunc(slices.Clone(t.Roles), func(r slp.RoleView) bool { return r.PaneID == "" || r.State == slp.Gone })
 	room = max(room-len(m.gap())-1, 4)
-	if fit := room / 3; fit < len(seats) {
+	if fit := room / 4; fit < len(seats) {
 		rank := func(r slp.RoleView) int {
 			return slices.Index([]bool{m.chosen != "" && string(r.PaneID) == cursor.pane, r.Activity == slp.Working, true}, true)
 		}
@@ -185,16 +186,12 @@ func (m *model) paneOutput(t *slp.BoardTeam, cursor place, room int) (rows []row
 	}
 	for _, seat := range seats {
 		panes = append(panes, paneOf(t, seat.Name))
-		rows = append(rows, row{text: paint(blue, oneLine(string(seat.Name)))})
+		rows = append(rows, row{text: paint(cyan, oneLine(string(seat.Name)))})
 		for _, line := range quote(m.output.lines[paneOf(t, seat.Name)], room/len(seats)-1, "") {
 			rows = append(rows, row{text: line})
 		}
 	}
-	note := ""
-	if at := m.output.at; !at.IsZero() && m.now().Sub(at) > staleAfter {
-		note = "as of " + at.Format("15:04:05")
-	}
-	return m.section("OUTPUT", note, rows), panes
+	return m.section("OUTPUT", m.output.stale, rows), panes
 }
 
 // quote sets off the last n lines of a pane.

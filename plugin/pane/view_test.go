@@ -62,7 +62,7 @@ func shop() slp.BoardTeam {
 			{ID: "w4", State: slp.Returned, AssignedTo: "peer-ui", Objective: "カート画面に割引コードの入力欄を追加して、エラーを表示する"},
 			{ID: "w5", State: slp.Open, AssignedTo: "peer-api", Objective: "Expire codes at midnight UTC"},
 		},
-		Held: []slp.Queued{{Target: slp.Lead, Reason: "working", Line: "[from peer-ui][w4 RETURNED] The field is in; read: maestro status w4"}},
+		Held: []slp.Queued{{Target: slp.Lead, Reason: "it is working", Line: "[from peer-ui][w4 RETURNED] The field is in; read: maestro status w4"}},
 	}
 }
 
@@ -80,7 +80,7 @@ func fiveTeams() slp.Board {
 
 // show feeds messages to a view and runs none of its commands. A string is a key.
 func show(all bool, width, height int, msgs ...tea.Msg) *model {
-	m := &model{all: all, now: func() time.Time { return noon }}
+	m := &model{all: all, wishes: make(chan wish, 1), now: func() time.Time { return noon }}
 	m.Update(tea.WindowSizeMsg{Width: width, Height: height})
 	feed(m, msgs...)
 	return m
@@ -104,7 +104,7 @@ func plain(m *model) string {
 }
 
 func TestGolden(t *testing.T) {
-	output := reading{at: noon, lines: map[place][]string{
+	output := reading{lines: map[place][]string{
 		{pane: "w1:p1"}: {"● The Lead has the card. I will wait for its return."},
 		{pane: "w1:p2"}: {"● Bash(go test ./cart/...)", "  ⎿  ok  shop/cart  0.412s", "✻ Reviewing… (20s)"},
 		{pane: "w1:p3"}: {" Do you want to proceed?", " ❯ 1. Yes", "   2. No"},
@@ -212,11 +212,11 @@ func TestTokens(t *testing.T) {
 
 func TestTellingLeavesOutTheInputBox(t *testing.T) {
 	for screen, want := range map[string][]string{
-		"❯ go\n\n● Done.\n\n────\n❯\u00a0\n────\n  ? for shortcuts":     {"❯ go", "● Done."},
-		"› go\n• Done.\n\n› Ask Codex to do anything\n\n  gpt · ~/shop": {"› go", "• Done."},
-		"› go\nRun it?\n› 1. Yes\n  2. No":                              {"› go", "Run it?", "› 1. Yes", "  2. No"},
-		"❯ go\n────\n Proceed?\n ❯ 1. Yes":                              {"❯ go", " Proceed?", " ❯ 1. Yes"},
-		"claude: not found\n❯ ":                                         {"claude: not found", "❯"},
+		"❯ go\n\n● Done.\n\n── peer ─\n❯\u00a0\n────\n  ? for shortcuts": {"❯ go", "● Done."},
+		"› go\n• Done.\n\n› Ask Codex to do anything\n\n  gpt · ~/shop":  {"› go", "• Done."},
+		"› go\nRun it?\n› 1. Yes\n  2. No":                               {"› go", "Run it?", "› 1. Yes", "  2. No"},
+		"❯ go\n────\n Proceed?\n ❯ 1. Yes":                               {"❯ go", " Proceed?", " ❯ 1. Yes"},
+		"claude: not found\n❯ ":                                          {"claude: not found", "❯"},
 	} {
 		if got := telling(screen); !slices.Equal(got, want) {
 			t.Errorf("%q: got %q, want %q", screen, got, want)

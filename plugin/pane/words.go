@@ -12,11 +12,11 @@ import (
 	"maestro/runtime/slp"
 )
 
-// The colours are the terminal's own, so they suit its theme. None is the only sign of anything.
+// The colours are the terminal's own, so they suit its theme. Blue is too dark on many, and
+// yellow too light. No colour is the only sign of anything.
 const (
 	red     = lipgloss.Red
 	green   = lipgloss.Green
-	blue    = lipgloss.Blue
 	magenta = lipgloss.Magenta
 	cyan    = lipgloss.Cyan
 )
@@ -52,7 +52,7 @@ type state struct {
 var (
 	needsYou = state{"!", "needs you", red}
 	working  = state{"●", "working", green}
-	starting = state{"◌", "starting", blue}
+	starting = state{"◌", "starting", cyan}
 	idle     = state{"○", "idle", 0}
 )
 
@@ -115,7 +115,7 @@ func workState(s slp.State) string {
 	case slp.Active:
 		return paint(green, string(s))
 	case slp.Open:
-		return paint(blue, string(s))
+		return string(s)
 	}
 	return faint(string(s))
 }
