@@ -55,7 +55,7 @@ func TestPackAsPeopleSaveIt(t *testing.T) {
 }
 
 func TestPackFaultsNameTheLine(t *testing.T) {
-	edit := func(old, new string) string { return strings.Replace(sample, old, new, 1) }
+	edit := func(from, to string) string { return strings.Replace(sample, from, to, 1) }
 	bomb := "version: &a [x, x, x, x, x, x, x, x, x]\n"
 	for c := 'b'; c <= 'z'; c++ {
 		bomb += fmt.Sprintf("%c: &%c [%s]\n", c, c, strings.Repeat(fmt.Sprintf("*%c, ", c-1), 9))

@@ -42,8 +42,9 @@ func (codex) render(p Profile, instructions string, old []byte) ([]byte, error) 
 		"developer_instructions": instructions,
 		"model":                  p.Model,
 		"model_reasoning_effort": p.Effort,
-		"approval_policy":        p.Permission,
-		"sandbox_mode":           p.Sandbox,
+		// Only flags set these. Codex reads the file again at /clear, when an install may have changed it.
+		"approval_policy": "",
+		"sandbox_mode":    "",
 	} {
 		was, _ := config[key].(string)
 		changed = changed || was != value
@@ -199,6 +200,9 @@ const boxRows = 6
 
 // withoutSparkles blanks the Braille dots that Codex lets drift through an empty box.
 func withoutSparkles(r row) row {
+	if !containsAny(string(r), "\xe2\xa0", "\xe2\xa1", "\xe2\xa2", "\xe2\xa3") { // how they start in UTF-8
+		return r
+	}
 	return row(strings.Map(func(c rune) rune {
 		if '\u2800' <= c && c <= '\u28ff' {
 			return ' '

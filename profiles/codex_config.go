@@ -96,7 +96,7 @@ func (c codexConfig) permissions(sandbox string) string {
 		return c.Permissions
 	case mode == "read-only", mode == "" && c.Workspace != nil && !c.isProject:
 		return ":read-only"
-	case mode == "" && c.Workspace == nil:
+	case mode == "" && !c.isProject: // a list of roots would turn this default read-only
 		return ":workspace"
 	}
 	return ""

@@ -115,7 +115,7 @@ func TestCodexKeepsTheUsersSandbox(t *testing.T) {
 		project       files
 		want          string
 	}{
-		"defaults":                    {"", "", git(""), "extends :workspace"},
+		"defaults":                    {"", "", git(""), "roots [C]"},
 		"defaults outside git":        {"", "", nil, "extends :workspace"},
 		"own roots":                   {roots, "", git(""), "roots [/own C]"},
 		"own roots outside git":       {roots, "", nil, "extends :read-only"},
@@ -183,11 +183,11 @@ func TestCodexNeverStartsFromAStaleRender(t *testing.T) {
 	}
 	wantText(t, path("maestro-peer"), "trust_level = 'trusted'", "trusted_hash = 'abc'")
 
-	edited := resolve(t, files{"peer.yaml": "sandbox: danger-full-access"}, "codex")
+	edited := resolve(t, files{"peer.yaml": "model: newer"}, "codex")
 	render(t, edited, l.Dirs)
 	name := after(prepare(t, pin, l), "--profile")
 	render(t, edited, l.Dirs)
-	if wantText(t, path(name), "trust_level", "developer_instructions"); name != "maestro-peer--tag" || strings.Contains(text(path(name)), "danger") {
+	if wantText(t, path(name), "trust_level", "developer_instructions"); name != "maestro-peer--tag" || strings.Contains(text(path(name)), "newer") {
 		t.Errorf("started from %s:\n%s", name, text(path(name)))
 	}
 	if must(t, RemoveCopies(l.Dirs, "ag")); !exists(path(name)) {

@@ -38,9 +38,14 @@ var profileKeys = []string{"harness", "model", "effort", "permission", "sandbox"
 func parseTemplate(file packs.File, b []byte) (template, error) {
 	t, fields := template{}, packs.Fields{}
 	for _, key := range profileKeys {
-		fields[key] = func(v packs.Value) error { t[key] = v; return nil }
+		fields[key] = t.set
 	}
 	return t, file.Decode(b, fields)
+}
+
+func (t template) set(v packs.Value) error {
+	t[v.Key] = v
+	return nil
 }
 
 // A library holds the templates by name.

@@ -107,7 +107,7 @@ func TestProfileFaults(t *testing.T) {
 	}
 	resolve(t, chain(slp.MaxExtends))
 	for want, own := range map[string]files{
-		`a.yaml:2: unknown key "modle"`:                                      {"a.yaml": "\nmodle: x"},
+		`a.yaml:2: unknown key "models"`:                                     {"a.yaml": "\nmodels: x"},
 		`a.yaml:1: harness is "gemini"`:                                      {"a.yaml": "harness: gemini"},
 		`a.yaml:1: model must be text`:                                       {"a.yaml": "model: [a]"},
 		`a.yaml:1: effort "huge" cannot be honoured by claude`:               {"a.yaml": "effort: huge"},

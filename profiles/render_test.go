@@ -60,14 +60,14 @@ func TestRender(t *testing.T) {
 		t.Error("an unchanged render was written again, or is not private")
 	}
 
-	edited := resolve(t, files{"lead.yaml": "harness: codex\neffort: low"})
+	edited := resolve(t, files{"lead.yaml": "harness: codex\neffort: low\nsandbox: danger-full-access"})
 	if stale := edited.Stale(dirs); !slices.Equal(stale, []string{old, lead, dirs["codex"] + "/maestro-old.config.toml"}) {
 		t.Errorf("stale after an edit: %v", stale)
 	}
 	render(t, edited, dirs)
 	wantText(t, lead, "model_reasoning_effort = 'low'", "trust_level = 'trusted'")
-	if strings.Contains(text(lead), "'big'") || exists(old) {
-		t.Error("a removed key or profile is still rendered")
+	if containsAny(text(lead), "'big'", "sandbox_mode") || exists(old) {
+		t.Error("a removed key or profile is still rendered, or a running seat's sandbox could change")
 	}
 }
 
