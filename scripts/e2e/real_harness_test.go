@@ -1,0 +1,120 @@
+//go:build harness
+
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"maestro/scripts/rig"
+	"maestro/scripts/rig/model"
+)
+
+func TestHarnessTrust(t *testing.T) {
+	t.Parallel()
+	realTrust(t, rig.Options{})
+}
+
+func TestHarnessUnsafePanes(t *testing.T) {
+	t.Parallel()
+	realOnBoth(t, rig.Options{}, func(t *testing.T, w *rig.World, harness string) { realUnsafe(t, w, harness, nil) })
+}
+
+func TestHarnessLogin(t *testing.T) {
+	t.Parallel()
+	const key = "for-loopback-only"
+	t.Run("codex", func(t *testing.T) {
+		t.Parallel()
+		w := realWorld(t, rig.Options{}, "harness: codex\n")
+		w.Write(".codex/config.toml", strings.Replace(w.Read(".codex/config.toml"), `env_key = "ANTHROPIC_AUTH_TOKEN"`, "requires_openai_auth = true", 1))
+		realAnswer(t, w, "Sign in with ChatGPT", func(pane rig.Pane) {
+			pane.Type("3")
+			pane.WaitScreen("Paste or type your API key")
+			pane.Type(key)
+			pane.WaitScreen(key)
+			pane.Type("\r")
+		})
+	})
+	t.Run("claude", func(t *testing.T) {
+		t.Parallel()
+		w := realWorld(t, rig.Options{Env: []string{"ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY=" + key}}, "harness: claude\n")
+		realAnswer(t, w, "use this API key?", func(pane rig.Pane) {
+			pane.Type("\x1b[A")
+			pane.WaitScreen("❯ Yes")
+			pane.Type("\r")
+		})
+	})
+}
+
+// Neither harness quits on a model that does not exist. It shows the error and rests.
+func TestHarnessBadModel(t *testing.T) {
+	t.Parallel()
+	realOnBoth(t, rig.Options{Config: realQuiet + "ready_timeout: 15s\n"}, func(t *testing.T, w *rig.World, harness string) {
+		var served atomic.Bool
+		w.Use(func(r *model.Request) model.Reply {
+			if r.Model == "no-such-model" && !served.Load() {
+				return model.Fail(404)
+			}
+			return model.Ready(nil)(r)
+		})
+		w.WriteProfile("lead", "harness: "+harness+"\nmodel: no-such-model\n")
+		shown := realPick(harness, "no-such-model", "404")
+		realNotReady(t, w, shown)
+		pane := realNeedsHuman(w, "lead", shown)
+		served.Store(true)
+		pane.Submit("Try again")
+		realGoesOn(w)
+	})
+}
+
+func TestHarnessNotOnThePanesPath(t *testing.T) {
+	t.Parallel()
+	w := realWorld(t, rig.Options{Files: map[string]string{".bashrc": "PATH=/nowhere\n"}}, "harness: codex\n")
+	const shown = "codex is not on the PATH"
+	realNotReady(t, w, shown)
+	for _, seat := range realSupervising {
+		realNeedsHuman(w, seat, shown)
+	}
+	w.Check(os.Remove(filepath.Join(w.Home, ".bashrc")))
+	w.Hub.Must("team", "start", w.Project)
+	realGoesOn(w)
+}
+
+// The harnesses are fake here: it is the shells that are real.
+func TestHarnessBehindAnRCFile(t *testing.T) {
+	t.Parallel()
+	const question = "Update now? "
+	for shell, rc := range map[string]struct{ file, key, line, until string }{
+		"bash": {".bashrc", `read -n1 -p 'Q' a`, `read -p 'Q' a`, `until [ "$a" = no ]; do read -p 'Q' a; done`},
+		"zsh":  {".zshrc", `read -k1 'a?Q'`, `read 'a?Q'`, `until [ "$a" = no ]; do read 'a?Q'; done`},
+		"fish": {".config/fish/config.fish", `read -n1 -P 'Q' a`, `read -P 'Q' a`, `while test "$a" != no; read -P 'Q' a; end`},
+	} {
+		for kind, text := range map[string]string{"slow": "sleep 6", "key": rc.key, "line": rc.line, "until": rc.until} {
+			t.Run(shell+"/"+kind, func(t *testing.T) {
+				t.Parallel()
+				text := strings.Replace(text, "Q", question, 1) + "\nexport FROM_RC=yes\n"
+				w := rig.New(t, rig.Options{Shell: shell, Config: realQuiet, Files: map[string]string{rc.file: text}})
+				if kind == "until" {
+					realNotReady(t, w, "Update now?")
+					for _, seat := range realSupervising {
+						realNeedsHuman(w, seat, "Update now?").Type("no\r")
+					}
+				} else {
+					w.Start("Fix the till")
+				}
+				realGoesOn(w)
+				lead, supervisor := w.Seat("lead"), w.Seat("team-supervisor")
+				realRest(w, supervisor)
+				if got := append(lead.Prompts(), supervisor.Prompts()...); len(got) != 1 || !strings.HasPrefix(got[0], "[from ") {
+					t.Errorf("the seats were sent %q", got)
+				}
+				if len(w.Launches()) != 2 || lead.Launch.Getenv("FROM_RC") != "yes" {
+					t.Errorf("want two launches, after the rc file; got %+v", w.Launches())
+				}
+			})
+		}
+	}
+}

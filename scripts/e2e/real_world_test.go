@@ -1,0 +1,214 @@
+//go:build harness || live
+
+package e2e
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"io"
+	"net"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"maestro/profiles"
+	"maestro/scripts/rig"
+	"maestro/scripts/rig/model"
+)
+
+// realQuiet leaves a notice one chance, so that no repeat hides a lost one or runs into an order.
+const realQuiet = "redeliver_after: 1h\nsilence_after: 1h\nidle_after: 1h\nescalate_after: 2h\n"
+
+// realWorld has the real harnesses, and the same profile text for every seat.
+func realWorld(t *testing.T, options rig.Options, profile string) *rig.World {
+	options.RealHarnesses, options.Slow, options.Shell = true, true, "bash"
+	options.Config = cmp.Or(options.Config, realQuiet)
+	w := rig.New(t, options)
+	for _, name := range []string{"team-supervisor", "lead", "peer"} {
+		w.WriteProfile(name, profile)
+	}
+	return w
+}
+
+// realOnBoth runs a scenario with every seat on Claude, and beside it on Codex.
+func realOnBoth(t *testing.T, options rig.Options, scenario func(t *testing.T, w *rig.World, harness string)) {
+	for _, harness := range []string{"claude", "codex"} {
+		t.Run(harness, func(t *testing.T) {
+			t.Parallel()
+			scenario(t, realWorld(t, options, "harness: "+harness+"\n"), harness)
+		})
+	}
+}
+
+func realPick[T any](harness string, claude, codex T) T {
+	return map[string]T{"claude": claude, "codex": codex}[harness]
+}
+
+// realLast returns the latest request of an agent's model.
+func realLast(w *rig.World, a rig.Agent) *model.Exchange {
+	log := w.Model.Of(a.Team, a.Name)
+	return &log[len(log)-1]
+}
+
+func realBox(w *rig.World, a rig.Agent) profiles.Box {
+	screen, _ := w.Client.Screen(a.ID, true)
+	box, _ := profiles.ReadBox(a.Launch.Harness, screen)
+	return box
+}
+
+// realRest waits until an agent has ended its turn, and shows an empty box.
+func realRest(w *rig.World, a rig.Agent) {
+	w.Wait(a.Name+" to end its turn", func() bool {
+		last := realLast(w, a).Reply
+		return last != nil && last.Command == "" && a.Status() == "idle" && realBox(w, a) == profiles.BoxEmpty
+	})
+}
+
+// realTry has a harness run commands in one turn. A dialog ends the test.
+func realTry(w *rig.World, a rig.Agent, commands ...string) (steps []model.Step) {
+	realRest(w, a)
+	var replies []model.Reply
+	for _, command := range commands {
+		replies = append(replies, model.Run(command))
+	}
+	before := len(w.Model.Commands(a.Team, a.Name))
+	a.Order(replies...)
+	w.Wait(a.Name+" to run its commands", func() bool {
+		if steps = w.Model.Commands(a.Team, a.Name)[before:]; len(steps) < len(commands) && a.Status() == "blocked" {
+			w.Fatalf("%s is asked about: %s", a.Name, commands[len(steps)])
+		}
+		return len(steps) >= len(commands)
+	})
+	return steps
+}
+
+// realDo is realTry for commands that must succeed. It returns their output.
+func realDo(w *rig.World, a rig.Agent, commands ...string) (output string) {
+	for _, step := range realTry(w, a, commands...) {
+		// A pipe hides the exit status.
+		if step.Exit != 0 || strings.Contains(step.Output, "error: ") {
+			w.Fatalf("%s got %+v", a.Name, step)
+		}
+		output += step.Output + "\n"
+	}
+	return output
+}
+
+// realTold waits for a seat's notice and the end of that turn, so that no order runs into it.
+func realTold(w *rig.World, seat, notice string) rig.Agent {
+	a := w.Seat(seat)
+	a.WaitPrompt(notice)
+	realRest(w, a)
+	return a
+}
+
+// realStart starts the team, and returns its Lead.
+func realStart(w *rig.World) rig.Agent {
+	w.Start("Fix the till")
+	return realTold(w, "lead", "w1 OPEN")
+}
+
+// realPeer has the Lead add an item, and returns the Peer.
+func realPeer(w *rig.World, name string, flags ...string) rig.Agent {
+	added := w.Seat("lead").JSON(append([]string{"work", "add", "Count the coins", "--to", name}, flags...)...)
+	return realTold(w, "peer-"+name, added.Work.ID+" OPEN")
+}
+
+// realAgain waits for a seat's next launch.
+func realAgain(w *rig.World, old rig.Agent) (again rig.Agent) {
+	w.Wait(old.Name+" to be launched again", func() bool {
+		again = w.Seat(old.Name)
+		return again.Launch.PID != old.Launch.PID
+	})
+	realRest(w, again)
+	return again
+}
+
+// realCheckResumed wants a seat's new launch in its role, and in the conversation of before.
+func realCheckResumed(t *testing.T, w *rig.World, a rig.Agent, before *model.Exchange) {
+	t.Helper()
+	now := realLast(w, a)
+	if now.Instance == before.Instance || now.Session != before.Session || !slices.Contains(now.Steps, model.Step{Prompt: before.Prompt()}) {
+		t.Errorf("%s left conversation %s at %q, and is back in %s with %+v", a.Name, before.Session, before.Prompt(), now.Session, now.Steps)
+	}
+	realCheckRole(t, now)
+}
+
+func realCheckRole(t *testing.T, e *model.Exchange) {
+	t.Helper()
+	role := cmp.Or(map[string]string{"lead": "the Lead of", "team-supervisor": "the Team Supervisor of"}[e.Seat], "a Peer in")
+	if n := strings.Count(e.Instructions, "You are "+role+" a Maestro team"); n != 1 {
+		t.Errorf("%s on %s is told its role %d times", e.Seat, e.Harness, n)
+	}
+}
+
+// A realTap stands on Herdr's socket and counts what all but the test itself ask of each pane.
+type realTap struct {
+	mutex        sync.Mutex
+	typed, looks map[string]int
+}
+
+// realTapHerdr must come before a team, to which a new socket file means a restart.
+func realTapHerdr(t *testing.T, w *rig.World) *realTap {
+	public := w.Client.Socket
+	w.Client.Socket += ".own"
+	w.Check(os.Rename(public, w.Client.Socket))
+	listener, err := net.Listen("unix", public)
+	w.Check(err)
+	t.Cleanup(func() { listener.Close() })
+	tap := &realTap{typed: map[string]int{}, looks: map[string]int{}}
+	go func() {
+		for caller, err := listener.Accept(); err == nil; caller, err = listener.Accept() {
+			go tap.relay(caller, w.Client.Socket)
+		}
+	}()
+	return tap
+}
+
+func (tap *realTap) relay(caller net.Conn, socket string) {
+	defer caller.Close()
+	line, _ := bufio.NewReader(caller).ReadBytes('\n')
+	var request struct {
+		Method string
+		Params struct {
+			Target string
+			Pane   string `json:"pane_id"`
+		}
+	}
+	_ = json.Unmarshal(line, &request)
+	tap.mutex.Lock()
+	if pane := cmp.Or(request.Params.Pane, request.Params.Target); request.Method == "agent.prompt" || strings.Contains(request.Method, ".send") {
+		tap.typed[pane]++
+	} else if request.Method == "agent.get" {
+		tap.looks[pane]++
+	}
+	tap.mutex.Unlock()
+	server, err := net.Dial("unix", socket)
+	if err != nil {
+		return
+	}
+	_, _ = server.Write(line)
+	go func() { _, _ = io.Copy(io.Discard, caller); server.Close() }()
+	_, _ = io.Copy(caller, server)
+}
+
+func (tap *realTap) counts(pane string) (typed, looks int) {
+	tap.mutex.Lock()
+	defer tap.mutex.Unlock()
+	return tap.typed[pane], tap.looks[pane]
+}
+
+// spared waits until Maestro has looked at a pane several times, and wants no more typed than before.
+func (tap *realTap) spared(w *rig.World, pane string, before int, shown string) {
+	_, first := tap.counts(pane)
+	w.Wait("Maestro to look at "+shown, func() bool {
+		typed, looks := tap.counts(pane)
+		if typed != before {
+			w.Fatalf("Maestro typed into %s in %s", shown, pane)
+		}
+		return looks >= first+3
+	})
+}
