@@ -114,22 +114,16 @@ func flag(cmd *cobra.Command, value *string, name, kind, usage string, choices .
 
 // readTexts puts standard input in place of the one text that is "-".
 func readTexts(r *slp.Request) error {
-	read := false
-	for _, text := range []*string{&r.Text, &r.Reason, &r.Proof, &r.Blocker, &r.Risk} {
-		if *text = strings.TrimPrefix(*text, shield); *text != "-" {
-			continue
-		}
-		if read {
-			return slp.Errorf(slp.InvalidArgument, "only one text can come from standard input").Hintf("give the others in quotes")
-		}
-		input, err := io.ReadAll(io.LimitReader(os.Stdin, slp.MaxText+1))
-		if err == nil {
-			err = slp.CheckText("standard input", string(input))
-		}
-		if err != nil {
-			return err
-		}
-		*text, read = string(input), true
+	piped := slices.DeleteFunc([]*string{&r.Text, &r.Reason, &r.Proof, &r.Blocker, &r.Risk}, func(text *string) bool { return *text != "-" })
+	if len(piped) == 0 {
+		return nil
+	} else if len(piped) > 1 {
+		return slp.Errorf(slp.InvalidArgument, "only one text can come from standard input").Hintf("give the others in quotes")
 	}
-	return nil
+	input, err := io.ReadAll(io.LimitReader(os.Stdin, slp.MaxText+1))
+	if err != nil {
+		return slp.Errorf(slp.InvalidArgument, "cannot read standard input: %v", err).Hintf("give the text in quotes")
+	}
+	*piped[0] = string(input)
+	return slp.CheckText("standard input", *piped[0])
 }

@@ -85,7 +85,7 @@ func operate[T any](a *app, r slp.Request, show func(T)) error {
 	if a.json {
 		data, err := call[json.RawMessage](context.Background(), a, r)
 		if err == nil {
-			a.printf(`{"ok":true,"data":%s}`+"\n", data)
+			a.printJSON(data)
 		}
 		return err
 	}

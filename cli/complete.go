@@ -28,7 +28,7 @@ func (a *app) workIDs() (ids []string) {
 	defer cancel()
 	var work []slp.ItemView
 	if os.Getenv(slp.EnvInstance) != "" {
-		status, _ := call[slp.Status](ctx, a, slp.Request{Op: slp.OpStatus})
+		status, _ := call[slp.Status](ctx, a, slp.Request{Op: slp.OpStatus, All: true})
 		work = status.Work
 	} else {
 		board, _ := call[slp.Board](ctx, a, slp.Request{Op: slp.OpWatch})

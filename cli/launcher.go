@@ -48,9 +48,6 @@ func (a *app) seat() *cobra.Command {
 // sandbox allows and which keeps it out of dialogs, and hands all else to the real herdr.
 func (a *app) herdrHelper() *cobra.Command {
 	cmd := command("herdr", "Be herdr for a seat", "", func(_ *cobra.Command, args []string) error {
-		for i := range args {
-			args[i] = unshield(args[i])
-		}
 		if len(args) < 2 || args[0] != "agent" || args[1] != "prompt" {
 			return a.becomeHerdr(args)
 		}

@@ -46,6 +46,7 @@ func (a *app) queues() *cobra.Command {
 			}
 			list("pending", queues.Pending)
 			list("unreachable", queues.Unreachable)
+			a.showNext(slp.Guide{})
 		})
 	})
 }
@@ -57,7 +58,7 @@ func (a *app) restore() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.print(map[string]any{"teams": teams}, func() { a.printf("teams restored: %d %s\n", len(teams), strings.Join(teams, ", ")) })
+			return a.print(map[string]any{"teams": append([]string{}, teams...)}, func() { a.printf("teams restored: %d %s\n", len(teams), strings.Join(teams, ", ")) })
 		})
 }
 

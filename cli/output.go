@@ -24,9 +24,11 @@ func (a *app) print(data any, text func()) error {
 		return nil
 	}
 	encoded, err := json.Marshal(data)
-	a.printf(`{"ok":true,"data":%s}`+"\n", encoded)
+	a.printJSON(encoded)
 	return err
 }
+
+func (a *app) printJSON(data []byte) { a.printf(`{"ok":true,"data":%s}`+"\n", slp.InertJSON(data)) }
 
 func (a *app) showNext(guide slp.Guide) {
 	a.printf("%s%s", waitingLines(a.waiting, footerLines), nextLine(guide))

@@ -37,7 +37,10 @@ func Main(args []string) int {
 	if err == nil {
 		cmd, err = root.ExecuteC()
 	}
-	if err = cmp.Or(err, a.out.Flush()); err == nil {
+	if unwritten := a.out.Flush(); err == nil && unwritten != nil {
+		err = slp.Errorf(slp.Internal, "the command has had its effect, but: %v", unwritten).Hintf("maestro status")
+	}
+	if err == nil {
 		return 0
 	}
 	// Cobra's errors are the ones that no command has coded.
@@ -45,13 +48,13 @@ func Main(args []string) int {
 	failure, coded := errors.AsType[*slp.Error](err)
 	if !coded {
 		status, failure = 2, slp.Errorf(slp.InvalidArgument, "%s", unshield(err.Error())).Hintf("%s --help", cmd.CommandPath())
+		if strings.HasPrefix(err.Error(), "unknown") || strings.HasPrefix(err.Error(), "bad flag") {
+			failure.Hint += "; a text that begins with a dash goes after --"
+		}
 	}
-	_ = a.out.Flush()
 	if flags, _ := flagsAndWords(args); a.json || slices.Contains(flags, "--json") {
-		_ = json.NewEncoder(os.Stderr).Encode(struct {
-			OK    bool       `json:"ok"`
-			Error *slp.Error `json:"error"`
-		}{Error: failure})
+		encoded, _ := json.Marshal(failure)
+		fmt.Fprintf(os.Stderr, `{"ok":false,"error":%s}`+"\n", slp.InertJSON(encoded))
 		return status
 	}
 	fmt.Fprintf(os.Stderr, "error: %s: %s\n%shint: %s\n", failure.Code, indented(failure.Message), waitingLines(a.waiting, footerLines), indented(failure.Hint))
@@ -86,6 +89,12 @@ func (a *app) root() *cobra.Command {
 	}
 	add("operations", "The nine operations:", a.team(), a.status(), a.work(), a.decide())
 	add("people", "For people:", a.board(), a.report(), a.install(), a.doctor(), a.uninstall(), a.version(), a.machinery())
+	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
+		if a.json && (cmd.HasSubCommands() && len(args) == 0 || cmd.Name() == "help" || cmd.HasParent() && cmd.Parent().Name() == "completion") {
+			return fmt.Errorf("%s has no --json", cmd.CommandPath())
+		}
+		return nil
+	}
 	root.SetHelpCommandGroupID("people")
 	root.SetCompletionCommandGroupID("people")
 	return root
@@ -121,6 +130,9 @@ func command(use, short, example string, run func(cmd *cobra.Command, args []str
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
+			for i := range args {
+				args[i] = unshield(args[i])
+			}
 			if err := run(cmd, args); err != nil {
 				return slp.AsError(err)
 			}

@@ -84,6 +84,9 @@ func showDecision(out io.Writer, d slp.Decision) {
 
 func decisionLinks(d slp.Decision) string {
 	about := string(d.Scope)
+	if d.WorkID != "" {
+		d.WorkID = slp.Optional(d.IDFor(d.Actor, string(d.WorkID)))
+	}
 	for _, link := range [][2]slp.Optional{{"on", d.WorkID}, {"replaces", d.Replaces}, {"REPLACED by", d.ReplacedBy}} {
 		if link[1] != "" {
 			about += fmt.Sprintf(", %s %s", link[0], link[1])

@@ -123,7 +123,7 @@ func (a *app) showTeam(team slp.TeamView) {
 	row("objective", "%s", team.Objective)
 	c := team.WorkCounts
 	row("work", "%d OPEN, %d ACTIVE, %d RETURNED, %d DONE", c.Open, c.Active, c.Returned, c.Done)
-	row("pack", "version %s, digest %.12s", team.PackVersion, team.PackDigest)
+	row("pack", "version %s, digest %.12s…", team.PackVersion, team.PackDigest)
 	if team.State == slp.Stopped {
 		how := ""
 		if team.Emergency {

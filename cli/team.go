@@ -20,7 +20,7 @@ func (a *app) start() *cobra.Command {
 	cmd := command("start <project> [<objective>]", "Start a team in a project, or reopen what a running one has lost",
 		"maestro team start ~/code/shop \"Add a cart. Done when make test passes.\"\nmaestro team start ~/code/shop",
 		func(_ *cobra.Command, args []string) error {
-			project, err := filepath.Abs(unshield(args[0]))
+			project, err := filepath.Abs(args[0])
 			if err != nil {
 				return err
 			}
@@ -36,6 +36,9 @@ func (a *app) start() *cobra.Command {
 				return err
 			}
 			return a.print(result, func() {
+				if result.Repeated {
+					a.printf("%s was already running; whatever it had lost is open again\n", result.Team.TeamID)
+				}
 				a.showTeam(result.Team)
 				a.printf("\nThe team card is %s. The team works by itself now.\n", itemID(*result.Work))
 				a.showNext(slp.Guide{Next: "maestro status, or maestro board, shows what needs the human"})

@@ -23,12 +23,7 @@ type Hub struct {
 
 // OpenHub opens the Hub store, which it makes if fresh is set, and loads the active teams.
 func OpenHub(path string, fresh bool) (*Hub, error) {
-	if fresh {
-		if err := create(path); err != nil {
-			return nil, err
-		}
-	}
-	f, err := open(path, "hub", slp.HubDecisionRecord)
+	f, err := open(path, "hub", slp.HubDecisionRecord, fresh)
 	if err != nil {
 		return nil, err
 	}
@@ -160,10 +155,7 @@ func (h *Hub) TeamsWith(ref slp.Ref) ([]string, error) {
 // Begin numbers and records a new generation. pack is the pack's bytes.
 // The caller holds the Hub's lock, and has seen that the team does not run.
 func (h *Hub) Begin(g *slp.Generation, pack []byte) (*Team, error) {
-	if err := create(g.StorePath); err != nil {
-		return nil, err
-	}
-	records, err := h.openRecords(g.StorePath)
+	records, err := h.openRecords(g.StorePath, true)
 	if err != nil {
 		return nil, err
 	}

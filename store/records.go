@@ -12,20 +12,20 @@ type Records struct {
 	hub  *Hub
 }
 
-func (h *Hub) openRecords(path string) (*Records, error) {
-	f, err := open(path, "project", slp.DecisionRecord)
+func (h *Hub) openRecords(path string, fresh bool) (*Records, error) {
+	f, err := open(path, "project", slp.DecisionRecord, fresh)
 	return &Records{f, h}, err
 }
 
-// load reads what is live in a generation. A new one goes on from the highest ids so far.
+// load reads what is live in a generation. Its ids go on from the highest that either store knows.
 func (r *Records) load(g *slp.Generation) (*slp.Team, error) {
 	view := &slp.Team{Generation: g}
 	var before slp.Ledger
 	err := r.hub.file.get(`SELECT last_work, last_decision FROM teams WHERE id = ?`, []any{g.ID}, &before.LastWork, &before.LastDecision)
 	err = cmp.Or(err,
+		r.file.get(`SELECT standing FROM ledgers WHERE generation = ?`, []any{g.Number}, asJSON{&view.Ledger}),
 		r.file.get(`SELECT max(?, coalesce((SELECT max(id) FROM items), 0)), max(?, coalesce((SELECT max(id) FROM decisions), 0)),
-			coalesce((SELECT max(id) FROM entries), 0)`, []any{before.LastWork, before.LastDecision}, &view.LastWork, &view.LastDecision, &view.LastEntry),
-		r.file.get(`SELECT standing FROM ledgers WHERE generation = ?`, []any{g.Number}, asJSON{&view.Ledger}))
+			coalesce((SELECT max(id) FROM entries), 0)`, []any{before.LastWork, before.LastDecision}, &view.LastWork, &view.LastDecision, &view.LastEntry))
 	if err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ import (
 	"path/filepath"
 	"time"
 
-	_ "github.com/mattn/go-sqlite3" // the driver
+	"github.com/mattn/go-sqlite3"
 
 	"maestro/runtime/slp"
 	"maestro/store/failpoint"
@@ -49,10 +49,17 @@ func create(path string) error {
 	return f.Close()
 }
 
-// open opens a store that exists, and migrates it.
-func open(path, kind string, letter byte) (*file, error) {
+// open opens a store and migrates it. Unless fresh is set, one that is absent or empty has gone.
+func open(path, kind string, letter byte, fresh bool) (*file, error) {
+	if fresh {
+		if err := create(path); err != nil {
+			return nil, err
+		}
+	}
 	info, err := os.Stat(path)
-	if err != nil {
+	if errors.Is(err, fs.ErrPermission) {
+		return nil, failure(path, err)
+	} else if err != nil || info.Size() == 0 && !fresh {
 		return nil, missing(path)
 	}
 	const settings = "mode=rw&_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_foreign_keys=on&_busy_timeout=3000&_stmt_cache_size=32"
@@ -62,7 +69,7 @@ func open(path, kind string, letter byte) (*file, error) {
 	}
 	db.SetMaxOpenConns(1)
 	f := &file{db, path, info, kind, letter}
-	if err := f.migrate(); err != nil {
+	if err := f.migrate(migrations); err != nil {
 		db.Close()
 		return nil, err
 	}
@@ -70,14 +77,14 @@ func open(path, kind string, letter byte) (*file, error) {
 }
 
 // migrate applies each numbered file that the store lacks, in a transaction of its own.
-func (f *file) migrate() error {
+func (f *file) migrate(scripts fs.FS) error {
 	var version int
 	if err := f.get("PRAGMA user_version", nil, &version); err != nil {
 		return err
 	}
 	step := func(number int) (names []string) {
 		for _, folder := range []string{"both", f.kind} {
-			found, _ := fs.Glob(migrations, fmt.Sprintf("migrations/%s/%03d_*.sql", folder, number))
+			found, _ := fs.Glob(scripts, fmt.Sprintf("migrations/%s/%03d_*.sql", folder, number))
 			names = append(names, found...)
 		}
 		return names
@@ -89,7 +96,7 @@ func (f *file) migrate() error {
 	for version++; step(version) != nil; version++ {
 		err := f.write(func(tx *transaction) {
 			for _, name := range step(version) {
-				script, _ := migrations.ReadFile(name)
+				script, _ := fs.ReadFile(scripts, name)
 				tx.exec(string(script))
 			}
 			tx.exec(fmt.Sprintf("PRAGMA user_version = %d", version))
@@ -101,10 +108,10 @@ func (f *file) migrate() error {
 	return nil
 }
 
-// present fails if the file has been removed or replaced since it was opened. SQLite would go
-// on writing to the old one.
+// present fails if the file has been removed, replaced or emptied since it was opened. SQLite
+// would go on writing to the old one.
 func (f *file) present() error {
-	if info, err := os.Stat(f.path); err != nil || !os.SameFile(info, f.info) {
+	if info, err := os.Stat(f.path); err != nil || !os.SameFile(info, f.info) || info.Size() == 0 {
 		return missing(f.path)
 	}
 	return nil
@@ -209,5 +216,9 @@ func missing(path string) *slp.Error {
 }
 
 func failure(path string, err error) error {
-	return slp.Errorf(slp.StoreFailed, "%s: %v", path, err).Hintf("check that its disk has room and can be written, then run the command again")
+	hint := "check that its disk has room and can be written, then run the command again"
+	if cause, _ := errors.AsType[sqlite3.Error](err); cause.Code == sqlite3.ErrCorrupt || cause.Code == sqlite3.ErrNotADB {
+		hint = "put a backup in its place; or move it away, make an emergency stop, and start anew"
+	}
+	return slp.Errorf(slp.StoreFailed, "%s: %v", path, err).Hintf("%s", hint)
 }

@@ -79,7 +79,7 @@ func (t *Team) Records() (*Records, error) {
 	}
 	t.closeRecords()
 	g := t.View().Generation
-	records, err := t.hub.openRecords(g.StorePath)
+	records, err := t.hub.openRecords(g.StorePath, false)
 	if err == nil && !g.Stopped() {
 		var view *slp.Team
 		if view, err = records.load(g); err == nil {

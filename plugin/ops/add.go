@@ -13,24 +13,24 @@ func (s *Service) Add(who Who, r *slp.Request) (result slp.WorkResult, err error
 	if who.Actor != slp.Lead && who.Actor != slp.Supervisor {
 		return result, forbidden("only the Team Supervisor and the Lead add work").Hintf(`ask for it: maestro work note <id> "<what is needed>"`)
 	}
-	wish, err := wishOf(who.Team.View().Generation, who.Actor, r)
-	if err != nil {
-		return result, err
-	}
-	if r.Worktree || wish.Worktree != "" {
+	// A refusal waits for the turn, since this request may have been committed before.
+	wish, refusal := wishOf(who.Team.View().Generation, who.Actor, r)
+	if refusal == nil && (r.Worktree || wish.Worktree != "") {
 		defer who.Team.LockTree(wish.AssignedTo)()
 		if wish.Worktree, err = s.beginTree(who, r, wish.AssignedTo); err != nil {
 			return result, err
 		}
 	}
-	tree := wish.Worktree
 	err = s.inTurn(who, who.Team, func(t *turn) error {
 		id, err := t.records.WrittenBy(r.ID)
 		if err != nil {
 			return err
 		}
 		if id == 0 {
-			if id, err = s.commitAdd(t, who, r, tree); err != nil {
+			if refusal != nil {
+				return refusal
+			}
+			if id, err = s.commitAdd(t, who, r, wish.Worktree); err != nil {
 				return err
 			}
 		}
@@ -46,7 +46,7 @@ func (s *Service) Add(who Who, r *slp.Request) (result slp.WorkResult, err error
 func (s *Service) commitAdd(t *turn, who Who, r *slp.Request, tree string) (slp.WorkID, error) {
 	// Another add may have opened the Peer since the first look.
 	wish, err := wishOf(t.Generation, who.Actor, r)
-	if err = cmp.Or(err, fence(t.Generation)); err != nil {
+	if err != nil {
 		return 0, err
 	}
 	wish.Worktree = cmp.Or(tree, wish.Worktree)
@@ -66,8 +66,7 @@ func (s *Service) commitAdd(t *turn, who Who, r *slp.Request, tree string) (slp.
 // operation needs is held while git runs.
 func (s *Service) beginTree(who Who, r *slp.Request, peer slp.Actor) (string, error) {
 	view := who.Team.View()
-	_, err := wishOf(view.Generation, who.Actor, r)
-	if err = cmp.Or(err, fence(view.Generation)); err != nil {
+	if _, err := wishOf(view.Generation, who.Actor, r); err != nil {
 		return "", err
 	}
 	return worktree.Of(view.Generation, peer).Begin(view.Unfinished(peer) != nil)
@@ -77,7 +76,7 @@ func (s *Service) beginTree(who Who, r *slp.Request, peer slp.Actor) (string, er
 func wishOf(g *slp.Generation, by slp.Actor, r *slp.Request) (slp.Item, error) {
 	invalid := func(format string, args ...any) *slp.Error { return slp.Errorf(slp.InvalidArgument, format, args...) }
 	to, _ := slp.ParseAssignee(r.To)
-	if named := g.Teammate(r.To); named != nil {
+	if named := g.Teammate(r.To); named != nil && g.Seat(to) == nil {
 		to = named.Name
 	}
 	if by == slp.Supervisor {
@@ -87,7 +86,7 @@ func wishOf(g *slp.Generation, by slp.Actor, r *slp.Request) (slp.Item, error) {
 		if r.Profile != "" || r.Worktree {
 			return slp.Item{}, invalid("--profile and --worktree are for a Peer's item").Hintf(`maestro work add "<objective>"`)
 		}
-		return slp.Item{AssignedTo: slp.Lead}, nil
+		return slp.Item{AssignedTo: slp.Lead}, fence(g)
 	}
 	if to.Role() != slp.RolePeer {
 		return slp.Item{}, invalid("the Lead adds work for a Peer, whom --to names").Hintf(`maestro work add "<objective>" --to <name>`)
@@ -96,13 +95,15 @@ func wishOf(g *slp.Generation, by slp.Actor, r *slp.Request) (slp.Item, error) {
 	switch seat := g.Seat(to); {
 	case seat == nil && len(g.Seats) >= slp.MaxPeers+2:
 		return slp.Item{}, invalid("a team has at most %d Peers", slp.MaxPeers).Hintf("give --to a Peer that maestro status lists")
+	case seat != nil && r.Worktree && seat.Worktree == "":
+		return slp.Item{}, invalid("%s was opened without --worktree, and works in the project itself", to).Hintf(another)
+	case g.Stopping():
+		return slp.Item{}, fence(g)
 	case seat == nil:
 		profile, err := pinnedProfile(g, cmp.Or(r.Profile, g.PeerProfile))
 		return slp.Item{AssignedTo: to, Profile: profile.Name}, err
 	case r.Profile != "" && !strings.EqualFold(r.Profile, seat.Profile):
 		return slp.Item{}, slp.Errorf(slp.PeerProfileMismatch, "%s is open with the profile %s", to, seat.Profile).Hintf(another)
-	case r.Worktree && seat.Worktree == "":
-		return slp.Item{}, invalid("%s was opened without --worktree, and works in the project itself", to).Hintf(another)
 	default:
 		return slp.Item{AssignedTo: to, Profile: seat.Profile, Worktree: seat.Worktree}, nil
 	}

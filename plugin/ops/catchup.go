@@ -20,7 +20,7 @@ func (s *Service) behind(team *store.Team) { s.caughtUp.Delete(team) }
 // catchUp takes the repeatable second steps: the card that follows from a start, the entry that
 // follows from a decision of the Hub's, and the seat that follows from a Peer's item.
 func (s *Service) catchUp(t *turn) error {
-	if number, _ := s.caughtUp.Load(t.handle); number == t.Number || t.Stopped() {
+	if seen, _ := s.caughtUp.Load(t.handle); seen == t.records || t.Stopped() {
 		return nil
 	}
 	if t.Card == 0 {
@@ -33,7 +33,7 @@ func (s *Service) catchUp(t *turn) error {
 	if err := cmp.Or(s.linkHubDecisions(t), s.seatPeers(t)); err != nil {
 		return err
 	}
-	s.caughtUp.Store(t.handle, t.Number)
+	s.caughtUp.Store(t.handle, t.records)
 	return nil
 }
 
@@ -50,9 +50,10 @@ func (s *Service) linkHubDecisions(t *turn) error {
 		if linked != 0 || d.WorkID == "" {
 			continue
 		}
-		ref, _ := slp.ParseRef(string(d.WorkID), "w")
-		item, err := t.item(slp.WorkID(ref.Number), slp.Hub)
-		if err != nil {
+		item, err := t.itemNamed(string(d.WorkID), slp.Hub)
+		if slp.Is(err, slp.NotFound) {
+			continue // a backup has been put back that is older than the item
+		} else if err != nil {
 			return err
 		}
 		change := t.Change(t.now)

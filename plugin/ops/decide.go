@@ -9,67 +9,30 @@ import (
 
 // Decide records a decision: a seat's in its project store, the Hub's in the Hub store.
 func (s *Service) Decide(who Who, r *slp.Request) (result slp.DecisionResult, err error) {
-	d := &slp.Decision{Actor: who.Actor, Choice: r.Text, Why: r.Reason, Request: r.ID}
-	if d.Scope, err = scopeOf(who.Actor, r.Scope); err != nil {
+	if who.Actor == slp.Hub {
+		s.Hub.Lock()
+		defer s.Hub.Unlock()
+	}
+	team, err := s.teamConcerned(who, r)
+	if err != nil {
 		return result, err
 	}
-	if who.Actor == slp.Hub {
-		d, err = s.decideAtHub(who, r, d)
-	} else {
-		err = s.inTurn(who, who.Team, func(t *turn) (err error) {
-			d, err = s.decideInTeam(t, r, d)
-			result.Next = t.Next(who.Actor, nil)
+	err = s.inTurnIfAny(who, team, func(t *turn) error {
+		d, err := s.decide(t, who.Actor, r)
+		if err != nil {
 			return err
-		})
-	}
-	if err == nil {
-		result.Decision = *d
-	}
+		}
+		if result.Decision = *d; who.Team != nil {
+			result.Next = t.Next(who.Actor, nil)
+		}
+		return nil
+	})
 	return result, err
 }
 
-func scopeOf(actor slp.Actor, asked slp.Scope) (slp.Scope, error) {
-	own := map[slp.Actor]slp.Scope{slp.Lead: slp.ScopeTechnical, slp.Supervisor: slp.ScopeTeam, slp.Hub: slp.ScopeOwner}[actor]
-	switch {
-	case own == "":
-		return "", forbidden("a Peer proposes and does not decide").Hintf(`maestro work note <id> "<your proposal>" --blocked`)
-	case asked == "" || asked == own || asked == slp.ScopeCrossTeam && actor == slp.Hub:
-		return cmp.Or(asked, own), nil
-	}
-	return "", forbidden("%s does not decide in %s scope", actor, asked).Hintf("leave --scope out")
-}
-
-func (s *Service) decideInTeam(t *turn, r *slp.Request, d *slp.Decision) (*slp.Decision, error) {
-	if made, err := t.records.Decisions(store.ByRequest(r.ID)); len(made) > 0 || err != nil {
-		return firstOf(made), err
-	}
-	who := Who{Actor: d.Actor, Team: t.handle}
-	for _, id := range []string{r.Work, r.Replaces} {
-		if ref, _ := slp.ParseRef(id, "wdh"); ref.Team != "" {
-			if _, err := s.teamOf(who, ref); err != nil {
-				return nil, err
-			}
-		}
-	}
-	item, err := t.link(d, r.Work)
-	if err = cmp.Or(err, s.replace(t, d, r.Replaces), fence(t.Generation)); err != nil {
-		return nil, err
-	}
-	d.TeamID, d.Generation, d.CreatedAt = slp.Optional(t.ID), t.Number, slp.Time{Time: t.now}
-	change := t.Change(t.now)
-	if change.Decide(d); item != nil {
-		change.Record(item, d.Entry())
-	}
-	return d, t.commit(change)
-}
-
-func (s *Service) decideAtHub(who Who, r *slp.Request, d *slp.Decision) (*slp.Decision, error) {
-	s.Hub.Lock()
-	defer s.Hub.Unlock()
-	if made, err := s.Hub.Decisions(store.ByRequest(r.ID)); len(made) > 0 || err != nil {
-		return firstOf(made), err
-	}
-	var team *store.Team
+// teamConcerned returns the caller's team, or at the Hub the one that the decision names, if any.
+func (s *Service) teamConcerned(who Who, r *slp.Request) (*store.Team, error) {
+	team := who.Team
 	for _, id := range []string{r.Work, r.Replaces} {
 		if ref, _ := slp.ParseRef(id, "wdh"); id != "" && ref.Kind != slp.HubDecisionRecord {
 			named, err := s.teamOf(who, ref)
@@ -82,67 +45,91 @@ func (s *Service) decideAtHub(who Who, r *slp.Request, d *slp.Decision) (*slp.De
 			team = named
 		}
 	}
-	d.CreatedAt = slp.Time{Time: s.Now()}
-	if team == nil {
-		if err := s.replace(nil, d, r.Replaces); err != nil {
-			return nil, err
-		}
-		return d, s.Hub.Decide(d)
-	}
-	return d, s.inTurn(who, team, func(t *turn) error {
-		if _, err := t.link(d, r.Work); err != nil {
-			return err
-		}
-		if err := s.replace(t, d, r.Replaces); err != nil {
-			return err
-		}
-		if d.TeamID = slp.Optional(t.ID); !t.Stopped() {
-			d.Generation = t.Number
-		}
-		s.behind(team)
-		if err := s.Hub.Decide(d); err != nil {
-			return err
-		}
-		_ = s.catchUp(t) // the decision stands either way, and the loop tries again
-		s.Wake(team)
-		return nil
-	})
+	return team, nil
 }
 
-// link ties the decision to the item that id names, if it names one.
-func (t *turn) link(d *slp.Decision, id string) (item *slp.Item, err error) {
-	if id == "" {
-		return item, nil
+// decide commits the request's decision, unless it has already. t is nil if no team is concerned.
+func (s *Service) decide(t *turn, actor slp.Actor, r *slp.Request) (*slp.Decision, error) {
+	find := s.Hub.Decisions
+	if actor != slp.Hub {
+		find = t.records.Decisions
 	}
-	ref, _ := slp.ParseRef(id, "w")
-	if item, err = t.item(slp.WorkID(ref.Number), d.Actor); err != nil {
+	if made, err := find(store.ByRequest(r.ID)); len(made) > 0 || err != nil {
+		return firstOf(made), err
+	}
+	d := &slp.Decision{Actor: actor, Choice: r.Text, Why: r.Reason, Request: r.ID, CreatedAt: slp.Time{Time: s.Now()}}
+	item, err := s.admitDecision(t, d, r)
+	if err != nil {
 		return nil, err
 	}
-	d.WorkID = slp.Optional(item.ID.String())
-	_, err = t.admit(item, d.Entry())
-	return item, err
+	if t == nil {
+		return d, s.Hub.Decide(d)
+	}
+	if d.TeamID, d.Generation = slp.Optional(t.ID), t.Number; actor != slp.Hub {
+		change := t.Change(t.now)
+		if change.Decide(d); item != nil {
+			change.Record(item, d.Entry())
+		}
+		return d, t.commit(change)
+	}
+	s.behind(t.handle)
+	if err := s.Hub.Decide(d); err != nil {
+		return nil, err
+	}
+	if s.catchUp(t) != nil {
+		s.Wake(t.handle) // the decision stands, and the loop tries again
+	}
+	return d, nil
 }
 
-// replace has the decision replace the one that id names, if it names one.
-func (s *Service) replace(t *turn, d *slp.Decision, id string) error {
-	if id == "" {
-		return nil
+// admitDecision checks in the public order: subjects, authority, state. It gives d its scope
+// and links, and returns the item that d concerns, if any.
+func (s *Service) admitDecision(t *turn, d *slp.Decision, r *slp.Request) (item *slp.Item, err error) {
+	var old *slp.Decision
+	if ref, _ := slp.ParseRef(r.Replaces, "dh"); r.Replaces != "" {
+		if old, err = s.decision(t, ref); err != nil {
+			return nil, err
+		}
 	}
-	ref, _ := slp.ParseRef(id, "dh")
-	old, err := s.decision(t, ref)
-	switch {
-	case err != nil:
-		return err
-	case old.Actor.Outranks(d.Actor):
-		return forbidden("%s is a decision of %s scope, which is above yours", old.ID, old.Scope).
+	if r.Work != "" {
+		if item, err = t.itemNamed(r.Work, d.Actor); err != nil {
+			return nil, err
+		}
+		d.WorkID = slp.Optional(item.ID.String())
+	}
+	if d.Scope, err = scopeOf(d.Actor, r.Scope); err != nil {
+		return nil, err
+	}
+	if old != nil && old.Actor.Outranks(d.Actor) {
+		return nil, forbidden("%s is a decision of %s scope, which is above yours", old.ID, old.Scope).
 			Hintf(`maestro work note <id> "<why it should change>" --blocked`)
-	case old.ReplacedBy != "":
-		return slp.Errorf(slp.InvalidState, "%s has already been replaced by %s", old.ID, old.ReplacedBy).Hintf("maestro status %s", old.ReplacedBy)
 	}
-	if d.Replaces = slp.Optional(old.ID); d.Actor == slp.Hub && old.Actor != slp.Hub {
-		d.Replaces = old.TeamID + ":" + d.Replaces
+	if item != nil {
+		_, err = t.admit(item, d.Entry())
+	} else if d.Actor != slp.Hub {
+		err = fence(t.Generation)
 	}
-	return nil
+	if err != nil || old == nil {
+		return item, err
+	}
+	if old.ReplacedBy != "" {
+		return nil, slp.Errorf(slp.InvalidState, "%s has already been replaced by %s", old.ID, old.ReplacedBy).
+			Hintf("maestro status %s", old.IDFor(d.Actor, string(old.ReplacedBy)))
+	}
+	// The team that the old decision bound must see what stands in its place.
+	d.Replaces, d.TeamID, d.Generation = slp.Optional(old.IDFor(d.Actor, old.ID)), old.TeamID, old.Generation
+	return item, nil
+}
+
+func scopeOf(actor slp.Actor, asked slp.Scope) (slp.Scope, error) {
+	own := map[slp.Actor]slp.Scope{slp.Lead: slp.ScopeTechnical, slp.Supervisor: slp.ScopeTeam, slp.Hub: slp.ScopeOwner}[actor]
+	switch {
+	case own == "":
+		return "", forbidden("a Peer proposes and does not decide").Hintf(`maestro work note <id> "<your proposal>" --blocked`)
+	case asked == "" || asked == own || asked == slp.ScopeCrossTeam && actor == slp.Hub:
+		return cmp.Or(asked, own), nil
+	}
+	return "", forbidden("%s does not decide in %s scope", actor, asked).Hintf("leave --scope out")
 }
 
 // decision finds a decision in the store that its id names. t may be nil for one of the Hub's.

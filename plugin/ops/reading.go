@@ -44,16 +44,8 @@ func (s *Service) Report(r *slp.Request) (team *store.Team, report slp.Report, e
 
 // Peek returns an item in full, and records nothing of the reading.
 func (s *Service) Peek(id string) (record slp.ItemRecord, err error) {
-	ref, _ := slp.ParseRef(id, "w")
-	team, err := s.teamOf(Who{}, ref)
-	if err != nil {
-		return record, err
-	}
-	err = s.inTurn(Who{}, team, func(t *turn) error {
-		item, err := t.item(slp.WorkID(ref.Number), slp.Hub)
-		if err == nil {
-			record, err = s.record(t, item)
-		}
+	err = s.onItem(Who{Actor: slp.Hub}, id, func(t *turn, item *slp.Item) (err error) {
+		record, err = s.record(t, item)
 		return err
 	})
 	return record, err

@@ -24,7 +24,7 @@ type Service struct {
 	Sights func(*store.Team) attention.Sights
 	Wake   func(*store.Team)
 
-	// caughtUp holds the teams for which no second step is outstanding.
+	// caughtUp holds, for each team with no second step outstanding, the open store that showed it.
 	caughtUp sync.Map
 }
 
@@ -47,7 +47,7 @@ func (s *Service) Identify(c slp.Caller, bound func(*slp.Generation, *slp.Seat) 
 		for i := range view.Seats {
 			seat := &view.Seats[i]
 			switch {
-			case c.Instance == seat.Instance && seat.State != slp.Gone:
+			case c.Instance != "" && c.Instance == seat.Instance && seat.State != slp.Gone:
 				return Who{seat.Name, team, c.Instance}, nil
 			case c.Instance == "" && c.PaneID != "" && c.Socket == view.Socket &&
 				(c.PaneID == seat.PaneID || c.PaneID == seat.FirstPaneID) && bound(view.Generation, seat):
@@ -98,6 +98,30 @@ func (s *Service) inTurn(who Who, team *store.Team, do func(*turn) error) error 
 	return do(t)
 }
 
+// inTurnIfAny is inTurn for what may concern no team. do is then given nil.
+func (s *Service) inTurnIfAny(who Who, team *store.Team, do func(*turn) error) error {
+	if team == nil {
+		return do(nil)
+	}
+	return s.inTurn(who, team, do)
+}
+
+// onItem runs do in a turn of the team that holds the item which id names.
+func (s *Service) onItem(who Who, id string, do func(*turn, *slp.Item) error) error {
+	ref, _ := slp.ParseRef(id, "w")
+	team, err := s.teamOf(who, ref)
+	if err != nil {
+		return err
+	}
+	return s.inTurn(who, team, func(t *turn) error {
+		item, err := t.itemNamed(id, who.Actor)
+		if err != nil {
+			return err
+		}
+		return do(t, item)
+	})
+}
+
 func (t *turn) commit(c *slp.Change) error {
 	defer func() { t.Team = t.handle.View() }()
 	return t.handle.Commit(c)
@@ -115,6 +139,11 @@ func (t *turn) item(id slp.WorkID, reader slp.Actor) (*slp.Item, error) {
 		err = slp.Errorf(slp.NotFound, "there is no item %s", id.For(reader, t.ID)).Hintf("maestro status --all")
 	}
 	return item, err
+}
+
+func (t *turn) itemNamed(id string, reader slp.Actor) (*slp.Item, error) {
+	ref, _ := slp.ParseRef(id, "w")
+	return t.item(slp.WorkID(ref.Number), reader)
 }
 
 // running refuses a write to a team that has stopped.
@@ -182,6 +211,9 @@ func forbidden(format string, args ...any) *slp.Error {
 func (s *Service) NoteConversation(who Who, conversations map[string]string) error {
 	view := who.Team.View()
 	seat := view.Seat(who.Actor)
+	if seat == nil || seat.Instance != who.instance {
+		return nil
+	}
 	id := conversations[seat.Harness]
 	if id == "" || len(id) > 100 || len(seat.Conversations) > 0 && seat.Conversations[len(seat.Conversations)-1] == id {
 		return nil

@@ -38,18 +38,17 @@ func (s *Service) CheckStart(who Who, r *slp.Request) (*store.Team, error) {
 	if info, err := os.Stat(r.Subject); err != nil || !info.IsDir() || !filepath.IsAbs(r.Subject) {
 		return nil, slp.Errorf(slp.NotFound, "%s is not a folder", r.Subject).Hintf(`maestro team start <path to the project> "<objective>"`)
 	}
-	if who.Actor != slp.Hub {
-		return nil, forbidden("only the Hub starts a team")
-	}
 	team, err := s.Hub.TeamAt(r.Subject)
-	if err != nil {
+	runs := team != nil && !team.View().Stopped()
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	if team == nil || team.View().Stopped() {
-		if r.Text == "" {
-			return nil, slp.Errorf(slp.NoActiveTeam, "no team runs in %s, and a new one needs an objective", r.Subject).
-				Hintf(`maestro team start %s "<objective>"`, slp.ShellQuote(r.Subject))
-		}
+	case !runs && r.Text == "":
+		return nil, slp.Errorf(slp.NoActiveTeam, "no team runs in %s, and a new one needs an objective", r.Subject).
+			Hintf(`maestro team start %s "<objective>"`, slp.ShellQuote(r.Subject))
+	case who.Actor != slp.Hub:
+		return nil, forbidden("only the Hub starts a team")
+	case !runs:
 		return nil, nil
 	}
 	t := team.View()

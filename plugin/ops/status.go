@@ -15,7 +15,7 @@ func (s *Service) Status(who Who, r *slp.Request) (any, error) {
 	ref, _ := slp.ParseRef(r.Subject, "wdh")
 	switch {
 	case ref.Kind == slp.WorkRecord:
-		return s.itemStatus(who, ref)
+		return s.itemStatus(who, r.Subject)
 	case r.Subject != "":
 		return s.decisionStatus(who, ref)
 	case who.Team != nil:
@@ -64,8 +64,8 @@ func (s *Service) seatStatus(who Who, r *slp.Request) (status slp.Status, err er
 			status.Decisions = slices.DeleteFunc(status.Decisions, func(d slp.Decision) bool { return d.ReplacedBy != "" })
 		}
 		items = slices.DeleteFunc(slices.Clone(items), func(i *slp.Item) bool { return !i.VisibleTo(who.Actor) })
-		if r.Brief && !r.All && len(items) > briefItems {
-			items, status.More = mostPressing(items, who.Actor), len(items)-briefItems
+		if r.Brief && !r.All {
+			items, status.More = mostPressing(items, who.Actor), max(len(items)-briefItems, 0)
 		}
 		for _, item := range items {
 			view, err := s.itemView(t, item, r.Brief)
@@ -91,7 +91,7 @@ func mostPressing(items []*slp.Item, seat slp.Actor) []*slp.Item {
 			rest = append(rest, item)
 		}
 	}
-	return slices.Concat(held, owed, rest)[:briefItems]
+	return slices.Concat(held, owed, rest)[:min(len(items), briefItems)]
 }
 
 func (t *turn) answerChallenge(name slp.Actor, answer string) error {
@@ -109,16 +109,8 @@ func (t *turn) answerChallenge(name slp.Actor, answer string) error {
 	return t.save(g)
 }
 
-func (s *Service) itemStatus(who Who, ref slp.Ref) (record slp.ItemRecord, err error) {
-	team, err := s.teamOf(who, ref)
-	if err != nil {
-		return record, err
-	}
-	err = s.inTurn(who, team, func(t *turn) error {
-		item, err := t.item(slp.WorkID(ref.Number), who.Actor)
-		if err != nil {
-			return err
-		}
+func (s *Service) itemStatus(who Who, id string) (record slp.ItemRecord, err error) {
+	err = s.onItem(who, id, func(t *turn, item *slp.Item) (err error) {
 		if err := item.Authorize(slp.Entry{Actor: who.Actor}, t.ID); err != nil {
 			return err
 		}
@@ -139,23 +131,21 @@ func (s *Service) itemStatus(who Who, ref slp.Ref) (record slp.ItemRecord, err e
 }
 
 func (s *Service) decisionStatus(who Who, ref slp.Ref) (result slp.DecisionResult, err error) {
-	find := func(t *turn) error {
-		d, err := s.decision(t, ref)
-		if err == nil {
-			result.Decision = *d
+	team := who.Team
+	if ref.Kind == slp.DecisionRecord {
+		if team, err = s.teamOf(who, ref); err != nil {
+			return result, err
 		}
-		return err
 	}
-	if result.Next = "maestro status"; who.Team != nil {
-		result.Next = who.Team.View().Next(who.Actor, nil)
-	}
-	if ref.Kind == slp.HubDecisionRecord {
-		err = find(nil)
-		return result, err
-	}
-	team, err := s.teamOf(who, ref)
-	if err == nil {
-		err = s.inTurn(who, team, find)
-	}
+	err = s.inTurnIfAny(who, team, func(t *turn) error {
+		d, err := s.decision(t, ref)
+		if err != nil {
+			return err
+		}
+		if result.Decision, result.Next = *d, "maestro status"; who.Team != nil {
+			result.Next = t.Next(who.Actor, nil)
+		}
+		return nil
+	})
 	return result, err
 }

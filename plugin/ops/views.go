@@ -20,6 +20,9 @@ func (s *Service) TeamView(team *store.Team, brief bool) slp.TeamView {
 	}
 	view := generationView(t.Generation, brief)
 	view.State, view.Stopping, view.WorkCounts = slp.Running, t.Stopping(), t.Counts
+	if t.Stop.Emergency {
+		view.AbandonedWorkCount = t.Counts.Unfinished()
+	}
 	view.WorkspaceID = slp.Optional(t.Workspace.ID)
 	view.NeedsHuman = attention.NeedsHuman(t, sights, s.Now())
 	if t.RuntimePane.State == slp.Ready {

@@ -15,7 +15,7 @@ func (s *Service) Take(who Who, r *slp.Request) (record slp.ItemRecord, err erro
 	err = s.write(who, r, slp.Entry{Act: slp.ActTake}, func(t *turn, item *slp.Item, repeated bool) (err error) {
 		record, err = s.record(t, item)
 		record.Guide = slp.Guide{Repeated: repeated, Next: t.Next(who.Actor, item)}
-		if who.Actor == slp.Lead && !t.InFlightBelow(slp.Lead) {
+		if who.Actor == slp.Lead && t.ShouldWork(item) {
 			record.Next = `do it, or hand out parts with maestro work add "<brief>" --to <name>; ` + record.Next
 		}
 		return err
@@ -36,13 +36,13 @@ func (s *Service) Accept(who Who, r *slp.Request) (slp.WorkResult, error) {
 // Return hands an item to its reviewer, with a snapshot if its holder has a worktree.
 func (s *Service) Return(who Who, r *slp.Request) (slp.WorkResult, error) {
 	entry := slp.Entry{Act: slp.ActReturn, Body: r.Text, Proof: r.Proof, Blocker: r.Blocker, Risk: r.Risk}
-	if who.Team != nil && who.Team.View().Seat(who.Actor).Worktree != "" {
+	if who.Actor.Role() == slp.RolePeer {
 		defer who.Team.LockTree(who.Actor)()
 		ref, _ := slp.ParseRef(r.Subject, "w")
 		view := who.Team.View()
 		// A return that is going to be refused makes no snapshot.
-		if item := view.Item(slp.WorkID(ref.Number)); item != nil && item.HeldBy(who.Actor) && !view.Stopping() &&
-			item.Unread == 0 && item.Refusal.Request != r.ID {
+		if item := view.Item(slp.WorkID(ref.Number)); item != nil && item.Worktree != "" && item.HeldBy(who.Actor) &&
+			!view.Stopping() && item.UnreadFrom(r.ID) == 0 {
 			snapshot, err := worktree.Of(view.Generation, who.Actor).Snapshot()
 			if err != nil {
 				return slp.WorkResult{}, err
@@ -70,16 +70,7 @@ func (s *Service) result(t *turn, who Who, r *slp.Request, item *slp.Item) (slp.
 // write appends the caller's entry to the item that the request names, and then calls show.
 func (s *Service) write(who Who, r *slp.Request, e slp.Entry, show func(t *turn, item *slp.Item, repeated bool) error) error {
 	e.Actor, e.Request = who.Actor, r.ID
-	ref, _ := slp.ParseRef(r.Subject, "w")
-	team, err := s.teamOf(who, ref)
-	if err != nil {
-		return err
-	}
-	return s.inTurn(who, team, func(t *turn) error {
-		item, err := t.item(slp.WorkID(ref.Number), who.Actor)
-		if err != nil {
-			return err
-		}
+	return s.onItem(who, r.Subject, func(t *turn, item *slp.Item) error {
 		if written, err := t.records.WrittenBy(r.ID); err != nil {
 			return err
 		} else if written != 0 {
@@ -134,14 +125,17 @@ func sameReturn(records *store.Records, item *slp.Item, e slp.Entry) (bool, erro
 
 // refuseUnread stops a return once, to print what the holder has not been shown.
 func (t *turn) refuseUnread(item *slp.Item, e slp.Entry) error {
-	from := item.Unread
-	if item.Refusal.Request == e.Request {
-		from = item.Refusal.From
-	}
+	from := item.UnreadFrom(e.Request)
 	if from == 0 {
 		return nil
 	}
-	entries, err := t.records.Entries(item.ID, 0)
+	// The refusal ends the holder's waiting notices, so it prints what they point at too.
+	for _, n := range t.Notices {
+		if n.Item == item.ID && n.To == e.Actor && n.Kind == slp.News {
+			from = min(from, n.Entry)
+		}
+	}
+	entries, err := t.records.Entries(item.ID, from)
 	if err != nil {
 		return err
 	}
@@ -149,7 +143,7 @@ func (t *turn) refuseUnread(item *slp.Item, e slp.Entry) error {
 	for _, entry := range entries {
 		switch {
 		case !entry.Actor.Outranks(e.Actor):
-		case entry.Act == slp.ActNote && entry.ID >= from:
+		case entry.Act == slp.ActNote:
 			fmt.Fprintf(&unread, "\nnote from %s: %s", entry.Actor, entry.Body)
 		case entry.Act == slp.ActDecide:
 			fmt.Fprintf(&unread, "\ndecided by %s: %s\nwhy: %s", entry.Actor, entry.Body, entry.Proof)

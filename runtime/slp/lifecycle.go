@@ -61,6 +61,14 @@ type Refusal struct {
 	From    int    `json:"from"`
 }
 
+// UnreadFrom returns the first entry that a return with this request id is refused for, or zero.
+func (i *Item) UnreadFrom(request string) int {
+	if request != "" && request == i.Refusal.Request {
+		return i.Refusal.From
+	}
+	return i.Unread
+}
+
 // Reviewer returns who accepts the item.
 func (i *Item) Reviewer() Actor { return i.AssignedTo.Above() }
 

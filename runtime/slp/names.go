@@ -65,7 +65,7 @@ func ParseRef(id, kinds string) (Ref, error) {
 		team, local = "", team
 	}
 	if len(local) > 1 && strings.Contains(kinds, local[:1]) && (!qualified || team != "" && local[0] != HubDecisionRecord) {
-		if number, err := strconv.ParseUint(local[1:], 10, 31); err == nil {
+		if number, err := strconv.ParseUint(local[1:], 10, 31); err == nil && number > 0 {
 			return Ref{team, local[0], int(number)}, nil
 		}
 	}

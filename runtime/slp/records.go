@@ -2,6 +2,7 @@ package slp
 
 import (
 	"encoding/json"
+	"fmt"
 	"time"
 )
 
@@ -111,7 +112,15 @@ type Decision struct {
 
 // Entry is the decision as its item's history holds it.
 func (d *Decision) Entry() Entry {
-	return Entry{Act: ActDecide, Actor: d.Actor, Body: d.Choice, Proof: d.Why, Request: "decision " + d.ID}
+	return Entry{Act: ActDecide, Actor: d.Actor, Body: d.Choice, Proof: d.Why, Request: fmt.Sprintf("decision %s g%d", d.ID, d.Generation)}
+}
+
+// IDFor writes an id of the decision's team as reader must type it: the Hub needs the team.
+func (d *Decision) IDFor(reader Actor, id string) string {
+	if reader == Hub && id[0] != HubDecisionRecord {
+		return string(d.TeamID) + ":" + id
+	}
+	return id
 }
 
 // Tokens is what a seat's conversations have used. Input excludes what came from the cache.

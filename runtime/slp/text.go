@@ -42,6 +42,19 @@ func Inert(text string) string {
 	return out.String()
 }
 
+// InertJSON escapes what could steer a terminal and JSON lets stand. The values stay the same.
+func InertJSON(encoded []byte) []byte {
+	out := make([]byte, 0, len(encoded))
+	for _, r := range string(encoded) {
+		if r > '~' && steers(r) {
+			out = fmt.Appendf(out, `\u%04x`, r)
+		} else {
+			out = utf8.AppendRune(out, r)
+		}
+	}
+	return out
+}
+
 // Shorten returns text as one line of at most limit characters with no control bytes.
 // It ends in an ellipsis if anything was left out.
 func Shorten(text string, limit int) string {

@@ -27,6 +27,9 @@ CREATE TRIGGER charters_never_change BEFORE UPDATE ON charters
 BEGIN SELECT RAISE(ABORT, 'charters are append-only'); END;
 CREATE TRIGGER charters_never_go BEFORE DELETE ON charters
 BEGIN SELECT RAISE(ABORT, 'charters are append-only'); END;
+CREATE TRIGGER charters_never_replaced BEFORE INSERT ON charters
+WHEN EXISTS (SELECT 1 FROM charters WHERE team = NEW.team AND number = NEW.number)
+BEGIN SELECT RAISE(ABORT, 'charters are append-only'); END;
 
 -- standing holds the bindings and the stop, as JSON. A generation is active until it has
 -- stopped and the Hub has been told.
@@ -43,3 +46,8 @@ CREATE UNIQUE INDEX one_active_generation ON generations (team) WHERE active;
 
 CREATE TRIGGER stopped_for_good BEFORE UPDATE ON generations WHEN NOT OLD.active
 BEGIN SELECT RAISE(ABORT, 'a stopped generation never changes'); END;
+CREATE TRIGGER generations_never_go BEFORE DELETE ON generations
+BEGIN SELECT RAISE(ABORT, 'generations are append-only'); END;
+CREATE TRIGGER generations_never_replaced BEFORE INSERT ON generations
+WHEN EXISTS (SELECT 1 FROM generations WHERE team = NEW.team AND number = NEW.number OR tag = NEW.tag)
+BEGIN SELECT RAISE(ABORT, 'generations are append-only'); END;

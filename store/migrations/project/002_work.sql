@@ -11,6 +11,9 @@ CREATE INDEX items_by_generation ON items (generation, live);
 
 CREATE TRIGGER items_keep_their_objective BEFORE UPDATE OF id, generation, summary ON items
 BEGIN SELECT RAISE(ABORT, 'objectives are append-only'); END;
+CREATE TRIGGER items_never_replaced BEFORE INSERT ON items
+WHEN EXISTS (SELECT 1 FROM items WHERE id = NEW.id AND (generation, summary) != (NEW.generation, NEW.summary))
+BEGIN SELECT RAISE(ABORT, 'objectives are append-only'); END;
 CREATE TRIGGER items_never_go BEFORE DELETE ON items
 BEGIN SELECT RAISE(ABORT, 'items are append-only'); END;
 
