@@ -173,7 +173,12 @@ func (m *model) visit(p place) tea.Cmd {
 		if p.pane == "" {
 			return remark("There is no pane to go to.")
 		}
-		if err := (herdr.Client{Socket: p.socket}).Focus(p.pane); err != nil {
+		client := herdr.Client{Socket: p.socket}
+		if m.overlay && m.own.socket == p.socket {
+			// An overlay zooms its tab, and Herdr leaves that so if the focus moves within the tab.
+			_ = client.Call("pane.zoom", map[string]string{"pane_id": m.own.pane, "mode": "off"}, nil)
+		}
+		if err := client.Focus(p.pane); err != nil {
 			return remark(err.Error())
 		}
 		switch own := m.own; {

@@ -109,13 +109,14 @@ func (r *reader) inSight(now time.Time) bool {
 	return client.Call("tab.get", map[string]string{"tab_id": r.tab}, &result) != nil || result.Tab.Focused
 }
 
-// telling returns the lines of a screen that say something, made inert: no blank lines or
-// rules, and nothing from a harness's input box down.
+// telling returns the lines of a screen that say something, made inert: no blank lines, drawings
+// or hints at the right edge, and nothing from a harness's input box down.
 func telling(text string) []string {
 	var lines []string
 	screen := strings.Split(inert(text), "\n")
 	for _, line := range screen[:inputBox(screen)] {
-		if !isRule(line) && strings.ContainsFunc(line, func(r rune) bool { return !unicode.IsSpace(r) && !isFrame(r) }) {
+		drawn := !strings.ContainsFunc(line, func(r rune) bool { return !unicode.In(r, unicode.White_Space, unicode.So) })
+		if hint := strings.HasPrefix(line, strings.Repeat(" ", 32)); !drawn && !hint && !isRule(line) {
 			lines = append(lines, strings.TrimRightFunc(line, unicode.IsSpace))
 		}
 	}
@@ -141,9 +142,6 @@ func inputBox(screen []string) int {
 
 // isRule is also true of a rule with a title in it.
 func isRule(line string) bool { return strings.HasPrefix(line, "──") }
-
-// isFrame reports whether r is one of Unicode's box-drawing or block characters.
-func isFrame(r rune) bool { return r >= '─' && r <= '▟' }
 
 // inert is slp.Inert for a grid of cells, where a tab has no width of its own.
 func inert(text string) string { return strings.ReplaceAll(slp.Inert(text), "\t", "    ") }

@@ -216,8 +216,8 @@ func TestEnterGoesToTheNeedAndClosesAnOverlay(t *testing.T) {
 	}
 	term.press("\r")
 	term.ends()
-	if term.herdr.called("pane.focus w1:p3") != 1 {
-		t.Error("Enter did not go to the pane that needs the human")
+	if term.herdr.called("pane.focus w1:p3") != 1 || term.herdr.called("pane.zoom w9:p9") != 1 {
+		t.Error("Enter did not end the zoom and go to the pane that needs the human")
 	}
 }
 

@@ -212,11 +212,12 @@ func TestTokens(t *testing.T) {
 
 func TestTellingLeavesOutTheInputBox(t *testing.T) {
 	for screen, want := range map[string][]string{
-		"❯ go\n\n● Done.\n\n── peer ─\n❯\u00a0\n────\n  ? for shortcuts": {"❯ go", "● Done."},
-		"› go\n• Done.\n\n› Ask Codex to do anything\n\n  gpt · ~/shop":  {"› go", "• Done."},
-		"› go\nRun it?\n› 1. Yes\n  2. No":                               {"› go", "Run it?", "› 1. Yes", "  2. No"},
-		"❯ go\n────\n Proceed?\n ❯ 1. Yes":                               {"❯ go", " Proceed?", " ❯ 1. Yes"},
-		"claude: not found\n❯ ":                                          {"claude: not found", "❯"},
+		"❯ go\n\n● Done.\n\n── peer ─\n❯\u00a0\n────\n  ? for shortcuts":  {"❯ go", "● Done."},
+		"› go\n• Done.\n\n› Ask Codex to do anything\n\n  gpt · ~/shop":   {"› go", "• Done."},
+		"› go\nRun it?\n› 1. Yes\n  2. No":                                {"› go", "Run it?", "› 1. Yes", "  2. No"},
+		"❯ go\n────\n Proceed?\n ❯ 1. Yes":                                {"❯ go", " Proceed?", " ❯ 1. Yes"},
+		"claude: not found\n❯ ":                                           {"claude: not found", "❯"},
+		"● Done.\n ⠈⠙⠛⠿\n" + strings.Repeat(" ", 70) + "● high · /effort": {"● Done."},
 	} {
 		if got := telling(screen); !slices.Equal(got, want) {
 			t.Errorf("%q: got %q, want %q", screen, got, want)
