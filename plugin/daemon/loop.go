@@ -177,7 +177,7 @@ func (l *loop) supervise(r reasons, began time.Time) (settled bool, err error) {
 	l.serveChannels(ticked)
 
 	var storeErr error
-	if !l.team.View().Stopping() {
+	if view := l.team.View(); !view.Stopping() && (ticked || view.Card == 0) {
 		storeErr = l.ops.CatchUp(l.team)
 	}
 	again, err := l.keeper.Converge(hints)

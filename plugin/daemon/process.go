@@ -43,6 +43,12 @@ func Start(room slp.Room) error {
 	if err := os.Mkdir(room.Private(), 0o700); err != nil && !errors.Is(err, os.ErrExist) {
 		return slp.Errorf(slp.PluginUnavailable, "cannot use the Hub room: %v", err).Hintf("maestro install")
 	}
+	// After a crash every caller comes here at once, and one process is enough.
+	lock := flock.New(room.Lock())
+	if free, err := lock.TryLock(); err == nil && !free {
+		return nil
+	}
+	_ = lock.Unlock()
 	log, err := os.OpenFile(room.Log(), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
 		return slp.Errorf(slp.PluginUnavailable, "cannot start the plugin process: %v", err)
@@ -76,8 +82,11 @@ type process struct {
 // Serve is the plugin process's main function.
 func Serve(room slp.Room) error {
 	lock := flock.New(room.Lock())
-	if held, err := lock.TryLock(); !held {
-		return err
+	// Start takes the lock for an instant, to see whether it is free.
+	brief, cancel := context.WithTimeout(context.Background(), 50*time.Millisecond)
+	defer cancel()
+	if held, _ := lock.TryLockContext(brief, 5*time.Millisecond); !held {
+		return nil
 	}
 	ctx, quit := ossignal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
 	defer quit()

@@ -48,15 +48,19 @@ func (p *process) handle(ctx context.Context, folder string, message []byte) []b
 	return encoded
 }
 
-// answer checks a request and its caller, and routes it.
+// answer keeps one request's panic from ending every team's supervision.
 func (e *engine) answer(ctx context.Context, folder string, r *slp.Request) (reply slp.Reply[any], err error) {
 	defer func() {
-		// One team's bad record must not end every team's supervision.
 		if cause := recover(); cause != nil {
 			e.log.Error("request failed", "op", r.Op, "panic", cause, "stack", string(debug.Stack()))
 			err = slp.Errorf(slp.Internal, "%v", cause).Hintf("see %s", e.room.Log())
 		}
 	}()
+	return e.route(ctx, folder, r)
+}
+
+// route checks a request and its caller, and runs it.
+func (e *engine) route(ctx context.Context, folder string, r *slp.Request) (reply slp.Reply[any], err error) {
 	if err := r.Validate(); err != nil {
 		return reply, err
 	}

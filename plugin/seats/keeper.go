@@ -60,12 +60,12 @@ type Keeper struct {
 // A launch is what is remembered, and not stored, about a seat's current launch.
 type launch struct {
 	instance string
-	// typed counts the launcher's lines. question is the line on which its shell seems stuck.
-	typed    int
-	typedAt  time.Time
-	question string
-	namedAt  time.Time
-	display  string
+	// typed counts the launcher's lines. question is the line of screen on which its shell seems stuck.
+	typed            int
+	typedAt          time.Time
+	question, screen string
+	namedAt          time.Time
+	display          string
 	// seenAt is when it was last known to live, and missedAt when it was first missed.
 	seenAt, missedAt time.Time
 }

@@ -78,7 +78,11 @@ func (k *Keeper) typeLauncher(seat *slp.Seat) error {
 	l.typed, l.typedAt = min(l.typed+1, launcherTries), k.Now()
 	k.callAgain(launcherPause)
 	// The spaces feed a question that reads one key, and keep the line out of the history.
-	return k.Herdr.RunLine(seat.PaneID, fmt.Sprintf(`    "$%s" slp seat %s`, slp.EnvLauncher, seat.Instance))
+	err := k.Herdr.RunLine(seat.PaneID, fmt.Sprintf(`    "$%s" slp seat %s`, slp.EnvLauncher, seat.Instance))
+	if err != nil {
+		l.typed = min(l.typed, launcherTries-1)
+	}
+	return err
 }
 
 // shellAnswered watches a shell that has eaten every line, and reports when the human has got
@@ -92,8 +96,9 @@ func (k *Keeper) shellAnswered(seat *slp.Seat, l *launch) (bool, error) {
 	case l.question == "" && (last == "" || strings.Contains(last, seat.Instance)):
 		return false, nil // the line's echo: the shell is only slow, and will get to it
 	case l.question == "":
-		l.question = last
-	case !strings.HasPrefix(last, l.question):
+		l.question, l.screen = last, screen
+	case screen != l.screen && (last == l.question || !strings.HasPrefix(last, l.question)):
+		// The screen has moved on, and no answer is half typed.
 		l.question = ""
 		return true, nil
 	}
@@ -145,7 +150,7 @@ func (k *Keeper) Judge(sights attention.Sights) (again time.Time, err error) {
 		if asking == "" && (wasAsking || !overdue) {
 			state, overdue = slp.Starting, false
 		} else if asking == "" {
-			trouble = fmt.Sprintf("has not answered its ready challenge within %s", view.Config.ReadyTimeout)
+			trouble = fmt.Sprintf("has not reported ready within %s", view.Config.ReadyTimeout)
 		}
 		if !overdue {
 			k.callAgain(max(left, 0))

@@ -116,7 +116,6 @@ func (p *Plan) escalate(n *slp.Notice) {
 	spent := *n
 	spent.Escalated = true
 	p.Amend(spent)
-	p.passed(p.Now.Add(time.Millisecond)) // look again at once, for the line below and the next try
 	above := n.To.Above()
 	told := slices.ContainsFunc(p.Notices, func(other *slp.Notice) bool {
 		return other.Kind == slp.Unanswered && other.About == n.To && other.Item == n.Item && other.Typed == 0

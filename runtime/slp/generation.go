@@ -149,7 +149,7 @@ const MaxFailures = 3
 // The troubles of a launch that the human ends by answering in its pane.
 const (
 	TroubleDialog = "waits in a dialog"
-	TroubleShell  = "has not started: its shell seems to be asking something"
+	TroubleShell  = "has not started: its shell waits for an answer, or for Enter"
 )
 
 // A Seat is a wanted pane, and the binding of its current launch.

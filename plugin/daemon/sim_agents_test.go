@@ -1,0 +1,257 @@
+package daemon
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"maestro/runtime/slp"
+)
+
+// The simulation's agents. Each knows nothing but what the next: lines tell it.
+
+type simAgent struct {
+	pid            int
+	pane           *simPane
+	seat, instance string
+	runtime, dead  bool
+	bornAt, diedAt time.Time
+
+	screen                     screenMode
+	working, stuck, background bool
+	// challenge is what its latest first prompt said, and next its last next: line.
+	challenge, next string
+	again           bool
+}
+
+func (s *sim) newAgent(pane *simPane) *simAgent {
+	a := &simAgent{pid: len(s.agents) + 100, pane: pane, screen: emptyBox, bornAt: s.clock}
+	s.agents = append(s.agents, a)
+	return a
+}
+
+func (s *sim) alive(pid int) bool { return !s.agents[pid-100].dead }
+
+func (s *sim) kill(a *simAgent) {
+	a.dead, a.diedAt = true, s.clock
+	s.changed(a)
+}
+
+// launchIn is the launcher: it claims its launch, trying again across crashes.
+func (s *sim) launchIn(pane *simPane, instance string, runtime bool) {
+	if !slices.Contains(s.panes, pane) || pane.stranger || s.down || pane.process != nil && !pane.process.dead {
+		return
+	}
+	a := s.newAgent(pane)
+	a.instance, a.runtime, a.dead = instance, runtime, true
+	s.surviving(func() {
+		view := s.team().View()
+		for _, seat := range view.Bindings() {
+			if l := s.engine.loop(s.team()); seat.Instance == instance && l != nil {
+				_, err := l.keeper.Claim(seat, slp.Caller{PID: a.pid})
+				a.dead, a.seat, a.challenge = err != nil, string(seat.Name), seat.Challenge
+				l.wake()
+			}
+		}
+	})
+	if a.dead && runtime {
+		s.removePane(pane)
+	}
+	if a.dead {
+		return
+	}
+	pane.process = a
+	if s.fault(deaths, 0.1) {
+		s.kill(a)
+	} else if !runtime {
+		if s.fault(screens, 0.1) {
+			s.obstruct(a, quietDialog)
+		}
+		s.prompt(a, "")
+	}
+}
+
+// changed is Herdr's hook, which may be lost, late or repeated.
+func (s *sim) changed(a *simAgent) {
+	for range 1 + s.rand.IntN(2) {
+		if !s.fault(lostEvents, 0.5) {
+			s.after(s.upTo(400*time.Millisecond), func() {
+				s.surviving(func() { s.engine.lookAgain(&slp.Request{Caller: slp.Caller{PaneID: a.pane.ID}}) })
+			})
+		}
+	}
+}
+
+// obstruct has the agent's screen show something else, for a while or until the human comes.
+func (s *sim) obstruct(a *simAgent, mode screenMode) {
+	a.screen = mode
+	s.changed(a)
+	if s.rand.IntN(3) > 0 {
+		s.after(s.upTo(20*time.Minute), func() { a.screen = emptyBox; s.changed(a) })
+	}
+}
+
+func (s *sim) prompt(a *simAgent, text string) {
+	if _, challenge, found := strings.Cut(text, "ready challenge "); found {
+		a.challenge = strings.Fields(challenge)[0]
+	}
+	if a.again = a.working; a.working || a == s.hubAgent {
+		return
+	}
+	a.working, a.next = true, ""
+	s.changed(a)
+	s.think(a)
+}
+
+func (s *sim) think(a *simAgent) {
+	pause := time.Second + s.upTo(20*time.Second)
+	if s.rand.IntN(40) == 0 {
+		pause = s.upTo(10 * time.Minute)
+	}
+	s.after(pause, func() {
+		switch {
+		case a.dead:
+		case a.screen == approval || a.screen == quietDialog:
+			s.after(time.Minute, func() { s.think(a) })
+		case s.clock.Before(s.outageUntil) || s.fault(ignoredNotices, 0.15) || !s.act(a):
+			a.working = false
+			if s.changed(a); a.again {
+				s.prompt(a, "")
+			}
+		default:
+			s.think(a)
+		}
+	})
+}
+
+// act runs the agent's next command, and reports whether its turn goes on.
+func (s *sim) act(a *simAgent) bool {
+	if s.fault(rogues, 0.2) {
+		ops := []slp.Request{{Op: slp.OpTake}, {Op: slp.OpAccept, Flag: slp.Accepted}, {Op: slp.OpReturn, Text: s.text()}, {Op: slp.OpNote, Text: s.text()}}
+		r, view := ops[s.rand.IntN(len(ops))], s.team().View()
+		r.Subject = (view.Card + slp.WorkID(s.rand.IntN(int(view.LastWork-view.Card)+1))).String()
+		s.do(a, r)
+	}
+	next, id := a.next, ""
+	for word := range strings.FieldsSeq(strings.ReplaceAll(next, ",", "")) {
+		if _, err := slp.ParseRef(word, "w"); err == nil && id == "" {
+			id = word
+		}
+	}
+	r := slp.Request{Subject: id, Op: slp.OpNote, Text: s.text()}
+	switch {
+	case next == "":
+		r = slp.Request{Op: slp.OpStatus, Ready: a.challenge}
+	case strings.HasPrefix(next, "end your turn"):
+		return false
+	case strings.HasPrefix(next, "maestro status"):
+		r = slp.Request{Op: slp.OpStatus, Subject: id}
+	case strings.HasPrefix(next, "maestro work take"):
+		r = slp.Request{Op: slp.OpTake, Subject: id}
+	case strings.HasPrefix(next, "maestro work accept"):
+		if r.Flag = slp.Rework; !s.detour() {
+			r = slp.Request{Op: slp.OpAccept, Subject: id, Flag: slp.Accepted}
+		}
+	case strings.HasPrefix(next, "maestro work note"):
+		if s.detour() {
+			r.Flag = slp.Blocked
+		} else if s.rand.IntN(3) == 0 {
+			r = slp.Request{Op: slp.OpDecide, Text: r.Text, Reason: "because", Work: id}
+		}
+	case a.seat == string(slp.Lead) && s.peerItems > 0:
+		for range 1 + s.rand.IntN(s.peerItems) {
+			s.peerItems--
+			a.next = s.do(a, slp.Request{Op: slp.OpAdd, Text: s.text(), To: string(rune('a' + s.rand.IntN(2)))})
+		}
+		return true
+	case s.detour():
+		r.Flag = slp.Blocked
+	default:
+		r.Op = slp.OpReturn
+	}
+	a.next = s.do(a, r)
+	return true
+}
+
+// detour reports whether to ask or send back, as long as the run's allowance lasts.
+func (s *sim) detour() bool {
+	if s.detours == 0 || s.rand.IntN(3) > 0 {
+		return false
+	}
+	s.detours--
+	return true
+}
+
+func (s *sim) text() string {
+	s.serial++
+	return fmt.Sprintf("text %d", s.serial)
+}
+
+// do runs a command as an agent, or as the Hub for nil, and returns its next: line. Like a
+// real caller it sends the same request again after a crash.
+func (s *sim) do(a *simAgent, r slp.Request) (next string) {
+	s.serial++
+	r.ID, r.Brief, r.Caller.Cwd = fmt.Sprint(s.seed, "-", s.serial), true, string(s.room)
+	seat := "hub"
+	if a != nil {
+		r.Caller.Instance, seat = a.instance, a.seat
+	}
+	var data any
+	var err error
+	s.surviving(func() {
+		reply, callErr := s.engine.route(s.t.Context(), "", &r)
+		data, err = reply.Data, callErr
+		s.maybeCrash() // the reply is lost
+	})
+	s.tracef("%s: %s %s %s: %v", seat, r.Op, r.Subject, r.Flag, err)
+	if slp.Is(err, slp.Internal) || slp.Is(err, slp.StoreFailed) {
+		s.failf("%s failed: %v", r.Op, err)
+	}
+	if r.Text != "" {
+		s.acknowledged[r.Text] = err == nil
+	}
+	if err != nil {
+		if slp.Is(err, slp.RoleUnproven) {
+			return "end your turn"
+		}
+		return ""
+	}
+	if r.Op != slp.OpStatus {
+		s.movedAt = s.clock
+	}
+	switch data := data.(type) {
+	case slp.Status:
+		return data.Next
+	case slp.ItemRecord:
+		return data.Next
+	case slp.WorkResult:
+		return data.Next
+	case slp.DecisionResult:
+		return data.Next
+	}
+	return ""
+}
+
+// human does what the team says that it needs, and nothing else.
+func (s *sim) human(needs []slp.Need) {
+	for _, need := range needs {
+		s.tracef("the human sees %+v", need)
+		switch command := string(need.Command); {
+		case strings.HasPrefix(command, "maestro work note") && s.rand.IntN(2) == 0:
+			s.do(nil, slp.Request{Op: slp.OpDecide, Text: s.text(), Reason: "because", Work: strings.Fields(command)[3]})
+		case strings.HasPrefix(command, "maestro work note"):
+			s.do(nil, slp.Request{Op: slp.OpNote, Text: s.text(), Subject: strings.Fields(command)[3]})
+		case strings.HasPrefix(command, "maestro team start"):
+			s.surviving(func() { _, _ = s.engine.ops.Repair(s.team(), &slp.Request{}, slp.HubTarget{}) })
+		}
+		for _, p := range s.panes {
+			if a := p.process; p.ID == string(need.PaneID) && a == nil {
+				p.enters++
+			} else if p.ID == string(need.PaneID) && (a.screen != emptyBox || a.stuck) {
+				a.screen, a.stuck = emptyBox, false
+				s.changed(a)
+			}
+		}
+	}
+}

@@ -1,0 +1,284 @@
+package attention
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"maestro/runtime/slp"
+)
+
+const peer = slp.Actor("peer-api")
+
+// A night is a team on a fake clock, whose panes take every prompt and do nothing about it.
+type night struct {
+	t       *testing.T
+	team    *slp.Team
+	sights  Sights
+	began   time.Time
+	now     time.Time
+	typed   []string
+	flagged []slp.Flag
+}
+
+// newNight has the Lead hold the card w1, and wait on the Peer's OPEN w2.
+func newNight(t *testing.T) *night {
+	n := &night{t: t, began: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)}
+	n.now, n.sights = n.began, Sights{Since: n.began, Seats: map[slp.Actor]Sight{}}
+	g := &slp.Generation{ID: "shop", Number: 1, Project: "/shop", Charter: slp.Charter{Config: slp.DefaultConfig()}}
+	for _, name := range []slp.Actor{slp.Supervisor, slp.Lead, peer} {
+		g.Seats = append(g.Seats, slp.Seat{Name: name, State: slp.Ready, Launch: slp.Launch{PID: 1, PaneID: "pane of " + string(name)}})
+		n.see(name, slp.Resting)
+	}
+	n.see(slp.Hub, slp.Resting)
+	n.team = &slp.Team{Generation: g}
+	n.add(slp.Hub, slp.Lead)
+	n.write(1, slp.Lead, slp.ActTake, "")
+	n.add(slp.Lead, peer)
+	return n
+}
+
+func (n *night) add(by, to slp.Actor) {
+	c := n.team.Change(n.now)
+	c.Add(slp.Item{AssignedTo: to}, slp.Entry{Actor: by, Body: "do it"})
+	n.team = &c.Team
+}
+
+func (n *night) write(id slp.WorkID, by slp.Actor, act slp.Act, flag slp.Flag) {
+	c := n.team.Change(n.now)
+	c.Record(n.team.Item(id), slp.Entry{Actor: by, Act: act, Flag: flag, Body: "words"})
+	n.team = &c.Team
+}
+
+func (n *night) see(seat slp.Actor, activity slp.Activity) {
+	n.sights.Seats[seat] = n.sights.Seats[seat].Then(activity, "", n.now)
+}
+
+// pass lets time go by. Whoever is not the Peer reads a prompt at once.
+func (n *night) pass(d time.Duration) {
+	for end := n.now.Add(d); n.now.Before(end); n.now = n.now.Add(time.Second) {
+		for seat, sight := range n.sights.Seats {
+			n.sights.Seats[seat] = sight.Then(sight.Activity, sight.Unsafe, n.now)
+		}
+		plan := Decide(n.team, n.team.Item(1), n.sights, n.now)
+		for _, e := range plan.Entries {
+			n.flagged = append(n.flagged, e.Flag)
+		}
+		for _, prompt := range plan.Prompts {
+			n.typed = append(n.typed, fmt.Sprintf("%s %s %s", n.now.Sub(n.began), prompt.To, prompt.Text))
+			Typed(plan.Change, prompt)
+			if sight := n.sights.Seats[prompt.To]; prompt.To != peer {
+				sight.WorkedAt = n.now.Add(time.Millisecond)
+				n.sights.Seats[prompt.To] = sight
+			}
+		}
+		n.team = &plan.Team
+	}
+}
+
+// wantTyped compares the beginnings of the prompts since the last call.
+func (n *night) wantTyped(want ...string) {
+	n.t.Helper()
+	if !slices.EqualFunc(n.typed, want, strings.HasPrefix) {
+		n.t.Errorf("typed:\n%s\nwant:\n%s", strings.Join(n.typed, "\n"), strings.Join(want, "\n"))
+	}
+	n.typed = nil
+}
+
+func (n *night) wantNeeds(want ...string) {
+	n.t.Helper()
+	var got []string
+	for _, need := range NeedsHuman(n.team, n.sights, n.now) {
+		got = append(got, fmt.Sprint(need.Seat, " ", need.WorkID, " ", need.Reason))
+	}
+	if !slices.Equal(got, want) {
+		n.t.Errorf("needs %q, want %q", got, want)
+	}
+}
+
+func TestAnIgnoredDebtIsChasedThenGoesUpAndIsTriedSlowly(t *testing.T) {
+	n := newNight(t)
+	n.pass(7 * time.Minute)
+	const open = " peer-api [from lead][w2 OPEN] do it; read: maestro status w2"
+	n.wantTyped("0s"+open, "30s"+open, "1m30s"+open, "3m30s"+open)
+	n.wantNeeds()
+	n.pass(33 * time.Minute)
+	n.wantTyped("7m31s lead [attention] peer-api has not answered on w2; read: maestro status w2", "18m30s"+open, "33m30s"+open)
+	n.wantNeeds("peer-api w2 has not answered on w2")
+	n.write(2, peer, slp.ActTake, "")
+	n.wantNeeds()
+}
+
+func TestReadingEndsNoDebt(t *testing.T) {
+	n := newNight(t)
+	n.write(2, peer, slp.ActTake, "")
+	for _, entry := range []slp.Entry{{Act: slp.ActNote, Flag: slp.Blocked}, {Act: slp.ActReturn}} {
+		n.write(2, peer, entry.Act, entry.Flag)
+		n.pass(time.Second)
+		c := n.team.Change(n.now)
+		c.Shown(n.team.Item(2), slp.Lead, slp.Refusal{})
+		n.team = &c.Team
+		n.pass(40 * time.Second)
+		if len(n.typed) != 2 {
+			t.Errorf("after %s the Lead got %q, want the notice twice", entry.Act, n.typed)
+		}
+		n.typed = nil
+	}
+}
+
+func TestALeadWaitingAnHourOnAWorkingPeerCausesNothing(t *testing.T) {
+	n := newNight(t)
+	n.write(2, peer, slp.ActTake, "")
+	for range 100 {
+		n.see(peer, slp.Working)
+		n.pass(35 * time.Second)
+		n.see(peer, slp.Resting) // a flicker
+		n.pass(time.Second)
+	}
+	n.wantTyped()
+	n.wantNeeds()
+	if len(n.flagged) > 0 {
+		t.Errorf("recorded %v", n.flagged)
+	}
+}
+
+func TestWhatWaitsGoesAsOnePrompt(t *testing.T) {
+	for _, count := range []int{5, 10_000} {
+		n := newNight(t)
+		c := n.team.Change(n.now)
+		for range count - 1 {
+			c.Add(slp.Item{AssignedTo: peer}, slp.Entry{Actor: slp.Lead, Body: "more"})
+		}
+		n.team = &c.Team
+		n.write(2, peer, slp.ActTake, "") // its notice is overtaken
+		n.pass(2 * time.Second)
+		if len(n.typed) != 1 || strings.Contains(n.typed[0], "w2 ") || strings.Count(n.typed[0], "OPEN") != min(count-1, linesPerPrompt) {
+			t.Errorf("%d notices made %q", count, n.typed)
+		}
+	}
+}
+
+func TestAHeldNoticeGoesUp(t *testing.T) {
+	for reason, sight := range map[string]Sight{
+		"it is working":          {Activity: slp.Working},
+		"a draft":                {Activity: slp.Resting, Unsafe: "a draft"},
+		"its state is not known": {Activity: slp.Unknown},
+	} {
+		n := newNight(t)
+		n.sights.Seats[peer] = sight
+		n.pass(time.Hour)
+		n.wantTyped("15m1s lead [attention] peer-api has not answered on w2")
+		n.wantNeeds("peer-api w2 cannot be told about w2: " + reason)
+		n.see(peer, slp.Background)
+		n.pass(time.Second)
+		n.wantTyped("1h0m0s peer-api [from lead][w2 OPEN]")
+		n.wantNeeds()
+	}
+}
+
+func TestSilenceIsNudgedOnceAndAnAnswerEarnsNoNewNudge(t *testing.T) {
+	n := newNight(t)
+	n.write(2, peer, slp.ActTake, "")
+	n.pass(130 * time.Second)
+	const evidence = " stall:silence peer-api holds it and has been idle for 2m0s; "
+	n.wantTyped(
+		`2m0s peer-api [from runtime][w2]`+evidence+`stop and run: maestro work note w2 "<what you need>" --blocked`,
+		"2m0s team-supervisor [from runtime][w2 copy]"+evidence+"read: maestro status w2")
+	n.write(2, peer, slp.ActNote, "")
+	n.pass(110 * time.Second)
+	n.wantTyped()
+	n.pass(15 * time.Minute)
+	n.wantNeeds("peer-api w2 has not answered on w2")
+	if want := []slp.Flag{slp.StallSilence, slp.StallSilence}; !slices.Equal(n.flagged, want) {
+		t.Errorf("recorded %v, want one stall for each spell", n.flagged)
+	}
+}
+
+func TestAHolderWithOnlyABackgroundCommandIsGivenLonger(t *testing.T) {
+	n := newNight(t)
+	n.write(2, peer, slp.ActTake, "")
+	n.see(peer, slp.Background)
+	n.pass(15*time.Minute + time.Second)
+	n.wantTyped("15m0s peer-api [from runtime][w2] stall:silence", "15m0s team-supervisor")
+}
+
+func TestAQuestionPassedUpSuspendsEveryChaseAndTheHubIsToldOnce(t *testing.T) {
+	n := newNight(t)
+	n.write(2, peer, slp.ActTake, "")
+	for _, seat := range []slp.Actor{peer, slp.Lead, slp.Supervisor} {
+		n.write(2, seat, slp.ActNote, slp.Blocked)
+	}
+	n.pass(time.Hour)
+	n.wantTyped("0s hub-supervisor [from team-supervisor][shop:w2 BLOCKED] words; read: maestro status shop:w2")
+	n.wantNeeds("team-supervisor w2 asks: words")
+	n.write(2, slp.Hub, slp.ActNote, "")
+	n.pass(time.Second)
+	n.wantTyped("1h0m0s team-supervisor [from lead][w2 BLOCKED] words; read: maestro status w2 [from hub-supervisor][w2 NOTE]")
+	n.wantNeeds()
+}
+
+func TestADialog(t *testing.T) {
+	for after, want := range map[slp.Activity][]string{
+		slp.Resting: {"1m0s peer-api [from runtime][w2] stall:dialog"},
+		slp.Working: nil,
+	} {
+		n := newNight(t)
+		n.write(2, peer, slp.ActTake, "")
+		n.see(peer, slp.InDialog)
+		n.pass(9 * time.Second)
+		n.wantNeeds()
+		n.pass(51 * time.Second)
+		n.wantTyped("10s team-supervisor [from runtime][w2 copy] stall:dialog")
+		n.wantNeeds("peer-api w2 waits in a dialog")
+		n.see(peer, after)
+		n.pass(time.Second)
+		n.see(peer, slp.Resting)
+		n.pass(10 * time.Second)
+		n.wantTyped(want...)
+		n.wantNeeds()
+	}
+}
+
+func TestAnIdleSeatIsReportedOnceUnlessItHandedOn(t *testing.T) {
+	n := newNight(t)
+	n.write(2, slp.Lead, slp.ActAccept, slp.Cancelled)
+	n.see(slp.Lead, slp.Working)
+	n.pass(3 * time.Minute)
+	n.see(slp.Lead, slp.Resting)
+	n.write(1, slp.Lead, slp.ActReturn, "")
+	n.write(1, slp.Supervisor, slp.ActAccept, slp.Accepted)
+	n.pass(time.Hour)
+	n.wantTyped("3m0s lead [attention] peer-api idle", "3m0s hub-supervisor [from team-supervisor][shop:w1 DONE]")
+}
+
+func TestNewsIsRepeatedOnlyUntilItsSeatShowsLife(t *testing.T) {
+	n := newNight(t)
+	n.write(2, peer, slp.ActTake, "")
+	n.write(2, slp.Lead, slp.ActNote, "")
+	n.pass(40 * time.Second)
+	n.see(peer, slp.Working)
+	n.pass(time.Second)
+	n.see(peer, slp.Resting)
+	n.pass(110 * time.Second)
+	n.wantTyped("0s peer-api [from lead][w2 NOTE]", "30s peer-api [from lead][w2 NOTE]")
+}
+
+func TestNoTimerRunsWhileHerdrIsAway(t *testing.T) {
+	n := newNight(t)
+	n.write(2, peer, slp.ActTake, "")
+	n.sights.Since = time.Time{}
+	n.pass(time.Hour)
+	n.sights.Since = n.now
+	n.pass(110 * time.Second)
+	n.wantTyped()
+}
+
+func TestAFirstTurnWithNoAnswerIsAskedAgain(t *testing.T) {
+	n := newNight(t)
+	n.team.Seat(peer).State, n.team.Seat(peer).Instance, n.team.Seat(peer).Challenge = slp.Starting, "i", "c"
+	n.pass(70 * time.Second)
+	const first = " peer-api slp team shop generation 1 instance i; ready challenge c"
+	n.wantTyped("30s"+first, "1m0s"+first)
+}

@@ -1,0 +1,266 @@
+package e2e
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"maestro/plugin/herdr"
+	"maestro/plugin/herdr/herdrtest"
+	"maestro/scripts/rig"
+)
+
+func faultPanes(w *rig.World) []herdr.Pane {
+	snapshot, err := w.Client.Snapshot()
+	w.Check(err)
+	return snapshot.Panes
+}
+
+func faultState(w *rig.World, seat, state string) {
+	w.Wait(seat+" to be "+state, func() bool { return w.Status(rig.Team).Seat(seat).State == state })
+}
+
+// faultReturned waits for a seat's next launch, and checks that it has its role and conversation.
+func faultReturned(t *testing.T, w *rig.World, old rig.Agent) (back rig.Agent) {
+	t.Helper()
+	w.Wait(old.Name+" to be launched again", func() bool { back = w.Seat(old.Name); return back.Launch.PID != old.Launch.PID })
+	exchanges := w.Model.Of(rig.Team, old.Name)
+	first, last := exchanges[0], exchanges[len(exchanges)-1]
+	if last.Session != first.Session || last.Instructions != first.Instructions || last.Instance == first.Instance {
+		t.Errorf("%s came back as %s in conversation %s, want conversation %s and the same role", old.Name, last.Instance, last.Session, first.Session)
+	}
+	old.In(w.Room).Refused("ROLE_UNPROVEN", "status")
+	return back
+}
+
+func TestADeadHolderIsReportedOnceAndANoteBringsItBack(t *testing.T) {
+	w, lead, peer := faultTeam(t, rig.Options{})
+	peer.Must("work", "take", "w2")
+	w.Check(syscall.Kill(peer.Launch.PID, syscall.SIGKILL))
+	lead.WaitPrompt("[attention] peer-api pane exited")
+	w.Seat("team-supervisor").WaitPrompt("[attention] peer-api pane exited")
+	faultNeeds(w, "peer-api", "is gone")
+	w.Hub.Must("slp", "restore")
+	if state := w.Status(rig.Team).Seat("peer-api").State; state != "gone" {
+		t.Errorf("with no notice for it, the Peer is %s", state)
+	}
+
+	lead.Must("work", "note", "w2", "go on")
+	peer = faultReturned(t, w, peer)
+	if status := peer.Must("status"); !strings.Contains(status, "w2 ACTIVE") {
+		t.Errorf("it is not shown what it holds:\n%s", status)
+	}
+	faultNoNeeds(w)
+
+	w.Check(w.Client.ClosePane(peer.ID))
+	w.Check(w.Client.ClosePane(lead.ID))
+	var repairs sync.WaitGroup
+	for range 2 {
+		repairs.Go(func() {
+			if result := w.Hub.Run("team", "start", w.Project); result.Exit != 0 {
+				t.Errorf("repair: %v", result)
+			}
+		})
+	}
+	repairs.Wait()
+	faultReturned(t, w, peer)
+	faultReturned(t, w, lead)
+	if flags := faultFlags(w, "w1"); !slices.Equal(flags, []string{"pane:exited", "pane:closed", "pane:closed"}) {
+		t.Errorf("the card has %v", flags)
+	}
+	if panes := faultPanes(w); len(panes) != 4 {
+		t.Errorf("want three seats and the runtime pane, got %+v", panes)
+	}
+}
+
+func TestThreeFailedLaunchesNeedTheHuman(t *testing.T) {
+	w, lead, _ := faultTeam(t, rig.Options{Harnesses: []string{"claude"}})
+	w.Break("claude", "no such model: clod")
+	lead.Must("work", "add", "Paint it", "--to", "ui")
+	for range 3 {
+		launches := len(w.Launches())
+		faultState(w, "peer-ui", "gone")
+		lead.Must("work", "note", "w3", "try again")
+		if w.Hub.Must("slp", "restore"); launches > 6 {
+			t.Errorf("%d launches so far", launches)
+		}
+	}
+	lead.WaitPrompt("[attention] peer-ui did not start")
+	if state := w.Status(rig.Team).Seat("peer-ui").State; state != "gone" {
+		t.Errorf("after three failures a note made it %s", state)
+	}
+	if refusal := w.Hub.Refused("SEAT_NOT_READY", "team", "start", w.Project); !strings.Contains(refusal.Message, "no such model: clod") {
+		t.Errorf("the error does not show the pane's last lines: %+v", refusal)
+	}
+	w.Break("claude", "")
+	w.Hub.Must("team", "start", w.Project)
+	faultNoNeeds(w)
+}
+
+func TestARestartBringsEverySeatBackAndAHandoffDisturbsNone(t *testing.T) {
+	w, lead, peer := faultTeam(t, rig.Options{})
+	supervisor := w.Seat("team-supervisor")
+	peer.Must("work", "take", "w2")
+	// Herdr's own integration resumes the Lead, without its flags. The Peer has been moved.
+	w.Check(w.Client.Call("pane.report_agent_session", map[string]string{
+		"pane_id": lead.ID, "source": "herdr:claude", "agent": "claude", "agent_session_id": w.Model.Of(rig.Team, "lead")[0].Session,
+	}, nil))
+	w.Check(w.Client.MoveOut(peer.ID, "elsewhere"))
+	w.Wait("the binding to follow", func() bool { return w.Status(rig.Team).Seat("peer-api").PaneID != peer.ID })
+	peer.With("MAESTRO_INSTANCE").In(w.Room).Refused("ROLE_UNPROVEN", "status")
+
+	w.Check(w.Server.Handoff())
+	lead.Must("work", "note", "w2", "after the handoff")
+	peer.WaitPrompt("after the handoff")
+	if launches := len(w.Launches()); launches != 3 || w.Status(rig.Team).RuntimePane != "on" {
+		t.Errorf("a handoff left %d launches, and %+v", launches, w.Status(rig.Team))
+	}
+
+	w.Server.Down()
+	peer.Must("work", "note", "w2", "while it is down", "--blocked")
+	faultNeeds(w, "runtime", "Herdr")
+	w.Check(syscall.Kill(w.PluginPID(), syscall.SIGKILL)) // as in a reboot: only the startup hook is left
+	w.Check(w.Server.Up())
+	w.Wait("the hook to restore the seats", func() bool { return len(w.Launches()) >= 6 })
+	for _, seat := range []rig.Agent{supervisor, lead, peer} {
+		faultReturned(t, w, seat)
+	}
+	lead.WaitPrompt("[from peer-api][w2 BLOCKED] while it is down")
+	w.Wait("the old panes to go, and the names to return", func() bool {
+		panes := faultPanes(w)
+		named := slices.DeleteFunc(slices.Clone(panes), func(p herdr.Pane) bool { return p.Name == "" })
+		return len(panes) == 4 && len(named) == 3 && w.Status(rig.Team).RuntimePane == "on"
+	})
+	if flags := faultFlags(w, "w1"); len(flags) > 0 {
+		t.Errorf("a restart was taken for a death: %v", flags)
+	}
+}
+
+func TestAStrangerWhoInheritsTheIdsIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{})
+	team := w.Start("Fix the till").Team
+	w.Check(w.Client.Call("workspace.close", map[string]string{"workspace_id": team.WorkspaceID}, nil))
+	w.Server.Down()
+	w.Check(w.Server.Up())
+	stranger := w.OpenPane("shop g1", w.Room)
+	w.Hub.With("HERDR_PANE_ID="+team.Seat("team-supervisor").PaneID).Must("team", "stop", "shop", "--emergency", "--reason", "lost")
+	if panes := faultPanes(w); len(panes) != 1 || panes[0].ID != stranger.ID {
+		t.Errorf("want only the stranger's %s, got %+v", stranger.ID, panes)
+	}
+}
+
+func TestAnErrorFromHerdrKillsNobody(t *testing.T) {
+	w, lead, peer := faultTeam(t, rig.Options{})
+	w.StandIn.Intercept(func(string, map[string]any) herdrtest.Fault { return herdrtest.Fault{Code: "timeout"} })
+	lead.Must("work", "note", "w2", "in the dark")
+	faultNeeds(w, "runtime", "Herdr does not answer")
+	w.StandIn.Intercept(nil)
+	peer.WaitPrompt("in the dark")
+	faultNoNeeds(w)
+	if flags := faultFlags(w, "w1"); len(flags) > 0 || len(w.Launches()) != 3 {
+		t.Errorf("the card has %v, after %d launches", flags, len(w.Launches()))
+	}
+}
+
+func TestAStopThatFailsHalfwayGoesOnAndSparesAPersonsPane(t *testing.T) {
+	w, lead, peer := faultTeam(t, rig.Options{})
+	supervisor, team := w.Seat("team-supervisor"), w.Status(rig.Team)
+	if refusal := supervisor.Refused("TEAM_UNFINISHED", "team", "stop", "shop"); !strings.Contains(refusal.Message, "w2 OPEN") {
+		t.Errorf("the refusal does not list the work: %+v", refusal)
+	}
+	lead.Must("work", "accept", "w2", "--outcome", "cancelled")
+	lead.Must("work", "return", "w1", "nothing to do")
+	supervisor.Must("work", "accept", "w1")
+	theirs, err := w.Client.CreateTab(team.WorkspaceID, "mine", w.Project, nil)
+	w.Check(err)
+
+	w.StandIn.Intercept(func(method string, params map[string]any) (fault herdrtest.Fault) {
+		if method == "pane.close" && params["pane_id"] == team.RuntimePaneID {
+			fault.Code = "internal_error"
+		}
+		return fault
+	})
+	w.Hub.Refused("TEAM_STOP_INCOMPLETE", "team", "stop", "shop")
+	supervisor.Refused("TEAM_STOP_IN_PROGRESS", "work", "add", "one more")
+	if state := w.Status(rig.Team).State; state != "RUNNING" {
+		t.Errorf("half stopped, it is %s", state)
+	}
+	w.StandIn.Intercept(nil)
+	w.Hub.Must("team", "stop", "shop")
+
+	var closed []string
+	for _, call := range w.StandIn.Calls() {
+		if id, _ := call.Params["pane_id"].(string); call.Method == "pane.close" {
+			closed = append(closed, id)
+		}
+	}
+	if want := []string{peer.ID, lead.ID, team.RuntimePaneID, supervisor.ID}; !slices.Equal(slices.Compact(closed), want) {
+		t.Errorf("closed %v, want %v", closed, want)
+	}
+	if panes := faultPanes(w); len(panes) != 1 || panes[0].TerminalID != theirs.TerminalID || panes[0].WorkspaceID == team.WorkspaceID {
+		t.Errorf("want the person's pane alive in another workspace, got %+v", panes)
+	}
+}
+
+func TestAnEmergencyStopNeedsNoHerdrAndNoProject(t *testing.T) {
+	w, _, _ := faultTeam(t, rig.Options{})
+	w.Server.Down()
+	w.Hub.Sh("rm -rf " + w.Project)
+	w.Hub.Refused("STORE_MISSING", "team", "stop", "shop")
+	if team := w.Hub.JSON("team", "stop", "shop", "--emergency", "--reason", "all gone").Team; team.State != "STOPPED" || team.AbandonedWorkCount != 2 {
+		t.Errorf("got %+v", team)
+	}
+	w.Check(w.Server.Up())
+	w.Wait("restore to close what Herdr brought back", func() bool { return len(faultPanes(w)) == 0 })
+}
+
+func TestAStopRacingALaunchLeavesNothing(t *testing.T) {
+	w, lead, _ := faultTeam(t, rig.Options{})
+	creating, release := make(chan struct{}), make(chan struct{})
+	w.StandIn.Intercept(func(method string, _ map[string]any) herdrtest.Fault {
+		if method == "tab.create" {
+			close(creating)
+			<-release
+		}
+		return herdrtest.Fault{}
+	})
+	lead.Must("work", "add", "Too late", "--to", "late") // it returns, though the launch hangs
+	<-creating
+	stop := w.Hub.Command("team", "stop", "shop", "--emergency", "--reason", "now")
+	w.Check(stop.Start())
+	w.Wait("the fence", func() bool {
+		return strings.Contains(lead.Run("work", "note", "w1", "x").Stderr, "TEAM_STOP_IN_PROGRESS")
+	})
+	close(release)
+	w.Check(stop.Wait())
+	if panes := faultPanes(w); len(panes) > 0 {
+		t.Errorf("left %+v", panes)
+	}
+}
+
+func TestTheSidebarShowsRolesItemsAndNeeds(t *testing.T) {
+	w, lead, peer := faultTeam(t, rig.Options{})
+	said := func(method, field, text string) {
+		t.Helper()
+		w.Wait(method+" with "+text, func() bool {
+			return slices.ContainsFunc(w.StandIn.Calls(), func(c herdrtest.Call) bool { return c.Method == method && c.Params[field] == text })
+		})
+	}
+	said("tab.rename", "label", "peer-api")
+	said("pane.report_metadata", "display_agent", "peer-api · w2")
+	supervisor := w.Seat("team-supervisor")
+	supervisor.Must("work", "note", "w1", "Which till?", "--blocked")
+	said("workspace.rename", "label", "needs you · shop g1")
+	said("notification.show", "title", "shop needs you")
+	peer.Must("work", "take", "w2")
+	peer.Must("work", "return", "w2", "counted")
+	lead.Must("work", "accept", "w2")
+	lead.Must("status", "w1")
+	lead.Must("work", "return", "w1", "fixed")
+	supervisor.Must("work", "accept", "w1")
+	said("workspace.rename", "label", "done · shop g1")
+	said("notification.show", "title", "shop is done")
+}
