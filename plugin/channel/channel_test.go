@@ -316,7 +316,7 @@ func TestPatience(t *testing.T) {
 			var calls atomic.Int32
 			serve(t, home, func(context.Context, string, []byte) []byte {
 				calls.Add(1)
-				time.Sleep(patience + pingEvery)
+				time.Sleep(patience + slowTick)
 				return fmt.Append(nil, calls.Load())
 			})
 			wantReply(t, client(home), "", "1")

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	pingEvery = 500 * time.Millisecond // of quiet; a live server answers even while its handler is busy
-	greetWait = time.Second            // for the server's first byte
+	pingAfter = 2 * time.Second // of quiet; a live server answers even while its handler is busy
+	greetWait = time.Second     // for the server's first byte
 )
 
 var errSilent = errors.New("it is silent")
@@ -26,7 +26,7 @@ type exchange struct {
 }
 
 func (x *exchange) run(ctx context.Context, request []byte) ([]byte, error) {
-	x.idle = func(reading bool) error { return x.waited(ctx, reading) }
+	x.idle = func(wait time.Duration, reading bool) error { return x.waited(ctx, wait, reading) }
 	in := bufio.NewReader(&x.wire)
 	out, unsent, window := opening(), encodeCall(request), firstWindow
 	var received []byte
@@ -77,12 +77,12 @@ func (x *exchange) run(ctx context.Context, request []byte) ([]byte, error) {
 }
 
 // waited tells a slow call from a stopped server.
-func (x *exchange) waited(ctx context.Context, reading bool) error {
-	x.quiet += tick
+func (x *exchange) waited(ctx context.Context, wait time.Duration, reading bool) error {
+	x.quiet += wait
 	if x.quiet >= patience || !x.heard && x.quiet >= greetWait {
 		return errSilent
 	}
-	if reading && x.quiet%pingEvery == 0 {
+	if reading && x.quiet >= pingAfter {
 		if _, err := x.Write(appendFrame(nil, framePing, flagOpen, 0, 0)); err != nil {
 			return err
 		}

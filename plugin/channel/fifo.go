@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+	"time"
 )
 
 // A caller makes the FIFOs NAME.request and NAME.reply in the folder, and writes NAME on a line to the FIFO
@@ -80,7 +81,7 @@ func (v *visit) knock() (wire, error) {
 	}
 	w := wire{in: in, out: out}
 	// A write this short is atomic. Its first line break ends any junk before it.
-	knocker := wire{out: door, idle: func(bool) error { return errSilent }}
+	knocker := wire{out: door, idle: func(time.Duration, bool) error { return errSilent }}
 	if _, err = knocker.Write([]byte("\n" + name + "\n")); err != nil {
 		w.close()
 	}

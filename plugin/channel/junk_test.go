@@ -190,7 +190,7 @@ func FuzzFirstBytes(f *testing.F) {
 		must(t, err)
 		defer v.leave()
 		defer w.close()
-		w.idle = func(bool) error { return errSilent }
+		w.idle = func(time.Duration, bool) error { return errSilent }
 		_, _ = w.Write(traffic)
 		_, _ = decodeReply(traffic)
 		wantReply(t, sandboxed(home), "x", "x")

@@ -13,7 +13,11 @@ import (
 
 // tick is how long a read or write waits before it tries again. On macOS the poller
 // misses events on FIFOs, such as the peer closing, so nothing here relies on it alone.
-const tick = 50 * time.Millisecond
+// A read that goes on waiting slows to slowTick, since a runtime pane waits all night.
+const (
+	tick     = 50 * time.Millisecond
+	slowTick = 1500 * time.Millisecond
+)
 
 // An end is a socket or a non-blocking FIFO.
 type end interface {
@@ -26,18 +30,18 @@ type end interface {
 type wire struct {
 	in, out end
 	// idle, if set, runs after each tick with no progress. Its error ends the wait.
-	idle func(reading bool) error
+	idle func(waited time.Duration, reading bool) error
 }
 
 func (w *wire) Read(p []byte) (int, error) {
-	for {
-		_ = w.in.SetReadDeadline(time.Now().Add(tick))
+	for wait := tick; ; wait = min(4*wait, slowTick) {
+		_ = w.in.SetReadDeadline(time.Now().Add(wait))
 		n, err := w.in.Read(p)
 		if !errors.Is(err, os.ErrDeadlineExceeded) {
 			return n, err
 		}
 		if w.idle != nil {
-			if err := w.idle(true); err != nil {
+			if err := w.idle(wait, true); err != nil {
 				return 0, err
 			}
 		}
@@ -53,7 +57,7 @@ func (w *wire) Write(p []byte) (int, error) {
 			return written, err
 		}
 		if w.idle != nil && n == 0 {
-			if err := w.idle(false); err != nil {
+			if err := w.idle(tick, false); err != nil {
 				return written, err
 			}
 		}

@@ -25,10 +25,11 @@ type herdrAPI interface {
 
 // surroundings is all that the engine takes from outside, so that a simulation can stand in.
 type surroundings struct {
-	now    func() time.Time
-	random func() string
-	alive  func(pid int) bool
-	herdr  func(socket string) herdrAPI
+	now     func() time.Time
+	random  func() string
+	alive   func(pid int) bool
+	repaint func(pid int)
+	herdr   func(socket string) herdrAPI
 	// run starts a loop, and serve or stops serving a seat's channel folder.
 	run   func(*loop)
 	serve func(folder string, on bool)

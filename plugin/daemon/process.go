@@ -21,6 +21,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"maestro/plugin/channel"
+	"maestro/plugin/courier"
 	"maestro/plugin/herdr"
 	"maestro/runtime/slp"
 	"maestro/store"
@@ -111,8 +112,9 @@ func (p *process) run(ctx context.Context, room slp.Room) error {
 		defer hub.Close()
 		p.engine = newEngine(room, hub, surroundings{
 			now: time.Now, random: random, alive: alive, log: log,
-			herdr: func(socket string) herdrAPI { return herdr.Client{Socket: socket} },
-			run:   func(l *loop) { loops.Go(func() { l.runUntil(ctx) }) },
+			repaint: func(pid int) { loops.Go(func() { courier.Repaint(pid) }) },
+			herdr:   func(socket string) herdrAPI { return herdr.Client{Socket: socket} },
+			run:     func(l *loop) { loops.Go(func() { l.runUntil(ctx) }) },
 			serve: func(folder string, on bool) {
 				if !on {
 					server.Drop(folder)

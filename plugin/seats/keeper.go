@@ -40,6 +40,8 @@ type Keeper struct {
 	Now    func() time.Time
 	Random func() string
 	Alive  func(pid int) bool
+	// Repaint has a process draw its screen again.
+	Repaint func(pid int)
 	// Snapshot returns the server's layout as it was at some time since notBefore.
 	Snapshot func(notBefore time.Time) (Layout, error)
 	// Tokens counts what a seat has used, for the record of a stop.

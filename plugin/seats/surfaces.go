@@ -1,6 +1,7 @@
 package seats
 
 import (
+	"cmp"
 	"slices"
 
 	"maestro/runtime/slp"
@@ -21,11 +22,11 @@ func (k *Keeper) Show(needs []slp.Need) {
 	for i := range view.Seats {
 		seat := &view.Seats[i]
 		display := string(seat.Name)
-		if item := view.Concern(seat.Name); item != nil {
+		if item := cmp.Or(view.Held(seat.Name), view.Concern(seat.Name)); item != nil {
 			display += " · " + item.ID.String()
 		}
 		if slices.ContainsFunc(needs, func(need slp.Need) bool { return need.Seat == seat.Name }) {
-			display = "needs you · " + display
+			display = "! " + display + " needs you"
 		}
 		l := k.launch(seat)
 		if seat.State != slp.Gone && seat.PID != 0 && l.missedAt.IsZero() && seat.Server == k.Layout.Server &&
@@ -35,11 +36,12 @@ func (k *Keeper) Show(needs []slp.Need) {
 	}
 
 	done := view.Card != 0 && len(view.Items) == 0
+	// A narrow sidebar cuts the end off, so a sign comes first and the words last.
 	label := view.Name()
 	if len(needs) > 0 {
-		label = "needs you · " + label
+		label = "! " + label + " needs you"
 	} else if done {
-		label = "done · " + label
+		label = "✓ " + label + " done"
 	}
 	// The workspace carries the first mark until a seat has its binding.
 	bound := slices.ContainsFunc(view.Seats, func(s slp.Seat) bool { return s.TerminalID != "" })

@@ -253,7 +253,7 @@ func TestTheSidebarShowsRolesItemsAndNeeds(t *testing.T) {
 	said("pane.report_metadata", "display_agent", "peer-api · w2")
 	supervisor := w.Seat("team-supervisor")
 	supervisor.Must("work", "note", "w1", "Which till?", "--blocked")
-	said("workspace.rename", "label", "needs you · shop g1")
+	said("workspace.rename", "label", "! shop g1 needs you")
 	said("notification.show", "title", "shop needs you")
 	peer.Must("work", "take", "w2")
 	peer.Must("work", "return", "w2", "counted")
@@ -261,6 +261,6 @@ func TestTheSidebarShowsRolesItemsAndNeeds(t *testing.T) {
 	lead.Must("status", "w1")
 	lead.Must("work", "return", "w1", "fixed")
 	supervisor.Must("work", "accept", "w1")
-	said("workspace.rename", "label", "done · shop g1")
+	said("workspace.rename", "label", "✓ shop g1 done")
 	said("notification.show", "title", "shop is done")
 }
