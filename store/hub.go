@@ -137,10 +137,10 @@ func (h *Hub) Generations() ([]*slp.Generation, error) { return h.generations("O
 
 // TeamsWith returns the ids of the teams that have given out ref's number.
 func (h *Hub) TeamsWith(ref slp.Ref) ([]string, error) {
-	stopped, err := list(h.file, func(id *string) []any { return []any{id} },
+	known, err := list(h.file, func(id *string) []any { return []any{id} },
 		`SELECT id FROM teams WHERE iif(?, last_work, last_decision) >= ?`, ref.Kind == slp.WorkRecord, ref.Number)
 	var ids []string
-	for _, id := range stopped {
+	for _, id := range known {
 		ids = append(ids, *id)
 	}
 	for _, team := range h.Running() {

@@ -63,7 +63,7 @@ func open(path, kind string, letter byte, fresh bool) (*file, error) {
 		return nil, missing(path)
 	}
 	const settings = "mode=rw&_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_foreign_keys=on&_busy_timeout=3000&_stmt_cache_size=32"
-	db, err := sql.Open("sqlite3", (&url.URL{Scheme: "file", Path: path, RawQuery: settings}).String())
+	db, err := sql.Open("sqlite3", (&url.URL{Scheme: "file", OmitHost: true, Path: path, RawQuery: settings}).String())
 	if err != nil {
 		return nil, failure(path, err)
 	}

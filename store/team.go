@@ -126,10 +126,8 @@ func (t *Team) Save(g *slp.Generation) error {
 	next.Generation = g
 	err := t.hub.file.write(func(tx *transaction) {
 		tx.exec(`UPDATE generations SET active = ?, standing = ? WHERE team = ? AND number = ?`, g.Active(), asJSON{g}, g.ID, g.Number)
-		if g.Stopped() {
-			tx.exec(`UPDATE teams SET last_work = max(last_work, ?), last_decision = max(last_decision, ?) WHERE id = ?`,
-				next.LastWork, next.LastDecision, g.ID)
-		}
+		tx.exec(`UPDATE teams SET last_work = max(last_work, ?), last_decision = max(last_decision, ?) WHERE id = ?`,
+			next.LastWork, next.LastDecision, g.ID)
 	})
 	if err != nil {
 		return err

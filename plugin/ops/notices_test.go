@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"strings"
 	"testing"
 
 	"maestro/runtime/slp"
@@ -20,6 +21,9 @@ func TestEachStepOfACycleWakesWhoeverOwesTheNext(t *testing.T) {
 	w.sends(lead, "add part --to=API", "peer-api: [from lead][w2 OPEN] part; read: maestro status w2")
 	w.owed("peer-api take w2")
 	w.next(lead, rest)
+	if next := w.must(lead, "take w1").(slp.ItemRecord).Next; !strings.HasPrefix(next, "do it") {
+		t.Errorf("with a Peer at work, the Lead's take says %q", next)
+	}
 	w.sends(api, "take w2")
 	w.sends(api, "note w2 progress")
 	w.owed()

@@ -1,6 +1,8 @@
 package ops
 
 import (
+	"database/sql"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -164,6 +166,21 @@ func TestAStoreThatComesBackGoesOn(t *testing.T) {
 	w.refused(lead, "return w1 result", slp.StoreMissing)
 	w.check(os.Rename(folder+"-away", folder))
 	w.must(lead, "return w1 result")
+}
+
+func TestAnOlderBackupCanBePutBack(t *testing.T) {
+	w := newWorld(t)
+	path := w.shop().StorePath
+	db, err := sql.Open("sqlite3", path)
+	w.check(err)
+	_, err = db.Exec("VACUUM INTO ?", path+".backup")
+	w.check(errors.Join(err, db.Close()))
+	w.decide(hub, "so --work="+w.add(lead, "lost --to=api"))
+	w.check(errors.Join(os.Remove(path+"-wal"), os.Remove(path+"-shm"), os.Rename(path+".backup", path)))
+	same(t, "the work", w.listed(lead, "--all"), []string{"w1"})
+	if id := w.add(lead, "next --to=api"); id != "w3" {
+		t.Errorf("the next item is %s", id)
+	}
 }
 
 func TestANewHubGoesOnFromTheProjectsRecords(t *testing.T) {

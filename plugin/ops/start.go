@@ -75,11 +75,18 @@ func (s *Service) Start(who Who, r *slp.Request, setup Setup) (slp.TeamResult, e
 	if err != nil {
 		return slp.TeamResult{}, err
 	}
-	if err := snapshotPack(g, setup.Pack.Bytes); err != nil {
+	// Seats can write the project, so no link out of it is followed.
+	project, err := os.OpenRoot(g.Project)
+	if err == nil {
+		defer project.Close()
+		err = snapshotPack(project, g.CommonDir, setup.Pack.Bytes)
+	}
+	if err != nil {
 		return slp.TeamResult{}, slp.Errorf(slp.StoreFailed, "cannot write the pack's snapshot: %v", err).
 			Hintf("make %s a folder that you can write, then start again", slp.ShellQuote(filepath.Join(g.Project, ".maestro")))
 	}
 	if team, err = s.Hub.Begin(g, setup.Pack.Bytes); err != nil {
+		_, _ = project.Remove(".maestro/SLP.md"), project.Remove(".maestro")
 		return slp.TeamResult{}, err
 	}
 	s.Wake(team)
@@ -116,19 +123,13 @@ func (s *Service) draft(r *slp.Request, setup Setup) (*slp.Generation, error) {
 	return g, cmp.Or(lookErr, err)
 }
 
-// snapshotPack puts the pack at <project>/.maestro/SLP.md, where git does not show it. Seats
-// can write the project, so no link in it is followed.
-func snapshotPack(g *slp.Generation, pack []byte) error {
-	project, err := os.OpenRoot(g.Project)
-	if err != nil {
-		return err
-	}
-	defer project.Close()
+// snapshotPack puts the pack at <project>/.maestro/SLP.md, where git does not show it.
+func snapshotPack(project *os.Root, commonDir string, pack []byte) (err error) {
 	if err := project.MkdirAll(".maestro", 0o700); err != nil {
 		return err
 	}
-	if g.CommonDir != "" {
-		err = worktree.Exclude(g.CommonDir, "**/.maestro/SLP.md")
+	if commonDir != "" {
+		err = worktree.Exclude(commonDir, "**/.maestro/SLP.md")
 	} else if _, absent := project.Lstat(".maestro/.gitignore"); absent != nil {
 		err = project.WriteFile(".maestro/.gitignore", []byte("*\n"), 0o600)
 	}

@@ -15,7 +15,7 @@ func (s *Service) Take(who Who, r *slp.Request) (record slp.ItemRecord, err erro
 	err = s.write(who, r, slp.Entry{Act: slp.ActTake}, func(t *turn, item *slp.Item, repeated bool) (err error) {
 		record, err = s.record(t, item)
 		record.Guide = slp.Guide{Repeated: repeated, Next: t.Next(who.Actor, item)}
-		if who.Actor == slp.Lead && t.ShouldWork(item) {
+		if who.Actor == slp.Lead && !item.AskedBy(slp.Lead) {
 			record.Next = `do it, or hand out parts with maestro work add "<brief>" --to <name>; ` + record.Next
 		}
 		return err

@@ -1,4 +1,5 @@
--- The last ids are those at the team's latest stop. They keep an id from being used twice.
+-- The last ids are those at the team's latest write here. They keep an id from being used twice
+-- once the project store is lost.
 CREATE TABLE teams (
     id            TEXT PRIMARY KEY,
     project       TEXT NOT NULL UNIQUE,

@@ -1,0 +1,157 @@
+package store
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"maestro/runtime/slp"
+)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// inFixtures makes a copy of one format's stores the working directory, where their paths lead.
+func inFixtures(t *testing.T, folder string) {
+	dir := t.TempDir()
+	check(t, os.CopyFS(dir, os.DirFS(folder)))
+	t.Chdir(dir)
+}
+
+func openShop(t *testing.T) (*Hub, *Team, *Records) {
+	t.Helper()
+	hub, err := OpenHub("hub.db", false)
+	check(t, err)
+	t.Cleanup(func() { hub.Close() })
+	team, err := hub.Team("shop")
+	check(t, err)
+	records, err := team.Records()
+	check(t, err)
+	return hub, team, records
+}
+
+func TestTheStoresThemselvesRefuseEdits(t *testing.T) {
+	inFixtures(t, latestFixtures)
+	hub, _, records := openShop(t)
+	for f, columns := range map[*file]map[string]string{
+		records.file: {"entries": "body", "decisions": "choice", "items": "summary"},
+		hub.file:     {"charters": "objective", "decisions": "why", "generations": "standing"},
+	} {
+		for table, column := range columns {
+			for _, statement := range []string{
+				"UPDATE @table SET @column = 'edited'",
+				"DELETE FROM @table",
+				"CREATE TEMP TABLE copy_@table AS SELECT * FROM @table; UPDATE copy_@table SET @column = 'edited'; REPLACE INTO @table SELECT * FROM copy_@table",
+			} {
+				statement = strings.NewReplacer("@table", table, "@column", column).Replace(statement)
+				if _, err := f.db.Exec(statement); err == nil || !strings.Contains(err.Error(), "append-only") && !strings.Contains(err.Error(), "never changes") {
+					t.Errorf("%s store: %s: got %v", f.kind, statement, err)
+				}
+			}
+		}
+	}
+}
+
+func TestEveryCommitIsDurableAndPrivate(t *testing.T) {
+	folder := filepath.Join(t.TempDir(), "a b?c#d%41'")
+	f, err := open(filepath.Join(folder, "hub.db"), "hub", 'h', true)
+	check(t, err)
+	defer f.db.Close()
+	for pragma, want := range map[string]string{"journal_mode": "wal", "synchronous": "2", "foreign_keys": "1"} {
+		var got string
+		if check(t, f.get("PRAGMA "+pragma, nil, &got)); got != want {
+			t.Errorf("%s is %s, want %s", pragma, got, want)
+		}
+	}
+	for _, name := range []string{".", "hub.db", "hub.db-wal", "hub.db-shm"} {
+		if info, err := os.Stat(filepath.Join(folder, name)); err != nil || info.Mode().Perm()&0o077 != 0 {
+			t.Errorf("%s: %v, %v", name, info, err)
+		}
+	}
+}
+
+func TestAStoreThatCannotBeUsedIsLeftAsItIs(t *testing.T) {
+	newer := func(old []byte) []byte {
+		const lastByteOfUserVersion = 63
+		old[lastByteOfUserVersion]++
+		return old
+	}
+	for name, c := range map[string]struct {
+		spoil func([]byte) []byte
+		code  slp.Code
+		hint  string
+	}{
+		"newer":   {newer, slp.StoreTooNew, "newer Maestro"},
+		"damaged": {func(old []byte) []byte { return old[100:] }, slp.StoreFailed, "backup"},
+		"emptied": {func([]byte) []byte { return nil }, slp.StoreMissing, "backup"},
+	} {
+		for _, path := range []string{"hub.db", "shop.db"} {
+			t.Run(name+" "+path, func(t *testing.T) {
+				inFixtures(t, latestFixtures)
+				old, _ := os.ReadFile(path)
+				spoilt := c.spoil(old)
+				check(t, os.WriteFile(path, spoilt, 0o600))
+				hub, err := OpenHub("hub.db", false)
+				if path == "shop.db" {
+					check(t, err) // one project's trouble is not the Hub's
+					err = hub.Running()[0].Fault()
+					check(t, hub.Close())
+				}
+				if !slp.Is(err, c.code) || !strings.Contains(slp.AsError(err).Hint, c.hint) {
+					t.Errorf("got %+v, want %s", slp.AsError(err), c.code)
+				}
+				if after, _ := os.ReadFile(path); !bytes.Equal(after, spoilt) {
+					t.Error("the file was written")
+				}
+			})
+		}
+	}
+}
+
+func TestAMigrationThatFailsMidwayChangesNothing(t *testing.T) {
+	inFixtures(t, latestFixtures)
+	_, _, records := openShop(t)
+	state := func() (state string) {
+		check(t, records.file.get(`SELECT (SELECT user_version FROM pragma_user_version) || ' ' || (SELECT count(*) FROM notices) || ' ' || group_concat(sql)
+			FROM sqlite_schema`, nil, &state))
+		return state
+	}
+	before := state()
+	last := &fstest.MapFile{Data: []byte("DELETE FROM notices; INSERT INTO nowhere VALUES (1)")}
+	scripts := fstest.MapFS{
+		"migrations/project/002_work.sql": {},
+		"migrations/both/003_first.sql":   {Data: []byte("ALTER TABLE decisions ADD COLUMN extra TEXT")},
+		"migrations/project/003_last.sql": last,
+	}
+	if err := records.file.migrate(scripts); !slp.Is(err, slp.StoreFailed) || state() != before {
+		t.Errorf("got %v, and the store is %.40s", err, state())
+	}
+	last.Data = []byte("DELETE FROM notices")
+	if check(t, records.file.migrate(scripts)); !strings.HasPrefix(state(), "3 0 ") {
+		t.Errorf("the mended migration left %.40s", state())
+	}
+}
+
+func TestAFailedCommitLeavesNoTrace(t *testing.T) {
+	inFixtures(t, latestFixtures)
+	_, team, records := openShop(t)
+	before := team.View()
+	change := before.Change(fixtureTime)
+	change.Add(slp.Item{AssignedTo: slp.Lead}, slp.Entry{Actor: slp.Supervisor, Body: "too big " + strings.Repeat("x", 1<<16)})
+	_, err := records.file.db.Exec("PRAGMA max_page_count = 1") // as a full disk
+	check(t, err)
+	if err := team.Commit(change); !slp.Is(err, slp.StoreFailed) || team.View() != before {
+		t.Fatalf("got %v", err)
+	}
+	if _, err = team.Records(); err != nil || team.View().LastWork != before.LastWork || len(team.View().Notices) != len(before.Notices) {
+		t.Errorf("got %v, and the ledger is %+v", err, team.View().Ledger)
+	}
+	check(t, team.Commit(change))
+}
