@@ -210,7 +210,8 @@ func TestTheHubIsTheAgentThatStartedTheTeamOrOneNamedSupervisor(t *testing.T) {
 	// Another agent in the same pane is not the one that started the team.
 	w.Check(syscall.Kill(hub.Launch.PID, syscall.SIGTERM))
 	hub.WaitStatus("")
-	hub.Type("stty sane\n")
+	hub.Type("stty sane; echo cooked\n")
+	hub.WaitScreen("cooked")
 	other := w.StartAgent(hub.Pane, "codex")
 	supervisor.Must("work", "note", "w1", "Second?", "--blocked")
 	w.Wait("an unreachable notice", func() bool {
