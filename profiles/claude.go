@@ -75,6 +75,7 @@ func (claude) launch(s seat) ([]string, error) {
 		sandbox["enabled"], sandbox["failIfUnavailable"] = on, on
 	}
 	settings := object{"permissions": object{"allow": claudeRules(seatCommands), "deny": deny}, "sandbox": sandbox}
+	settings["promptSuggestionEnabled"] = false // with NO_COLOR, a suggestion looks like a draft
 	if len(s.Env) > 0 {
 		settings["env"] = s.Env
 	}
@@ -171,10 +172,16 @@ func (claude) readBox(s screen) Box {
 	// The cursor is a reversed cell, and rests on the first letter of a placeholder.
 	cursor := s[input].where(func(st style) bool { return st.reverse })
 	hasPlaceholder := s[input].solid() != s[input].text()
-	if typed = strings.TrimSpace(typed); bottom == input+1 && (typed == "" || typed == cursor && hasPlaceholder) {
+	if typed = strings.TrimSpace(typed); bottom == input+1 && (typed == "" || typed == cursor && hasPlaceholder || claudeInvites(typed)) {
 		return BoxEmpty
 	}
 	return BoxDraft
+}
+
+// claudeInvites knows by their words the placeholders that follow a prompt. With NO_COLOR they
+// are not dim, and the one after an API error would hold a seat's notices for good.
+func claudeInvites(text string) bool {
+	return text == "Send a message to try again" || text == "Once fixed, send a message" || strings.HasPrefix(text, "Press up to edit queued messages")
 }
 
 // claudeTakesKeys reports whether a row of the footer shows that keys would not reach the

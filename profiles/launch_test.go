@@ -80,6 +80,7 @@ func TestClaudeIsGrantedOnlyItsOperationsAndChannel(t *testing.T) {
 		"permissions": {
 			"allow": ["Bash(maestro status *)", "Bash(maestro work *)", "Bash(maestro decide *)", "Bash(maestro team stop *)", "Bash(herdr agent prompt *)"],
 			"deny": ["Agent(maestro-lead)", "Agent(maestro-peer)", "Agent(maestro-team-supervisor)"]},
+		"promptSuggestionEnabled": false,
 		"sandbox": {"filesystem": {"allowWrite": ["/hub/it's.a/channel"]}}}`)
 }
 
