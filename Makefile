@@ -1,7 +1,7 @@
 PREFIX ?= $(HOME)/.local
 BUILD := go build -trimpath -ldflags "-s -w"
 
-.PHONY: build test test-harness test-live demo install dist lint bench simulate clean
+.PHONY: build test test-crash test-harness test-live demo install dist lint bench simulate clean
 
 build:
 	$(BUILD) -o bin/maestro ./cli/maestro
@@ -9,6 +9,9 @@ build:
 # Needs only Go, git and a C compiler.
 test:
 	GORACE=atexit_sleep_ms=0 go test -race ./...
+
+test-crash:
+	go test -timeout 30m -count 1 -run TestCrashMatrix ./scripts/e2e -crash-stride 1
 
 # Needs claude and codex on PATH.
 test-harness:
