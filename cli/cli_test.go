@@ -62,7 +62,7 @@ func failure(t *testing.T, line string, code slp.Code, wantExit int) slp.Error {
 
 func TestABadCommandLineIsRefusedBeforeAnythingElse(t *testing.T) {
 	for _, line := range []string{
-		"frobnicate", "work tkae w1", "work take", "work take w1 w2", "work note w1", "work add two words", "team stop", "decide x",
+		"frobnicate", "work tak w1", "work take", "work take w1 w2", "work note w1", "work add two words", "team stop", "decide x",
 		"work take w1 --proof x", "work note w1 x --to api", "work accept w1 --rework", "status --why x", "team start p o --profile x",
 		"work return w1 x --stall", "work note w1 x --blocked --rework", "work return w1 x --proof a --proof b", "work add x --to=", "work note w1 -1",
 	} {
@@ -141,7 +141,7 @@ func TestTheHardCut(t *testing.T) {
 }
 
 func TestTheReferenceHasEveryCommandAndFlag(t *testing.T) {
-	documented, real := map[string][]string{}, map[string][]string{}
+	documented, built := map[string][]string{}, map[string][]string{}
 	for _, row := range append(rows(t, "The nine operations"), rows(t, "For people")...) {
 		form := matches(quoted, row[0])[0]
 		documented[strings.TrimSpace(matches(`^([a-z ]+)`, form)[0])] = slices.Sorted(slices.Values(matches(`--([a-z-]+)`, form)))
@@ -155,13 +155,13 @@ func TestTheReferenceHasEveryCommandAndFlag(t *testing.T) {
 		} else if !cmd.Hidden {
 			var flags []string
 			cmd.LocalNonPersistentFlags().VisitAll(func(f *pflag.Flag) { flags = append(flags, f.Name) })
-			real[strings.TrimPrefix(cmd.CommandPath(), "maestro ")] = flags
+			built[strings.TrimPrefix(cmd.CommandPath(), "maestro ")] = flags
 		}
 	}
 	root := (&app{}).root()
 	root.InitDefaultCompletionCmd()
-	if walk(root); !reflect.DeepEqual(documented, real) {
-		t.Errorf("the reference has\n%v\nand the binary\n%v", documented, real)
+	if walk(root); !reflect.DeepEqual(documented, built) {
+		t.Errorf("the reference has\n%v\nand the binary\n%v", documented, built)
 	}
 }
 
@@ -171,8 +171,8 @@ func TestTheReferenceHasEveryErrorCodeInOrder(t *testing.T) {
 	for _, row := range rows(t, "Errors") {
 		documented = append(documented, matches(quoted, row[0])...)
 	}
-	if real := matches(`Code = "(\w+)"`, string(source)); len(real) == 0 || !slices.Equal(documented, real) {
-		t.Errorf("the reference has\n%v\nand the code\n%v", documented, real)
+	if built := matches(`Code = "(\w+)"`, string(source)); len(built) == 0 || !slices.Equal(documented, built) {
+		t.Errorf("the reference has\n%v\nand the code\n%v", documented, built)
 	}
 }
 

@@ -170,13 +170,13 @@ func (w *world) must(name, line string) any {
 	return data
 }
 
-func (w *world) refused(name, line string, code slp.Code) *slp.Error {
+func (w *world) refused(name, line string, code slp.Code) slp.Error {
 	w.t.Helper()
 	_, err := w.run(name, line)
 	if !slp.Is(err, code) || slp.AsError(err).Hint == "" {
 		w.t.Fatalf("%s: %s: got %v, want %s with a hint", name, line, err, code)
 	}
-	return slp.AsError(err)
+	return *slp.AsError(err)
 }
 
 func (w *world) add(name, line string) string {

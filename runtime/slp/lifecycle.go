@@ -1,6 +1,9 @@
 package slp
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // A State is where an item stands in the one lifecycle.
 type State string
@@ -136,12 +139,7 @@ func (i *Item) Admit(e Entry) (repeated bool, err error) {
 }
 
 func (i *Item) wrongState(e Entry) error {
-	verb := string(e.Act)
-	if e.Flag == Rework {
-		verb = "send back"
-	} else if e.Flag == Cancelled {
-		verb = "cancel"
-	}
+	verb := cmp.Or(map[Flag]string{Rework: "send back", Cancelled: "cancel"}[e.Flag], string(e.Act))
 	err := Errorf(InvalidState, "cannot %s %s: it is %s", verb, i.ID, i.State)
 	switch {
 	case e.Act == ActReturn && (i.State == Open || i.Granted):

@@ -21,7 +21,7 @@ func TestOpsAStartThatIsRefusedLeavesNothing(t *testing.T) {
 		{"INVALID_SLP_PACK", "maestro/SLP.md", "no front matter"},
 		{"PROFILE_NOT_FOUND", "maestro/SLP.md", strings.Replace(pack, "peer: peer", "peer: nobody", 1)},
 		{"INVALID_CONFIG", "maestro/config.yaml", "idle_after: soon"},
-		{"INVALID_PROFILE", "maestro/profiles/lead.yaml", "modle: x"},
+		{"INVALID_PROFILE", "maestro/profiles/lead.yaml", "colour: red"},
 		{"HARNESS_NOT_FOUND", "maestro/profiles/peer.yaml", "harness: codex"},
 		{"STORE_FAILED", "code/shop/.maestro", "a file"},
 		{"STORE_FAILED", "code/shop/.git/maestro", "a file"},
