@@ -14,11 +14,10 @@ trap 'exit 1' INT TERM
 go mod download
 make -s install PREFIX="$prefix" >/dev/null
 
-# The live tests are those that the tag adds.
-names() { go test "$@" -list '^Test' ./plugin/herdr ./scripts/rig ./scripts/e2e; }
-names >"$prefix/plain"
-names -tags live >"$prefix/all"
-live=$(grep '^Test' "$prefix/all" | grep -vxFf "$prefix/plain" | paste -sd '|' -)
+packages=$(grep -rlE '^//go:build.*live' --include='*_test.go' . | sed 's|/[^/]*$||' | sort -u)
+# The tag changes nothing in these, and `make test` runs them.
+plain=$(go test -list '^Test' ./scripts/e2e | grep '^Test' | paste -sd '|' -)
 
+# shellcheck disable=SC2086 # one word a package
 MAESTRO_BIN="$prefix/bin/maestro" scripts/rig/isolate.sh \
-	go test -tags live -p 1 -timeout 60m -count 1 -run "^($live)\$" ./plugin/herdr ./scripts/rig ./scripts/e2e "$@"
+	go test -tags live -p 1 -timeout 60m -count 1 -skip "^($plain)\$" $packages "$@"

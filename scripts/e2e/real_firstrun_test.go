@@ -21,7 +21,6 @@ func realNotReady(t *testing.T, w *rig.World, shown string) {
 	if !named || !strings.Contains(refusal.Message, shown) {
 		t.Errorf("want a pane and %q, got %+v", shown, refusal)
 	}
-	t.Logf("%s\nhint: %s", refusal.Message, refusal.Hint)
 }
 
 // realNeedsHuman waits until status asks for the human at a seat's pane, with what that shows.

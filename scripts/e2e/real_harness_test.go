@@ -32,6 +32,8 @@ func TestHarnessLogin(t *testing.T) {
 		w.Write(".codex/config.toml", strings.Replace(w.Read(".codex/config.toml"), `env_key = "ANTHROPIC_AUTH_TOKEN"`, "requires_openai_auth = true", 1))
 		realAnswer(t, w, "Sign in with ChatGPT", func(pane rig.Pane) {
 			pane.Type("3")
+			pane.WaitScreen("> 1. Use an OpenAI API key")
+			pane.Type("\r")
 			pane.WaitScreen("Paste or type your API key")
 			pane.Type(key)
 			pane.WaitScreen(key)
@@ -46,6 +48,33 @@ func TestHarnessLogin(t *testing.T) {
 			pane.WaitScreen("❯ Yes")
 			pane.Type("\r")
 		})
+	})
+	t.Run("claude logged out", func(t *testing.T) {
+		t.Parallel()
+		w := realWorld(t, rig.Options{Env: []string{"ANTHROPIC_AUTH_TOKEN"}, Config: realQuiet + "ready_timeout: 10s\n"}, "harness: claude\n")
+		realNotReady(t, w, "Not logged in")
+		realNeedsHuman(w, "lead", "Not logged in")
+	})
+}
+
+// Claude has no settings at all here, and so runs in its default permission mode.
+func TestHarnessOddFolderAndWords(t *testing.T) {
+	t.Parallel()
+	realOnBoth(t, rig.Options{Files: map[string]string{".claude/settings.json": "{}"}}, func(t *testing.T, w *rig.World, _ string) {
+		w.Project = filepath.Dir(w.Write(`it's "my" $v1.0/Shop/README.md`, "Outside git.\n"))
+		w.Trust(w.Project)
+		lead, supervisor := realStart(w), w.Seat("team-supervisor")
+		realDo(w, lead, "maestro work take w1", "maestro work note w1"+realHeredoc)
+		// Each of these ends in something that a harness offers to complete, or takes for a key.
+		for _, words := range []string{"see @READ", "use $ski", "try /mod", "smile :thu", `a slash \`, strings.Repeat("long ", 300) + "end"} {
+			if r := supervisor.With("WORDS=" + words).Sh(`herdr agent prompt lead "$WORDS"`); r.Exit != 0 {
+				w.Fatalf("%v", r)
+			}
+			if got := lead.WaitPrompt(words); got != "[from team-supervisor] "+words {
+				t.Errorf("%q arrived as %q", words, got)
+			}
+			realRest(w, lead)
+		}
 	})
 }
 

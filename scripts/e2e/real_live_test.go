@@ -219,40 +219,85 @@ func realIntegrate(w *rig.World) {
 	w.Check(w.Client.RunLine(pane.ID, "codex --no-daemon"))
 	pane.WaitScreen("Hooks need review")
 	w.Wait("the hooks to be trusted", func() bool {
-		pane.Type("2")
+		if pane.Type("2"); strings.Contains(pane.Screen(), "› 2. Trust all") {
+			pane.Type("\r")
+		}
 		return strings.Contains(w.Read(".codex/config.toml"), "trusted_hash")
 	})
 	w.Check(w.Client.ClosePane(pane.ID))
 }
 
-// The spell begins at a notice, or at a new Peer's first prompt. It ends once Maestro has given
-// up asking and told the human.
+// One spell meets a new Peer's first prompt, and another a reviewer's notice. Each lasts until
+// Maestro has given up asking and told the human, who does nothing.
 func TestLiveRateLimit(t *testing.T) {
 	t.Parallel()
 	options := realHerdr
-	options.Config = "redeliver_after: 1s\nescalate_after: 10s\nready_timeout: 20s\n"
-	options.Env = []string{"CLAUDE_CODE_MAX_RETRIES=1"}
+	options.Config = "redeliver_after: 500ms\nescalate_after: 8s\nready_timeout: 15s\n"
+	// With no colours, what Claude puts in its box after an error looks most like a draft.
+	options.Env = []string{"CLAUDE_CODE_MAX_RETRIES=1", "NO_COLOR=1"}
 	realOnBoth(t, options, func(t *testing.T, w *rig.World, _ string) {
+		w.Patience *= 2
 		var limited atomic.Bool
+		var beginning atomic.Value // the command that begins the next spell
+		beginning.Store("--to docs")
 		task := rig.TaskTeam()
 		w.Use(func(r *model.Request) model.Reply {
 			if limited.Load() {
 				return model.Fail(429)
 			}
 			reply := task(r)
-			if strings.Contains(reply.Command, "--to docs") && len(w.Model.Of(rig.Team, "peer-docs")) == 0 {
+			if strings.Contains(reply.Command, beginning.Load().(string)) {
 				limited.Store(true)
 			}
 			return reply
 		})
 		w.Start(rig.TaskObjective)
 		realNeedsHuman(w, "peer-docs", "429")
+		beginning.Store("work return w1")
 		limited.Store(false)
-		w.Patience *= 2
+		w.Seat("team-supervisor").WaitPrompt("w1 RETURNED")
+		w.Wait("the review to need the human", func() bool {
+			needs := w.Status(rig.Team).NeedsHuman
+			return len(needs) == 1 && needs[0].Seat == "team-supervisor" && needs[0].WorkID == "w1"
+		})
+		realNeedsHuman(w, "team-supervisor", "429")
+		limited.Store(false)
 		w.Wait("the work to be done", func() bool {
 			team := w.Status(rig.Team)
 			return team.WorkCounts["DONE"] == 3 && len(team.NeedsHuman) == 0
 		})
+	})
+}
+
+// A handoff drops the screen of a pane whose conversation Herdr knows, and of any Codex.
+func TestLiveHandoffAtWork(t *testing.T) {
+	t.Parallel()
+	realOnBoth(t, realHerdr, func(t *testing.T, w *rig.World, harness string) {
+		realIntegrate(w)
+		hub := w.HubAgent(harness)
+		realDo(w, hub, "maestro team start "+w.Project+" 'Fix the till'")
+		lead, supervisor := realTold(w, "lead", "w1 OPEN"), w.Seat("team-supervisor")
+		realRest(w, hub)
+		handedOver := make(chan struct{})
+		w.Use(func(r *model.Request) model.Reply {
+			select {
+			case <-handedOver:
+			case <-r.Done:
+			}
+			return model.Reply{}
+		})
+		supervisor.Must("work", "note", "w1", "Before the handoff")
+		lead.WaitPrompt("Before the handoff")
+		lead.WaitStatus("working")
+		w.Check(w.Server.Handoff())
+		supervisor.Must("work", "note", "w1", "After the handoff")
+		close(handedOver)
+		lead.WaitPrompt("After the handoff")
+		supervisor.Must("work", "note", "w1", "Which till?", "--blocked")
+		hub.WaitPrompt("Which till?")
+		if again := w.Seat("lead"); again.Launch.PID != lead.Launch.PID {
+			t.Error("the Lead was launched again")
+		}
 	})
 }
 

@@ -95,13 +95,12 @@ func TestHarnessPin(t *testing.T) {
 		}
 		repair := func() {
 			t.Helper()
-			before, told := realLast(w, peer), len(peer.Prompts())
+			before := realLast(w, peer)
 			w.Check(syscall.Kill(-peer.Launch.PID, syscall.SIGKILL))
 			peer.WaitStatus("")
 			w.Hub.Must("team", "start", w.Project)
 			peer = realAgain(w, peer)
 			realCheckResumed(t, w, peer, before)
-			t.Logf("after the repair: %q", peer.Prompts()[told:])
 		}
 		compact := func() {
 			peer.Submit("/compact")
