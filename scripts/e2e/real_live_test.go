@@ -235,7 +235,7 @@ func TestLiveRateLimit(t *testing.T) {
 	options.Config = "redeliver_after: 500ms\nescalate_after: 8s\nready_timeout: 15s\n"
 	// With no colours, what Claude puts in its box after an error looks most like a draft.
 	options.Env = []string{"CLAUDE_CODE_MAX_RETRIES=1", "NO_COLOR=1"}
-	realOnBoth(t, options, func(t *testing.T, w *rig.World, _ string) {
+	realOnBoth(t, options, func(_ *testing.T, w *rig.World, _ string) {
 		w.Patience *= 2
 		var limited atomic.Bool
 		var beginning atomic.Value // the command that begins the next spell
