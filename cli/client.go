@@ -56,6 +56,8 @@ func callWith[T any](ctx context.Context, a *app, r slp.Request, start func() er
 	return reply.Data, nil
 }
 
+func inSeat() bool { return os.Getenv(slp.EnvInstance) != "" }
+
 // caller is what this process knows of itself.
 func caller() slp.Caller {
 	c := slp.Caller{

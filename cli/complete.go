@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"os"
 	"slices"
 	"time"
 
@@ -27,7 +26,7 @@ func (a *app) workIDs() (ids []string) {
 	ctx, cancel := context.WithTimeout(context.Background(), completionTimeout)
 	defer cancel()
 	var work []slp.ItemView
-	if os.Getenv(slp.EnvInstance) != "" {
+	if inSeat() {
 		status, _ := call[slp.Status](ctx, a, slp.Request{Op: slp.OpStatus, All: true})
 		work = status.Work
 	} else {

@@ -51,7 +51,6 @@ func (a *app) herdrHelper() *cobra.Command {
 		if len(args) < 2 || args[0] != "agent" || args[1] != "prompt" {
 			return a.becomeHerdr(args)
 		}
-		inSeat := os.Getenv(slp.EnvInstance) != ""
 		if len(args) != 4 {
 			return slp.Errorf(slp.InvalidArgument, "talk takes a name and one text, and no flags: an answer comes as a new prompt").
 				Hintf(`herdr agent prompt <name> "<text>"`)
@@ -61,7 +60,7 @@ func (a *app) herdrHelper() *cobra.Command {
 			a.showNext(slp.Guide{})
 		})
 		// A seat may talk without approval, so it may talk only with its teammates.
-		if !inSeat && slp.Is(err, slp.NotFound) {
+		if !inSeat() && slp.Is(err, slp.NotFound) {
 			return a.becomeHerdr(args)
 		}
 		return err

@@ -74,7 +74,7 @@ func teamName(team slp.TeamView) string { return fmt.Sprintf("%s g%d", team.Team
 
 // itemID writes an id as this caller must type it: outside a seat it needs the team.
 func itemID(item slp.ItemView) string {
-	if os.Getenv(slp.EnvInstance) == "" {
+	if !inSeat() {
 		return item.TeamID + ":" + item.ID
 	}
 	return item.ID

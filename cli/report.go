@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -68,38 +67,22 @@ func (a *app) reportItem(record slp.ItemRecord) {
 	w := record.Work
 	a.printf("\n### %s: %s, `%s`\n", w.ID, itemState(w), w.AssignedTo)
 	a.block(fmt.Sprintf("%s, `%s` added", stamp(w.CreatedAt), w.CreatedBy), w.Objective)
-	type event struct {
-		at   slp.Time
-		show func()
-	}
-	var events []event
-	for _, r := range record.Returns {
-		events = append(events, event{r.CreatedAt, func() {
-			a.block(fmt.Sprintf("%s, `%s` returned (%d)", stamp(r.CreatedAt), r.Actor, r.Revision), r.Body)
-			a.block("Proof", string(r.Proof))
-			a.block("Blocker", string(r.Blocker))
-			a.block("Risk", string(r.Risk))
-			if r.Snapshot != nil {
-				a.block("Changed", strings.Join(r.Changed, "\n"))
+	for _, entry := range history(record) {
+		switch e := entry.(type) {
+		case *slp.NoteView:
+			a.block(fmt.Sprintf("%s, `%s` noted%s", stamp(e.CreatedAt), e.Actor, inBrackets(e.Flag)), e.Body)
+		case *slp.ReturnView:
+			a.block(fmt.Sprintf("%s, `%s` returned (%d)", stamp(e.CreatedAt), e.Actor, e.Revision), e.Body)
+			a.block("Proof", string(e.Proof))
+			a.block("Blocker", string(e.Blocker))
+			a.block("Risk", string(e.Risk))
+			if e.Snapshot != nil {
+				a.block("Changed", strings.Join(e.Changed, "\n"))
 			}
-		}})
-	}
-	for _, note := range record.Notes {
-		events = append(events, event{note.CreatedAt, func() {
-			label := fmt.Sprintf("%s, `%s` noted", stamp(note.CreatedAt), note.Actor)
-			if note.Flag != "" {
-				label += " (" + string(note.Flag) + ")"
-			}
-			a.block(label, note.Body)
-		}})
-	}
-	slices.SortStableFunc(events, func(x, y event) int { return x.at.Compare(y.at.Time) })
-	for _, e := range events {
-		e.show()
-	}
-	if done := record.Acceptance; done != nil {
-		a.printf("\n%s, `%s` **%s** it, after %s.\n", stamp(done.CreatedAt), done.Actor, done.Outcome, between(w.CreatedAt, done.CreatedAt))
-		a.block("Reason", string(done.Reason))
+		case *slp.AcceptanceView:
+			a.printf("\n%s, `%s` **%s** it, after %s.\n", stamp(e.CreatedAt), e.Actor, e.Outcome, between(w.CreatedAt, e.CreatedAt))
+			a.block("Reason", string(e.Reason))
+		}
 	}
 }
 

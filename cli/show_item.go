@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"maestro/runtime/slp"
@@ -23,32 +24,49 @@ func showItem(out io.Writer, record slp.ItemRecord) {
 	fmt.Fprintln(out)
 	field(out, "objective", w.Objective)
 
-	var current *slp.ReturnView
-	if len(record.Returns) > 0 {
-		current = &record.Returns[len(record.Returns)-1]
-	}
-	for _, note := range record.Notes {
-		if current != nil && note.CreatedAt.After(current.CreatedAt.Time) {
-			showReturn(out, current)
-			current = nil
+	for _, entry := range history(record) {
+		switch entry := entry.(type) {
+		case *slp.NoteView:
+			field(out, "note from "+string(entry.Actor)+inBrackets(entry.Flag), entry.Body)
+		case *slp.ReturnView:
+			if entry.Revision == w.ReturnRevision {
+				showReturn(out, entry)
+			}
+		case *slp.Decision:
+			showDecision(out, *entry)
+		case *slp.AcceptanceView:
+			fmt.Fprintf(out, "%s by %s\n", entry.Outcome, entry.Actor)
+			field(out, "reason", string(entry.Reason))
 		}
-		label := "note from " + string(note.Actor)
-		if note.Flag != "" {
-			label += " (" + string(note.Flag) + ")"
-		}
-		field(out, label, note.Body)
-	}
-	if current != nil {
-		showReturn(out, current)
-	}
-	for _, d := range record.Decisions {
-		showDecision(out, d)
-	}
-	if done := record.Acceptance; done != nil {
-		fmt.Fprintf(out, "%s by %s\n", done.Outcome, done.Actor)
-		field(out, "reason", string(done.Reason))
 	}
 	field(out, "abandoned by "+string(w.AbandonedBy), string(w.AbandonmentReason))
+}
+
+// history returns an item's returns, notes, decisions and acceptance, oldest first.
+func history(record slp.ItemRecord) (entries []any) {
+	at := map[any]slp.Time{}
+	add := func(entry any, createdAt slp.Time) { entries, at[entry] = append(entries, entry), createdAt }
+	for _, r := range record.Returns {
+		add(&r, r.CreatedAt)
+	}
+	for _, note := range record.Notes {
+		add(&note, note.CreatedAt)
+	}
+	for _, d := range record.Decisions {
+		add(&d, d.CreatedAt)
+	}
+	if done := record.Acceptance; done != nil {
+		add(done, done.CreatedAt)
+	}
+	slices.SortStableFunc(entries, func(a, b any) int { return at[a].Compare(at[b].Time) })
+	return entries
+}
+
+func inBrackets(flag slp.Optional) string {
+	if flag == "" {
+		return ""
+	}
+	return " (" + string(flag) + ")"
 }
 
 func itemState(w slp.ItemView) string {
@@ -58,7 +76,7 @@ func itemState(w slp.ItemView) string {
 	case w.ReworkGranted:
 		return string(w.State) + " (rework)"
 	case w.Blocked:
-		return string(w.State) + " (blocked)"
+		return fmt.Sprintf("%s (blocked: %s has asked %s)", w.State, w.AskedBy, slp.Actor(w.AskedBy).Above())
 	case w.AcceptanceOutcome == slp.Optional(slp.Cancelled):
 		return string(w.State) + " (cancelled)"
 	}

@@ -55,7 +55,7 @@ func seatStatus(status slp.Status, limit int) string {
 	if more := len(names) - limit - 1; more > 0 {
 		names = append(names[:limit+1], fmt.Sprintf("and %d more", more))
 	}
-	fmt.Fprintf(&out, "teammates: %s\n", strings.Join(names, ", "))
+	fmt.Fprintf(&out, "teammates, by their names in talk: %s\n", strings.Join(names, ", "))
 	if status.Role.Worktree != "" {
 		fmt.Fprintf(&out, "your folder: %s\n", slp.Shorten(status.Role.Worktree, 200))
 	}

@@ -41,7 +41,7 @@ func (a *app) start() *cobra.Command {
 				}
 				a.showTeam(result.Team)
 				a.printf("\nThe team card is %s. The team works by itself now.\n", itemID(*result.Work))
-				a.showNext(slp.Guide{Next: "maestro status, or maestro board, shows what needs the human"})
+				a.showNext(slp.Guide{Next: slp.HubRests + ", in maestro status and on maestro board"})
 			})
 		})
 	flag(cmd, &r.Profile, "peer-profile", "name", "the profile of this generation's Peers")

@@ -63,6 +63,8 @@ EOF`, func() error {
 				r.Flag, line = slp.Blocked, "noted, and the seat above you is asked"
 			} else if rework {
 				r.Flag, line = slp.Rework, "sent back for rework"
+			} else if !inSeat() {
+				line = "noted, and the Team Supervisor is told"
 			}
 			return operate(a, r, a.showResult(func(slp.ItemView) string { return line }))
 		})

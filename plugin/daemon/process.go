@@ -137,7 +137,7 @@ func (p *process) run(ctx context.Context, room slp.Room) error {
 			return nil
 		case <-time.After(tick):
 		}
-		if _, gone := os.Stat(room.Socket()); gone != nil || p.broken != nil || p.outdated(room) || p.unwanted(started) {
+		if _, gone := os.Stat(room.Socket()); gone != nil || p.hubFault() != nil || p.outdated(room) || p.unwanted(started) {
 			return nil
 		}
 		_ = server.Serve(room.Channel())

@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -30,8 +31,9 @@ func (p *process) handle(ctx context.Context, folder string, message []byte) []b
 		reply.Data = slp.Process{PID: os.Getpid()}
 	case r.Op == slp.OpHealth:
 		reply.Data = p.health()
-	case p.broken != nil:
-		err = p.broken
+	case p.hubFault() != nil:
+		// The next process opens whatever is there by then.
+		err = cmp.Or(p.hubFault(), context.Canceled)
 		p.quit()
 	case p.outdated(p.room):
 		return nil
@@ -62,9 +64,6 @@ func (e *engine) answer(ctx context.Context, folder string, r *slp.Request) (rep
 // route checks a request and its caller, and runs it.
 func (e *engine) route(ctx context.Context, folder string, r *slp.Request) (reply slp.Reply[any], err error) {
 	if err := r.Validate(); err != nil {
-		return reply, err
-	}
-	if err := e.hub.Fault(); err != nil {
 		return reply, err
 	}
 	// A sandboxed seat gets no more through its folder than its role has anyway.
@@ -166,6 +165,13 @@ func (e *engine) stillBound(c slp.Caller) func(*slp.Generation, *slp.Seat) bool 
 	}
 }
 
+func (p *process) hubFault() error {
+	if p.broken != nil {
+		return p.broken
+	}
+	return p.hub.Fault()
+}
+
 func (p *process) health() slp.Health {
 	var memory runtime.MemStats
 	runtime.GC()
@@ -174,9 +180,8 @@ func (p *process) health() slp.Health {
 		PID: os.Getpid(), Version: plugin.Version, Running: []string{}, Faults: []*slp.Error{},
 		Goroutines: runtime.NumGoroutine(), HeapBytes: memory.HeapAlloc,
 	}
-	faults := []error{p.broken}
+	faults := []error{p.hubFault()}
 	if p.broken == nil {
-		faults = append(faults, p.hub.Fault())
 		for _, team := range p.hub.Running() {
 			health.Running, faults = append(health.Running, team.View().ID), append(faults, team.Fault())
 		}

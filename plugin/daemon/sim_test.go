@@ -237,6 +237,9 @@ func (s *sim) finish() {
 			s.human(needs)
 		}
 	}
+	if pane := s.team().View().RuntimePane; pane.State == slp.Gone && !s.faults[deaths] {
+		s.failf("the runtime pane is gone: %s", pane.Trouble)
+	}
 	if needed {
 		s.NeededHuman++
 	}

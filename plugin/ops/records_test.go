@@ -185,6 +185,11 @@ func TestAnOlderBackupCanBePutBack(t *testing.T) {
 
 func TestANewHubGoesOnFromTheProjectsRecords(t *testing.T) {
 	w := newWorld(t)
+	// Only a project in git keeps its store apart from the Hub room.
+	w.setup.CommonDir = filepath.Join(w.dir, "git")
+	w.check(os.RemoveAll(string(w.Room)))
+	w.restart()
+	w.must(hub, "start shop objective")
 	w.decide(hub, "first --work=w1")
 	w.check(os.RemoveAll(string(w.Room)))
 	w.restart()

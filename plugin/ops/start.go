@@ -109,10 +109,10 @@ func (s *Service) draft(r *slp.Request, setup Setup) (*slp.Generation, error) {
 		g.StorePath = earlier.View().StorePath
 	}
 	if g.StorePath == "" {
-		// git clean spares the common directory.
+		// git clean spares the common directory. A project outside git may be in it tomorrow.
 		g.StorePath = filepath.Join(g.CommonDir, "maestro", g.ID+".db")
 		if g.CommonDir == "" {
-			g.StorePath = filepath.Join(g.Project, ".maestro", "teams", g.ID+".db")
+			g.StorePath = filepath.Join(s.Room.Private(), "projects", g.ID+".db")
 		}
 	}
 	g.Worktrees = filepath.Join(setup.Worktrees, g.ID+"-"+g.Tag)

@@ -94,6 +94,9 @@ func briefView(g *slp.Generation, item *slp.Item) slp.ItemView {
 		CreatedBy: item.CreatedBy, CreatedAt: item.CreatedAt, AssignedTo: item.AssignedTo, ReturnRevision: item.Revision,
 		ReworkGranted: item.Granted, Blocked: len(item.Questions) > 0, AcceptanceOutcome: slp.Optional(item.Outcome),
 	}
+	if view.Blocked {
+		view.AskedBy = slp.Optional(item.Questions[len(item.Questions)-1].By)
+	}
 	if item.State == slp.Active {
 		view.Owner = slp.Optional(item.AssignedTo)
 	}

@@ -62,7 +62,8 @@ type Keeper struct {
 // A launch is what is remembered, and not stored, about a seat's current launch.
 type launch struct {
 	instance string
-	// typed counts the launcher's lines. question is the line of screen on which its shell seems stuck.
+	// typed counts the launcher's lines, and typedAt is when the process was last asked for.
+	// question is the line of screen on which its shell seems stuck.
 	typed            int
 	typedAt          time.Time
 	question, screen string

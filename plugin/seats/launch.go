@@ -38,7 +38,8 @@ func (k *Keeper) tend(seat *slp.Seat) error {
 		}
 	}
 	if seat.Name == slp.Runtime {
-		if seat.Launching() && k.Now().Sub(seat.Since.Time) > runtimeTimeout {
+		l := k.launch(seat)
+		if l.typedAt = cmp.Or(l.typedAt, k.Now()); seat.Launching() && k.Now().Sub(l.typedAt) > runtimeTimeout {
 			return k.fail(seat, pane.ID, "its process did not report")
 		}
 		return nil

@@ -66,10 +66,15 @@ func (k *Keeper) create(g *slp.Generation, seat *slp.Seat) (pane herdr.Pane, err
 
 // createRuntime opens the runtime pane beside the Team Supervisor, or else beside any seat.
 func (k *Keeper) createRuntime(g *slp.Generation) (pane herdr.Pane, err error) {
+	// A crash may have left a pane whose process has used this launch, or is about to.
+	spent := g.RuntimePane.PID != 0
 	for _, left := range k.Layout.stale(g) {
-		if left.Label == plugin.RuntimeTitle && k.runs(left, g.RuntimePane.PID) {
-			return left, nil
+		if left.Label == plugin.RuntimeTitle {
+			spent, err = true, cmp.Or(err, k.changed(closePane(k.Herdr, left.ID)))
 		}
+	}
+	if spent {
+		return pane, cmp.Or(k.reopen(&g.RuntimePane), err)
 	}
 	at := slices.IndexFunc(g.Seats, func(s slp.Seat) bool { return s.State != slp.Gone })
 	if at < 0 {
@@ -78,19 +83,10 @@ func (k *Keeper) createRuntime(g *slp.Generation) (pane herdr.Pane, err error) {
 	if g.Seats[at].PaneID == "" {
 		return pane, nil
 	}
-	if g.RuntimePane.PID != 0 {
-		// The process that claimed this launch has no pane, and a launch is used once.
-		return pane, k.reopen(&g.RuntimePane)
-	}
 	pane, err = k.Herdr.OpenPluginPane(plugin.ID, plugin.RuntimePane, g.Seats[at].PaneID, map[string]string{
 		slp.EnvTeam: g.ID, slp.EnvGeneration: strconv.Itoa(g.Number), slp.EnvInstance: g.RuntimePane.Instance,
 	})
 	return pane, k.changed(err)
-}
-
-func (k *Keeper) runs(pane herdr.Pane, pid int) bool {
-	pids, _ := k.Herdr.Foreground(pane.ID)
-	return slices.Contains(pids, pid)
 }
 
 // closeStale closes the panes of earlier launches, once their successors hold the workspace open.

@@ -85,9 +85,24 @@ func (t *Team) Concern(seat Actor) *Item {
 
 const endTurn = "end your turn; a notice will wake you"
 
+// HubRests is what comes next at the Hub, whose caller may be a person or an agent.
+const HubRests = "nothing to run; the team will say when it needs the Hub"
+
 // Next returns what the actor should do now. shown is the item that it has just read in full,
 // or nil; that item comes first.
 func (t *Team) Next(actor Actor, shown *Item) string {
+	next := t.next(actor, shown)
+	if actor != Supervisor || shown == nil || !shown.HubSpoke {
+		return next
+	}
+	passOn := fmt.Sprintf(`maestro work note %s "<what it means for the team>"`, shown.ID)
+	if shown.State == Done {
+		passOn = `maestro work add "<objective>"`
+	}
+	return "only you have the Hub's last word; if the team has yet to act on it, " + passOn + "; otherwise " + next
+}
+
+func (t *Team) next(actor Actor, shown *Item) string {
 	if shown != nil {
 		if debt, owes := FirstDebt(actor, shown); owes {
 			return debt.command(t.ID)
@@ -97,7 +112,7 @@ func (t *Team) Next(actor Actor, shown *Item) string {
 		}
 	}
 	if actor == Hub {
-		return "maestro status"
+		return HubRests
 	}
 	if debt, owes := FirstDebt(actor, t.Items...); owes && debt.Duty == Take {
 		return debt.command(t.ID)
@@ -111,6 +126,9 @@ func (t *Team) Next(actor Actor, shown *Item) string {
 	}
 	if held := t.first(func(i *Item) bool { return i.HeldBy(actor) && t.ShouldWork(i) }); held != nil {
 		return finish(held)
+	}
+	if actor == Lead && t.first(func(i *Item) bool { return i.HeldBy(Lead) && !i.AskedBy(Lead) }) != nil {
+		return "once all is handed out, " + endTurn
 	}
 	return endTurn
 }

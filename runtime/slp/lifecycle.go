@@ -40,6 +40,8 @@ type Item struct {
 	// WrittenAt is when a role last wrote here, and Stalls are those recorded since.
 	WrittenAt Time    `json:"writtenAt"`
 	Stalls    []Stall `json:"stalls,omitempty"`
+	// HubSpoke is set from an entry of the Hub's until the Team Supervisor's next.
+	HubSpoke bool `json:"hubSpoke,omitempty"`
 	// Unread is the first note from above that the assignee has not been shown.
 	Unread  int     `json:"unread,omitempty"`
 	Refusal Refusal `json:"refusal,omitzero"`
@@ -156,6 +158,7 @@ func (i *Item) apply(e Entry) (answered []Actor) {
 		return nil
 	}
 	i.WrittenAt, i.Stalls = e.At, nil
+	i.HubSpoke = e.Actor == Hub && e.Act != ActAdd || i.HubSpoke && e.Actor != Supervisor
 	i.Questions = slices.DeleteFunc(slices.Clone(i.Questions), func(q Question) bool {
 		if e.answers(q) {
 			answered = append(answered, q.By)

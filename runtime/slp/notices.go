@@ -1,6 +1,7 @@
 package slp
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -114,7 +115,7 @@ func (c *Change) announce(e Entry, item *Item, answered []Actor) {
 		send(Owed, item.AssignedTo, "REWORK", e.Body)
 	case e.Act == ActAccept:
 		if item.AssignedTo == Lead {
-			send(News, Hub, "DONE", string(e.Flag)+": "+item.Summary)
+			send(News, Hub, "DONE", string(e.Flag)+": "+cmp.Or(e.Body, item.Summary))
 		}
 	case e.Actor == Hub:
 		send(News, Supervisor, word, e.Body)

@@ -89,6 +89,7 @@ type ItemView struct {
 	ReturnRevision    int      `json:"returnRevision"`
 	ReworkGranted     bool     `json:"reworkGranted"`
 	Blocked           bool     `json:"blocked"`
+	AskedBy           Optional `json:"askedBy"`
 	AcceptanceOutcome Optional `json:"acceptanceOutcome"`
 	AbandonedAt       Time     `json:"abandonedAt"`
 	AbandonedBy       Optional `json:"abandonedBy"`

@@ -108,8 +108,9 @@ func ShellQuote(s string) string {
 // LastLines returns the last n lines of a screen that hold more than a frame, made inert.
 func LastLines(screen string, n int) (lines []string) {
 	for line := range strings.Lines(screen) {
-		if strings.ContainsFunc(line, func(r rune) bool { return !isBlank(r) && !unicode.Is(unicode.So, r) }) {
-			lines = append(lines, Shorten(line, 200))
+		text := strings.TrimLeft(line, " ")
+		if !strings.HasPrefix(text, "──") && strings.ContainsFunc(text, func(r rune) bool { return !isBlank(r) && !unicode.Is(unicode.So, r) }) {
+			lines = append(lines, line[:min(len(line)-len(text), 8)]+Shorten(text, 200))
 		}
 	}
 	return lines[max(len(lines)-n, 0):]
