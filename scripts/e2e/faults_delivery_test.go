@@ -208,10 +208,9 @@ func TestTheHubIsTheAgentThatStartedTheTeamOrOneNamedSupervisor(t *testing.T) {
 	hub.WaitPrompt("[from team-supervisor][shop:w1 BLOCKED] First?; read: maestro status shop:w1")
 
 	// Another agent in the same pane is not the one that started the team.
-	w.Check(syscall.Kill(hub.Launch.PID, syscall.SIGTERM))
+	hub.WaitStatus("idle")
+	hub.Submit("/exit")
 	hub.WaitStatus("")
-	hub.Type("stty sane; echo cooked\n")
-	hub.WaitScreen("cooked")
 	other := w.StartAgent(hub.Pane, "codex")
 	supervisor.Must("work", "note", "w1", "Second?", "--blocked")
 	w.Wait("an unreachable notice", func() bool {
