@@ -2,10 +2,13 @@ package main
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"maestro/scripts/rig"
 )
+
+var issueID = regexp.MustCompile(`\btill-\w+`)
 
 func (b *bench) beads() {
 	const version, faster = "1.3.0", 30
@@ -16,11 +19,11 @@ func (b *bench) beads() {
 	t := startTeam(b.world(rig.Options{})).busy()
 	user := t.Hub.In(t.NewProject("beads")).With("BD_DISABLE_METRICS=1", "BD_DISABLE_EVENT_FLUSH=1", "DO_NOT_TRACK=1")
 	found := strings.TrimSpace(b.must(other(user, "bd", "version")).output)
-	b.must(other(user, "bd", "init", "--quiet", "--non-interactive", "--skip-hooks", "--skip-agents"))
+	b.must(other(user, "bd", "init", "--prefix", "till", "--quiet", "--non-interactive", "--skip-hooks", "--skip-agents"))
 
 	theirs, rounds := b.stopwatch(socket), b.size(11, 2)
 	sides := []func(){func() {
-		id := strings.TrimSpace(theirs.time("create", other(user, "bd", "create", objective, "--silent")))
+		id := issueID.FindString(theirs.time("create", other(user, "bd", "create", objective, "--silent")))
 		theirs.time("update --claim", other(user, "bd", "update", id, "--claim"))
 		theirs.time("comments add", other(user, "bd", "comments", "add", id, "Half of them are counted"))
 		theirs.time("show", other(user, "bd", "show", id))

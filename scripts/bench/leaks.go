@@ -8,13 +8,20 @@ import (
 
 	"maestro/runtime/slp"
 	"maestro/scripts/rig"
+	"maestro/scripts/rig/model"
 )
 
 const leakWorkers = 4
 
 func (b *bench) leaks() {
-	// The seats are idle, so notices are typed. Herdr's own pace keeps the fakes' histories short.
-	t := startTeam(b.world(rig.Options{Slow: true}))
+	// The seats are idle, so notices are typed. The model logs each request with its whole history.
+	compacting := model.Ready(func(r *model.Request) model.Reply {
+		if len(r.Steps) > 20 {
+			return model.Reply{Keys: "/compact\r"}
+		}
+		return model.Reply{}
+	})
+	t := startTeam(b.world(rig.Options{Slow: true, Script: compacting}))
 	b.flat(t.World, b.size(10_000, 100), "work cycles of add, take, return and accept, half of them over FIFOs", carriers(), func(_ int, run runner) {
 		t.cycle(run, func(string) {})
 	})
