@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -28,19 +27,31 @@ func TestCrashMatrix(t *testing.T) {
 	w := rig.New(t, rig.Options{})
 	bystander := w.HubAgent("claude")
 	w.Check(w.Client.RenameAgent(bystander.ID, "lead-shop"))
-	failpoint, killedAt := filepath.Join(w.Room, "failpoint"), map[string]int{}
-	rounds := 0
-	for point, kills := 1+*crashStride/2, 1; kills > 0; point += *crashStride {
-		rounds, kills = rounds+1, 0
+	failpoint := filepath.Join(w.Room, "failpoint")
+	// The first round only lists each operation's points. Each later one kills at one of them.
+	points, kills, missed := map[string][]string{}, 0, []string{}
+	rounds, most := 0, 0
+	for point := -1; point < most; point += *crashStride {
+		rounds++
 		under := func(name string, wantPanes int, operation func()) {
-			w.Write(failpoint, strconv.Itoa(point))
-			operation()
-			w.Wait(fmt.Sprintf("%d panes after a kill at point %d of %s", wantPanes, point, name), func() bool { return len(faultPanes(w)) == wantPanes })
-			if hit := w.Read(failpoint); strings.Contains(hit, " ") {
-				killedAt[name+": "+hit]++
-				kills++
+			order := "none"
+			if 0 <= point && point < len(points[name]) {
+				at := points[name][point]
+				order = at + " " + strings.Repeat("*", crashCount(points[name][:point+1], at))
 			}
+			w.Write(failpoint, order+"\n")
+			operation()
+			w.Wait(fmt.Sprintf("%d panes after a kill of %s %s", wantPanes, name, order), func() bool { return len(faultPanes(w)) == wantPanes })
+			w.Hub.Must("slp", "restore") // it returns after a whole pass
+			hits := strings.Split(strings.TrimSpace(w.Read(failpoint)), "\n")[1:]
 			w.Check(os.Remove(failpoint))
+			if point < 0 {
+				points[name], most = hits, max(most, len(hits))
+			} else if order != "none" && crashCount(hits, strings.TrimRight(order, " *")) >= strings.Count(order, "*") {
+				kills++
+			} else if order != "none" {
+				missed = append(missed, name+": "+order) // a call that is repeated only when Herdr is slow
+			}
 		}
 		var card string
 		under("start", 4, func() { card = w.Start("Fix the till").Work.ID })
@@ -60,10 +71,10 @@ func TestCrashMatrix(t *testing.T) {
 			w.Fatalf("after kills at point %d there have been %d launches in %d rounds", point, launches-1, rounds)
 		}
 	}
-	if len(killedAt) == 0 {
-		t.Fatal("the binary has no failpoints")
+	if kills <= len(missed) {
+		t.Errorf("only %d kills; never reached: %v", kills, missed)
 	}
-	t.Logf("%d rounds, with kills at %v", rounds, killedAt)
+	t.Logf("%d kills in %d rounds; not reached again: %q", kills, rounds, missed)
 	crashCheckStores(t, w)
 
 	// Of all those teams nothing is left, and the bystander with the Lead's name lives.
@@ -81,6 +92,10 @@ func TestCrashMatrix(t *testing.T) {
 	if agent, err := w.Client.Agent("lead-shop"); err != nil || agent.ID != bystander.ID {
 		t.Errorf("the bystander is %+v, %v", agent, err)
 	}
+}
+
+func crashCount(hits []string, name string) int {
+	return strings.Count(strings.Join(hits, "\n")+"\n", name+"\n")
 }
 
 func crashCheckStores(t *testing.T, w *rig.World) {

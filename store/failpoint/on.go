@@ -5,29 +5,29 @@ package failpoint
 import (
 	"os"
 	"path/filepath"
-	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 )
 
 var counting sync.Mutex
 
-// Hit counts down the number in $MAESTRO_HOME/failpoint. At zero it replaces the number with
-// the point's name, and kills the process.
+// Hit follows $MAESTRO_HOME/failpoint, if it is there. Each hit is added to it as a line. Its
+// first line may say "<name> <marks>": the process dies at the hit of that name for the last mark.
 func Hit(name string) {
 	counting.Lock()
 	defer counting.Unlock()
-	file := filepath.Join(os.Getenv("MAESTRO_HOME"), "failpoint")
-	text, _ := os.ReadFile(file)
-	left, err := strconv.Atoi(string(text))
+	path := filepath.Join(os.Getenv("MAESTRO_HOME"), "failpoint")
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return
 	}
-	if left > 1 {
-		_ = os.WriteFile(file, []byte(strconv.Itoa(left-1)), 0o600)
-		return
+	_, _ = file.WriteString(name + "\n")
+	file.Close()
+	text, _ := os.ReadFile(path)
+	order, hits, _ := strings.Cut(string(text), "\n")
+	if order == name+" "+strings.Repeat("*", strings.Count(hits, name+"\n")) {
+		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
+		select {}
 	}
-	_ = os.WriteFile(file, []byte(name), 0o600)
-	_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
-	select {}
 }
