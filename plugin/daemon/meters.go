@@ -2,34 +2,58 @@ package daemon
 
 import (
 	"sync"
+	"time"
 
 	"maestro/profiles"
+	"maestro/runtime/attention"
 	"maestro/runtime/slp"
 )
 
-// meters counts the tokens of one generation's seats, reading each transcript once.
+// recountPause spaces the board's counts of a seat at work.
+const recountPause = 10 * time.Second
+
+// meters counts the tokens of one generation's seats.
 type meters struct {
-	mutex sync.Mutex
-	seats map[slp.Actor]*profiles.Meter
+	meter profiles.Meter
+
+	mutex  sync.Mutex
+	counts map[slp.Actor]count
 }
 
+type count struct {
+	tokens *slp.Tokens
+	at     time.Time
+}
+
+// tokens counts now.
 func (m *meters) tokens(seat *slp.Seat) *slp.Tokens {
+	return m.meter.Tokens(seat.Harness, seat.HarnessDir, seat.Conversations)
+}
+
+// recent counts only a seat that may have used more since its last count.
+func (m *meters) recent(seat *slp.Seat, sight attention.Sight, now time.Time) *slp.Tokens {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	if m.seats == nil {
-		m.seats = map[slp.Actor]*profiles.Meter{}
+	last, counted := m.counts[seat.Name]
+	// A transcript may be written a little after the turn's end.
+	stirred := func(t time.Time) bool { return t.Add(time.Second).After(last.at) }
+	if !counted || now.Sub(last.at) >= recountPause && (stirred(sight.WorkedAt) || stirred(sight.Since)) {
+		if m.counts == nil {
+			m.counts = map[slp.Actor]count{}
+		}
+		last = count{m.tokens(seat), now}
+		if len(seat.Conversations) > 0 {
+			m.counts[seat.Name] = last
+		}
 	}
-	if m.seats[seat.Name] == nil {
-		m.seats[seat.Name] = &profiles.Meter{}
-	}
-	return m.seats[seat.Name].Tokens(seat.Harness, seat.HarnessDir, seat.Conversations)
+	return last.tokens
 }
 
-// fill adds the tokens to a running generation's view.
-func (m *meters) fill(view *slp.TeamView, g *slp.Generation) {
+// addTokens puts each seat's tokens in the view of a running generation.
+func addTokens(view *slp.TeamView, g *slp.Generation, tokens func(*slp.Seat) *slp.Tokens) {
 	for i, role := range view.Roles {
 		if seat := g.Seat(role.Name); seat != nil && view.State == slp.Running {
-			view.Roles[i].Tokens = m.tokens(seat)
+			view.Roles[i].Tokens = tokens(seat)
 		}
 	}
 }

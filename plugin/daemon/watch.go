@@ -57,7 +57,9 @@ func (e *engine) board(teams []*store.Team) slp.Board {
 		shown := slp.BoardTeam{TeamView: e.ops.TeamView(team, true), Socket: team.View().Socket, Held: e.held(team)}
 		shown.Work, _ = e.ops.RecentWork(team) // a store's fault stands among the needs
 		if l := e.loop(team); l != nil {
-			l.meters.fill(&shown.TeamView, team.View().Generation)
+			addTokens(&shown.TeamView, team.View().Generation, func(seat *slp.Seat) *slp.Tokens {
+				return l.meters.recent(seat, l.last.Load().Seats[seat.Name], e.now())
+			})
 		}
 		board.Teams = append(board.Teams, shown)
 	}
@@ -114,7 +116,7 @@ func (e *engine) report(r *slp.Request) (slp.Report, error) {
 	team, report, err := e.ops.Report(r)
 	if err == nil {
 		if l := e.loop(team); l != nil {
-			l.meters.fill(&report.Team, team.View().Generation)
+			addTokens(&report.Team, team.View().Generation, l.meters.tokens)
 		}
 	}
 	return report, err
