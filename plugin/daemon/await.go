@@ -41,14 +41,13 @@ func (e *engine) awaitReady(ctx context.Context, r *slp.Request) (slp.TeamResult
 func readiness(team *slp.Team, view slp.TeamView, patient bool) (ready bool, err error) {
 	ready = true
 	for _, seat := range team.Bindings() {
-		asking := seat.Trouble == slp.TroubleDialog || seat.Trouble == slp.TroubleShell
 		switch {
 		case seat.State == slp.Ready && seat.PaneID != "":
 		case seat.State == slp.Gone && seat.Name.Role() == slp.RolePeer && team.Unfinished(seat.Name) == nil:
 		case seat.State == slp.Gone && seat.Name == slp.Runtime:
 			return false, slp.Errorf(slp.RuntimePaneFailed, "the runtime pane of %s did not open: %s", team.Name(), seat.Trouble).
 				Hintf("maestro install, then: %s", team.RepairCommand())
-		case seat.State == slp.Gone, seat.State == slp.NeedsHuman && (!asking || !patient):
+		case seat.State == slp.Gone, seat.State == slp.NeedsHuman && (!seat.Asking() || !patient):
 			return false, notReady(team, seat, view.NeedsHuman)
 		default:
 			ready = false
@@ -64,12 +63,16 @@ func notReady(team *slp.Team, seat *slp.Seat, needs []slp.Need) error {
 			shows = fmt.Sprintf("\npane %s shows:\n%s", seat.PaneID, strings.Join(need.LastLines, "\n"))
 		}
 	}
+	repin := "; a changed profile needs a new generation: " + team.EmergencyCommand()
 	if seat.State == slp.Gone {
 		return slp.Errorf(slp.SeatNotReady, "%s of %s did not start: %s%s", seat.Name, team.Name(), seat.Trouble, shows).
-			Hintf("mend that, then: %s; a changed profile needs a new generation: %s", team.RepairCommand(), team.EmergencyCommand())
+			Hintf("mend that, then: %s%s", team.RepairCommand(), repin)
+	}
+	if seat.Asking() {
+		repin = ""
 	}
 	return slp.Errorf(slp.SeatNotReady, "%s of %s, in pane %s, %s%s", seat.Name, team.Name(), seat.PaneID, seat.Trouble, shows).
-		Hintf("the human answers in pane %s, and the team goes on by itself; to see: maestro status", seat.PaneID)
+		Hintf("the human answers in pane %s, and the team goes on by itself (see maestro status)%s", seat.PaneID, repin)
 }
 
 func (e *engine) awaitStop(ctx context.Context, r *slp.Request) (slp.TeamResult, error) {

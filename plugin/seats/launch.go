@@ -146,9 +146,8 @@ func (k *Keeper) Judge(sights attention.Sights) (again time.Time, err error) {
 			asking = slp.TroubleDialog
 		}
 		left := view.Config.ReadyTimeout - min(k.Now().Sub(seat.Since.Time), k.Now().Sub(sights.Since))
-		wasAsking := seat.Trouble == slp.TroubleShell || seat.Trouble == slp.TroubleDialog
 		state, trouble, overdue := slp.NeedsHuman, asking, seat.Overdue || left <= 0
-		if asking == "" && (wasAsking || !overdue) {
+		if asking == "" && (seat.Asking() || !overdue) {
 			state, overdue = slp.Starting, false
 		} else if asking == "" {
 			trouble = fmt.Sprintf("has not reported ready within %s", view.Config.ReadyTimeout)

@@ -205,6 +205,9 @@ func (s *Seat) Become(state SeatState, trouble string, now Time) {
 // Launching reports whether the seat is wanted and has not yet answered its challenge.
 func (s *Seat) Launching() bool { return s.State == Starting || s.State == NeedsHuman }
 
+// Asking reports whether the launch waits for the human's answer in its pane.
+func (s *Seat) Asking() bool { return s.Trouble == TroubleDialog || s.Trouble == TroubleShell }
+
 // FirstPrompt is the line that a launch's harness starts with.
 func (g *Generation) FirstPrompt(s *Seat) string {
 	return fmt.Sprintf("slp team %s generation %d instance %s; ready challenge %s", g.ID, g.Number, s.Instance, s.Challenge)
