@@ -104,7 +104,11 @@ func (a *app) decide() *cobra.Command {
 		func(_ *cobra.Command, args []string) error {
 			r.Text, r.Scope = args[0], slp.Scope(strings.ToLower(scope))
 			return operate(a, r, func(result slp.DecisionResult) {
-				a.printf("%s decided, in %s scope\n", result.Decision.ID, result.Decision.Scope)
+				told := ""
+				if result.Decision.WorkID != "" && !inSeat() {
+					told = ", and the Team Supervisor is told"
+				}
+				a.printf("%s decided (%s)%s\n", result.Decision.ID, decisionLinks(result.Decision), told)
 				a.showNext(result.Guide)
 			})
 		})

@@ -214,8 +214,8 @@ func TestAQuestionPassedUpSuspendsEveryChaseAndTheHubIsToldOnce(t *testing.T) {
 	n.wantTyped("0s hub-supervisor [from team-supervisor][shop:w2 BLOCKED] words; read: maestro status shop:w2")
 	n.wantNeeds("team-supervisor w2 asks: words")
 	n.write(2, slp.Hub, slp.ActNote, "")
-	n.pass(time.Second)
-	n.wantTyped("1h0m0s team-supervisor [from lead][w2 BLOCKED] words; read: maestro status w2 [from hub-supervisor][w2 NOTE]")
+	n.pass(40 * time.Second)
+	n.wantTyped("1h0m0s team-supervisor [from hub-supervisor][w2 NOTE]", "1h0m31s team-supervisor [from lead][w2 BLOCKED]")
 	n.wantNeeds()
 }
 

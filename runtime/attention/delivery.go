@@ -71,6 +71,10 @@ func (p *Plan) advance(n *slp.Notice) bool {
 	if dormant := p.Dormant(n); dormant != n.Slept {
 		afresh := *n
 		afresh.Slept, afresh.At, afresh.Typed, afresh.Escalated = dormant, slp.Time{Time: p.Now}, 0, false
+		if n.Kind == slp.Owed && !dormant {
+			// Its seat knows of the debt, having passed it up, and the answer brings a notice of its own.
+			afresh.Typed, afresh.TypedAt = 1, afresh.At
+		}
 		p.Amend(afresh)
 		p.Drop(func(other *slp.Notice) bool { return other.Cause == n.ID })
 		n = &afresh
