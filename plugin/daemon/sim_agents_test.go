@@ -133,7 +133,13 @@ func (s *sim) act(a *simAgent) bool {
 		r.Subject = (view.Card + slp.WorkID(s.rand.IntN(int(view.LastWork-view.Card)+1))).String()
 		s.do(a, r)
 	}
-	next, id := a.next, ""
+	next, id := strings.TrimPrefix(a.next, "once all is handed out, "), ""
+	if passOn, otherwise, found := strings.Cut(next, "; otherwise "); found {
+		// It passes the Hub's word on in a note, and sees no call for a new item.
+		if next = otherwise; strings.Contains(passOn, "maestro work note") {
+			next = passOn[strings.Index(passOn, "maestro work note"):]
+		}
+	}
 	for word := range strings.FieldsSeq(strings.ReplaceAll(next, ",", "")) {
 		if _, err := slp.ParseRef(word, "w"); err == nil && id == "" {
 			id = word
