@@ -240,18 +240,23 @@ func TestLiveRateLimit(t *testing.T) {
 		var limited atomic.Bool
 		var beginning atomic.Value // the command that begins the next spell
 		beginning.Store("--to docs")
-		task := rig.TaskTeam()
+		task, started := rig.TaskTeam(), make(chan struct{})
 		w.Use(func(r *model.Request) model.Reply {
 			if limited.Load() {
 				return model.Fail(429)
 			}
 			reply := task(r)
 			if strings.Contains(reply.Command, beginning.Load().(string)) {
+				select { // the Lead may be this far before the Team Supervisor is ready
+				case <-started:
+				case <-r.Done:
+				}
 				limited.Store(true)
 			}
 			return reply
 		})
 		w.Start(rig.TaskObjective)
+		close(started)
 		realNeedsHuman(w, "peer-docs", "429")
 		beginning.Store("work return w1")
 		limited.Store(false)
