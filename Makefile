@@ -1,5 +1,6 @@
 PREFIX ?= $(HOME)/.local
-BUILD := go build -trimpath -ldflags "-s -w"
+# The tags leave out code that would run at the start of every command.
+BUILD := go build -trimpath -tags grpcnotrace,netgo,osusergo -ldflags "-s -w"
 
 .PHONY: build test test-crash test-harness test-live demo install dist lint bench simulate clean
 
