@@ -1,6 +1,8 @@
 PREFIX ?= $(HOME)/.local
-# The tags leave out code that would run at the start of every command.
-BUILD := go build -trimpath -tags grpcnotrace,netgo,osusergo -ldflags "-s -w"
+# Every command is a new process, so the build leaves out what would run at its start, and is
+# static where the C library allows.
+STATIC := $(if $(wildcard $(shell $(CC) -print-file-name=libc.a 2>/dev/null)),-extldflags=-static)
+BUILD := go build -trimpath -tags grpcnotrace,netgo,osusergo,sqlite_omit_load_extension -ldflags "-s -w $(STATIC)"
 
 .PHONY: build test test-crash test-harness test-live demo install dist lint bench simulate clean
 

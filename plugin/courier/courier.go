@@ -18,6 +18,9 @@ import (
 // that the agent works.
 const settleTime = 700 * time.Millisecond
 
+// BusyPause is how long to wait for a terminal that is Busy.
+const BusyPause = 50 * time.Millisecond
+
 // Herdr is what the courier needs of a Herdr server.
 type Herdr interface {
 	Pane(id string) (herdr.Pane, error)
@@ -127,32 +130,47 @@ func (c *Courier) look(t *Target, evenWorking bool) (slp.Activity, string) {
 	return activity, ""
 }
 
-// Notify types notices to an idle target. If it does not, it says when to try again: zero is
-// when the target has changed.
-func (c *Courier) Notify(t Target, text string) (typed bool, retry time.Time) {
-	slot, free := c.claim(t)
+// A Result is what came of an attempt to type notices.
+type Result int
+
+// The results. After a time-out the text may have arrived, or not.
+const (
+	Typed Result = iota
+	Doubtful
+	Withheld
+	// Busy says that the last prompt is still on its way, which takes a moment.
+	Busy
+)
+
+// Notify types notices to a target that is idle and safe.
+func (c *Courier) Notify(t Target, text string) Result {
+	slot := c.claim(t)
 	if slot == nil {
-		return false, free
+		return Busy
 	}
 	activity, unsafe := c.look(&t, false)
 	if (attention.Sight{Activity: activity, Unsafe: unsafe}).Obstacle() != "" {
 		c.release(t, slot, false, false)
-		return false, time.Time{}
+		return Withheld
 	}
-	err := t.Herdr.Prompt(t.PaneID, text)
-	c.release(t, slot, true, true)
-	// After a time-out the text may well have arrived, and the store will tell.
-	return err == nil || !herdr.Refused(err) && !herdr.Down(err), time.Time{}
+	defer c.release(t, slot, true, true)
+	switch err := t.Herdr.Prompt(t.PaneID, text); {
+	case err == nil:
+		return Typed
+	case herdr.Refused(err), herdr.Down(err):
+		return Withheld
+	}
+	return Doubtful
 }
 
 // Talk types a teammate's words at once, also to a working target, or says why it may not.
 func (c *Courier) Talk(ctx context.Context, t Target, text string) (refusal string) {
-	slot, free := c.claim(t)
-	for ; slot == nil; slot, free = c.claim(t) {
+	slot := c.claim(t)
+	for ; slot == nil; slot = c.claim(t) {
 		select {
 		case <-ctx.Done():
 			return "the caller has gone"
-		case <-time.After(free.Sub(c.Now())):
+		case <-time.After(BusyPause):
 		}
 	}
 	if _, unsafe := c.look(&t, true); unsafe != "" {
@@ -166,9 +184,8 @@ func (c *Courier) Talk(ctx context.Context, t Target, text string) (refusal stri
 	return ""
 }
 
-// claim takes the target's terminal, or says when it may be free. Two prompts close together
-// would merge.
-func (c *Courier) claim(t Target) (slot *typing, free time.Time) {
+// claim takes the target's terminal, if it is free. Two prompts close together would merge.
+func (c *Courier) claim(t Target) *typing {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	now := c.Now()
@@ -178,13 +195,13 @@ func (c *Courier) claim(t Target) (slot *typing, free time.Time) {
 		}
 	}
 	if last := c.recent[t.TerminalID]; last != nil {
-		return nil, now.Add(settleTime / 7)
+		return nil
 	}
 	if c.recent == nil {
 		c.recent = map[string]*typing{}
 	}
 	c.recent[t.TerminalID] = &typing{}
-	return c.recent[t.TerminalID], now
+	return c.recent[t.TerminalID]
 }
 
 func (c *Courier) release(t Target, slot *typing, sent, toIdle bool) {

@@ -22,13 +22,17 @@ func (e *engine) awaitReady(ctx context.Context, r *slp.Request) (slp.TeamResult
 		}
 		if done, err = readiness(team.View(), result.Team, r.Patient); err != nil || done {
 			// A verdict wants the names set and the last lines read.
-			last, err := l.sync(ctx)
-			if err != nil {
+			if _, err := l.sync(ctx); err != nil {
 				return result, true, err
+			}
+			for next := l.passes.next(); done && !l.last.Load().settled && l.last.Load().Fault == nil && !l.over(); next = l.passes.next() {
+				if err := await(ctx, next); err != nil {
+					return result, true, err
+				}
 			}
 			result.Team = e.ops.TeamView(team, r.Brief)
 			done, err = readiness(team.View(), result.Team, r.Patient)
-			return result, err != nil || done && last.settled, err
+			return result, err != nil || done, err
 		}
 		if fault := l.last.Load().Fault; fault != nil && e.now().Sub(team.View().StartedAt.Time) > team.View().Config.ReadyTimeout {
 			return result, true, fault

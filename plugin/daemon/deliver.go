@@ -3,6 +3,7 @@ package daemon
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"maestro/plugin/courier"
 	"maestro/runtime/attention"
@@ -10,8 +11,24 @@ import (
 	"maestro/store"
 )
 
+// hubPatience is how long the agent that started the team may be missed before its notices are dropped.
+const hubPatience = 3 * time.Second
+
+// delivery is what a loop remembers of its typing.
+type delivery struct {
+	// unrecorded is a prompt that was typed at typedAt, and that the store does not yet know of.
+	unrecorded                *attention.Prompt
+	typedAt                   time.Time
+	hubMissedAt               time.Time
+	hubDoubted, farewellTyped bool
+}
+
 // attend commits what attention decides, and then types the prompts that are due.
 func (l *loop) attend() error {
+	// Nothing is typed while the store cannot record it, or each prompt would go all night.
+	if err := l.recordTyped(); err != nil {
+		return err
+	}
 	hub := l.lookAtHub()
 	var plan *attention.Plan
 	err := l.team.Change(func(records *store.Records, view *slp.Team) (*slp.Change, error) {
@@ -47,12 +64,26 @@ func (l *loop) attend() error {
 			continue
 		}
 		// A crash here repeats the prompt, which is harmless; the other order would lose it.
-		err = cmp.Or(err, l.team.Change(func(_ *store.Records, view *slp.Team) (*slp.Change, error) {
-			change := view.Change(at)
-			attention.Typed(change, prompt)
-			return change, nil
-		}))
+		l.unrecorded, l.typedAt = &prompt, at
+		if err := l.recordTyped(); err != nil {
+			return err
+		}
 		l.comeAt(at.Add(plan.Config.RedeliverAfter))
+	}
+	return nil
+}
+
+func (l *loop) recordTyped() error {
+	if l.unrecorded == nil {
+		return nil
+	}
+	err := l.team.Change(func(_ *store.Records, view *slp.Team) (*slp.Change, error) {
+		change := view.Change(l.typedAt)
+		attention.Typed(change, *l.unrecorded)
+		return change, nil
+	})
+	if err == nil {
+		l.unrecorded = nil
 	}
 	return err
 }
@@ -67,12 +98,21 @@ func (l *loop) anyDialog() bool {
 }
 
 func (l *loop) notify(target courier.Target, to slp.Actor, text string) bool {
-	typed, retry := l.courier.Notify(target, text)
-	if !typed {
-		delete(l.lookedAt, to)
-		l.comeAt(cmp.Or(retry, l.now().Add(startingPoll)))
+	result := l.courier.Notify(target, text)
+	// The store tells whether a seat got its notice. The Hub is told once, so it gets one more try.
+	if to == slp.Hub && result <= courier.Doubtful {
+		if l.hubDoubted = result == courier.Doubtful && !l.hubDoubted; l.hubDoubted {
+			result = courier.Withheld
+		}
 	}
-	return typed
+	switch result {
+	case courier.Busy:
+		l.comeAt(l.now().Add(courier.BusyPause))
+	case courier.Withheld:
+		delete(l.lookedAt, to)
+		l.comeAt(l.now().Add(waitingPoll))
+	}
+	return result <= courier.Doubtful
 }
 
 // lookAtHub looks for the Hub's agent while a notice waits for it.
@@ -84,7 +124,10 @@ func (l *loop) lookAtHub() courier.Target {
 		return courier.Target{}
 	}
 	target, found, err := l.hubTarget()
-	if l.sights.NoHub = !found && err == nil; found {
+	if !found && err == nil {
+		l.hubMissedAt = cmp.Or(l.hubMissedAt, l.now())
+		l.sights.NoHub = view.HubTarget.PaneID == "" || l.now().Sub(l.hubMissedAt) >= hubPatience
+	} else if l.hubMissedAt = (time.Time{}); found {
 		activity, unsafe := l.courier.Look(target)
 		l.sights.Seats[slp.Hub] = attention.Sight{Activity: activity, Unsafe: unsafe}
 	}
@@ -95,6 +138,9 @@ func (l *loop) lookAtHub() courier.Target {
 // tellStopped sends a generation's last notice, which is due from a pane that has been closed.
 func (l *loop) tellStopped() error {
 	g := l.team.View().Generation
+	if l.farewellTyped {
+		return l.told(g)
+	}
 	hub := l.lookAtHub()
 	switch sight, found := l.sights.Seats[slp.Hub]; {
 	case l.sights.NoHub:
@@ -102,5 +148,10 @@ func (l *loop) tellStopped() error {
 	case !found || sight.Obstacle() != "" || !l.notify(hub, slp.Hub, g.StoppedLine()):
 		return nil
 	}
+	l.farewellTyped = true
+	return l.told(g)
+}
+
+func (l *loop) told(g *slp.Generation) error {
 	return l.team.Edit(g, func(g *slp.Generation) bool { g.Stop.Untold = false; return true })
 }

@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 	"log/slog"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -112,6 +113,15 @@ func (e *engine) noteUnreachable(team, line string) {
 	defer e.mutex.Unlock()
 	reason := "no agent that started the team, or is named supervisor, is in Herdr"
 	e.unreachable = append(e.unreachable[max(len(e.unreachable)-kept+1, 0):], slp.Queued{TeamID: team, Target: slp.Hub, Line: line, Reason: reason})
+}
+
+// recovered logs a panic, if there was one, and returns it as a fault.
+func (e *engine) recovered(cause any) *slp.Error {
+	if cause == nil {
+		return nil
+	}
+	e.log.Error("panic", "cause", cause, "stack", string(debug.Stack()))
+	return slp.Errorf(slp.Internal, "a fault in Maestro: %v", cause).Hintf("see %s", e.room.Log())
 }
 
 // A session is one Herdr server. Its teams share one slow look at the layout.

@@ -21,6 +21,11 @@ const (
 	tick       = 2 * time.Second
 	layoutAge  = 4 * time.Second
 	retryPause = time.Second
+	// An error that lasts for faultAfter needs the human.
+	faultAfter   = 3 * time.Second
+	briefAbsence = 30 * time.Second
+	// replyFirst lets the caller that woke a loop have the processor until it has its reply.
+	replyFirst = 2 * time.Millisecond
 )
 
 // A loop runs one generation: look, decide, then launch, type or close.
@@ -47,6 +52,9 @@ type loop struct {
 	exited   []string
 	served   map[string]bool
 	next     time.Time
+	// failingSince and blindSince are when the passes began to fail, and to get no layout.
+	failingSince, blindSince time.Time
+	delivery
 }
 
 // reasons is what has come in since the last pass began.
@@ -123,16 +131,30 @@ func (l *loop) over() bool {
 
 func (l *loop) runUntil(ctx context.Context) {
 	for ctx.Err() == nil {
-		next := l.pass()
+		next := l.guardedPass()
 		if next.IsZero() {
 			return
 		}
 		select {
 		case <-ctx.Done():
 		case <-l.woken:
+			time.Sleep(replyFirst)
 		case <-time.After(next.Sub(l.now())):
 		}
 	}
+}
+
+// guardedPass keeps one team's panic from ending the supervision of all.
+func (l *loop) guardedPass() (next time.Time) {
+	defer func() {
+		if fault := l.recovered(recover()); fault != nil {
+			l.last.Store(&outcome{Sights: attention.Sights{Fault: fault}, began: l.now()})
+			l.passes.fire()
+			l.changes.fire()
+			next = l.now().Add(briefAbsence)
+		}
+	}()
+	return l.pass()
 }
 
 // pass does all that is due, and returns when to come again: zero once the generation is over.
@@ -151,7 +173,9 @@ func (l *loop) pass() time.Time {
 	l.noteFault(err)
 
 	published := outcome{l.sights, began, settled}
-	published.Seats = maps.Clone(l.sights.Seats)
+	if published.Seats = maps.Clone(l.sights.Seats); !l.blindSince.IsZero() {
+		published.Sights = attention.Sights{Fault: l.sights.Fault}
+	}
 	l.last.Store(&published)
 	defer l.changes.fire()
 	defer l.passes.fire()
@@ -185,10 +209,15 @@ func (l *loop) supervise(r reasons, began time.Time) (settled bool, err error) {
 	if l.team.View().Stopping() {
 		return false, err
 	}
-	if _, layoutErr := l.session.layout(time.Time{}); layoutErr != nil {
-		l.sights = attention.Sights{Seats: map[slp.Actor]attention.Sight{}}
-		return false, layoutErr
+	if l.keeper.Blind {
+		l.blindSince = cmp.Or(l.blindSince, began)
+		return false, err
 	}
+	// What was seen before a real absence of Herdr's says nothing now, and timers start afresh.
+	if !l.blindSince.IsZero() && began.Sub(l.blindSince) > briefAbsence {
+		l.sights = attention.Sights{Seats: map[slp.Actor]attention.Sight{}}
+	}
+	l.blindSince = time.Time{}
 	if err == nil {
 		l.comeAt(again)
 	}
@@ -212,22 +241,21 @@ func (l *loop) comeAt(at time.Time) {
 	}
 }
 
-// noteFault keeps what the human must know of. Other errors are logged, and tried again.
+// noteFault keeps what the human must know of. Every error is tried again.
 func (l *loop) noteFault(err error) {
-	before := l.last.Load().Fault
-	l.sights.Fault = nil
-	if err == nil {
+	if l.sights.Fault = nil; err == nil {
+		l.failingSince = time.Time{}
 		return
 	}
-	l.comeAt(l.now().Add(retryPause))
-	switch fault := slp.AsError(err); {
-	case fault.Code != slp.Internal:
-		l.sights.Fault = fault
-	case l.sights.Since.IsZero():
-		l.sights.Fault = herdrUnavailable(l.team.View().Socket, err)
-	}
-	if before == nil {
+	if l.failingSince.IsZero() {
+		l.failingSince = l.now()
 		l.log.Warn("pass failed", "team", l.team.View().Name(), "error", err)
+	}
+	l.comeAt(l.now().Add(retryPause))
+	if fault := slp.AsError(err); fault.Code != slp.Internal {
+		l.sights.Fault = fault
+	} else if herdr.Down(err) || l.now().Sub(l.failingSince) >= faultAfter {
+		l.sights.Fault = herdrUnavailable(l.team.View().Socket, err)
 	}
 }
 

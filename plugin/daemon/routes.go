@@ -7,7 +7,6 @@ import (
 	"errors"
 	"os"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -53,9 +52,8 @@ func (p *process) handle(ctx context.Context, folder string, message []byte) []b
 // answer keeps one request's panic from ending every team's supervision.
 func (e *engine) answer(ctx context.Context, folder string, r *slp.Request) (reply slp.Reply[any], err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
-			e.log.Error("request failed", "op", r.Op, "panic", cause, "stack", string(debug.Stack()))
-			err = slp.Errorf(slp.Internal, "%v", cause).Hintf("see %s", e.room.Log())
+		if fault := e.recovered(recover()); fault != nil {
+			err = fault
 		}
 	}()
 	return e.route(ctx, folder, r)

@@ -165,6 +165,11 @@ func (s *sim) Foreground(id string) (pids []int, err error) {
 	return pids, err
 }
 
+func (s *sim) ShellInFront(id string) (bool, error) {
+	pids, err := s.Foreground(id)
+	return slices.Contains(pids, 1), err
+}
+
 func (s *sim) Screen(id string, _ bool) (screen string, err error) {
 	err = s.onPane(id, func(p *simPane) error {
 		if screen = strings.Repeat("$ \n", p.enters+1); p.process != nil {
@@ -180,6 +185,9 @@ func (s *sim) Prompt(id, text string) error {
 		a := p.process
 		if a == nil || a.dead || a.runtime || a.screen != emptyBox || p.stranger && a != s.hubAgent {
 			s.failf("typed %q into an unsafe pane: %+v", text, a)
+		}
+		if s.fault(droppedPrompts, 0.1) {
+			return refusal("agent_not_ready")
 		}
 		s.tracef("prompt to %s: %s", a.seat, text)
 		if s.prompts++; !s.fault(droppedPrompts, 0.3) {

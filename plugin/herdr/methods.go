@@ -78,24 +78,41 @@ func (c Client) BackgroundOnly(pane string) (bool, error) {
 	return result.Explain.Rule.ID == "background_shell_working", err
 }
 
-// Foreground returns the processes that read the pane's input, the group's leader first.
-func (c Client) Foreground(pane string) ([]int, error) {
+type processInfo struct {
+	Shell     int                 `json:"shell_pid"`
+	Group     int                 `json:"foreground_process_group_id"`
+	Processes []struct{ PID int } `json:"foreground_processes"`
+}
+
+func (c Client) processes(pane string) (processInfo, error) {
 	var result struct {
-		Info struct {
-			Group     int                 `json:"foreground_process_group_id"`
-			Processes []struct{ PID int } `json:"foreground_processes"`
-		} `json:"process_info"`
+		Info processInfo `json:"process_info"`
 	}
 	err := c.Call("pane.process_info", object{"pane_id": pane}, &result)
-	var pids []int
-	for _, process := range result.Info.Processes {
-		if process.PID == result.Info.Group {
+	return result.Info, err
+}
+
+// Foreground returns the processes that read the pane's input, the group's leader first.
+func (c Client) Foreground(pane string) (pids []int, err error) {
+	info, err := c.processes(pane)
+	for _, process := range info.Processes {
+		if process.PID == info.Group {
 			pids = slices.Insert(pids, 0, process.PID)
 		} else {
 			pids = append(pids, process.PID)
 		}
 	}
 	return pids, err
+}
+
+// ShellInFront reports whether the pane's input goes to its own shell, and to nothing that it runs.
+func (c Client) ShellInFront(pane string) (bool, error) {
+	info, err := c.processes(pane)
+	if err != nil || info.Shell != info.Group || len(info.Processes) > 1 {
+		return false, err
+	}
+	seen, err := c.Pane(pane)
+	return err == nil && seen.Agent == "", err
 }
 
 // Screen returns what the pane shows, as plain text or with its styles.

@@ -105,7 +105,7 @@ func (t *turn) answerChallenge(name slp.Actor, answer string) error {
 		return nil
 	}
 	seat.Become(slp.Ready, "", slp.Time{Time: t.now})
-	seat.Failures = 0
+	seat.Failures, seat.Quits = 0, 0
 	return t.save(g)
 }
 

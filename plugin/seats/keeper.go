@@ -17,6 +17,7 @@ import (
 // Herdr is what a Keeper needs of a Herdr server.
 type Herdr interface {
 	Foreground(pane string) ([]int, error)
+	ShellInFront(pane string) (bool, error)
 	Screen(pane string, ansi bool) (string, error)
 	CreateWorkspace(label, cwd string, env map[string]string) (herdr.Pane, error)
 	CreateTab(workspace, label, cwd string, env map[string]string) (herdr.Pane, error)
@@ -47,8 +48,9 @@ type Keeper struct {
 	// Tokens counts what a seat has used, for the record of a stop.
 	Tokens func(*slp.Seat) *slp.Tokens
 
-	// Layout is the latest that Converge saw.
+	// Layout is the latest that Converge saw. Blind is set if it could not see one.
 	Layout Layout
+	Blind  bool
 	// changedAt is when the keeper last changed the layout: older snapshots mislead.
 	changedAt time.Time
 	again     time.Time
@@ -130,7 +132,7 @@ func (k *Keeper) refresh(notBefore time.Time) error {
 		notBefore = k.changedAt
 	}
 	layout, err := k.Snapshot(notBefore)
-	if err == nil {
+	if k.Blind = err != nil; err == nil {
 		k.Layout = layout
 	}
 	return err

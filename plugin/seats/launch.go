@@ -52,13 +52,13 @@ func (k *Keeper) tend(seat *slp.Seat) error {
 		}
 	}
 	if seat.PID == 0 {
-		return k.typeLauncher(seat)
+		return k.typeLauncher(seat, pane)
 	}
 	return k.name(seat, pane)
 }
 
 // typeLauncher has the pane's own shell run the launcher, so that the user's rc files apply.
-func (k *Keeper) typeLauncher(seat *slp.Seat) error {
+func (k *Keeper) typeLauncher(seat *slp.Seat, pane herdr.Pane) error {
 	l := k.launch(seat)
 	if wait := l.typedAt.Add(launcherPause << max(l.typed-1, 0)).Sub(k.Now()); l.typed > 0 && wait > 0 {
 		k.callAgain(wait)
@@ -70,6 +70,17 @@ func (k *Keeper) typeLauncher(seat *slp.Seat) error {
 			return err
 		}
 	}
+	// By now the pane may run something else, such as a harness that the human has started.
+	if l.typed > 0 || pane.Agent != "" {
+		k.callAgain(time.Second)
+		if shell, err := k.Herdr.ShellInFront(seat.PaneID); !shell {
+			if l.question == "" && k.Now().Sub(l.typedAt) > launcherPause<<launcherTries {
+				_, err = k.shellAnswered(seat, l) // a program of the rc file's may be asking
+			}
+			return err
+		}
+	}
+	l.question = ""
 	k.typing.Lock()
 	defer k.typing.Unlock()
 	// Once the launcher has claimed the launch, the line would go to the harness.
@@ -100,7 +111,6 @@ func (k *Keeper) shellAnswered(seat *slp.Seat, l *launch) (bool, error) {
 		l.question, l.screen = last, screen
 	case screen != l.screen && (last == l.question || !strings.HasPrefix(last, l.question)):
 		// The screen has moved on, and no answer is half typed.
-		l.question = ""
 		return true, nil
 	}
 	return false, nil
@@ -212,8 +222,8 @@ func (k *Keeper) Plan(seat *slp.Seat, c slp.Caller, path string) (plan slp.Launc
 		slp.EnvHome: string(k.Room), slp.EnvInstance: seat.Instance, slp.EnvChannel: launch.Channel,
 		"PATH": k.Room.Bin() + string(os.PathListSeparator) + path,
 	}
-	// The last try before the human is called does without a conversation that may be at fault.
-	if n := len(seat.Conversations); n > 0 && seat.Failures < slp.MaxFailures-1 {
+	// A conversation on which the harness has quit twice may be what is at fault.
+	if n := len(seat.Conversations); n > 0 && seat.Quits < 2 {
 		launch.Resume = seat.Conversations[n-1]
 	}
 	if err := os.MkdirAll(launch.Channel, 0o700); err != nil {

@@ -122,7 +122,9 @@ func (k *Keeper) fail(seat *slp.Seat, pane, trouble string) error {
 	return cmp.Or(k.alert(seat, "did not start: "+trouble), k.edit(seat, func(_ *slp.Generation, seat *slp.Seat) {
 		seat.Become(slp.Gone, trouble, k.now())
 		seat.PaneID, seat.SeenAt = pane, k.now()
-		seat.Failures++
+		if seat.Failures++; seat.PID != 0 && pane != "" && !k.Alive(seat.PID) {
+			seat.Quits++
+		}
 	}))
 }
 

@@ -45,7 +45,7 @@ func (k *Keeper) Show(needs []slp.Need) {
 	}
 	// The workspace carries the first mark until a seat has its binding.
 	bound := slices.ContainsFunc(view.Seats, func(s slp.Seat) bool { return s.TerminalID != "" })
-	if bound && view.Workspace.ID != "" && (label != k.shown.label || view.Workspace != k.shown.workspace) &&
+	if bound && view.Workspace.Server == k.Layout.Server && (label != k.shown.label || view.Workspace != k.shown.workspace) &&
 		k.Herdr.RenameWorkspace(view.Workspace.ID, label) == nil {
 		k.shown.workspace, k.shown.label = view.Workspace, label
 	}

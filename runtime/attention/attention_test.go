@@ -282,3 +282,35 @@ func TestAFirstTurnWithNoAnswerIsAskedAgain(t *testing.T) {
 	const first = " peer-api slp team shop generation 1 instance i; ready challenge c"
 	n.wantTyped("30s"+first, "1m0s"+first)
 }
+
+func TestTheHubsWordOutlastsAFailedTurn(t *testing.T) {
+	n := newNight(t)
+	n.write(2, peer, slp.ActTake, "")
+	n.see(peer, slp.Working)
+	n.write(1, slp.Hub, slp.ActNote, "")
+	n.pass(40 * time.Second)
+	n.wantTyped("0s team-supervisor [from hub-supervisor][w1 NOTE]", "31s team-supervisor [from hub-supervisor][w1 NOTE]")
+	n.add(slp.Supervisor, slp.Lead)
+	n.write(3, slp.Lead, slp.ActTake, "")
+	n.pass(time.Hour)
+	n.wantTyped()
+}
+
+func TestATurnThatHangsOnADebtGoesUpAfterAnHour(t *testing.T) {
+	n := newNight(t)
+	n.pass(time.Second)
+	n.see(peer, slp.Working)
+	n.pass(2 * time.Hour)
+	n.wantTyped("0s peer-api", "1h0m1s lead [attention] peer-api has not answered on w2")
+	n.wantNeeds("peer-api w2 has not answered on w2")
+}
+
+func TestAPromptThatHerdrKeepsRefusingNeedsTheHuman(t *testing.T) {
+	n := newNight(t)
+	n.now = n.now.Add(15 * time.Minute)
+	plan := Decide(n.team, nil, n.sights, n.now)
+	if n.team = &plan.Team; len(plan.Prompts) == 0 {
+		t.Error("it is no longer tried")
+	}
+	n.wantNeeds("peer-api w2 cannot be told about w2: Herdr refuses the prompt")
+}

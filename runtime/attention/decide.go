@@ -64,10 +64,10 @@ func (p *Plan) overtaken(n *slp.Notice) bool {
 		return !p.LastActs[n.About].Reported || p.Concern(n.About) != nil
 	case n.Kind == slp.Absent:
 		about := p.Seat(n.About)
-		return about.State == slp.Ready && about.Since.After(n.At.Time)
+		return about == nil || about.State == slp.Ready && about.Since.After(n.At.Time)
 	case n.Kind == slp.Challenge:
 		seat := p.Seat(n.To)
-		return !seat.Launching() || n.Line != p.FirstPrompt(seat)
+		return seat == nil || !seat.Launching() || n.Line != p.FirstPrompt(seat)
 	}
 	return false
 }

@@ -12,6 +12,8 @@ import (
 const (
 	// tries is the first typing of a notice and its three repeats.
 	tries = 4
+	// longTurn, times escalate_after, is how long a seat may work on a debt before that goes up.
+	longTurn = 4
 	// linesPerPrompt bounds a prompt. Status lists whatever did not fit.
 	linesPerPrompt = 20
 )
@@ -79,22 +81,29 @@ func (p *Plan) advance(n *slp.Notice) bool {
 		p.Drop(func(other *slp.Notice) bool { return other.Cause == n.ID })
 		n = &afresh
 	}
-	// A working seat is given time for what it has been told, and is not nudged.
-	working := p.sights.Seats[n.To].Activity == slp.Working
-	if n.Slept || working && (n.Typed > 0 || n.Kind == slp.Nudge) {
+	if n.Slept {
+		return false
+	}
+	// A working seat is not nudged, and is given long for what it has been told. A turn may hang.
+	if p.sights.Seats[n.To].Activity == slp.Working && (n.Typed > 0 || n.Kind == slp.Nudge) {
+		if n.FromTeammate() && !n.Escalated && p.passed(latest(n.TypedAt.Time, p.sights.Since).Add(longTurn*p.Config.EscalateAfter)) {
+			p.escalate(n)
+		}
 		return false
 	}
 	due := p.due(n)
-	switch {
-	case !p.passed(due):
-	case n.Typed >= tries && !n.Escalated:
+	if !p.passed(due) {
+		return false
+	}
+	if n.Typed >= tries && !n.Escalated {
 		p.escalate(n)
-	case Obstacle(&p.Team, p.sights, n) == "":
-		return true
-	case !n.Escalated && goesUp(n) && p.passed(due.Add(p.Config.EscalateAfter)):
+		return false
+	}
+	// Herdr may refuse a prompt that the pane seems ready for, so this timer runs in any case.
+	if !n.Escalated && goesUp(n) && p.passed(due.Add(p.Config.EscalateAfter)) {
 		p.escalate(n)
 	}
-	return false
+	return Obstacle(&p.Team, p.sights, n) == ""
 }
 
 func (p *Plan) due(n *slp.Notice) time.Time {

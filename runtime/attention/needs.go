@@ -1,6 +1,7 @@
 package attention
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -64,8 +65,8 @@ func seatNeed(team *slp.Team, seat *slp.Seat, sights Sights, now time.Time) (ite
 		if seat.State == slp.Gone {
 			return n.Item, "is gone: " + seat.Trouble, team.RepairCommand()
 		}
-		if obstacle := Obstacle(team, sights, n); obstacle != "" && n.Typed < tries {
-			return n.Item, fmt.Sprintf("cannot be told about %s: %s", n.Item, obstacle), ""
+		if obstacle := Obstacle(team, sights, n); n.Typed == 0 || obstacle != "" && sights.Seats[n.To].Activity != slp.Working && n.Typed < tries {
+			return n.Item, fmt.Sprintf("cannot be told about %s: %s", n.Item, cmp.Or(obstacle, "Herdr refuses the prompt")), ""
 		}
 		return n.Item, "has not answered on " + n.Item.String(), ""
 	}

@@ -162,9 +162,11 @@ type Seat struct {
 	State     SeatState `json:"state"`
 	Since     Time      `json:"since"`
 	// Trouble says why the seat is gone or needs the human. It never holds pane output.
-	Trouble  string `json:"trouble,omitempty"`
-	Failures int    `json:"failures,omitempty"`
-	Launches int    `json:"launches"`
+	Trouble string `json:"trouble,omitempty"`
+	// Failures counts the launches in a row that have failed, and Quits those whose harness ran and quit.
+	Quits    int `json:"quits,omitempty"`
+	Failures int `json:"failures,omitempty"`
+	Launches int `json:"launches"`
 	Launch   `json:"launch"`
 
 	// Conversations are the harness's ids, the latest last. HarnessDir holds their transcripts.

@@ -55,9 +55,10 @@ type Notice struct {
 // FromTeammate reports whether an operation sent the notice. Only those reopen a gone seat.
 func (n *Notice) FromTeammate() bool { return n.Kind == Owed || n.Kind == News }
 
-// Pressing reports whether the notice is typed again until the store changes.
+// Pressing reports whether the notice is typed again until the store ends it. News for the Team
+// Supervisor is the human's word, and no debt or timer would make up for its loss.
 func (n *Notice) Pressing() bool {
-	return n.To != Hub && (n.Kind == Owed || n.Kind == Nudge || n.Kind == Challenge)
+	return n.To != Hub && (n.Kind == Owed || n.Kind == Nudge || n.Kind == Challenge || n.Kind == News && n.To == Supervisor)
 }
 
 // Dormant reports whether the notice is kept but not pressed, as its seat waits on somebody else.

@@ -135,7 +135,10 @@ func (c *Change) Record(item *Item, e Entry) *Item {
 	c.keep(item)
 	if e.Actor != Runtime {
 		c.Acted(e.Actor, LastAct{Act: e.Act})
-		c.Drop(func(n *Notice) bool { return n.Item == item.ID && n.overtakenBy(e, item) })
+		c.Drop(func(n *Notice) bool {
+			heeded := n.Kind == News && n.To == e.Actor && n.Typed > 0
+			return heeded || n.Item == item.ID && n.overtakenBy(e, item)
+		})
 		c.announce(e, item, answered)
 	}
 	return item

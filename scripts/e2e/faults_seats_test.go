@@ -264,3 +264,36 @@ func TestTheSidebarShowsRolesItemsAndNeeds(t *testing.T) {
 	said("workspace.rename", "label", "✓ shop g1 done")
 	said("notification.show", "title", "shop is done")
 }
+
+func TestAStartEndsWhenHerdrKeepsFailingToMakePanes(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{Config: "ready_timeout: 3s\n"})
+	w.StandIn.Intercept(func(method string, _ map[string]any) (fault herdrtest.Fault) {
+		if method == "workspace.create" {
+			fault.Code = "timeout"
+		}
+		return fault
+	})
+	w.Hub.Refused("HERDR_UNAVAILABLE", "team", "start", w.Project, "Fix the till")
+	faultNeeds(w, "runtime", "Herdr does not answer")
+	w.StandIn.Intercept(nil)
+	w.Seat("lead")
+}
+
+func TestTheLauncherIsNotTypedIntoAHarnessThatThePersonStarts(t *testing.T) {
+	t.Parallel()
+	asks := "until [ \"$answer\" = yes ]; do printf 'Go on? '; read -r answer; done\n"
+	w := rig.New(t, rig.Options{Shell: "bash", Untrusted: true, Files: map[string]string{".bashrc": asks + "claude\n", ".bash_profile": ". ~/.bashrc\n"}})
+	w.Hub.Refused("SEAT_NOT_READY", "team", "start", w.Project, "Fix the till")
+	faultNeeds(w, "lead", "waits for an answer")
+	pane := w.Pane(w.Status(rig.Team).Seat("lead").PaneID)
+	pane.Type("yes\r")
+	pane.WaitScreen("Trust this folder?")
+	before := len(w.StandIn.Input(pane.ID))
+	for range 3 {
+		w.Hub.Must("slp", "restore") // each returns after a whole pass
+	}
+	if input := w.StandIn.Input(pane.ID)[before:]; len(input) > 0 {
+		t.Errorf("the dialog received %q", input)
+	}
+}
