@@ -96,6 +96,7 @@ func TestHarnessPin(t *testing.T) {
 		repair := func() {
 			t.Helper()
 			before := realLast(w, peer)
+			realCheckTokens(w) // a kill loses what the harness has yet to write
 			w.Check(syscall.Kill(-peer.Launch.PID, syscall.SIGKILL))
 			peer.WaitStatus("")
 			w.Hub.Must("team", "start", w.Project)
