@@ -78,12 +78,11 @@ func ActivityOf(pane herdr.Pane, young bool) slp.Activity {
 
 // Look returns what the target is doing, and why it is unsafe to type to, if it is.
 func (c *Courier) Look(t Target) (activity slp.Activity, unsafe string) {
-	return c.look(&t, false)
+	return c.look(&t)
 }
 
-// look spares a working agent's screen unless it is about to be typed to. It follows the
-// target through a move.
-func (c *Courier) look(t *Target, evenWorking bool) (slp.Activity, string) {
+// look follows the target through a move.
+func (c *Courier) look(t *Target) (slp.Activity, string) {
 	const inDialog, noAgent, noAnswer = "it shows a dialog", "its agent is not in its pane", "Herdr does not answer"
 	agent, err := t.Herdr.Agent(t.PaneID)
 	if herdr.Refused(err) {
@@ -102,8 +101,6 @@ func (c *Courier) look(t *Target, evenWorking bool) (slp.Activity, string) {
 	if activity == slp.Working {
 		if background, _ := t.Herdr.BackgroundOnly(t.PaneID); background {
 			activity = slp.Background
-		} else if !evenWorking {
-			return activity, ""
 		}
 	}
 	if activity == slp.InDialog {
@@ -148,7 +145,7 @@ func (c *Courier) Notify(t Target, text string) Result {
 	if slot == nil {
 		return Busy
 	}
-	activity, unsafe := c.look(&t, false)
+	activity, unsafe := c.look(&t)
 	if (attention.Sight{Activity: activity, Unsafe: unsafe}).Obstacle() != "" {
 		c.release(t, slot, false, false)
 		return Withheld
@@ -173,7 +170,7 @@ func (c *Courier) Talk(ctx context.Context, t Target, text string) (refusal stri
 		case <-time.After(BusyPause):
 		}
 	}
-	if _, unsafe := c.look(&t, true); unsafe != "" {
+	if _, unsafe := c.look(&t); unsafe != "" {
 		c.release(t, slot, false, false)
 		return unsafe
 	}

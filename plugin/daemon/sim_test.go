@@ -444,5 +444,16 @@ func (s *sim) failf(format string, args ...any) {
 	for _, line := range s.trace[max(len(s.trace)-30, 0):] {
 		lines = append(lines, line())
 	}
+	if team, _ := s.hub.Team("shop"); team != nil {
+		for _, seat := range team.View().Bindings() {
+			lines = append(lines, fmt.Sprintf("%s is %s in %s: %s", seat.Name, seat.State, seat.PaneID, seat.Trouble))
+		}
+		for _, n := range team.View().Notices {
+			lines = append(lines, fmt.Sprintf("to %s, typed %d, at %s: %s", n.To, n.Typed, n.TypedAt.Format(time.TimeOnly), n.Line))
+		}
+	}
+	for _, p := range s.panes {
+		lines = append(lines, fmt.Sprintf("%s %q in %q, a stranger's: %v, runs %+v", p.ID, p.Label, p.tabLabel, p.stranger, p.process))
+	}
 	s.t.Fatalf("seed %d (replay with -first-seed %[1]d -seeds 1) at %s: %s\n%s", s.seed, s.clock.Format(time.TimeOnly), fmt.Sprintf(format, args...), strings.Join(lines, "\n"))
 }

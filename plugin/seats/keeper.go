@@ -121,7 +121,13 @@ func (k *Keeper) Converge(hints Hints) (again time.Time, err error) {
 	err = k.followWorkspace()
 	each(func(seat *slp.Seat) error { return k.check(seat, hints) })
 	each(k.recall)
-	each(k.open)
+	// A call that failed may yet have made the workspace, which only a fresh layout shows.
+	each(func(seat *slp.Seat) error {
+		if err != nil && k.changedAt.After(k.Layout.At) {
+			return nil
+		}
+		return k.open(seat)
+	})
 	err = cmp.Or(err, k.closeStale())
 	each(k.tend)
 	return k.again, err
