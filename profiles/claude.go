@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -126,7 +127,12 @@ func (claude) conversation(getenv func(string) string) string {
 }
 
 func (claude) transcripts(dir, conversation string) (paths []string) {
-	for _, own := range glob(dir, "projects/*/"+conversation+".jsonl") {
+	// A home may hold hundreds of projects, so none of their folders is listed.
+	for _, project := range glob(dir, "projects/*") {
+		own := filepath.Join(project, conversation+".jsonl")
+		if _, err := os.Stat(own); err != nil {
+			continue
+		}
 		paths = append(paths, own)
 		_ = filepath.WalkDir(filepath.Join(strings.TrimSuffix(own, ".jsonl"), "subagents"), func(path string, _ fs.DirEntry, _ error) error {
 			if strings.HasSuffix(path, ".jsonl") {

@@ -18,6 +18,9 @@ import (
 // that the agent works.
 const settleTime = 700 * time.Millisecond
 
+// NoBox is why a pane is unsafe whose input box is not to be seen.
+const NoBox = "it shows a menu, a search or shell mode, and no empty input box"
+
 // BusyPause is how long to wait for a terminal that is Busy.
 const BusyPause = 50 * time.Millisecond
 
@@ -117,7 +120,7 @@ func (c *Courier) look(t *Target) (slp.Activity, string) {
 		case box == profiles.BoxDraft:
 			return activity, "its input box holds an unsent draft"
 		case box != profiles.BoxEmpty:
-			return activity, "it shows a menu, a search or shell mode, and no empty input box"
+			return activity, NoBox
 		}
 	}
 	// A harness that has just died leaves its box on the screen, with a shell behind it.

@@ -55,9 +55,24 @@ func (l *loop) look(r reasons) {
 				sight = sight.Then(activity, "", l.keeper.Layout.At)
 			}
 		}
+		l.mendScreen(seat, awaited[seat.Name] && sight.Activity == slp.Resting && sight.Unsafe == courier.NoBox)
 		if l.sights.Seats[seat.Name] = sight; poll != 0 && seat.PID != 0 && seat.State != slp.Gone {
 			l.comeAt(l.lookedAt[seat.Name].Add(poll))
 		}
+	}
+}
+
+// mendScreen has a seat draw its screen again if its box stays hidden: a resize can leave stray
+// cells that no harness clears. It does so after a moment, and then rarely.
+func (l *loop) mendScreen(seat *slp.Seat, hidden bool) {
+	switch due, waiting := l.repaintAt[seat.Name]; {
+	case !hidden:
+		delete(l.repaintAt, seat.Name)
+	case !waiting:
+		l.repaintAt[seat.Name] = l.now().Add(3 * waitingPoll)
+	case l.now().After(due):
+		l.repaintAt[seat.Name] = l.now().Add(backgroundPoll)
+		l.repaint(seat.PID)
 	}
 }
 

@@ -45,13 +45,13 @@ type loop struct {
 	reasons reasons
 
 	// The rest belongs to the pass.
-	sights   attention.Sights
-	lookedAt map[slp.Actor]time.Time
-	readAt   time.Time
-	tickedAt time.Time
-	exited   []string
-	served   map[string]bool
-	next     time.Time
+	sights              attention.Sights
+	lookedAt, repaintAt map[slp.Actor]time.Time
+	readAt              time.Time
+	tickedAt            time.Time
+	exited              []string
+	served              map[string]bool
+	next                time.Time
 	// failingSince and blindSince are when the passes began to fail, and to get no layout.
 	failingSince, blindSince time.Time
 	delivery
@@ -75,7 +75,7 @@ type outcome struct {
 func newLoop(e *engine, team *store.Team, s *session) *loop {
 	l := &loop{
 		engine: e, team: team, number: team.View().Number, session: s, woken: make(chan struct{}, 1),
-		lookedAt: map[slp.Actor]time.Time{}, served: map[string]bool{},
+		lookedAt: map[slp.Actor]time.Time{}, repaintAt: map[slp.Actor]time.Time{}, served: map[string]bool{},
 	}
 	l.keeper = &seats.Keeper{
 		Team: team, Room: e.room, Herdr: s.herdr, Now: e.now, Random: e.random, Alive: e.alive,

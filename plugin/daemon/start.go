@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"maestro/packs"
 	"maestro/plugin"
@@ -108,28 +109,43 @@ func (e *engine) callerAgent(c slp.Caller, socket string) slp.HubTarget {
 	s := e.session(socket)
 	pane, _ := s.herdr.Pane(c.PaneID)
 	if c.Conversations["codex"] != "" {
-		// Codex's shared daemon gives every command the id of the pane that first started it.
-		// The caller is the Codex that is at work in the Hub room.
-		layout, _ := s.layout(e.now())
-		inRoom := slices.DeleteFunc(slices.Clone(layout.Panes), func(p herdr.Pane) bool {
-			cwd, _ := filepath.EvalSymlinks(p.Cwd)
-			return p.Agent != "codex" || !e.room.Holds(cwd)
-		})
-		atWork := slices.DeleteFunc(slices.Clone(inRoom), func(p herdr.Pane) bool { return p.Status != "working" })
-		if len(atWork) == 0 {
-			atWork = inRoom
-		}
-		if len(atWork) == 1 {
-			pane = atWork[0]
-		} else if !slices.ContainsFunc(atWork, func(p herdr.Pane) bool { return p.ID == pane.ID }) {
-			return slp.HubTarget{}
-		}
+		pane = e.callingCodex(s, pane)
 	}
 	pids, _ := s.herdr.Foreground(pane.ID)
 	if pane.Agent == "" || len(pids) == 0 {
 		return slp.HubTarget{}
 	}
 	return slp.HubTarget{PaneID: pane.ID, PID: pids[0], Session: pane.Session}
+}
+
+// callingCodex finds the Codex that is at work in the Hub room. Its shared daemon gives every
+// command the id of the pane that first started it, so claimed only settles a tie.
+func (e *engine) callingCodex(s *session, claimed herdr.Pane) herdr.Pane {
+	// Herdr may not yet have seen the turn begin, which lasts as long as this command.
+	for deadline := e.now().Add(youth); ; time.Sleep(startingPoll) {
+		layout, _ := s.layout(e.now())
+		inRoom := slices.DeleteFunc(slices.Clone(layout.Panes), func(p herdr.Pane) bool {
+			cwd, _ := filepath.EvalSymlinks(p.Cwd)
+			return p.Agent != "codex" || !e.room.Holds(cwd)
+		})
+		if len(inRoom) == 1 {
+			return inRoom[0]
+		}
+		// One that was started elsewhere, and has changed folder, is known only by being at work.
+		if len(inRoom) == 0 {
+			inRoom = slices.DeleteFunc(slices.Clone(layout.Panes), func(p herdr.Pane) bool { return p.Agent != "codex" || p.ID != claimed.ID })
+		}
+		atWork := slices.DeleteFunc(inRoom, func(p herdr.Pane) bool { return p.Status != "working" })
+		if len(atWork) == 1 {
+			return atWork[0]
+		}
+		if slices.ContainsFunc(atWork, func(p herdr.Pane) bool { return p.ID == claimed.ID }) {
+			return claimed
+		}
+		if len(inRoom) == 0 || e.now().After(deadline) {
+			return herdr.Pane{}
+		}
+	}
 }
 
 // sweep closes the panes that Herdr has brought back for generations that have stopped.
