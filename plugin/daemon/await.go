@@ -22,7 +22,7 @@ func (e *engine) awaitReady(ctx context.Context, r *slp.Request) (slp.TeamResult
 		}
 		if done, err = readiness(team.View(), result.Team, r.Patient); err != nil || done {
 			// A verdict wants the names set and the last lines read.
-			if _, err := l.sync(ctx); err != nil {
+			if err := l.sync(ctx); err != nil {
 				return result, true, err
 			}
 			for next := l.passes.next(); done && !l.last.Load().settled && l.last.Load().Fault == nil && !l.over(); next = l.passes.next() {

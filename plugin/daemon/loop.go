@@ -110,16 +110,16 @@ func (l *loop) takeReasons() reasons {
 }
 
 // sync returns after a whole pass, on a fresh layout, that began after the call.
-func (l *loop) sync(ctx context.Context) (*outcome, error) {
+func (l *loop) sync(ctx context.Context) error {
 	var asked time.Time
 	l.note(func(r *reasons) { r.fresh, r.hasty, asked = true, true, l.now() })
 	for l.wake(); ; {
 		next := l.passes.next()
-		if last := l.last.Load(); !last.began.Before(asked) || l.over() {
-			return last, nil
+		if !l.last.Load().began.Before(asked) || l.over() {
+			return nil
 		}
 		if err := await(ctx, next); err != nil {
-			return nil, err
+			return err
 		}
 	}
 }

@@ -75,8 +75,7 @@ func (e *engine) restore(ctx context.Context, socket string) (names []string, er
 			continue
 		}
 		names = append(names, team.View().Name())
-		_, syncErr := l.sync(ctx)
-		err = cmp.Or(err, syncErr, team.Edit(team.View().Generation, func(g *slp.Generation) bool {
+		err = cmp.Or(err, l.sync(ctx), team.Edit(team.View().Generation, func(g *slp.Generation) bool {
 			if g.Stopping() || g.RuntimePane.State != slp.Gone {
 				return false
 			}

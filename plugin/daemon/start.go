@@ -32,7 +32,7 @@ func (e *engine) start(ctx context.Context, who ops.Who, r *slp.Request, sandbox
 		}
 		// What has only just gone must be missed before it can be repaired.
 		if l := e.loop(running); l != nil {
-			if _, err := l.sync(ctx); err != nil {
+			if err := l.sync(ctx); err != nil {
 				return result, err
 			}
 		}

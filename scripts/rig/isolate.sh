@@ -4,6 +4,7 @@
 set -eu
 [ $# -gt 0 ] || { echo "usage: $0 COMMAND..." >&2; exit 2; }
 
+# shellcheck disable=SC2016 # the inner shell expands it
 up='PATH=$PATH:/usr/sbin:/sbin ip link set lo up'
 if unshare --net sh -c "$up" 2>/dev/null; then
 	exec unshare --net sh -c "$up"' && exec "$@"' sh "$@"
