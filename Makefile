@@ -9,9 +9,10 @@ BUILD := go build -trimpath -tags grpcnotrace,netgo,osusergo,sqlite_omit_load_ex
 build:
 	$(BUILD) -o bin/maestro ./cli/maestro
 
-# Needs only Go, git and a C compiler.
+# Needs only Go, git and a C compiler. Optimising SQLite would take longer than the tests do, and
+# the slowest package goes first.
 test:
-	GORACE=atexit_sleep_ms=0 go test -race ./...
+	CGO_CFLAGS=-O0 GORACE=atexit_sleep_ms=0 go test -race -parallel 4 ./scripts/e2e ./...
 
 test-crash:
 	go test -timeout 30m -count 1 -run TestCrashMatrix ./scripts/e2e -crash-stride 1

@@ -15,7 +15,7 @@ import (
 )
 
 func (a *app) machinery() *cobra.Command {
-	cmd := group("slp", "The machinery below the operations", "  maestro slp status", a.queues(), a.restore(), a.runtimePane(), a.apply())
+	cmd := group("slp", "Held notices, restore, and other machinery", "  maestro slp status", a.queues(), a.restore(), a.runtimePane(), a.apply())
 	for _, internal := range []*cobra.Command{
 		a.seat(), a.herdrHelper(), a.look(),
 		command("serve", "Be the plugin process", "", func(*cobra.Command, []string) error { return daemon.Serve(a.room) }),

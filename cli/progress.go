@@ -45,9 +45,13 @@ func (p *progress) update(team slp.TeamView) {
 	defer p.mutex.Unlock()
 	var states []string
 	for _, role := range team.Roles {
-		states = append(states, fmt.Sprintf("%s %s", role.Name, role.State))
+		state := string(role.State)
+		if team.Stopping || team.State == slp.Stopped {
+			state = map[bool]string{false: "closing", true: "closed"}[role.State == slp.Gone]
+		}
+		states = append(states, string(role.Name)+" "+state)
 		if p.states[role.Name] != role.State && !p.live {
-			fmt.Fprintf(os.Stderr, "%s: %s\n", role.Name, role.State)
+			fmt.Fprintf(os.Stderr, "%s: %s\n", role.Name, state)
 		}
 		for _, need := range team.NeedsHuman {
 			if need.Seat == role.Name && role.State == slp.NeedsHuman && p.states[role.Name] != role.State {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,6 +29,11 @@ func (a *app) showReport(report slp.Report) {
 	team := report.Team
 	a.printf("# %s\n", teamName(team))
 	a.block("Objective", team.Objective)
+	for _, record := range report.Work {
+		if done := record.Acceptance; record.Work.AssignedTo == slp.Lead && done != nil && done.Outcome == slp.Accepted {
+			a.block("Result of "+record.Work.ID, record.Returns[len(record.Returns)-1].Body)
+		}
+	}
 	a.printf("\n- State: %s\n- Started: %s\n", team.State, stamp(team.StartedAt))
 	if team.State == slp.Stopped {
 		a.printf("- Stopped: %s by `%s`, after %s\n", stamp(team.StoppedAt), team.StoppedBy, between(team.StartedAt, team.StoppedAt))
@@ -47,6 +53,7 @@ func (a *app) showReport(report slp.Report) {
 	if len(report.Decisions) > 0 {
 		a.printf("\n## Decisions\n")
 	}
+	slices.SortStableFunc(report.Decisions, func(x, y slp.Decision) int { return x.CreatedAt.Compare(y.CreatedAt.Time) })
 	for _, d := range report.Decisions {
 		a.printf("\n### %s\n", d.ID)
 		a.block(fmt.Sprintf("%s, `%s` decided (%s)", stamp(d.CreatedAt), d.Actor, decisionLinks(d)), d.Choice)

@@ -87,7 +87,7 @@ func (a *app) root() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	add("operations", "The nine operations:", a.team(), a.status(), a.work(), a.decide())
+	add("operations", "To run teams:", a.team(), a.status(), a.work(), a.decide())
 	add("people", "For people:", a.board(), a.report(), a.install(), a.doctor(), a.uninstall(), a.version(), a.machinery())
 	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
 		if a.json && (cmd.HasSubCommands() && len(args) == 0 || cmd.Name() == "help" || cmd.HasParent() && cmd.Parent().Name() == "completion") {
@@ -108,7 +108,13 @@ func group(use, short, example string, commands ...*cobra.Command) *cobra.Comman
 			return cmd.Help()
 		}
 		unknown := fmt.Sprintf("%q is not a command of %s", args[0], cmd.CommandPath())
-		if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
+		similar := cmd.SuggestionsFor(args[0])
+		for _, holder := range cmd.Commands() {
+			if found, _, _ := holder.Find(args[:1]); found != holder && !found.Hidden {
+				similar = append(similar, holder.Name()+" "+args[0])
+			}
+		}
+		if len(similar) > 0 {
 			unknown += "; did you mean " + strings.Join(similar, " or ") + "?"
 		}
 		return errors.New(unknown)

@@ -67,6 +67,8 @@ func (a *app) showChecks(checks []install.Check) {
 		verdict := green.of("ok  ")
 		if !check.OK {
 			verdict = red.of("FAIL")
+		} else if check.Fix != "" {
+			verdict = yellow.of("note")
 		}
 		a.printf("%s  %-*s  %s\n", verdict, width, check.Name, indented(check.Detail))
 		if check.Fix != "" {

@@ -137,6 +137,9 @@ func (a *app) showTeam(team slp.TeamView) {
 	}
 	row("herdr", "workspace %s, runtimePane: %s", cmp.Or(team.WorkspaceID, "-"), team.RuntimePane)
 	a.showSeats(team.Roles)
+	if c.Done > 0 && c.Unfinished() == 0 && !team.Stopping && len(team.NeedsHuman) == 0 {
+		a.printf("  %s maestro report %s prints its record, and maestro team stop %[2]s closes it.\n", green.of("Its work is done:"), team.TeamID)
+	}
 }
 
 // showSeats prints a table. Its cells are ASCII, and are padded before they are coloured.

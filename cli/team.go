@@ -90,11 +90,13 @@ func (a *app) changeTeam(r, wait slp.Request, doing string) (result slp.TeamResu
 	progress := startProgress(doing, result.Team)
 	defer progress.end()
 	for {
-		if result, err = call[slp.TeamResult](context.Background(), a, wait); err != nil || result.Pending == "" {
-			result.Repeated = repeated
+		if result, err = call[slp.TeamResult](context.Background(), a, wait); err != nil {
 			return result, err
 		}
-		progress.update(result.Team)
+		if progress.update(result.Team); result.Pending == "" {
+			result.Repeated = repeated
+			return result, nil
+		}
 		wait.Seen = result.Pending
 	}
 }

@@ -207,7 +207,7 @@ func claudeTakesKeys(r row) bool {
 func claudeQuestion(s screen) Box {
 	top := s.flush(len(s) - 1) // the last row may be a rule with the agent's name
 	asked := s[max(top, 0):].words()
-	if containsAny(asked, "enter to confirm", "do you want to", "would you like to", "tab to amend", "type something",
+	if containsAny(asked, "enter to confirm", "enter to stay", "do you want to", "would you like to", "tab to amend", "type something",
 		"trust this folder", "login method", "paste code here", "press enter to continue", "choose the text style") {
 		return BoxDialog
 	}

@@ -159,7 +159,15 @@ func (p *process) outdated(room slp.Room) bool {
 }
 
 func (p *process) unwanted(started time.Time) bool {
-	if called := p.calledAt.Load(); time.Since(started) < idleExit || called != nil && time.Since(*called) < idleExit {
+	idle := time.Since(started)
+	if called := p.calledAt.Load(); called != nil {
+		idle = time.Since(*called)
+	}
+	// After an uninstall it only serves a look at the records.
+	if p.binary == nil && idle > tick && len(p.hub.Active()) == 0 {
+		return true
+	}
+	if idle < idleExit {
 		return false
 	}
 	p.mutex.Lock()

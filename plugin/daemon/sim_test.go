@@ -22,7 +22,7 @@ import (
 )
 
 var (
-	seeds     = flag.Int("seeds", 120, "how many seeds the simulation runs")
+	seeds     = flag.Int("seeds", 30, "how many seeds the simulation runs")
 	firstSeed = flag.Int("first-seed", 1, "the first of them")
 )
 

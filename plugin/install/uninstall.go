@@ -24,7 +24,7 @@ func (h Host) Uninstall() ([]Check, error) {
 	}
 	if len(health.Running) > 0 {
 		return nil, slp.Errorf(slp.TeamRunning, "still running: %s", strings.Join(health.Running, ", ")).
-			Hintf("in %s, run: maestro team stop %s", h.Room, health.Running[0])
+			Hintf("in %s, run: maestro team stop %s (with --emergency --reason \"<why>\" if work is unfinished)", h.Room, health.Running[0])
 	}
 	if teams, _ := os.ReadDir(h.Room.Run()); len(teams) > 0 && len(health.Faults) > 0 {
 		return nil, health.Faults[0] // a store that cannot be read may hide a running team
@@ -62,7 +62,7 @@ func (h Host) unwire(r *receipt) ([]Check, error) {
 	installed, _ := os.Readlink(h.Room.Binary())
 	binary := passed("Binary", "none was installed")
 	if installed != "" && !slices.Contains(r.Added, installed) {
-		binary = Check{"Binary", true, "kept " + installed + ", which was there before the install", "to remove it too: rm " + slp.ShellQuote(installed)}
+		binary = Check{"Binary", true, "kept " + installed + ", which maestro install did not put there", "to remove it too: rm " + slp.ShellQuote(installed)}
 	}
 	if copied := userBinary(); slices.Contains(r.Added, copied) && exists(copied) && !foreign(copied) {
 		gone = append(gone, copied)

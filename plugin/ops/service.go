@@ -59,7 +59,8 @@ func (s *Service) Identify(c slp.Caller, bound func(*slp.Generation, *slp.Seat) 
 	case c.Instance != "":
 		return unproven("this process belongs to a launch that has ended, so it holds no seat; do no more work here")
 	case !s.Room.Holds(c.Cwd):
-		return unproven("this is neither a team's seat nor the Hub room")
+		return Who{}, slp.Errorf(slp.RoleUnproven, "teams are run from the Hub room, %s, and this is another folder", s.Room).
+			Hintf("cd %s, and run it again there", slp.ShellQuote(string(s.Room)))
 	}
 	return Who{Actor: slp.Hub}, nil
 }

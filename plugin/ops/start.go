@@ -32,7 +32,7 @@ type Setup struct {
 // the project, if one does: the start is then a repair.
 func (s *Service) CheckStart(who Who, r *slp.Request) (*store.Team, error) {
 	if s.Room.Holds(r.Subject) {
-		return nil, slp.Errorf(slp.InvalidArgument, "%s lies in the Hub room, where no project may", r.Subject).
+		return nil, slp.Errorf(slp.InvalidArgument, "the first argument is the project's folder, which may not lie in the Hub room, as %s does", r.Subject).
 			Hintf(`maestro team start <path to the project> "<objective>"`)
 	}
 	if info, err := os.Stat(r.Subject); err != nil || !info.IsDir() || !filepath.IsAbs(r.Subject) {

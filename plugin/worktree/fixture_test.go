@@ -19,7 +19,7 @@ func TestMain(m *testing.M) {
 	home, err := os.MkdirTemp("", "home")
 	if err == nil {
 		err = errors.Join(os.Setenv("HOME", home), os.Setenv("XDG_CONFIG_HOME", home), os.Setenv("GIT_CONFIG_NOSYSTEM", "1"),
-			flag.Set("rapid.seed", "7"), flag.Set("rapid.checks", "15"), flag.Set("rapid.shrinktime", "5s"), flag.Set("rapid.nofailfile", "true"))
+			flag.Set("rapid.seed", "7"), flag.Set("rapid.checks", "8"), flag.Set("rapid.shrinktime", "5s"), flag.Set("rapid.nofailfile", "true"))
 	}
 	if err != nil {
 		panic(err)

@@ -149,7 +149,7 @@ func TestWhatWaitsGoesAsOnePrompt(t *testing.T) {
 		n := newNight(t)
 		c := n.team.Change(n.now)
 		for range count - 1 {
-			c.Add(slp.Item{AssignedTo: peer}, slp.Entry{Actor: slp.Lead, Body: "more"})
+			c.Send(slp.Notice{Kind: slp.Owed, To: peer, Line: "[from lead][w9 OPEN] more"})
 		}
 		n.team = &c.Team
 		n.write(2, peer, slp.ActTake, "") // its notice is overtaken

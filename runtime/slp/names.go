@@ -69,7 +69,8 @@ func ParseRef(id, kinds string) (Ref, error) {
 			return Ref{team, local[0], int(number)}, nil
 		}
 	}
-	return Ref{}, Errorf(InvalidArgument, "%q is not an id such as %c1", Shorten(id, 60), kinds[0]).Hintf("maestro status")
+	return Ref{}, Errorf(InvalidArgument, "%q is not an id such as %c1", Shorten(id, 60), kinds[0]).
+		Hintf("maestro status lists the ids; at the Hub they follow the team's name, as in shop:w1")
 }
 
 func (r Ref) String() string {

@@ -48,7 +48,7 @@ func demo(t rig.T) {
 	n.human(w.Hub, "maestro status --all")
 	n.human(w.Hub, "maestro status w2")
 	n.human(w.Hub, "maestro status w3")
-	fmt.Printf("\nFrom start to stop in %.1f s.\n", time.Since(began).Seconds())
+	fmt.Printf("\nFrom start to stop in %.1f s. For a real team: make install\n", time.Since(began).Seconds())
 }
 
 func heading(text string) { fmt.Printf("\n== %s\n\n", text) }
