@@ -135,6 +135,7 @@ type session struct {
 type lookedAt struct {
 	layout seats.Layout
 	err    error
+	took   time.Duration
 }
 
 func (e *engine) session(socket string) *session {
@@ -148,6 +149,16 @@ func (e *engine) sessionLocked(socket string) *session {
 		e.sessions[socket] = &session{herdr: e.herdr(socket), now: e.now}
 	}
 	return e.sessions[socket]
+}
+
+// layoutAge is how old a layout may be at a tick. A large server is slow to describe itself, and
+// is asked seldom enough that this takes about a hundredth of its time.
+func (s *session) layoutAge() time.Duration {
+	const least, most = 4 * time.Second, 30 * time.Second
+	if last := s.last.Load(); last != nil {
+		return min(max(100*last.took, least), most)
+	}
+	return least
 }
 
 func (s *session) layout(notBefore time.Time) (seats.Layout, error) {
@@ -165,7 +176,7 @@ func (s *session) layout(notBefore time.Time) (seats.Layout, error) {
 		if last = recent(); last == nil {
 			at := s.now()
 			snapshot, err := s.herdr.Snapshot()
-			last = &lookedAt{seats.NewLayout(snapshot, at), err}
+			last = &lookedAt{seats.NewLayout(snapshot, at), err, s.now().Sub(at)}
 			s.last.Store(last)
 		}
 	}

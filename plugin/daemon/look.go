@@ -15,6 +15,8 @@ const (
 	// A pane is looked at this often while it starts, and while a notice or the human is awaited.
 	startingPoll = 250 * time.Millisecond
 	waitingPoll  = time.Second
+	// chasingPoll is for a pane that works, or has had its notice. Its hook usually comes first.
+	chasingPoll = 5 * time.Second
 	// backgroundPoll is how often a working holder is checked for having ended its turn with a
 	// command still running, of which Herdr sends no event.
 	backgroundPoll = 2 * time.Minute
@@ -25,9 +27,11 @@ const (
 // changed, or for which something waits, costs calls of its own.
 func (l *loop) look(r reasons) {
 	view, now := l.team.View(), l.now()
-	awaited := map[slp.Actor]bool{}
+	awaited, chased := map[slp.Actor]bool{}, map[slp.Actor]bool{}
 	for _, n := range view.Notices {
-		awaited[n.To] = awaited[n.To] || !view.Dormant(n)
+		if !view.Dormant(n) {
+			awaited[n.To], chased[n.To] = awaited[n.To] || n.Typed == 0, true
+		}
 	}
 	for i := range view.Seats {
 		seat := &view.Seats[i]
@@ -39,8 +43,10 @@ func (l *loop) look(r reasons) {
 		switch {
 		case seat.State == slp.Starting, awaited[seat.Name] && young(seat, now):
 			poll = startingPoll
-		case seat.State == slp.NeedsHuman, awaited[seat.Name], sight.Activity == slp.InDialog:
+		case seat.State == slp.NeedsHuman, awaited[seat.Name] && sight.Activity != slp.Working, sight.Activity == slp.InDialog:
 			poll = waitingPoll
+		case chased[seat.Name]:
+			poll = chasingPoll
 		}
 		age := now.Sub(l.lookedAt[seat.Name])
 		busyHolder := (sight.Activity == slp.Working || sight.Activity == slp.Background) && age >= backgroundPoll && view.Held(seat.Name) != nil
@@ -55,7 +61,7 @@ func (l *loop) look(r reasons) {
 				sight = sight.Then(activity, "", l.keeper.Layout.At)
 			}
 		}
-		l.mendScreen(seat, awaited[seat.Name] && sight.Activity == slp.Resting && sight.Unsafe == courier.NoBox)
+		l.mendScreen(seat, chased[seat.Name] && sight.Activity == slp.Resting && sight.Unsafe == courier.NoBox)
 		if l.sights.Seats[seat.Name] = sight; poll != 0 && seat.PID != 0 && seat.State != slp.Gone {
 			l.comeAt(l.lookedAt[seat.Name].Add(poll))
 		}

@@ -16,10 +16,9 @@ import (
 )
 
 const (
-	// Events are only reasons to look again, so each loop also looks every tick, at a layout
-	// of at most layoutAge.
+	// Events are only reasons to look again, so each loop also looks every tick.
 	tick       = 2 * time.Second
-	layoutAge  = 4 * time.Second
+	mendEvery  = 10 * time.Second
 	retryPause = time.Second
 	// An error that lasts for faultAfter needs the human.
 	faultAfter   = 3 * time.Second
@@ -48,7 +47,7 @@ type loop struct {
 	sights              attention.Sights
 	lookedAt, repaintAt map[slp.Actor]time.Time
 	readAt              time.Time
-	tickedAt            time.Time
+	tickedAt, mendedAt  time.Time
 	exited              []string
 	served              map[string]bool
 	next                time.Time
@@ -194,12 +193,15 @@ func (l *loop) supervise(r reasons, began time.Time) (settled bool, err error) {
 	l.exited = append(l.exited[max(len(l.exited)-rememberedExits, 0):], r.exited...)
 	hints, ticked := seats.Hints{Hasty: r.hasty, Exited: l.exited}, began.Sub(l.tickedAt) >= tick
 	if ticked {
-		hints.NotBefore, l.tickedAt = began.Add(-layoutAge), began
+		hints.NotBefore, l.tickedAt = began.Add(-l.session.layoutAge()), began
 	}
 	if l.next = l.tickedAt.Add(tick); r.fresh {
 		hints.NotBefore = began
 	}
-	l.serveChannels(ticked)
+	mend := began.Sub(l.mendedAt) >= mendEvery
+	if l.serveChannels(mend); mend {
+		l.mendedAt = began
+	}
 
 	var storeErr error
 	if view := l.team.View(); !view.Stopping() && (ticked || view.Card == 0) {

@@ -117,7 +117,7 @@ type Event struct{ Name, PaneID, WorkspaceID string }
 // Subscribe passes on lifecycle events until ctx or the connection ends, and returns the cause.
 func (c Client) Subscribe(ctx context.Context, on func(Event)) error {
 	var wanted []object
-	for _, kind := range []string{"pane.closed", "pane.exited", "pane.moved", "pane.agent_detected", "tab.closed", "workspace.closed"} {
+	for _, kind := range []string{"pane.closed", "pane.exited", "pane.moved", "pane.agent_detected", "pane.focused", "tab.closed", "workspace.closed"} {
 		wanted = append(wanted, object{"type": kind})
 	}
 	conn, lines, err := c.open("events.subscribe", object{"subscriptions": wanted}, nil)

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 	"unicode"
 
@@ -39,9 +40,12 @@ type reading struct {
 
 // A reader reads panes for a view, and spares Herdr while that view is out of sight.
 type reader struct {
-	own     place
-	tab     string
-	located time.Time
+	own place
+	// refocused is set when Herdr's focus has moved. It is nil for a view that is not told.
+	refocused *atomic.Bool
+	tab       string
+	located   time.Time
+	hidden    bool
 
 	lines   map[place][]string
 	version string
@@ -104,9 +108,12 @@ func (r *reader) inSight(now time.Time) bool {
 	if now.Sub(r.located) >= rarely { // The pane may have been moved.
 		pane, _ := client.Pane(r.own.pane)
 		r.tab, r.located = pane.TabID, now
+	} else if r.refocused != nil && !r.refocused.Swap(false) {
+		return !r.hidden
 	}
 	var result struct{ Tab struct{ Focused bool } }
-	return client.Call("tab.get", map[string]string{"tab_id": r.tab}, &result) != nil || result.Tab.Focused
+	r.hidden = client.Call("tab.get", map[string]string{"tab_id": r.tab}, &result) == nil && !result.Tab.Focused
+	return !r.hidden
 }
 
 // telling returns the lines of a screen that say something, made inert: no blank lines, drawings

@@ -43,23 +43,23 @@ func Runtime(ctx context.Context, s Source) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var team atomic.Pointer[slp.BoardTeam]
-	watch := s.Watch
+	watch, refocused := s.Watch, new(atomic.Bool)
 	s.Watch = func(ctx context.Context, seen string) (slp.Board, error) {
 		board, err := watch(ctx, seen)
 		if err == nil && len(board.Teams) > 0 && team.Swap(&board.Teams[0]) == nil {
-			go relay(ctx, team.Load, s.Look)
+			go relay(ctx, team.Load, s.Look, refocused)
 		}
 		return board, err
 	}
-	return run(ctx, &model{source: s})
+	return run(ctx, &model{source: s}, refocused)
 }
 
 // Board shows all running teams until the human quits.
 func Board(ctx context.Context, s Source) error {
-	return run(ctx, &model{source: s, all: true, overlay: os.Getenv("HERDR_PLUGIN_ENTRYPOINT_ID") != ""})
+	return run(ctx, &model{source: s, all: true, overlay: os.Getenv("HERDR_PLUGIN_ENTRYPOINT_ID") != ""}, nil)
 }
 
-func run(ctx context.Context, m *model) error {
+func run(ctx context.Context, m *model, refocused *atomic.Bool) error {
 	if !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stdout.Fd())) {
 		return slp.Errorf(slp.InvalidArgument, "this view needs a terminal").Hintf("maestro status")
 	}
@@ -70,7 +70,7 @@ func run(ctx context.Context, m *model) error {
 	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithInput(keyboard{os.Stdin, stop}), tea.WithoutSignalHandler(), tea.WithFPS(30))
 	// Any message wakes the renderer for half a second, so these two send only what has changed.
 	go follow(ctx, m.source, program.Send)
-	go (&reader{own: m.own}).run(ctx, m.wishes, program.Send)
+	go (&reader{own: m.own, refocused: refocused}).run(ctx, m.wishes, program.Send)
 	if _, err := program.Run(); ctx.Err() == nil {
 		return err
 	}
@@ -109,7 +109,7 @@ func follow(ctx context.Context, s Source, send func(tea.Msg)) {
 }
 
 // relay calls look after Herdr's events about the team, once for a burst of them.
-func relay(ctx context.Context, team func() *slp.BoardTeam, look func(context.Context)) {
+func relay(ctx context.Context, team func() *slp.BoardTeam, look func(context.Context), refocused *atomic.Bool) {
 	due := make(chan struct{}, 1)
 	ask := func() {
 		select {
@@ -120,7 +120,9 @@ func relay(ctx context.Context, team func() *slp.BoardTeam, look func(context.Co
 	go func() {
 		for ctx.Err() == nil {
 			err := herdr.Client{Socket: team().Socket}.Subscribe(ctx, func(e herdr.Event) {
-				if concerns(e, team()) {
+				if e.Name == "pane_focused" {
+					refocused.Store(true)
+				} else if concerns(e, team()) {
 					ask()
 				}
 			})

@@ -247,7 +247,7 @@ func TestRelayLooksOnlyForItsTeamAndAfterABreak(t *testing.T) {
 	herdr, team := newSession(t), shop()
 	team.Socket, team.Roles[3].PaneID = herdr.socket, "w7:p1"
 	var looks, judged atomic.Int64
-	go relay(t.Context(), func() *slp.BoardTeam { judged.Add(1); return &team }, func(context.Context) { looks.Add(1) })
+	go relay(t.Context(), func() *slp.BoardTeam { judged.Add(1); return &team }, func(context.Context) { looks.Add(1) }, new(atomic.Bool))
 	send := func(n int, workspace, pane string) {
 		for range n {
 			herdr.events <- fmt.Sprintf(`{"event":"pane_closed","data":{"workspace_id":%q,"pane_id":%q}}`, workspace, pane)
