@@ -30,7 +30,7 @@ type app struct {
 
 // Main runs the command, and returns its exit status.
 func Main(args []string) int {
-	a := &app{room: findRoom(), out: bufio.NewWriter(os.Stdout)}
+	a := &app{room: findRoom(), out: bufio.NewWriterSize(os.Stdout, 64<<10)}
 	root := a.root()
 	root.SetArgs(shieldTexts(args))
 	cmd, err := root, retired(flagsAndWords(args))

@@ -160,15 +160,16 @@ func (a *app) showSeats(roles []slp.RoleView) {
 			widths[column] = max(widths[column], len(cell))
 		}
 	}
+	colours := map[slp.SeatState]colour{slp.Starting: yellow, slp.NeedsHuman: red, slp.Ready: green, slp.Gone: dim}
 	for i, row := range rows {
-		for column := range row {
-			row[column] = fmt.Sprintf("%-*s", widths[column], row[column])
+		for column := range len(row) - 1 {
+			row[column] += strings.Repeat(" ", widths[column]-len(row[column]))
 		}
 		if i == 0 {
 			a.printf("  %s\n", dim.of(strings.Join(row, "  ")))
 			continue
 		}
-		row[1] = map[slp.SeatState]colour{slp.Starting: yellow, slp.NeedsHuman: red, slp.Ready: green, slp.Gone: dim}[roles[i-1].State].of(row[1])
+		row[1] = colours[roles[i-1].State].of(row[1])
 		a.printf("  %s\n", strings.Join(row, "  "))
 	}
 }

@@ -29,7 +29,14 @@ func (s *Service) Status(who Who, r *slp.Request) (any, error) {
 func (s *Service) hubStatus(r *slp.Request) (slp.Status, error) {
 	status := slp.Status{Teams: []slp.TeamView{}}
 	for _, team := range s.Hub.Running() {
-		status.Teams = append(status.Teams, s.TeamView(team, r.Brief))
+		view := s.TeamView(team, r.Brief)
+		for i := range view.Roles {
+			// With hundreds of seats, what the table does not show is worth leaving out.
+			if r.Brief {
+				view.Roles[i].Since, view.Roles[i].Role = slp.Time{}, ""
+			}
+		}
+		status.Teams = append(status.Teams, view)
 	}
 	if !r.All {
 		return status, nil

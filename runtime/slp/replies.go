@@ -36,7 +36,7 @@ type TeamView struct {
 // RoleView shows a seat.
 type RoleView struct {
 	Name      Actor     `json:"name"`
-	Role      Role      `json:"role"`
+	Role      Role      `json:"role,omitempty"`
 	Profile   string    `json:"profile"`
 	Harness   string    `json:"harness"`
 	AgentName string    `json:"agentName"`
@@ -44,7 +44,7 @@ type RoleView struct {
 	State     SeatState `json:"state"`
 	// Activity is what a ready seat is doing. Since is when that, or else the state, began.
 	Activity Activity `json:"activity,omitempty"`
-	Since    Time     `json:"since"`
+	Since    Time     `json:"since,omitzero"`
 	Holds    Optional `json:"holds"`
 	Worktree string   `json:"worktree,omitempty"`
 	// Tokens is only filled for the board and the report. Nil is unknown.
