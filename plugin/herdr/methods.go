@@ -105,10 +105,11 @@ func (c Client) Foreground(pane string) (pids []int, err error) {
 	return pids, err
 }
 
-// ShellInFront reports whether the pane's input goes to its own shell, and to nothing that it runs.
+// ShellInFront reports whether the pane's input goes to its own shell, and to no job or agent.
+// Other processes in the shell's group tell nothing: rc files leave helpers there.
 func (c Client) ShellInFront(pane string) (bool, error) {
 	info, err := c.processes(pane)
-	if err != nil || info.Shell != info.Group || len(info.Processes) > 1 {
+	if err != nil || info.Shell != info.Group {
 		return false, err
 	}
 	seen, err := c.Pane(pane)

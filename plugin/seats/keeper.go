@@ -69,8 +69,11 @@ type launch struct {
 	typed            int
 	typedAt          time.Time
 	question, screen string
-	namedAt          time.Time
-	display          string
+	// moved is the screen since the question, as it has been since movedAt.
+	moved   string
+	movedAt time.Time
+	namedAt time.Time
+	display string
 	// seenAt is when it was last known to live, and missedAt when it was first missed.
 	seenAt, missedAt time.Time
 }

@@ -89,8 +89,9 @@ func (k *Keeper) typeLauncher(seat *slp.Seat, pane herdr.Pane) error {
 	}
 	l.typed, l.typedAt = min(l.typed+1, launcherTries), k.Now()
 	k.callAgain(launcherPause)
-	// The spaces feed a question that reads one key, and keep the line out of the history.
-	err := k.Herdr.RunLine(seat.PaneID, fmt.Sprintf(`    "$%s" slp seat %s`, slp.EnvLauncher, seat.Instance))
+	// The spaces keep the line out of the history. They and the no-ops feed a question that reads
+	// a key, which in fish may skip spaces: a lost quote would swallow every later line.
+	err := k.Herdr.RunLine(seat.PaneID, fmt.Sprintf(`    : : ; "$%s" slp seat %s`, slp.EnvLauncher, seat.Instance))
 	if err != nil {
 		l.typed = min(l.typed, launcherTries-1)
 	}
@@ -110,8 +111,12 @@ func (k *Keeper) shellAnswered(seat *slp.Seat, l *launch) (bool, error) {
 	case l.question == "":
 		l.question, l.screen = last, screen
 	case screen != l.screen && (last == l.question || !strings.HasPrefix(last, l.question)):
-		// The screen has moved on, and no answer is half typed.
-		return true, nil
+		// The screen has moved on, and no answer is half typed. Once it has stood for a second,
+		// Herdr has seen any agent that drew it.
+		if screen != l.moved {
+			l.moved, l.movedAt = screen, k.Now()
+		}
+		return k.Now().Sub(l.movedAt) >= time.Second, nil
 	}
 	return false, nil
 }

@@ -289,10 +289,9 @@ func TestTheLauncherIsNotTypedIntoAHarnessThatThePersonStarts(t *testing.T) {
 	pane := w.Pane(w.Status(rig.Team).Seat("lead").PaneID)
 	pane.Type("yes\r")
 	pane.WaitScreen("Trust this folder?")
-	before := len(w.StandIn.Input(pane.ID))
-	for range 3 {
-		w.Hub.Must("slp", "restore") // each returns after a whole pass
-	}
+	before, asked := len(w.StandIn.Input(pane.ID)), faultCalls(w, "pane.process_info")
+	// The screen must stand for a second before a line is typed, and then Herdr is asked what runs.
+	w.Wait("two looks at what runs in the pane", func() bool { return faultCalls(w, "pane.process_info") >= asked+2 })
 	if input := w.StandIn.Input(pane.ID)[before:]; len(input) > 0 {
 		t.Errorf("the dialog received %q", input)
 	}
