@@ -254,6 +254,7 @@ func (s *sim) human(needs []slp.Need) {
 		for _, p := range s.panes {
 			if a := p.process; p.ID == string(need.PaneID) && a == nil {
 				p.enters++
+				s.eventAt, s.dueAt = s.clock, s.clock // the quiet spell is over
 			} else if p.ID == string(need.PaneID) && (a.screen != emptyBox || a.stuck) {
 				a.screen, a.stuck = emptyBox, false
 				s.changed(a)
