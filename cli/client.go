@@ -18,16 +18,16 @@ import (
 
 // call sends a request to the plugin process, which it starts if need be, and returns the data.
 func call[T any](ctx context.Context, a *app, r slp.Request) (data T, err error) {
-	return callWith[T](ctx, a, r, func() error {
+	return callWith[T](ctx, a, r, func() (bool, error) {
 		if _, err := os.Stat(string(a.room)); err != nil {
-			return slp.Errorf(slp.RoleUnproven, "this is no team's seat, and there is no Hub room at %s yet", a.room).
+			return false, slp.Errorf(slp.RoleUnproven, "this is no team's seat, and there is no Hub room at %s yet", a.room).
 				Hintf("maestro install, then: cd %s", slp.ShellQuote(string(a.room)))
 		}
 		return daemon.Start(a.room)
 	})
 }
 
-func callWith[T any](ctx context.Context, a *app, r slp.Request, start func() error) (data T, err error) {
+func callWith[T any](ctx context.Context, a *app, r slp.Request, start func() (bool, error)) (data T, err error) {
 	if err := r.Validate(); err != nil {
 		return data, err
 	}

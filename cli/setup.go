@@ -2,12 +2,11 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/spf13/cobra"
 
+	"maestro/plugin/daemon"
 	"maestro/plugin/install"
 	"maestro/runtime/slp"
 )
@@ -87,20 +86,16 @@ func (a *app) host() install.Host {
 	}
 }
 
-// quitPlugin ends the plugin process if it runs, and waits for it to give up its lock.
+// quitPlugin ends the plugin process if it runs, and waits for it to go.
 func (a *app) quitPlugin() error {
-	notRunning := errors.New("not running")
-	_, err := callWith[slp.Process](context.Background(), a, slp.Request{Op: slp.OpQuit}, func() error { return notRunning })
-	if errors.Is(err, notRunning) {
+	if !daemon.Running(a.room) {
 		return nil
-	} else if err != nil {
-		return err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 15*time.Second)
-	defer cancel()
-	lock := flock.New(a.room.Lock())
-	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
-		return slp.Errorf(slp.PluginUnavailable, "the plugin process does not end: %v", err).Hintf("end the pid that maestro slp status shows")
+	_, _ = callWith[slp.Process](context.Background(), a, slp.Request{Op: slp.OpQuit}, nil)
+	for deadline := time.Now().Add(30 * time.Second); daemon.Running(a.room); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return slp.Errorf(slp.PluginUnavailable, "the plugin process does not end").Hintf("end the pid that maestro slp status shows")
+		}
 	}
-	return lock.Unlock()
+	return nil
 }

@@ -188,11 +188,11 @@ func TestHangingUpEndsTheHandler(t *testing.T) {
 func TestStart(t *testing.T) {
 	home := t.TempDir()
 	c, failure := direct(home), errors.New("no binary")
-	c.Start = func() error { return failure }
+	c.Start = func() (bool, error) { return false, failure }
 	if _, err := c.Call(t.Context(), nil); !errors.Is(err, failure) {
 		t.Errorf("got %v, want Start's error", err)
 	}
-	c.Start = func() error { serve(t, home, echo); return nil }
+	c.Start = func() (bool, error) { serve(t, home, echo); return false, nil }
 	wantReply(t, c, "up", "up")
 }
 
@@ -275,17 +275,28 @@ func TestPatience(t *testing.T) {
 		},
 		"never starts": func(t *testing.T) {
 			c, starts := direct(t.TempDir()), 0
-			c.Start = func() error { starts++; return nil }
+			c.Start = func() (bool, error) { starts++; return false, nil }
 			wantUnavailable(t, c, "maestro doctor")
-			if starts < 2 || starts > int(patience/startEvery)+1 {
+			if starts < 2 || starts > int(absence/startEvery)+2 {
 				t.Errorf("%d starts", starts)
 			}
+		},
+		"slow to start": func(t *testing.T) {
+			home, began := t.TempDir(), time.Now()
+			c, listen := direct(home), sync.OnceFunc(func() { serve(t, home, echo) })
+			c.Start = func() (bool, error) {
+				if time.Since(began) > absence+time.Second {
+					listen()
+				}
+				return true, nil
+			}
+			wantReply(t, c, "x", "x")
 		},
 		"dead and sandboxed": func(t *testing.T) {
 			home := t.TempDir()
 			serve(t, home, echo).Close()
 			c := sandboxed(home)
-			c.Start = func() error { return errors.New("started from a sandbox") }
+			c.Start = func() (bool, error) { return false, errors.New("started from a sandbox") }
 			wantUnavailable(t, c, "maestro status")
 		},
 		"drain is bounded": func(t *testing.T) {
@@ -306,9 +317,21 @@ func TestPatience(t *testing.T) {
 	for name, client := range map[string]func(string) Client{"socket": direct, "fifo": sandboxed} {
 		cases["stopped on "+name] = func(t *testing.T) {
 			home := t.TempDir()
-			process, wait := calledProcess(t, home, func() { wantUnavailable(t, client(home), "maestro") })
+			c := client(home)
+			c.patience = absence
+			process, wait := calledProcess(t, home, func() { wantUnavailable(t, c, "maestro") })
 			must(t, process.Process.Signal(syscall.SIGSTOP))
-			wantUnavailable(t, client(home), "maestro")
+			wantUnavailable(t, c, "maestro")
+			wait()
+		}
+		cases["slow to die on "+name] = func(t *testing.T) {
+			home := t.TempDir()
+			process, wait := calledProcess(t, home, func() { wantReply(t, client(home), "again", "again") })
+			must(t, process.Process.Signal(syscall.SIGSTOP))
+			time.Sleep(absence + slowTick)
+			must(t, process.Process.Kill())
+			_ = process.Wait()
+			serve(t, home, echo)
 			wait()
 		}
 		cases["slow on "+name] = func(t *testing.T) {
@@ -316,10 +339,12 @@ func TestPatience(t *testing.T) {
 			var calls atomic.Int32
 			serve(t, home, func(context.Context, string, []byte) []byte {
 				calls.Add(1)
-				time.Sleep(patience + slowTick)
+				time.Sleep(absence + slowTick)
 				return fmt.Append(nil, calls.Load())
 			})
-			wantReply(t, client(home), "", "1")
+			c := client(home)
+			c.patience = absence
+			wantReply(t, c, "", "1")
 		}
 	}
 	atOnce(t, cases)

@@ -1,6 +1,7 @@
 package channel
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -11,18 +12,24 @@ import (
 )
 
 const (
-	patience   = 5 * time.Second // of continuous failure
-	startEvery = 200 * time.Millisecond
+	// absence is how long a caller waits while there is no server at all. One that is there, but
+	// starting, dying or silent, gets patience: a busy disk can hold it up for many seconds.
+	absence    = 5 * time.Second
+	patience   = 30 * time.Second
 	renewals   = 3 // of patience, so that a request which keeps killing the server ends too
+	startEvery = 200 * time.Millisecond
 )
 
 // A Client calls the plugin process.
 type Client struct {
 	Socket string
-	Folder string       // the way in when a sandbox denies the socket
-	Start  func() error // starts the plugin process; may be nil
+	Folder string // the way in when a sandbox denies the socket
+	// Start starts the plugin process, or reports that one is already there. It may be nil.
+	Start func() (there bool, err error)
 
-	dial func(socket string) (wire, error) // tests play the sandbox here
+	// Tests play the sandbox here, and wait less.
+	dial     func(socket string) (wire, error)
+	patience time.Duration
 }
 
 // Call sends the request and returns the reply. It sends it again after a break, so it must be safe to repeat.
@@ -31,27 +38,33 @@ func (c Client) Call(ctx context.Context, request []byte) ([]byte, error) {
 		return nil, slp.Errorf(slp.InvalidArgument, "the request has %d bytes, and the limit is %d", len(request), slp.MaxRequest).
 			Hintf("put long text in a file, and send its path")
 	}
-	var started time.Time
-	deadline, renewed, pause := time.Now().Add(patience), 0, time.Millisecond
+	var startedAt time.Time
+	limit, seenAt := cmp.Or(c.patience, patience), time.Now()
+	deadline, renewed, pause := seenAt.Add(limit), 0, time.Millisecond
 	for ctx.Err() == nil {
-		var x exchange
+		x := exchange{patience: limit}
 		reply, sandboxed, err := c.try(ctx, &x, request)
 		if err == nil {
 			return reply, nil
+		} else if ctx.Err() != nil {
+			break
 		}
-		if x.lasted && renewed < renewals {
-			deadline, renewed, pause = time.Now().Add(patience-x.quiet), renewed+1, time.Millisecond
-		}
-		switch {
-		case ctx.Err() != nil:
-			return nil, ctx.Err()
-		case sandboxed && (c.Folder == "" || denied(err)), time.Now().After(deadline):
-			return nil, c.unavailable(sandboxed, err)
-		case !sandboxed && c.Start != nil && time.Since(started) >= startEvery:
-			if err := c.Start(); err != nil {
+		there := x.connected
+		if !sandboxed && c.Start != nil && time.Since(startedAt) >= startEvery {
+			held, err := c.Start()
+			if err != nil {
 				return nil, err
 			}
-			started = time.Now()
+			there, startedAt = there || held, time.Now()
+		}
+		if there {
+			seenAt = time.Now()
+		}
+		if x.lasted && renewed < renewals {
+			deadline, renewed, pause = time.Now().Add(limit-x.quiet), renewed+1, time.Millisecond
+		}
+		if sandboxed && (c.Folder == "" || denied(err)) || time.Since(seenAt) > absence || time.Now().After(deadline) {
+			return nil, c.unavailable(sandboxed, err)
 		}
 		time.Sleep(pause)
 		pause = min(pause+pause/4, tick)
@@ -70,7 +83,7 @@ func (c Client) try(ctx context.Context, x *exchange, request []byte) (reply []b
 		x.wire, err = v.knock()
 		x.greeted = v.admitted
 	}
-	if err != nil {
+	if x.connected = err == nil; err != nil {
 		return nil, sandboxed, err
 	}
 	defer x.close()

@@ -83,7 +83,7 @@ func (d *door) sweep() {
 		var stat unix.Stat_t
 		if isCallName(strings.TrimSuffix(name, filepath.Ext(name))) &&
 			unix.Fstatat(d.dirFD, name, &stat, unix.AT_SYMLINK_NOFOLLOW) == nil &&
-			time.Since(time.Unix(stat.Mtim.Unix())) > patience {
+			time.Since(time.Unix(stat.Mtim.Unix())) > absence {
 			_ = unix.Unlinkat(d.dirFD, name, 0)
 		}
 	}

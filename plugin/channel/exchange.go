@@ -11,7 +11,7 @@ import (
 
 const (
 	pingAfter = 2 * time.Second // of quiet; a live server answers even while its handler is busy
-	greetWait = time.Second     // for the server's first byte
+	greetWait = time.Second     // for the first byte after a knock, which a dying server may have swallowed
 )
 
 var errSilent = errors.New("it is silent")
@@ -19,10 +19,11 @@ var errSilent = errors.New("it is silent")
 // An exchange is one try at a call, on one connection and with no goroutine.
 type exchange struct {
 	wire
-	greeted func()        // if set, runs at the server's first byte
-	heard   bool          // the server has sent something
-	lasted  bool          // the server has answered a ping, so it held the call for a while
-	quiet   time.Duration // counted in ticks, so that a suspended caller does not blame the server
+	patience  time.Duration
+	greeted   func() // set from a knock until the server's first byte, at which it runs
+	connected bool
+	lasted    bool          // the server has answered a ping, so it held the call for a while
+	quiet     time.Duration // counted in ticks, so that a suspended caller does not blame the server
 }
 
 func (x *exchange) run(ctx context.Context, request []byte) ([]byte, error) {
@@ -45,10 +46,10 @@ func (x *exchange) run(ctx context.Context, request []byte) ([]byte, error) {
 		if _, err := io.ReadFull(in, f[:]); err != nil {
 			return nil, err
 		}
-		if !x.heard && x.greeted != nil {
+		if x.greeted != nil {
 			x.greeted()
 		}
-		x.heard, x.quiet = true, 0
+		x.greeted, x.quiet = nil, 0
 
 		switch {
 		case f[0] != 0 || f.kind() >= frameGoAway || f.flags()&(flagClose|flagReset) != 0:
@@ -79,7 +80,7 @@ func (x *exchange) run(ctx context.Context, request []byte) ([]byte, error) {
 // waited tells a slow call from a stopped server.
 func (x *exchange) waited(ctx context.Context, wait time.Duration, reading bool) error {
 	x.quiet += wait
-	if x.quiet >= patience || !x.heard && x.quiet >= greetWait {
+	if x.quiet >= x.patience || x.greeted != nil && x.quiet >= greetWait {
 		return errSilent
 	}
 	if reading && x.quiet >= pingAfter {

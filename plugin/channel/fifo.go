@@ -7,9 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
-	"time"
 )
 
 // A caller makes the FIFOs NAME.request and NAME.reply in the folder, and writes NAME on a line to the FIFO

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// drainWait is shorter than a caller's patience, so that one who arrives meanwhile reaches the successor.
+// drainWait is shorter than a caller waits for an absent server, so that one who arrives meanwhile reaches the successor.
 const drainWait = 3 * time.Second
 
 // A Handler answers one request. folder is "" for the socket, else the channel folder that the call came through.

@@ -9,16 +9,12 @@ import (
 	"errors"
 	"log/slog"
 	"os"
-	"os/exec"
 	ossignal "os/signal"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
-
-	"github.com/gofrs/flock"
 
 	"maestro/plugin/channel"
 	"maestro/plugin/courier"
@@ -33,42 +29,6 @@ const (
 	logLimit = 1 << 20
 )
 
-// Start starts the plugin process. If one already runs, the new one leaves at once.
-func Start(room slp.Room) error {
-	binary := room.Binary()
-	if _, err := os.Stat(binary); err != nil {
-		if binary, err = os.Executable(); err != nil {
-			return err
-		}
-	}
-	if err := os.Mkdir(room.Private(), 0o700); err != nil && !errors.Is(err, os.ErrExist) {
-		return slp.Errorf(slp.PluginUnavailable, "cannot use the Hub room: %v", err).Hintf("maestro install")
-	}
-	// After a crash every caller comes here at once, and one process is enough.
-	lock := flock.New(room.Lock())
-	if free, err := lock.TryLock(); err == nil && !free {
-		return nil
-	}
-	_ = lock.Unlock()
-	log, err := os.OpenFile(room.Log(), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
-	if err != nil {
-		return slp.Errorf(slp.PluginUnavailable, "cannot start the plugin process: %v", err)
-	}
-	defer log.Close()
-	cmd := exec.Command(binary, "slp", "serve")
-	// It must not inherit a seat's identity or keys, nor die with the pane that started it.
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return !slices.Contains([]string{"HOME", "PATH", "USER", "LANG", "TMPDIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GORACE"}, name)
-	}), slp.EnvHome+"="+string(room))
-	cmd.Dir, cmd.Stderr, cmd.SysProcAttr = "/", log, &syscall.SysProcAttr{Setsid: true}
-	if err := cmd.Start(); err != nil {
-		return slp.Errorf(slp.PluginUnavailable, "cannot start the plugin process: %v", err).Hintf("maestro install")
-	}
-	go cmd.Wait() //nolint:errcheck // only so that a long-lived caller leaves no zombie
-	return nil
-}
-
 // A process serves one Hub until it is told to stop, replaced or no longer wanted.
 type process struct {
 	*engine
@@ -80,22 +40,18 @@ type process struct {
 	calledAt atomic.Pointer[time.Time]
 }
 
-// Serve is the plugin process's main function.
+// Serve is the plugin process's main function. Only Start runs it.
 func Serve(room slp.Room) error {
-	lock := flock.New(room.Lock())
-	// Start takes the lock for an instant, to see whether it is free.
-	brief, cancel := context.WithTimeout(context.Background(), 50*time.Millisecond)
-	defer cancel()
-	if held, _ := lock.TryLockContext(brief, 5*time.Millisecond); !held {
-		return nil
+	if !holdsLock(room) {
+		return slp.Errorf(slp.InvalidArgument, "the plugin process starts by itself").Hintf("maestro slp status")
 	}
 	ctx, quit := ossignal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
 	defer quit()
 	p := &process{quit: quit}
 	p.binary, _ = os.Stat(room.Binary())
 	err := p.run(ctx, room)
-	if err = errors.Join(err, lock.Unlock()); err == nil && p.replaced.Load() {
-		return Start(room)
+	if err == nil && p.replaced.Load() {
+		return spawn(room, os.Stdin)
 	}
 	return err
 }
@@ -137,7 +93,7 @@ func (p *process) run(ctx context.Context, room slp.Room) error {
 			return nil
 		case <-time.After(tick):
 		}
-		if _, gone := os.Stat(room.Socket()); gone != nil || p.hubFault() != nil || p.outdated(room) || p.unwanted(started) {
+		if _, gone := os.Stat(room.Socket()); gone != nil || !holdsLock(room) || p.hubFault() != nil || p.outdated(room) || p.unwanted(started) {
 			return nil
 		}
 		_ = server.Serve(room.Channel())

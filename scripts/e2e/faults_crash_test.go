@@ -132,7 +132,7 @@ func TestThirtyTwoWritersUnderRandomKills(t *testing.T) {
 	lead := w.Seat("lead")
 	const writers, each = 32, 3
 	var acknowledged sync.Map
-	var kills, refused atomic.Int32
+	var kills atomic.Int32
 	var pid atomic.Int64
 	pid.Store(int64(w.PluginPID()))
 	var all sync.WaitGroup
@@ -143,7 +143,7 @@ func TestThirtyTwoWritersUnderRandomKills(t *testing.T) {
 				text := fmt.Sprint("note ", writer, " ", n)
 				result := lead.Run("work", "note", "w1", text)
 				if acknowledged.Store(text, result.Exit == 0); result.Exit != 0 {
-					refused.Add(1)
+					t.Errorf("a writer saw a failure: %v", result)
 				}
 				if random.IntN(10) > 0 {
 					continue
@@ -159,8 +159,8 @@ func TestThirtyTwoWritersUnderRandomKills(t *testing.T) {
 		})
 	}
 	all.Wait()
-	if kills.Load() == 0 || refused.Load() > 0 {
-		t.Errorf("%d kills, and %d writers saw a failure", kills.Load(), refused.Load())
+	if kills.Load() == 0 {
+		t.Error("the plugin process was never killed")
 	}
 	crashCheckNotes(t, w, &acknowledged)
 }
