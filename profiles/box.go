@@ -9,12 +9,13 @@ import (
 // A Box is the state of a harness's input box.
 type Box int
 
-// Only BoxEmpty is safe to type into. The box is empty also while the harness works.
+// Only BoxEmpty and BoxLoggedOut are safe to type into. The box is empty also while the harness works.
 const (
-	BoxEmpty  Box = iota
-	BoxDraft      // a person's unsent text
-	BoxDialog     // trust, login, approval, update: a question for the human
-	BoxOther      // a menu, a search, shell mode, still starting, or not recognised
+	BoxEmpty     Box = iota
+	BoxDraft         // a person's unsent text
+	BoxDialog        // trust, login, approval, update: a question for the human
+	BoxOther         // a menu, a search, shell mode, still starting, or not recognised
+	BoxLoggedOut     // empty, under word that nobody is logged in; a prompt finds a login made elsewhere
 )
 
 // ReadBox reads a pane's visible screen, with its ANSI styles. known is false for other agents.

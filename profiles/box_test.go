@@ -14,9 +14,9 @@ type capture struct {
 
 func captures(t testing.TB) (all []capture) {
 	for _, harness := range harnessNames() {
-		for box, name := range []string{"empty", "draft", "dialog", "other"} {
+		for box, name := range []string{"empty", "draft", "dialog", "other", "loggedout"} {
 			paths := glob("testdata/screens", harness+"/"+name+"/*.ansi")
-			if len(paths) == 0 {
+			if len(paths) == 0 && Box(box) != BoxLoggedOut {
 				t.Fatalf("no %s screen of %s", name, harness)
 			}
 			for _, path := range paths {
@@ -53,7 +53,7 @@ func TestConversationCannotFoolTheReader(t *testing.T) {
 
 func TestABoxLeftAboveAShellIsNotEmpty(t *testing.T) {
 	for _, c := range captures(t) {
-		if got, _ := ReadBox(c.harness, c.screen+"\r\n$ "); got == BoxEmpty {
+		if got, _ := ReadBox(c.harness, c.screen+"\r\n$ "); got == BoxEmpty || got == BoxLoggedOut {
 			t.Errorf("%s reads as empty", c.path)
 		}
 	}

@@ -43,7 +43,7 @@ func claudeCanDisallow(rule string) bool {
 
 func (claude) renderPath(dir, name string) string { return filepath.Join(dir, "agents", name+".md") }
 
-func (claude) render(p Profile, instructions string, _ []byte) ([]byte, error) {
+func (claude) render(p Profile, instructions string, _ []byte, _ bool) ([]byte, error) {
 	front, err := yaml.Marshal(struct {
 		Name            string   `yaml:"name"`
 		Description     string   `yaml:"description"`
@@ -179,6 +179,9 @@ func (claude) readBox(s screen) Box {
 	cursor := s[input].where(func(st style) bool { return st.reverse })
 	hasPlaceholder := s[input].solid() != s[input].text()
 	if typed = strings.TrimSpace(typed); bottom == input+1 && (typed == "" || typed == cursor && hasPlaceholder || claudeInvites(typed)) {
+		if strings.Contains(s[max(input-3, 0):input].words(), "not logged in ·") {
+			return BoxLoggedOut
+		}
 		return BoxEmpty
 	}
 	return BoxDraft

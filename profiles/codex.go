@@ -33,7 +33,9 @@ func (codex) takes() settings {
 func (codex) renderPath(dir, name string) string { return filepath.Join(dir, name+".config.toml") }
 
 // render sets only Maestro's keys, since Codex writes trust and counters into the same file.
-func (codex) render(p Profile, instructions string, old []byte) ([]byte, error) {
+// It reads the file again at /clear, and a flag can set a key but cannot unset one. So a file
+// that is in use gains no key, and only flags set approvals and the sandbox.
+func (codex) render(p Profile, instructions string, old []byte, inUse bool) ([]byte, error) {
 	config, changed := object{}, false
 	if err := toml.Unmarshal(old, &config); err != nil {
 		return nil, err
@@ -42,11 +44,13 @@ func (codex) render(p Profile, instructions string, old []byte) ([]byte, error) 
 		"developer_instructions": instructions,
 		"model":                  p.Model,
 		"model_reasoning_effort": p.Effort,
-		// Only flags set these. Codex reads the file again at /clear, when an install may have changed it.
-		"approval_policy": "",
-		"sandbox_mode":    "",
+		"approval_policy":        "",
+		"sandbox_mode":           "",
 	} {
 		was, _ := config[key].(string)
+		if inUse && old != nil && was == "" {
+			continue
+		}
 		changed = changed || was != value
 		if delete(config, key); value != "" {
 			config[key] = value
@@ -90,24 +94,29 @@ func (c codex) launch(s seat) (args []string, err error) {
 	), nil
 }
 
-// startFile returns the name of the render, or of a pinned copy if the render is not as pinned:
-// a flag can set a key, but cannot unset one.
+// startFile returns the name of the render, or of the pinned copy if the render is not as pinned.
+// The copy is written in any case, since it tells an install that the profile is in use.
 func (c codex) startFile(s seat) (name string, err error) {
 	name = prefix + s.profile.Name
-	content, same, _ := s.pin.rendering(c, s.profile.Name, c.renderPath(s.dir, name))
-	if !same {
-		name += pinned + s.Tag
-		if content, same, err = s.pin.rendering(c, s.profile.Name, c.renderPath(s.dir, name)); err != nil {
+	names := []string{name + pinned + s.Tag}
+	if _, same, _ := s.pin.rendering(c, s.profile.Name, c.renderPath(s.dir, name), false); same {
+		names = append(names, name)
+	}
+	for _, name = range names {
+		content, same, err := s.pin.rendering(c, s.profile.Name, c.renderPath(s.dir, name), false)
+		if err != nil {
 			return "", err
 		}
+		if trusting := shareTrust(content, renders(c, s.dir)); trusting != nil {
+			content, same = trusting, false
+		}
+		if !same {
+			if err := writeFile(c.renderPath(s.dir, name), content); err != nil {
+				return "", err
+			}
+		}
 	}
-	if trusting := shareTrust(content, renders(c, s.dir)); trusting != nil {
-		content, same = trusting, false
-	}
-	if !same {
-		err = writeFile(c.renderPath(s.dir, name), content)
-	}
-	return name, err
+	return name, nil
 }
 
 // hubFiles are none. Codex may write in the folder it starts in, which holds the channel, and

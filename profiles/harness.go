@@ -16,8 +16,9 @@ type harness interface {
 
 	// renderPath is where the harness looks for the profile with this full name.
 	renderPath(dir, name string) string
-	// render returns the file for a profile. old is the present one, if any.
-	render(p Profile, instructions string, old []byte) ([]byte, error)
+	// render returns the file for a profile. old is the present one, if any, and inUse says
+	// that a running seat may have started from it.
+	render(p Profile, instructions string, old []byte, inUse bool) ([]byte, error)
 	// launch writes what a seat starts from and returns the arguments before the prompt.
 	launch(s seat) ([]string, error)
 	hubFiles(channel string) map[string][]byte

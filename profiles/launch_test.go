@@ -184,8 +184,15 @@ func TestCodexNeverStartsFromAStaleRender(t *testing.T) {
 	}
 	wantText(t, path("maestro-peer"), "trust_level = 'trusted'", "trusted_hash = 'abc'")
 
-	edited := resolve(t, files{"peer.yaml": "model: newer"}, "codex")
+	edited := resolve(t, files{"peer.yaml": "model: gained\nmandate: newer"}, "codex")
 	render(t, edited, l.Dirs)
+	if wantText(t, path("maestro-peer"), "newer"); strings.Contains(text(path("maestro-peer")), "gained") || len(edited.Stale(l.Dirs)) > 0 {
+		t.Errorf("a file that a seat reads again at /clear is now:\n%s", text(path("maestro-peer")))
+	}
+	next := l
+	next.Tag = "next"
+	wantText(t, path(after(prepare(t, edited, next), "--profile")), "gained", "newer")
+	must(t, RemoveCopies(l.Dirs, next.Tag))
 	name := after(prepare(t, pin, l), "--profile")
 	render(t, edited, l.Dirs)
 	if wantText(t, path(name), "trust_level", "developer_instructions"); name != "maestro-peer--tag" || strings.Contains(text(path(name)), "newer") {
@@ -197,6 +204,8 @@ func TestCodexNeverStartsFromAStaleRender(t *testing.T) {
 	if must(t, RemoveCopies(l.Dirs, l.Tag)); exists(path(name)) || !exists(path("maestro-peer")) {
 		t.Error("the stop did not remove exactly the copy")
 	}
+	render(t, edited, l.Dirs)
+	wantText(t, path("maestro-peer"), "gained")
 }
 
 func TestResumeOnlyWhatExists(t *testing.T) {

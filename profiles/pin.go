@@ -2,6 +2,7 @@ package profiles
 
 import (
 	"embed"
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -50,6 +51,12 @@ func Resolve(dir string, pack packs.Pack, installed []string) (Pin, error) {
 		}
 	}
 	return pin, nil
+}
+
+// PinOf returns what a generation has pinned.
+func PinOf(g *slp.Generation) (pin Pin, err error) {
+	err = json.Unmarshal(g.Pin, &pin)
+	return pin, err
 }
 
 func (p Pin) names() []string { return slices.Sorted(maps.Keys(p.Profiles)) }

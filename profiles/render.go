@@ -63,16 +63,17 @@ func (p Pin) plan(dirs Dirs) (paths []string, changes []change, fault error) {
 		if dir == "" {
 			continue
 		}
+		found := renders(h, dir)
+		present := slices.Sorted(maps.Keys(found))
 		for _, name := range p.names() {
 			path := h.renderPath(dir, prefix+name)
-			content, same, err := p.rendering(h, name, path)
+			content, same, err := p.rendering(h, name, path, hasCopy(present, name))
 			if paths, fault = append(paths, path), cmp.Or(fault, err); !same {
 				changes = append(changes, change{path, content})
 			}
 		}
-		found := renders(h, dir)
-		for _, name := range slices.Sorted(maps.Keys(found)) {
-			if _, wanted := p.Profiles[name]; !wanted && !strings.Contains(name, pinned) {
+		for _, name := range present {
+			if _, wanted := p.Profiles[name]; !wanted && !strings.Contains(name, pinned) && !hasCopy(present, name) {
 				changes = append(changes, change{path: found[name]})
 			}
 		}
@@ -80,8 +81,13 @@ func (p Pin) plan(dirs Dirs) (paths []string, changes []change, fault error) {
 	return paths, changes, fault
 }
 
+// hasCopy reports whether a running generation has launched a seat of the profile.
+func hasCopy(present []string, name string) bool {
+	return slices.ContainsFunc(present, func(other string) bool { return strings.HasPrefix(other, name+pinned) })
+}
+
 // rendering returns what path should hold for a profile, and whether it already does.
-func (p Pin) rendering(h harness, name, path string) (content []byte, same bool, err error) {
+func (p Pin) rendering(h harness, name, path string, inUse bool) (content []byte, same bool, err error) {
 	old, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, false, fileError(err)
@@ -95,7 +101,7 @@ func (p Pin) rendering(h harness, name, path string) (content []byte, same bool,
 		profile = Profile{Name: name, Description: profile.Description}
 	}
 	role := seatRoles[max(0, slices.IndexFunc(seatRoles, func(role slp.Role) bool { return p.Seats[role] == name }))]
-	if content, err = h.render(profile, p.Instructions(role, name), old); err != nil {
+	if content, err = h.render(profile, p.Instructions(role, name), old, inUse); err != nil {
 		return nil, false, slp.Errorf(slp.InstallFailed, "%s: %v", path, err).Hintf("remove that file, then run: maestro install")
 	}
 	return content, bytes.Equal(content, old), nil

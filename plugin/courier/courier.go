@@ -18,8 +18,12 @@ import (
 // that the agent works.
 const settleTime = 700 * time.Millisecond
 
-// NoBox is why a pane is unsafe whose input box is not to be seen.
-const NoBox = "it shows a menu, a search or shell mode, and no empty input box"
+// Why a pane may be unsafe.
+const (
+	NoBox    = "it shows a menu, a search or shell mode, and no empty input box"
+	NoAgent  = "its agent is not in its pane"
+	noAnswer = "Herdr does not answer"
+)
 
 // BusyPause is how long to wait for a terminal that is Busy.
 const BusyPause = 50 * time.Millisecond
@@ -79,14 +83,11 @@ func ActivityOf(pane herdr.Pane, young bool) slp.Activity {
 	return slp.Unknown
 }
 
-// Look returns what the target is doing, and why it is unsafe to type to, if it is.
-func (c *Courier) Look(t Target) (activity slp.Activity, unsafe string) {
-	return c.look(&t)
-}
-
-// look follows the target through a move.
-func (c *Courier) look(t *Target) (slp.Activity, string) {
-	const inDialog, noAgent, noAnswer = "it shows a dialog", "its agent is not in its pane", "Herdr does not answer"
+// Look returns what the target is doing, and why it is unsafe to type to, if it is. It follows
+// the target through a move.
+func (c *Courier) Look(t *Target) attention.Look {
+	unknown := func(why string) attention.Look { return attention.Look{Activity: slp.Unknown, Unsafe: why} }
+	inDialog := attention.Look{Activity: slp.InDialog, Unsafe: "it shows a dialog"}
 	agent, err := t.Herdr.Agent(t.PaneID)
 	if herdr.Refused(err) {
 		if moved, paneErr := t.Herdr.Pane(t.PaneID); paneErr == nil && moved.ID != t.PaneID {
@@ -96,38 +97,40 @@ func (c *Courier) look(t *Target) (slp.Activity, string) {
 	}
 	switch {
 	case err != nil && !herdr.Refused(err):
-		return slp.Unknown, noAnswer
+		return unknown(noAnswer)
 	case err != nil || agent.TerminalID != t.TerminalID:
-		return slp.Unknown, noAgent
+		return unknown(NoAgent)
 	}
-	activity := ActivityOf(agent, t.Young)
-	if activity == slp.Working {
+	look := attention.Look{Activity: ActivityOf(agent, t.Young)}
+	if look.Activity == slp.InDialog {
+		return inDialog
+	}
+	if look.Activity == slp.Working {
 		if background, _ := t.Herdr.BackgroundOnly(t.PaneID); background {
-			activity = slp.Background
+			look.Activity = slp.Background
 		}
-	}
-	if activity == slp.InDialog {
-		return activity, inDialog
 	}
 	if t.CheckBox {
 		screen, err := t.Herdr.Screen(t.PaneID, true)
 		switch box, known := profiles.ReadBox(agent.Agent, screen); {
 		case err != nil:
-			return slp.Unknown, noAnswer
-		case !known:
+			return unknown(noAnswer)
+		case !known, box == profiles.BoxEmpty:
+		case box == profiles.BoxLoggedOut:
+			look.LoggedOut = true
 		case box == profiles.BoxDialog:
-			return slp.InDialog, inDialog
+			return inDialog
 		case box == profiles.BoxDraft:
-			return activity, "its input box holds an unsent draft"
-		case box != profiles.BoxEmpty:
-			return activity, NoBox
+			look.Unsafe = "its input box holds an unsent draft"
+		default:
+			look.Unsafe = NoBox
 		}
 	}
 	// A harness that has just died leaves its box on the screen, with a shell behind it.
-	if t.PID != 0 && !c.Alive(t.PID) {
-		return slp.Unknown, noAgent
+	if look.Unsafe == "" && t.PID != 0 && !c.Alive(t.PID) {
+		return unknown(NoAgent)
 	}
-	return activity, ""
+	return look
 }
 
 // A Result is what came of an attempt to type notices.
@@ -148,8 +151,7 @@ func (c *Courier) Notify(t Target, text string) Result {
 	if slot == nil {
 		return Busy
 	}
-	activity, unsafe := c.look(&t)
-	if (attention.Sight{Activity: activity, Unsafe: unsafe}).Obstacle() != "" {
+	if c.Look(&t).Obstacle() != "" {
 		c.release(t, slot, false, false)
 		return Withheld
 	}
@@ -173,7 +175,7 @@ func (c *Courier) Talk(ctx context.Context, t Target, text string) (refusal stri
 		case <-time.After(BusyPause):
 		}
 	}
-	if _, unsafe := c.look(&t); unsafe != "" {
+	if unsafe := c.Look(&t).Unsafe; unsafe != "" {
 		c.release(t, slot, false, false)
 		return unsafe
 	}

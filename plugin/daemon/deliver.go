@@ -128,8 +128,7 @@ func (l *loop) lookAtHub() courier.Target {
 		l.hubMissedAt = cmp.Or(l.hubMissedAt, l.now())
 		l.sights.NoHub = view.HubTarget.PaneID == "" || l.now().Sub(l.hubMissedAt) >= hubPatience
 	} else if l.hubMissedAt = (time.Time{}); found {
-		activity, unsafe := l.courier.Look(target)
-		l.sights.Seats[slp.Hub] = attention.Sight{Activity: activity, Unsafe: unsafe}
+		l.sights.Seats[slp.Hub] = attention.Sight{Look: l.courier.Look(&target)}
 	}
 	l.comeAt(l.now().Add(waitingPoll))
 	return target

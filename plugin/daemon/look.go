@@ -52,13 +52,12 @@ func (l *loop) look(r reasons) {
 		busyHolder := (sight.Activity == slp.Working || sight.Activity == slp.Background) && age >= backgroundPoll && view.Held(seat.Name) != nil
 		switch pane, found := l.keeper.Layout.Locate(view.Generation, seat); {
 		case seat.State == slp.Gone || seat.PID == 0:
-			sight = sight.Then(slp.Unknown, "its agent is not in its pane", now)
+			sight = sight.Then(attention.Look{Activity: slp.Unknown, Unsafe: courier.NoAgent}, now)
 		case r.poked[seat.Name] || poll != 0 && age >= poll || busyHolder:
-			activity, unsafe := l.courier.Look(l.target(seat, sight))
-			sight, l.lookedAt[seat.Name] = sight.Then(activity, unsafe, now), now
+			sight, l.lookedAt[seat.Name] = sight.Then(l.courier.Look(new(l.target(seat, sight))), now), now
 		case poll == 0 && found && l.keeper.Layout.At.After(l.lookedAt[seat.Name]):
 			if activity := courier.ActivityOf(pane, young(seat, now)); activity != slp.Working || sight.Activity != slp.Background {
-				sight = sight.Then(activity, "", l.keeper.Layout.At)
+				sight = sight.Then(attention.Look{Activity: activity}, l.keeper.Layout.At)
 			}
 		}
 		l.mendScreen(seat, chased[seat.Name] && sight.Activity == slp.Resting && sight.Unsafe == courier.NoBox)

@@ -2,7 +2,6 @@ package ops
 
 import (
 	"cmp"
-	"encoding/json"
 
 	"maestro/profiles"
 	"maestro/runtime/slp"
@@ -98,8 +97,8 @@ func (s *Service) newSeat(g *slp.Generation, name slp.Actor, profile profiles.Pr
 }
 
 func pinnedProfile(g *slp.Generation, name string) (profiles.Profile, error) {
-	var pin profiles.Pin
-	if err := json.Unmarshal(g.Pin, &pin); err != nil {
+	pin, err := profiles.PinOf(g)
+	if err != nil {
 		return profiles.Profile{}, err
 	}
 	return pin.Profile(name)

@@ -64,7 +64,9 @@ type Keeper struct {
 // A launch is what is remembered, and not stored, about a seat's current launch.
 type launch struct {
 	instance string
-	// typed counts the launcher's lines, and typedAt is when the process was last asked for.
+	// openedAt is when a runtime pane was first seen open.
+	openedAt time.Time
+	// typed counts the launcher's lines, the last of them at typedAt.
 	// question is the line of screen on which its shell seems stuck.
 	typed            int
 	typedAt          time.Time

@@ -2,16 +2,11 @@ package seats
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"os"
-	"slices"
 	"strings"
 	"time"
 
 	"maestro/plugin/herdr"
-	"maestro/profiles"
-	"maestro/runtime/attention"
 	"maestro/runtime/slp"
 )
 
@@ -39,7 +34,7 @@ func (k *Keeper) tend(seat *slp.Seat) error {
 	}
 	if seat.Name == slp.Runtime {
 		l := k.launch(seat)
-		if l.typedAt = cmp.Or(l.typedAt, k.Now()); seat.Launching() && k.Now().Sub(l.typedAt) > runtimeTimeout {
+		if l.openedAt = cmp.Or(l.openedAt, k.Now()); seat.Launching() && k.Now().Sub(l.openedAt) > runtimeTimeout {
 			return k.fail(seat, pane.ID, "its process did not report")
 		}
 		return nil
@@ -142,99 +137,4 @@ func (k *Keeper) name(seat *slp.Seat, pane herdr.Pane) error {
 		k.callAgain(100 * time.Millisecond)
 	}
 	return nil
-}
-
-// Judge says, from what the panes show, which launches need the human. It returns when the
-// first of them runs out of time.
-func (k *Keeper) Judge(sights attention.Sights) (again time.Time, err error) {
-	k.again = time.Time{}
-	view := k.Team.View()
-	for i := range view.Seats {
-		seat := &view.Seats[i]
-		if !seat.Launching() || seat.TerminalID == "" {
-			continue
-		}
-		asking := ""
-		if seat.PID == 0 && k.launch(seat).question != "" {
-			asking = slp.TroubleShell
-		} else if seat.PID != 0 && sights.Seats[seat.Name].Activity == slp.InDialog {
-			asking = slp.TroubleDialog
-		}
-		left := view.Config.ReadyTimeout - min(k.Now().Sub(seat.Since.Time), k.Now().Sub(sights.Since))
-		state, trouble, overdue := slp.NeedsHuman, asking, seat.Overdue || left <= 0
-		if asking == "" && (seat.Asking() || !overdue) {
-			state, overdue = slp.Starting, false
-		} else if asking == "" {
-			trouble = fmt.Sprintf("has not reported ready within %s", view.Config.ReadyTimeout)
-		}
-		if !overdue {
-			k.callAgain(max(left, 0))
-		} else if !seat.Overdue {
-			err = cmp.Or(err, k.alert(seat, fmt.Sprintf("is not ready, and needs the human in pane %s: it %s", seat.PaneID, trouble)))
-		}
-		if state != seat.State || trouble != seat.Trouble || overdue != seat.Overdue {
-			err = cmp.Or(err, k.edit(seat, func(_ *slp.Generation, seat *slp.Seat) {
-				if seat.Launching() {
-					seat.Become(state, trouble, k.now())
-					seat.Overdue = overdue
-				}
-			}))
-		}
-	}
-	return k.again, err
-}
-
-// Claim binds a launch to the launcher that asks for it. A launch is used once. retyped says
-// that more than one line may have been typed.
-func (k *Keeper) Claim(seat *slp.Seat, c slp.Caller) (retyped bool, err error) {
-	l := k.launch(seat)
-	k.typing.Lock()
-	defer k.typing.Unlock()
-	refusal := error(ErrSpent)
-	err = k.edit(seat, func(g *slp.Generation, seat *slp.Seat) {
-		if g.Stopping() || seat.State == slp.Gone || seat.PID != 0 && seat.PID != c.PID {
-			return
-		}
-		refusal, seat.PID, seat.HarnessDir = nil, c.PID, c.Dirs[seat.Harness]
-		if seat.Name == slp.Runtime {
-			seat.Become(slp.Ready, "", k.now())
-		}
-	})
-	return l.typed != 1, cmp.Or(err, refusal)
-}
-
-// ErrSpent refuses a launcher whose launch has been used or replaced.
-var ErrSpent = &slp.Error{Code: slp.RoleUnproven, Message: "this launch has been used or replaced", Hint: "at the Hub: maestro team start <project>"}
-
-// Plan writes a claimed seat's pinned files, and says what its launcher is to run. path is the
-// PATH of the pane's shell.
-func (k *Keeper) Plan(seat *slp.Seat, c slp.Caller, path string) (plan slp.LaunchPlan, err error) {
-	g := k.Team.View().Generation
-	var pin profiles.Pin
-	if err := json.Unmarshal(g.Pin, &pin); err != nil {
-		return plan, err
-	}
-	if !slices.Contains(c.Harnesses, seat.Harness) {
-		trouble := seat.Harness + " is not on the PATH of its pane's shell"
-		return plan, cmp.Or(k.fail(seat, seat.PaneID, trouble), error(
-			slp.Errorf(slp.HarnessNotFound, "%s", trouble).Hintf("put it on PATH in your shell's rc file, then: %s", g.RepairCommand())))
-	}
-	launch := profiles.Launch{
-		Role: seat.Name.Role(), Profile: seat.Profile, Dirs: c.Dirs, Cwd: cmp.Or(seat.Worktree, g.Project), Tag: g.Tag,
-		Folder: k.Room.SeatFolder(g, seat.Name), Channel: k.Room.SeatChannel(g, seat.Name), Prompt: g.FirstPrompt(seat),
-	}
-	launch.Env = map[string]string{
-		slp.EnvHome: string(k.Room), slp.EnvInstance: seat.Instance, slp.EnvChannel: launch.Channel,
-		"PATH": k.Room.Bin() + string(os.PathListSeparator) + path,
-	}
-	// A conversation on which the harness has quit twice may be what is at fault.
-	if n := len(seat.Conversations); n > 0 && seat.Quits < 2 {
-		launch.Resume = seat.Conversations[n-1]
-	}
-	if err := os.MkdirAll(launch.Channel, 0o700); err != nil {
-		return plan, err
-	}
-	plan.Dir = launch.Cwd
-	plan.Argv, plan.Env, err = pin.Prepare(launch)
-	return plan, err
 }

@@ -53,14 +53,14 @@ func (n *night) write(id slp.WorkID, by slp.Actor, act slp.Act, flag slp.Flag) {
 }
 
 func (n *night) see(seat slp.Actor, activity slp.Activity) {
-	n.sights.Seats[seat] = n.sights.Seats[seat].Then(activity, "", n.now)
+	n.sights.Seats[seat] = n.sights.Seats[seat].Then(Look{Activity: activity}, n.now)
 }
 
 // pass lets time go by. Whoever is not the Peer reads a prompt at once.
 func (n *night) pass(d time.Duration) {
 	for end := n.now.Add(d); n.now.Before(end); n.now = n.now.Add(time.Second) {
 		for seat, sight := range n.sights.Seats {
-			n.sights.Seats[seat] = sight.Then(sight.Activity, sight.Unsafe, n.now)
+			n.sights.Seats[seat] = sight.Then(sight.Look, n.now)
 		}
 		plan := Decide(n.team, n.team.Item(1), n.sights, n.now)
 		for _, e := range plan.Entries {
@@ -161,13 +161,13 @@ func TestWhatWaitsGoesAsOnePrompt(t *testing.T) {
 }
 
 func TestAHeldNoticeGoesUp(t *testing.T) {
-	for reason, sight := range map[string]Sight{
+	for reason, look := range map[string]Look{
 		"it is working":          {Activity: slp.Working},
 		"a draft":                {Activity: slp.Resting, Unsafe: "a draft"},
 		"its state is not known": {Activity: slp.Unknown},
 	} {
 		n := newNight(t)
-		n.sights.Seats[peer] = sight
+		n.sights.Seats[peer] = Sight{Look: look}
 		n.pass(time.Hour)
 		n.wantTyped("15m1s lead [attention] peer-api has not answered on w2")
 		n.wantNeeds("peer-api w2 cannot be told about w2: " + reason)

@@ -67,7 +67,8 @@ func (p *Plan) overtaken(n *slp.Notice) bool {
 		return about == nil || about.State == slp.Ready && about.Since.After(n.At.Time)
 	case n.Kind == slp.Challenge:
 		seat := p.Seat(n.To)
-		return seat == nil || !seat.Launching() || n.Line != p.FirstPrompt(seat)
+		// Once the human has answered in the pane, the pauses start afresh.
+		return seat == nil || !seat.Launching() || n.Line != p.FirstPrompt(seat) || seat.State == slp.Starting && seat.Since.After(n.At.Time)
 	}
 	return false
 }

@@ -21,12 +21,18 @@ type Sights struct {
 	Seats map[slp.Actor]Sight
 }
 
-// A Sight is what is known of one pane.
-type Sight struct {
+// A Look is what one pane shows at one time.
+type Look struct {
 	Activity slp.Activity
-	Since    time.Time
 	// Unsafe says why no byte may go to the pane.
-	Unsafe string
+	Unsafe    string
+	LoggedOut bool
+}
+
+// A Sight is what is known of one pane: the latest look, and since when its activity has lasted.
+type Sight struct {
+	Look
+	Since time.Time
 	// WorkedAt is when the seat was last seen working, or ran a command.
 	WorkedAt time.Time
 	// Lines are the last on the screen, while the seat needs the human.
@@ -34,25 +40,25 @@ type Sight struct {
 }
 
 // Then returns the sight after one more look.
-func (s Sight) Then(activity slp.Activity, unsafe string, now time.Time) Sight {
-	if activity != s.Activity {
-		s.Activity, s.Since = activity, now
+func (s Sight) Then(look Look, now time.Time) Sight {
+	if look.Activity != s.Activity {
+		s.Since = now
 	}
-	if activity == slp.Working {
+	if look.Activity == slp.Working {
 		s.WorkedAt = now
 	}
-	s.Unsafe = unsafe
+	s.Look = look
 	return s
 }
 
 // Obstacle says why a notice must wait, or is empty.
-func (s Sight) Obstacle() string {
+func (l Look) Obstacle() string {
 	switch {
-	case s.Unsafe != "":
-		return s.Unsafe
-	case s.Activity == slp.Working:
+	case l.Unsafe != "":
+		return l.Unsafe
+	case l.Activity == slp.Working:
 		return "it is working"
-	case s.Activity != slp.Resting && s.Activity != slp.Background:
+	case l.Activity != slp.Resting && l.Activity != slp.Background:
 		return "its state is not known"
 	}
 	return ""

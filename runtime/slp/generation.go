@@ -149,6 +149,7 @@ const MaxFailures = 3
 // The troubles of a launch that the human ends by answering in its pane.
 const (
 	TroubleDialog = "waits in a dialog"
+	TroubleLogin  = "is not logged in"
 	TroubleShell  = "has not started: its shell waits for an answer, or for Enter"
 )
 
@@ -208,7 +209,9 @@ func (s *Seat) Become(state SeatState, trouble string, now Time) {
 func (s *Seat) Launching() bool { return s.State == Starting || s.State == NeedsHuman }
 
 // Asking reports whether the launch waits for the human's answer in its pane.
-func (s *Seat) Asking() bool { return s.Trouble == TroubleDialog || s.Trouble == TroubleShell }
+func (s *Seat) Asking() bool {
+	return s.Trouble == TroubleDialog || s.Trouble == TroubleLogin || s.Trouble == TroubleShell
+}
 
 // FirstPrompt is the line that a launch's harness starts with.
 func (g *Generation) FirstPrompt(s *Seat) string {

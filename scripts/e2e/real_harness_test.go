@@ -51,9 +51,14 @@ func TestHarnessLogin(t *testing.T) {
 	})
 	t.Run("claude logged out", func(t *testing.T) {
 		t.Parallel()
-		w := realWorld(t, rig.Options{Env: []string{"ANTHROPIC_AUTH_TOKEN"}, Config: realQuiet + "ready_timeout: 10s\n"}, "harness: claude\n")
-		realNotReady(t, w, "Not logged in")
-		realNeedsHuman(w, "lead", "Not logged in")
+		w := realWorld(t, rig.Options{Env: []string{"ANTHROPIC_AUTH_TOKEN"}, Config: "redeliver_after: 5s\n"}, "harness: claude\n")
+		realNotReady(t, w, "is not logged in")
+		for _, seat := range realSupervising {
+			realNeedsHuman(w, seat, "Not logged in")
+		}
+		// This is what a login leaves, in whichever terminal it was made.
+		w.Write(".claude/.credentials.json", `{"claudeAiOauth":{"accessToken":"`+key+`","expiresAt":4102444800000,"scopes":["user:inference"]}}`)
+		realGoesOn(w)
 	})
 }
 

@@ -76,7 +76,15 @@ func TestHarnessPin(t *testing.T) {
 
 		w.WriteProfile("peer", "harness: "+harness+"\nmodel: other\neffort: high\nmandate: UNPINNED\n"+realPick(harness, "disallowed_tools: [Write]\n", "sandbox: read-only\n"))
 		w.Write("maestro/SLP.md", strings.Replace(w.Read("maestro/SLP.md"), "Sweep the floor.", "UNPINNED", 1))
+		w.WriteProfile("lead", "harness: "+harness+"\nmodel: other\neffort: xhigh\n")
 		w.Install()
+		// The Lead's pin leaves these unset, which no flag can say.
+		unset := *realLast(w, lead)
+		realClear(w, lead)
+		realDo(w, lead, "maestro status")
+		if e := realLast(w, lead); e.Model != unset.Model || e.Effort != unset.Effort || e.Session == unset.Session {
+			t.Errorf("after /clear, the Lead has gone from %q, %q to %q, %q", unset.Model, unset.Effort, e.Model, e.Effort)
+		}
 		peer := realPeer(w, "late")
 		check := func(when string) {
 			t.Helper()
@@ -114,8 +122,7 @@ func TestHarnessPin(t *testing.T) {
 		compact()
 		check("after a compaction")
 		first := realLast(w, peer).Session
-		peer.Submit("/clear")
-		w.Wait("a clear screen", func() bool { return !strings.Contains(peer.Screen(), "Obeyed") })
+		realClear(w, peer)
 		check("after /clear")
 		if realLast(w, peer).Session == first {
 			t.Errorf("/clear kept the conversation")
@@ -129,6 +136,13 @@ func TestHarnessPin(t *testing.T) {
 		w.Hub.Must("team", "stop", rig.Team, "--emergency", "--reason", "Closing time")
 		realCheckTokens(w)
 	})
+}
+
+func realClear(w *rig.World, a rig.Agent) {
+	realDo(w, a, "maestro status")
+	realRest(w, a)
+	a.Submit("/clear")
+	w.Wait("a clear screen", func() bool { return !strings.Contains(a.Screen(), "Obeyed") })
 }
 
 // realCheckTokens waits, since a harness writes its transcript a moment after the reply.

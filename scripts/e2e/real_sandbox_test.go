@@ -182,6 +182,10 @@ func TestHarnessAsksNothingOfTaughtForms(t *testing.T) {
 
 	peer.Order(model.Run("maestro status && touch unasked")) // manual mode is really on
 	peer.WaitStatus("blocked")
+
+	// Apply edits the project, which is the user's to approve.
+	lead.Order(model.Run("maestro slp apply " + w.Project + " 4f2a9c1"))
+	realNeedsHuman(w, "lead", "slp apply")
 }
 
 // Plain codex runs its commands in a daemon, with the environment of the pane that started that.
