@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -10,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -185,8 +183,7 @@ func TestTheReferenceHasEveryJSONField(t *testing.T) {
 			walk(kind.Elem())
 		} else if kind.Kind() == reflect.Struct && kind != reflect.TypeFor[slp.Time]() {
 			for field := range kind.Fields() {
-				// A brief reply, the only one with more, is never printed as JSON.
-				if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); !slices.Contains(append(words, "", "-", "more"), name) {
+				if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); !slices.Contains(append(words, "", "-"), name) {
 					t.Errorf("%s.%s is missing", kind.Name(), name)
 				}
 				walk(field.Type)
@@ -195,24 +192,5 @@ func TestTheReferenceHasEveryJSONField(t *testing.T) {
 	}
 	for _, data := range []any{slp.Status{}, slp.TeamResult{}, slp.WorkResult{}, slp.DecisionResult{}, slp.Queues{}, slp.Report{}, slp.Error{}} {
 		walk(reflect.TypeOf(data))
-	}
-}
-
-func TestPlainStatusKeepsItsBudgetAtWorst(t *testing.T) {
-	long := strings.Repeat("長", slp.SummaryLength)
-	peer := slp.Actor("peer-" + strings.Repeat("p", slp.MaxName))
-	team := &slp.TeamView{TeamID: strings.Repeat("t", slp.MaxName) + "-100", Generation: 1000}
-	status := slp.Status{Team: team, Role: &slp.RoleView{Name: peer, Worktree: long + long}, More: 99999, Guide: slp.Guide{Next: long}}
-	var out strings.Builder
-	a := &app{out: bufio.NewWriter(&out)}
-	for range slp.MaxPeers + 2 {
-		team.Roles = append(team.Roles, slp.RoleView{AgentName: strings.Repeat("a", 32), State: slp.NeedsHuman})
-		status.Work = append(status.Work, slp.ItemView{ID: "w100000", State: slp.Returned, ReworkGranted: true, AssignedTo: peer, Objective: long})
-		a.waiting = append(a.waiting, long+long)
-	}
-	a.showStatus(status, false)
-	a.out.Flush()
-	if text := out.String(); utf8.RuneCountInString(text) > 1600 || !strings.Contains(text, "more items: maestro status --all") || !strings.HasSuffix(text, "next: "+long+"\n") {
-		t.Errorf("%d characters:\n%s", utf8.RuneCountInString(text), text)
 	}
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -16,44 +17,75 @@ import (
 	"maestro/runtime/slp"
 )
 
-// call sends a request to the plugin process, which it starts if need be, and returns the data.
-func call[T any](ctx context.Context, a *app, r slp.Request) (data T, err error) {
-	return callWith[T](ctx, a, r, func() (bool, error) {
-		if _, err := os.Stat(string(a.room)); err != nil {
-			return false, slp.Errorf(slp.RoleUnproven, "this is no team's seat, and there is no Hub room at %s yet", a.room).
-				Hintf("maestro install, then: cd %s", slp.ShellQuote(string(a.room)))
-		}
-		return daemon.Start(a.room)
-	})
+// operate sends a request, and prints its reply.
+func (a *app) operate(r slp.Request) error {
+	if err := readTexts(&r); err != nil {
+		return err
+	}
+	output, err := a.printed(context.Background(), r)
+	a.out.Write(output)
+	return err
 }
 
-func callWith[T any](ctx context.Context, a *app, r slp.Request, start func() (bool, error)) (data T, err error) {
-	if err := r.Validate(); err != nil {
-		return data, err
+// printed returns a request's reply as the command prints it.
+func (a *app) printed(ctx context.Context, r slp.Request) ([]byte, error) {
+	r.Print = true
+	answer, err := a.send(ctx, r)
+	if output, printed := bytes.CutPrefix(answer, []byte(slp.Printed)); printed || err != nil {
+		return output, err
 	}
-	// Ids that rise with time keep the store's index of them cheap.
-	r.ID = strconv.FormatInt(time.Now().UnixMilli(), 36) + strconv.FormatUint(rand.Uint64(), 36)
-	r.Brief = r.Brief || !a.json
-	if r.Caller.Cwd == "" {
-		r.Caller = caller()
-	}
-	request, _ := json.Marshal(r)
-	client := channel.Client{Socket: a.room.Socket(), Folder: cmp.Or(os.Getenv(slp.EnvChannel), a.room.Channel()), Start: start}
-	answer, err := client.Call(ctx, request)
+	_, err = decode[any](a, answer)
+	return nil, err
+}
+
+// call returns a request's data.
+func call[T any](ctx context.Context, a *app, r slp.Request) (data T, err error) {
+	answer, err := a.send(ctx, r)
 	if err != nil {
 		return data, err
 	}
+	return decode[T](a, answer)
+}
+
+func decode[T any](a *app, answer []byte) (data T, err error) {
 	var reply slp.Reply[T]
 	if err := json.Unmarshal(answer, &reply); err != nil {
 		return data, err
 	}
 	if len(reply.Waiting) > 0 {
-		a.waiting = reply.Waiting
+		a.out.Waiting = reply.Waiting
 	}
 	if reply.Error != nil {
 		return data, reply.Error
 	}
 	return reply.Data, nil
+}
+
+// send takes a request to the plugin process, which it starts if need be.
+func (a *app) send(ctx context.Context, r slp.Request) ([]byte, error) {
+	if err := r.Validate(); err != nil {
+		return nil, err
+	}
+	// Ids that rise with time keep the store's index of them cheap.
+	r.ID = strconv.FormatInt(time.Now().UnixMilli(), 36) + strconv.FormatUint(rand.Uint64(), 36)
+	r.Form = cmp.Or(r.Form, a.out.Form)
+	if r.Caller.Cwd == "" {
+		r.Caller = caller()
+	}
+	client := channel.Client{Socket: a.room.Socket(), Folder: cmp.Or(os.Getenv(slp.EnvChannel), a.room.Channel())}
+	if r.Op != slp.OpQuit {
+		client.Start = a.startPlugin
+	}
+	request, _ := json.Marshal(r)
+	return client.Call(ctx, request)
+}
+
+func (a *app) startPlugin() (there bool, err error) {
+	if _, err := os.Stat(string(a.room)); err != nil {
+		return false, slp.Errorf(slp.RoleUnproven, "this is no team's seat, and there is no Hub room at %s yet", a.room).
+			Hintf("maestro install, then: cd %s", slp.ShellQuote(string(a.room)))
+	}
+	return daemon.Start(a.room)
 }
 
 func inSeat() bool { return os.Getenv(slp.EnvInstance) != "" }
@@ -77,23 +109,4 @@ func launchingCaller() slp.Caller {
 	c := caller()
 	c.Harnesses, c.Dirs, c.PID = profiles.Installed(os.Getenv("PATH")), profiles.DirsFrom(os.Getenv), os.Getpid()
 	return c
-}
-
-// operate sends a request, and prints its data as JSON or has show print it as text.
-func operate[T any](a *app, r slp.Request, show func(T)) error {
-	if err := readTexts(&r); err != nil {
-		return err
-	}
-	if a.json {
-		data, err := call[json.RawMessage](context.Background(), a, r)
-		if err == nil {
-			a.printJSON(data)
-		}
-		return err
-	}
-	data, err := call[T](context.Background(), a, r)
-	if err == nil {
-		show(data)
-	}
-	return err
 }

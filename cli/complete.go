@@ -36,7 +36,7 @@ func (a *app) workIDs() (ids []string) {
 		}
 	}
 	for _, w := range work {
-		ids = append(ids, cobra.CompletionWithDesc(itemID(w), string(w.State)+" "+slp.Shorten(w.Objective, 60)))
+		ids = append(ids, cobra.CompletionWithDesc(a.out.ItemID(w), string(w.State)+" "+slp.Shorten(w.Objective, 60)))
 	}
 	return ids
 }

@@ -55,10 +55,7 @@ func (a *app) herdrHelper() *cobra.Command {
 			return slp.Errorf(slp.InvalidArgument, "talk takes a name and one text, and no flags: an answer comes as a new prompt").
 				Hintf(`herdr agent prompt <name> "<text>"`)
 		}
-		err := operate(a, slp.Request{Op: slp.OpTalk, Subject: args[2], Text: args[3]}, func(to slp.Actor) {
-			a.printf("said to %s; any answer comes as a new prompt\n", to)
-			a.showNext(slp.Guide{})
-		})
+		err := a.operate(slp.Request{Op: slp.OpTalk, Subject: args[2], Text: args[3]})
 		// A seat may talk without approval, so it may talk only with its teammates.
 		if !inSeat() && slp.Is(err, slp.NotFound) {
 			return a.becomeHerdr(args)

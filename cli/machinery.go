@@ -3,7 +3,6 @@ package cli
 import (
 	"encoding/json"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,6 +10,7 @@ import (
 	"maestro/plugin/daemon"
 	"maestro/plugin/herdr"
 	"maestro/plugin/worktree"
+	"maestro/runtime/show"
 	"maestro/runtime/slp"
 )
 
@@ -31,34 +31,14 @@ func (a *app) machinery() *cobra.Command {
 
 func (a *app) queues() *cobra.Command {
 	return command("status", "List the notices that are held or could not be delivered", "maestro slp status", func(*cobra.Command, []string) error {
-		return operate(a, slp.Request{Op: slp.OpQueues}, func(queues slp.Queues) {
-			a.printf("plugin process: pid %d\n", queues.Service.PID)
-			if pane := queues.Runtime; pane != nil && pane.PID != 0 {
-				a.printf("runtime pane: on, pid %d\n", pane.PID)
-			} else if pane != nil {
-				a.printf("runtime pane: off\n")
-			}
-			list := func(label string, notices []slp.Queued) {
-				a.printf("%s: %d\n", label, len(notices))
-				for _, n := range notices {
-					a.printf("  to %s of %s (%s): %s\n", n.Target, n.TeamID, n.Reason, n.Line)
-				}
-			}
-			list("pending", queues.Pending)
-			list("unreachable", queues.Unreachable)
-			a.showNext(slp.Guide{})
-		})
+		return a.operate(slp.Request{Op: slp.OpQueues})
 	})
 }
 
 func (a *app) restore() *cobra.Command {
 	return command("restore", "Bring back seats and runtime panes after a Herdr restart; Herdr runs it by itself", "maestro slp restore",
-		func(cmd *cobra.Command, _ []string) error {
-			teams, err := call[[]string](cmd.Context(), a, slp.Request{Op: slp.OpRestore})
-			if err != nil {
-				return err
-			}
-			return a.print(map[string]any{"teams": append([]string{}, teams...)}, func() { a.printf("teams restored: %d %s\n", len(teams), strings.Join(teams, ", ")) })
+		func(*cobra.Command, []string) error {
+			return a.operate(slp.Request{Op: slp.OpRestore})
 		})
 }
 
@@ -84,11 +64,12 @@ func (a *app) apply() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.print(map[string]any{"changed": append([]string{}, changed...)}, func() {
-				a.printf("files changed in the project: %d\n", len(changed))
+			a.out.Either(map[string]any{"changed": changed}, func() {
+				a.out.Printf("files changed in the project: %d\n", len(changed))
 				for _, name := range changed {
-					a.printf("  %s\n", indented(name))
+					a.out.Printf("  %s\n", show.Indented(name))
 				}
 			})
+			return nil
 		})
 }

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/term"
 
+	"maestro/runtime/show"
 	"maestro/runtime/slp"
 )
 
@@ -26,7 +27,7 @@ type progress struct {
 
 func startProgress(doing string, team slp.TeamView) *progress {
 	p := &progress{
-		title: doing + " " + teamName(team), live: term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb",
+		title: doing + " " + show.TeamName(team), live: capable(os.Stderr),
 		ended: make(chan struct{}), states: map[slp.Actor]slp.SeatState{},
 	}
 	for _, role := range team.Roles {
@@ -57,7 +58,7 @@ func (p *progress) update(team slp.TeamView) {
 			if need.Seat == role.Name && role.State == slp.NeedsHuman && p.states[role.Name] != role.State {
 				p.clear()
 				fmt.Fprintf(os.Stderr, "%s %s. Answer it in pane %s (tab %[1]s of the workspace %[4]s), and the team goes on:\n%s",
-					need.Seat, need.Reason, need.PaneID, teamName(team), quotedLines(need.LastLines, "  "))
+					need.Seat, need.Reason, need.PaneID, show.TeamName(team), show.Quoted(need.LastLines, "  "))
 			}
 		}
 		p.states[role.Name] = role.State

@@ -3,9 +3,7 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -14,8 +12,10 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"maestro/plugin"
+	"maestro/runtime/show"
 	"maestro/runtime/slp"
 )
 
@@ -23,21 +23,24 @@ import (
 type app struct {
 	room slp.Room
 	json bool
-	out  *bufio.Writer
-	// waiting holds the notices to show at the foot of the output.
-	waiting []string
+	out  show.Page
 }
 
 // Main runs the command, and returns its exit status.
 func Main(args []string) int {
-	a := &app{room: findRoom(), out: bufio.NewWriterSize(os.Stdout, 64<<10)}
+	flags, words := flagsAndWords(args)
+	// A line that cannot be parsed is refused in JSON too.
+	a := &app{room: findRoom(), out: show.Page{Form: form(slices.Contains(flags, "--json")), InSeat: inSeat()}}
 	root := a.root()
+	if slices.Contains(flags, "--version") && len(words) == 0 {
+		args = append([]string{"version"}, slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--version" })...)
+	}
 	root.SetArgs(shieldTexts(args))
-	cmd, err := root, retired(flagsAndWords(args))
+	cmd, err := root, retired(flags, words)
 	if err == nil {
 		cmd, err = root.ExecuteC()
 	}
-	if unwritten := a.out.Flush(); err == nil && unwritten != nil {
+	if _, unwritten := a.out.WriteTo(os.Stdout); err == nil && unwritten != nil {
 		err = slp.Errorf(slp.Internal, "the command has had its effect, but: %v", unwritten).Hintf("maestro status")
 	}
 	if err == nil {
@@ -52,14 +55,26 @@ func Main(args []string) int {
 			failure.Hint += "; a text that begins with a dash goes after --"
 		}
 	}
-	if flags, _ := flagsAndWords(args); a.json || slices.Contains(flags, "--json") {
-		encoded, _ := json.Marshal(failure)
-		fmt.Fprintf(os.Stderr, `{"ok":false,"error":%s}`+"\n", slp.InertJSON(encoded))
-		return status
-	}
-	fmt.Fprintf(os.Stderr, "error: %s: %s\n%shint: %s\n", failure.Code, indented(failure.Message), waitingLines(a.waiting, footerLines), indented(failure.Hint))
+	a.out.Reset()
+	a.out.Failure(failure)
+	_, _ = a.out.WriteTo(os.Stderr)
 	return status
 }
+
+func form(json bool) slp.Form {
+	switch {
+	case json:
+		return slp.AsJSON
+	case os.Getenv("NO_COLOR") == "" && capable(os.Stdout):
+		return slp.AsColour
+	}
+	return slp.AsText
+}
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+// capable reports whether f is a terminal that takes escape codes.
+func capable(f *os.File) bool { return os.Getenv("TERM") != "dumb" && isTerminal(f) }
 
 func findRoom() slp.Room {
 	path, _ := filepath.Abs(cmp.Or(os.Getenv(slp.EnvHome), filepath.Join(os.Getenv("HOME"), "maestro")))
@@ -78,7 +93,7 @@ func (a *app) root() *cobra.Command {
 	root := group("maestro", "Run supervised teams of coding agents in Herdr", `  maestro install
   cd ~/maestro
   maestro team start ~/code/shop "Add a cart. Done when make test passes."`)
-	root.Version, root.SilenceErrors, root.SilenceUsage = plugin.Version, true, true
+	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one line of JSON")
 	add := func(id, title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: id, Title: title})
@@ -90,6 +105,8 @@ func (a *app) root() *cobra.Command {
 	add("operations", "To run teams:", a.team(), a.status(), a.work(), a.decide())
 	add("people", "For people:", a.board(), a.report(), a.install(), a.doctor(), a.uninstall(), a.version(), a.machinery())
 	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
+		// The flag parser has the last word: --json may have been a flag's value.
+		a.out.Form = form(a.json)
 		if a.json && (cmd.HasSubCommands() && len(args) == 0 || cmd.Name() == "help" || cmd.HasParent() && cmd.Parent().Name() == "completion") {
 			return fmt.Errorf("%s has no --json", cmd.CommandPath())
 		}
@@ -149,6 +166,7 @@ func command(use, short, example string, run func(cmd *cobra.Command, args []str
 
 func (a *app) version() *cobra.Command {
 	return command("version", "Print Maestro's version", "maestro version", func(*cobra.Command, []string) error {
-		return a.print(map[string]string{"version": plugin.Version}, func() { a.printf("maestro %s\n", plugin.Version) })
+		a.out.Either(map[string]string{"version": plugin.Version}, func() { a.out.Printf("maestro %s\n", plugin.Version) })
+		return nil
 	})
 }

@@ -2,12 +2,14 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"maestro/plugin/daemon"
 	"maestro/plugin/install"
+	"maestro/runtime/show"
 	"maestro/runtime/slp"
 )
 
@@ -15,13 +17,10 @@ func (a *app) install() *cobra.Command {
 	var noLink bool
 	cmd := command("install", "Set up the Hub room, the profiles and the Herdr plugin", "maestro install", func(*cobra.Command, []string) error {
 		checks, err := a.host().Install(!noLink)
-		if err != nil {
-			return err
+		if err == nil {
+			a.showChecks(checks, "\nnext: with Herdr running, cd "+slp.ShellQuote(string(a.room))+" && maestro team start <project> \"<objective>\"\n")
 		}
-		return a.print(map[string]any{"checks": checks}, func() {
-			a.showChecks(checks)
-			a.printf("\nnext: with Herdr running, cd %s && maestro team start <project> \"<objective>\"\n", slp.ShellQuote(string(a.room)))
-		})
+		return err
 	})
 	cmd.Flags().BoolVar(&noLink, "no-link", false, "leave the plugin's registration to herdr plugin install")
 	return cmd
@@ -30,50 +29,47 @@ func (a *app) install() *cobra.Command {
 func (a *app) uninstall() *cobra.Command {
 	return command("uninstall", "Remove what install set up, and keep every record", "maestro uninstall", func(*cobra.Command, []string) error {
 		checks, err := a.host().Uninstall()
-		if err != nil {
-			return err
+		if err == nil {
+			a.showChecks(checks, "")
 		}
-		return a.print(map[string]any{"checks": checks}, func() { a.showChecks(checks) })
+		return err
 	})
 }
 
 func (a *app) doctor() *cobra.Command {
 	return command("doctor", "Check the whole set-up, and name the fix for each failure", "maestro doctor", func(*cobra.Command, []string) error {
 		checks := a.host().Doctor()
-		var failure *slp.Error
-		for _, check := range checks {
-			if !check.OK && failure == nil {
-				failure = slp.Errorf(slp.CheckFailed, "%s: %s", check.Name, check.Detail).Hintf("%s", check.Fix)
-				failure.Checks = checks
-			}
+		at := slices.IndexFunc(checks, func(check install.Check) bool { return !check.OK })
+		if at < 0 || !a.json {
+			a.showChecks(checks, "")
 		}
-		if failure == nil {
-			return a.print(map[string]any{"checks": checks}, func() { a.showChecks(checks) })
+		if at < 0 {
+			return nil
 		}
-		if !a.json {
-			a.showChecks(checks)
-		}
-		return failure
+		return &slp.Error{Code: slp.CheckFailed, Message: checks[at].Name + ": " + checks[at].Detail, Hint: checks[at].Fix, Checks: checks}
 	})
 }
 
-func (a *app) showChecks(checks []install.Check) {
-	width := 0
+func (a *app) showChecks(checks []install.Check, foot string) {
+	out, width := &a.out, 0
 	for _, check := range checks {
 		width = max(width, len(check.Name))
 	}
-	for _, check := range checks {
-		verdict := green.of("ok  ")
-		if !check.OK {
-			verdict = red.of("FAIL")
-		} else if check.Fix != "" {
-			verdict = yellow.of("note")
+	out.Either(map[string]any{"checks": checks}, func() {
+		for _, check := range checks {
+			verdict := out.Paint(show.Green, "ok  ")
+			if !check.OK {
+				verdict = out.Paint(show.Red, "FAIL")
+			} else if check.Fix != "" {
+				verdict = out.Paint(show.Yellow, "note")
+			}
+			out.Printf("%s  %-*s  %s\n", verdict, width, check.Name, show.Indented(check.Detail))
+			if check.Fix != "" {
+				out.Printf("%*s%s\n", width+8, "", out.Paint(show.Yellow, "→ "+show.Indented(check.Fix)))
+			}
 		}
-		a.printf("%s  %-*s  %s\n", verdict, width, check.Name, indented(check.Detail))
-		if check.Fix != "" {
-			a.printf("%*s%s\n", width+8, "", yellow.of("→ "+indented(check.Fix)))
-		}
-	}
+		out.WriteString(foot)
+	})
 }
 
 func (a *app) host() install.Host {
@@ -91,7 +87,7 @@ func (a *app) quitPlugin() error {
 	if !daemon.Running(a.room) {
 		return nil
 	}
-	_, _ = callWith[slp.Process](context.Background(), a, slp.Request{Op: slp.OpQuit}, nil)
+	_, _ = a.send(context.Background(), slp.Request{Op: slp.OpQuit})
 	for deadline := time.Now().Add(30 * time.Second); daemon.Running(a.room); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			return slp.Errorf(slp.PluginUnavailable, "the plugin process does not end").Hintf("end the pid that maestro slp status shows")

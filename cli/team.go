@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"maestro/runtime/slp"
 )
@@ -30,19 +29,20 @@ func (a *app) start() *cobra.Command {
 				}
 			}
 			// A person at a terminal can answer a dialog while the command waits. An agent cannot.
-			patient := term.IsTerminal(int(os.Stderr.Fd())) && len(r.Caller.Conversations) == 0
+			patient := isTerminal(os.Stderr) && len(r.Caller.Conversations) == 0
 			result, err := a.changeTeam(r, slp.Request{Op: slp.OpAwaitReady, Patient: patient}, "starting")
 			if err != nil {
 				return err
 			}
-			return a.print(result, func() {
+			a.out.Either(result, func() {
 				if result.Repeated {
-					a.printf("%s was already running; whatever it had lost is open again\n", result.Team.TeamID)
+					a.out.Printf("%s was already running; whatever it had lost is open again\n", result.Team.TeamID)
 				}
-				a.showTeam(result.Team)
-				a.printf("\nThe team card is %s. The team works by itself now.\n", itemID(*result.Work))
-				a.showNext(slp.Guide{Next: slp.HubRests + ", in maestro status and on maestro board"})
+				a.out.Team(result.Team)
+				a.out.Printf("\nThe team card is %s. The team works by itself now.\n", a.out.ItemID(*result.Work))
+				a.out.Next(slp.HubRests + ", in maestro status and on maestro board")
 			})
+			return nil
 		})
 	flag(cmd, &r.Profile, "peer-profile", "name", "the profile of this generation's Peers")
 	cmd.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
@@ -63,13 +63,14 @@ func (a *app) stop() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.print(result, func() {
+			a.out.Either(result, func() {
 				if result.Repeated {
-					a.printf("%s had already stopped\n", result.Team.TeamID)
+					a.out.Printf("%s had already stopped\n", result.Team.TeamID)
 				}
-				a.showTeam(result.Team)
-				a.showNext(slp.Guide{Next: "maestro report " + result.Team.TeamID + " prints its record"})
+				a.out.Team(result.Team)
+				a.out.Next("maestro report " + result.Team.TeamID + " prints its record")
 			})
+			return nil
 		})
 	cmd.Flags().BoolVar(&r.Emergency, "emergency", false, "at the Hub: abandon unfinished work; needs --reason")
 	flag(cmd, &r.Reason, "reason", "text", "why the team stops")

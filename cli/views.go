@@ -4,14 +4,26 @@ import (
 	"context"
 	"os"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"maestro/plugin/pane"
 	"maestro/runtime/slp"
 )
+
+func (a *app) report() *cobra.Command {
+	r := slp.Request{Op: slp.OpReport}
+	cmd := command("report <team>", "Print a generation's record as Markdown", "maestro report shop > report.md\nmaestro report shop --generation 1 --json",
+		func(cmd *cobra.Command, args []string) error {
+			if r.Subject = args[0]; cmd.Flags().Changed("generation") && r.Generation < 1 {
+				return slp.Errorf(slp.InvalidArgument, "generations count from 1").Hintf("maestro status --all")
+			}
+			return a.operate(r)
+		})
+	cmd.Flags().IntVar(&r.Generation, "generation", 0, "the generation; the latest by default")
+	cmd.ValidArgsFunction = firstArgument(func() []string { return a.teamIDs(true) })
+	return cmd
+}
 
 func (a *app) board() *cobra.Command {
 	return command("board", "Watch all teams, and jump to the pane that needs you", "maestro board", func(cmd *cobra.Command, _ []string) error {
@@ -47,7 +59,7 @@ func (a *app) runtimePane() *cobra.Command {
 }
 
 func (a *app) needTerminal() error {
-	if a.json || !term.IsTerminal(int(os.Stdout.Fd())) {
+	if a.json || !isTerminal(os.Stdin) || !isTerminal(os.Stdout) {
 		return slp.Errorf(slp.InvalidArgument, "this is a view for a terminal").Hintf("maestro status --json")
 	}
 	return nil
@@ -67,10 +79,8 @@ func (a *app) source(scope slp.Request) pane.Source {
 			return call[slp.Board](ctx, a, r)
 		},
 		Item: func(ctx context.Context, team, id string) (string, error) {
-			var text strings.Builder
-			record, err := call[slp.ItemRecord](ctx, a, slp.Request{Op: slp.OpPeek, Subject: team + ":" + id})
-			showItem(&text, record)
-			return text.String(), err
+			text, err := a.printed(ctx, slp.Request{Op: slp.OpPeek, Subject: team + ":" + id, Form: slp.AsText})
+			return string(text), err
 		},
 		Look: func(ctx context.Context) { _, _ = call[bool](ctx, a, ask(slp.OpLook)) },
 	}

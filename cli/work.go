@@ -13,21 +13,13 @@ func (a *app) work() *cobra.Command {
 }
 
 // onItem makes a command whose first argument is an item, and whose second, if any, is a text.
-func (a *app) onItem(r *slp.Request, use, short, example string, run func() error) *cobra.Command {
+func (a *app) onItem(r *slp.Request, use, short, example string) *cobra.Command {
 	cmd := command(use, short, example, func(_ *cobra.Command, args []string) error {
 		r.Subject, r.Text = args[0], strings.Join(args[1:], "")
-		return run()
+		return a.operate(*r)
 	})
 	cmd.ValidArgsFunction = firstArgument(a.workIDs)
 	return cmd
-}
-
-// showResult prints an operation's one line, and what comes next.
-func (a *app) showResult(line func(slp.ItemView) string) func(slp.WorkResult) {
-	return func(result slp.WorkResult) {
-		a.printf("%s %s%s\n", itemID(result.Work), line(result.Work), already(result.Guide))
-		a.showNext(result.Guide)
-	}
 }
 
 func (a *app) add() *cobra.Command {
@@ -36,7 +28,7 @@ func (a *app) add() *cobra.Command {
 		`maestro work add "Add POST /cart in api/cart.go; prove it with go test ./api" --to api`,
 		func(_ *cobra.Command, args []string) error {
 			r.Text = args[0]
-			return operate(a, r, a.showResult(func(w slp.ItemView) string { return string(w.State) + " for " + string(w.AssignedTo) }))
+			return a.operate(r)
 		})
 	flag(cmd, &r.To, "to", "peer", "the Peer to open or reuse")
 	flag(cmd, &r.Profile, "profile", "name", "the profile of a new Peer")
@@ -46,8 +38,7 @@ func (a *app) add() *cobra.Command {
 
 func (a *app) take() *cobra.Command {
 	r := slp.Request{Op: slp.OpTake}
-	return a.onItem(&r, "take <id>", "Take your OPEN item or your rework, and read it in full", "maestro work take w2",
-		func() error { return operate(a, r, a.showRecord) })
+	return a.onItem(&r, "take <id>", "Take your OPEN item or your rework, and read it in full", "maestro work take w2")
 }
 
 func (a *app) note() *cobra.Command {
@@ -57,17 +48,14 @@ func (a *app) note() *cobra.Command {
 		`maestro work note w2 "Which currency do prices use?" --blocked
 maestro work note shop:w1 - <<'EOF'
 Use "EUR", not $.
-EOF`, func() error {
-			line := "noted"
-			if blocked {
-				r.Flag, line = slp.Blocked, "noted, and the seat above you is asked"
-			} else if rework {
-				r.Flag, line = slp.Rework, "sent back for rework"
-			} else if !inSeat() {
-				line = "noted, and the Team Supervisor is told"
-			}
-			return operate(a, r, a.showResult(func(slp.ItemView) string { return line }))
-		})
+EOF`)
+	cmd.PreRun = func(*cobra.Command, []string) {
+		if blocked {
+			r.Flag = slp.Blocked
+		} else if rework {
+			r.Flag = slp.Rework
+		}
+	}
 	cmd.Flags().BoolVar(&blocked, "blocked", false, "ask the seat above, and keep the item")
 	cmd.Flags().BoolVar(&rework, "rework", false, "as its reviewer, let the assignee take a RETURNED item again")
 	cmd.MarkFlagsMutuallyExclusive("blocked", "rework")
@@ -77,9 +65,7 @@ EOF`, func() error {
 func (a *app) handBack() *cobra.Command {
 	r := slp.Request{Op: slp.OpReturn}
 	cmd := a.onItem(&r, "return <id> <result>", "Hand the item that you hold to its reviewer",
-		`maestro work return w2 "POST /cart is in api/cart.go" --proof "go test ./api: ok"`, func() error {
-			return operate(a, r, a.showResult(func(w slp.ItemView) string { return string(w.State) + " to " + string(w.AssignedTo.Above()) }))
-		})
+		`maestro work return w2 "POST /cart is in api/cart.go" --proof "go test ./api: ok"`)
 	flag(cmd, &r.Proof, "proof", "text", "what you ran and saw")
 	flag(cmd, &r.Blocker, "blocker", "text", "why you cannot go on")
 	flag(cmd, &r.Risk, "risk", "text", "what may still be wrong")
@@ -89,10 +75,8 @@ func (a *app) handBack() *cobra.Command {
 func (a *app) accept() *cobra.Command {
 	r, outcome := slp.Request{Op: slp.OpAccept}, string(slp.Accepted)
 	cmd := a.onItem(&r, "accept <id>", "As its reviewer, accept a RETURNED item, or cancel one",
-		"maestro work accept w2\nmaestro work accept w3 --outcome cancelled --reason \"no longer needed\"", func() error {
-			r.Flag = slp.Flag(strings.ToLower(outcome))
-			return operate(a, r, a.showResult(func(w slp.ItemView) string { return string(w.State) + ": " + string(w.AcceptanceOutcome) }))
-		})
+		"maestro work accept w2\nmaestro work accept w3 --outcome cancelled --reason \"no longer needed\"")
+	cmd.PreRun = func(*cobra.Command, []string) { r.Flag = slp.Flag(strings.ToLower(outcome)) }
 	flag(cmd, &outcome, "outcome", "outcome", "accepted (the default) or cancelled", string(slp.Accepted), string(slp.Cancelled))
 	flag(cmd, &r.Reason, "reason", "text", "what you checked, or why it is cancelled")
 	return cmd
@@ -103,14 +87,7 @@ func (a *app) decide() *cobra.Command {
 	cmd := command("decide <choice>", "Record a settled choice", `maestro decide "Store prices in cents" --why "no rounding" --work w2`,
 		func(_ *cobra.Command, args []string) error {
 			r.Text, r.Scope = args[0], slp.Scope(strings.ToLower(scope))
-			return operate(a, r, func(result slp.DecisionResult) {
-				told := ""
-				if result.Decision.WorkID != "" && !inSeat() {
-					told = ", and the Team Supervisor is told"
-				}
-				a.printf("%s decided (%s)%s\n", result.Decision.ID, decisionLinks(result.Decision), told)
-				a.showNext(result.Guide)
-			})
+			return a.operate(r)
 		})
 	flag(cmd, &r.Reason, "why", "text", "the reason (required)")
 	flag(cmd, &r.Work, "work", "id", "the item that it concerns")
@@ -127,21 +104,13 @@ func (a *app) status() *cobra.Command {
 	r := slp.Request{Op: slp.OpStatus}
 	cmd := command("status [<id>]", "Show what needs you, or an item or decision in full", "maestro status\nmaestro status shop:w3",
 		func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return operate(a, r, func(status slp.Status) { a.showStatus(status, r.All) })
+			if len(args) > 0 {
+				r.Subject = args[0]
+				if _, err := slp.ParseRef(r.Subject, "wdh"); err != nil {
+					return err
+				}
 			}
-			r.Subject = args[0]
-			ref, err := slp.ParseRef(r.Subject, "wdh")
-			switch {
-			case err != nil:
-				return err
-			case ref.Kind == slp.WorkRecord:
-				return operate(a, r, a.showRecord)
-			}
-			return operate(a, r, func(result slp.DecisionResult) {
-				showDecision(a.out, result.Decision)
-				a.showNext(result.Guide)
-			})
+			return a.operate(r)
 		})
 	cmd.Flags().BoolVar(&r.All, "all", false, "add stopped generations; in a seat, DONE items and standing decisions")
 	flag(cmd, &r.Ready, "ready", "challenge", "as a seat, answer the first prompt")

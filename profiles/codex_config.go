@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"maestro/store/files"
+
 	"github.com/pelletier/go-toml/v2"
 )
 
@@ -40,7 +42,7 @@ func readCodexConfig(dir, profile, cwd string) (config codexConfig) {
 		config.layer(path)
 	}
 	folders, repository := projectFolders(cwd)
-	config.isProject = repository != "" || config.Projects[cwd].Trust != "" || exists(filepath.Join(cwd, ".codex"))
+	config.isProject = repository != "" || config.Projects[cwd].Trust != "" || files.Exists(filepath.Join(cwd, ".codex"))
 	untrusted := func(folder string) bool { return config.Projects[folder].Trust == "untrusted" }
 	if !slices.ContainsFunc(folders, untrusted) && !untrusted(repository) {
 		for _, folder := range slices.Backward(folders) {
@@ -81,7 +83,7 @@ func projectFolders(cwd string) (folders []string, repository string) {
 	for folder := cwd; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
 		folders = append(folders, folder)
 		link, linked := strings.CutPrefix(string(readRegular(filepath.Join(folder, ".git"))), "gitdir: ")
-		if linked || exists(filepath.Join(folder, ".git", "HEAD")) { // a sandbox leaves empty .git folders about
+		if linked || files.Exists(filepath.Join(folder, ".git", "HEAD")) { // a sandbox leaves empty .git folders about
 			repository, _, _ = strings.Cut(link, "/.git/worktrees/")
 			return folders, cmp.Or(repository, folder)
 		}
@@ -183,9 +185,4 @@ func readRegular(path string) []byte {
 	}
 	b, _ := os.ReadFile(path)
 	return b
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

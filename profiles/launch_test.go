@@ -13,6 +13,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"maestro/runtime/slp"
+	"maestro/store/files"
 )
 
 func newLaunch(t *testing.T) Launch {
@@ -86,11 +87,11 @@ func TestClaudeIsGrantedOnlyItsOperationsAndChannel(t *testing.T) {
 
 func TestEveryKeyReachesTheLaunch(t *testing.T) {
 	l := newLaunch(t)
-	argv := prepare(t, resolve(t, files{"peer.yaml": "model: m\neffort: max\npermission: plan\nsandbox: workspace-write\ndisallowed_tools: Write"}), l)
+	argv := prepare(t, resolve(t, texts{"peer.yaml": "model: m\neffort: max\npermission: plan\nsandbox: workspace-write\ndisallowed_tools: Write"}), l)
 	wantArgs(t, argv, "--model=m", "--effort=max", "--permission-mode=plan")
 	wantText(t, after(argv, "--settings"), `"enabled": true`, `"failIfUnavailable": true`, "\"deny\": [\n      \"Write\"")
 
-	pin := resolve(t, files{"peer.yaml": "model: m\neffort: max\npermission: never\nsandbox: workspace-write\nmandate: a \"b\" \\n '''"}, "codex")
+	pin := resolve(t, texts{"peer.yaml": "model: m\neffort: max\npermission: never\nsandbox: workspace-write\nmandate: a \"b\" \\n '''"}, "codex")
 	argv = prepare(t, pin, l)
 	wantArgs(t, argv, "codex", "--model=m", "--ask-for-approval=never", "--sandbox=workspace-write", "--cd="+l.Cwd)
 	if got := overrides(t, argv); got["model_reasoning_effort"] != "max" || got["developer_instructions"] != pin.Instructions(slp.RolePeer, "peer") {
@@ -110,10 +111,10 @@ func TestCodexKeepsTheUsersSandbox(t *testing.T) {
 		roots    = "[sandbox_workspace_write]\nwritable_roots = ['/own']\n"
 	)
 	trust := func(level string) string { return "[projects.'ROOT']\ntrust_level = '" + level + "'\n" }
-	git := func(config string) files { return files{".git/HEAD": "", ".codex/config.toml": config} }
+	git := func(config string) texts { return texts{".git/HEAD": "", ".codex/config.toml": config} }
 	for name, c := range map[string]struct {
 		user, profile string
-		project       files
+		project       texts
 		want          string
 	}{
 		"defaults":                    {"", "", git(""), "roots [C]"},
@@ -130,7 +131,7 @@ func TestCodexKeepsTheUsersSandbox(t *testing.T) {
 		"project's relative root":     {roots, "", git(strings.Replace(roots, "/own", "../out", 1)), "roots [ROOT/out C]"},
 		"broken project file":         {readOnly, "", git("]"), "extends :read-only"},
 		"untrusted project":           {readOnly + trust("untrusted"), "", git(writable + roots), "extends :read-only"},
-		"worktree of untrusted":       {readOnly + "[projects.'/main']\ntrust_level = 'untrusted'", "", files{".git": "gitdir: /main/.git/worktrees/a\n", ".codex/config.toml": writable}, "extends :read-only"},
+		"worktree of untrusted":       {readOnly + "[projects.'/main']\ntrust_level = 'untrusted'", "", texts{".git": "gitdir: /main/.git/worktrees/a\n", ".codex/config.toml": writable}, "extends :read-only"},
 		"read-only seat":              {mine, "sandbox: read-only", git(writable), "extends :read-only"},
 		"writable seat, explicit key": {mine + roots, "sandbox: workspace-write", git(readOnly), "roots [/own C]"},
 	} {
@@ -139,8 +140,8 @@ func TestCodexKeepsTheUsersSandbox(t *testing.T) {
 		if l.Channel = "C"; c.project != nil {
 			l.Cwd = filepath.Join(root, "sub")
 		}
-		files{"config.toml": strings.ReplaceAll(c.user, "ROOT", root)}.in(t, l.Dirs["codex"])
-		flags, got := overrides(t, prepare(t, resolve(t, files{"peer.yaml": c.profile}, "codex"), l)), ""
+		texts{"config.toml": strings.ReplaceAll(c.user, "ROOT", root)}.in(t, l.Dirs["codex"])
+		flags, got := overrides(t, prepare(t, resolve(t, texts{"peer.yaml": c.profile}, "codex"), l)), ""
 		if list, set := flags["sandbox_workspace_write.writable_roots"]; set {
 			got = fmt.Sprint("roots ", list)
 		}
@@ -161,7 +162,7 @@ func TestEnvironmentPassesCodexPolicy(t *testing.T) {
 		"filters = {HOME = 'exclude'}": {},
 	} {
 		l, got := newLaunch(t), object{}
-		files{"config.toml": "[shell_environment_policy]\n" + policy}.in(t, l.Dirs["codex"])
+		texts{"config.toml": "[shell_environment_policy]\n" + policy}.in(t, l.Dirs["codex"])
 		flags := overrides(t, prepare(t, resolve(t, nil, "codex"), l))
 		for key, value := range flags {
 			if key, found := strings.CutPrefix(key, "shell_environment_policy."); found {
@@ -184,7 +185,7 @@ func TestCodexNeverStartsFromAStaleRender(t *testing.T) {
 	}
 	wantText(t, path("maestro-peer"), "trust_level = 'trusted'", "trusted_hash = 'abc'")
 
-	edited := resolve(t, files{"peer.yaml": "model: gained\nmandate: newer"}, "codex")
+	edited := resolve(t, texts{"peer.yaml": "model: gained\nmandate: newer"}, "codex")
 	render(t, edited, l.Dirs)
 	if wantText(t, path("maestro-peer"), "newer"); strings.Contains(text(path("maestro-peer")), "gained") || len(edited.Stale(l.Dirs)) > 0 {
 		t.Errorf("a file that a seat reads again at /clear is now:\n%s", text(path("maestro-peer")))
@@ -198,10 +199,10 @@ func TestCodexNeverStartsFromAStaleRender(t *testing.T) {
 	if wantText(t, path(name), "trust_level", "developer_instructions"); name != "maestro-peer--tag" || strings.Contains(text(path(name)), "newer") {
 		t.Errorf("started from %s:\n%s", name, text(path(name)))
 	}
-	if must(t, RemoveCopies(l.Dirs, "ag")); !exists(path(name)) {
+	if must(t, RemoveCopies(l.Dirs, "ag")); !files.Exists(path(name)) {
 		t.Error("another generation's stop removed the copy")
 	}
-	if must(t, RemoveCopies(l.Dirs, l.Tag)); exists(path(name)) || !exists(path("maestro-peer")) {
+	if must(t, RemoveCopies(l.Dirs, l.Tag)); files.Exists(path(name)) || !files.Exists(path("maestro-peer")) {
 		t.Error("the stop did not remove exactly the copy")
 	}
 	render(t, edited, l.Dirs)
@@ -211,7 +212,7 @@ func TestCodexNeverStartsFromAStaleRender(t *testing.T) {
 func TestResumeOnlyWhatExists(t *testing.T) {
 	for harness, path := range transcriptPaths {
 		l, pin := newLaunch(t), resolve(t, nil, harness)
-		files{fmt.Sprintf(path, "abc"): "{}\n"}.in(t, l.Dirs[harness])
+		texts{fmt.Sprintf(path, "abc"): "{}\n"}.in(t, l.Dirs[harness])
 		for id, want := range map[string]bool{"abc": true, "abd": false, "*": false, "--last": false, "": false} {
 			l.Resume = id
 			argv := prepare(t, pin, l)

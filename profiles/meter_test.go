@@ -28,7 +28,7 @@ func TestMeter(t *testing.T) {
 	subagents := map[string]string{"claude": "projects/-shop/a/subagents/agent-1.jsonl", "codex": "sessions/2026/04/01/rollout-2026-04-01T08-00-00-sub.jsonl"}
 	for harness, path := range transcriptPaths {
 		var meter Meter
-		dir, written := t.TempDir(), files{}
+		dir, written := t.TempDir(), texts{}
 		a, b := fmt.Sprintf(path, "a"), fmt.Sprintf(path, "b")
 		line := func(conversation, reply string, output int) string {
 			return usageLine(harness, conversation, reply, output)
@@ -59,7 +59,7 @@ func TestMeter(t *testing.T) {
 		step("one conversation again", b, "", 3, 13, "a")
 		step("after an overlong line", a, strings.Repeat(" ", maxLine)+line("a", "r5", 1)+line("a", "r6", 1), 4, 14, "a")
 
-		files{a: line("a", "r1", 5) + line("a", "r7", 1)}.in(t, dir)
+		texts{a: line("a", "r1", 5) + line("a", "r7", 1)}.in(t, dir)
 		if got := meter.Tokens(harness, dir, []string{"a"}); got.Output != 15 {
 			t.Errorf("%s, after a rewrite: got %+v", harness, got)
 		}

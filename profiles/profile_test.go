@@ -15,9 +15,9 @@ import (
 	"maestro/runtime/slp"
 )
 
-type files map[string]string
+type texts map[string]string
 
-func (f files) in(t testing.TB, dir string) string {
+func (f texts) in(t testing.TB, dir string) string {
 	t.Helper()
 	for name, text := range f {
 		must(t, writeFile(filepath.Join(dir, name), []byte(text)))
@@ -38,7 +38,7 @@ func shippedPack(t testing.TB) packs.Pack {
 	return pack
 }
 
-func resolve(t *testing.T, own files, installed ...string) Pin {
+func resolve(t *testing.T, own texts, installed ...string) Pin {
 	t.Helper()
 	pin, err := Resolve(own.in(t, t.TempDir()), shippedPack(t), installed)
 	must(t, err)
@@ -66,7 +66,7 @@ func TestShippedInstructionsKeepTheirBudgets(t *testing.T) {
 }
 
 func TestResolve(t *testing.T) {
-	pin := resolve(t, files{
+	pin := resolve(t, texts{
 		"Lead.YAML":  "\ufeffModel: Opus\r\n",
 		"peer.yaml":  "extends: peer\neffort: LOW\nmandate: |\n  Test first.\n  Then code.\n",
 		"review.yml": "extends: Peer\nharness: Claude\neffort:\npermission: acceptedits\ndisallowed_tools: [Write, 'Bash(git push *)', mcp__db]\n",
@@ -97,8 +97,8 @@ func TestResolve(t *testing.T) {
 }
 
 func TestProfileFaults(t *testing.T) {
-	chain := func(length int) files {
-		f := files{}
+	chain := func(length int) texts {
+		f := texts{}
 		for i := range length - 1 {
 			f[fmt.Sprintf("p%d.yaml", i)] = fmt.Sprintf("extends: p%d", i+1)
 		}
@@ -106,7 +106,7 @@ func TestProfileFaults(t *testing.T) {
 		return f
 	}
 	resolve(t, chain(slp.MaxExtends))
-	for want, own := range map[string]files{
+	for want, own := range map[string]texts{
 		`a.yaml:2: unknown key "models"`:                                     {"a.yaml": "\nmodels: x"},
 		`a.yaml:1: harness is "gemini"`:                                      {"a.yaml": "harness: gemini"},
 		`a.yaml:1: model must be text`:                                       {"a.yaml": "model: [a]"},
@@ -138,7 +138,7 @@ func TestProfileFaults(t *testing.T) {
 }
 
 func TestInstructionsComeFromTheStoredPinAlone(t *testing.T) {
-	pin := resolve(t, files{"peer.yaml": "mandate: Test first."})
+	pin := resolve(t, texts{"peer.yaml": "mandate: Test first."})
 	if want := roleText("peer") + "\n\n" + roleText("common"); pin.Roles[slp.RolePeer] != want {
 		t.Errorf("a mandate changed the role text to %q", pin.Roles[slp.RolePeer])
 	}
@@ -154,7 +154,7 @@ func TestInstructionsComeFromTheStoredPinAlone(t *testing.T) {
 }
 
 func TestInstalled(t *testing.T) {
-	a, b := files{"codex": "", "claude/x": ""}.in(t, t.TempDir()), files{"claude": ""}.in(t, t.TempDir())
+	a, b := texts{"codex": "", "claude/x": ""}.in(t, t.TempDir()), texts{"claude": ""}.in(t, t.TempDir())
 	for _, step := range []struct {
 		executable string
 		want       []string

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"maestro/runtime/slp"
+	"maestro/store/files"
 )
 
 const (
@@ -159,21 +160,8 @@ func glob(dir, pattern string) []string {
 	return paths
 }
 
-// writeFile replaces a private file in one step, so that no harness reads half of it.
 func writeFile(path string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return fileError(err)
-	}
-	temp, err := os.CreateTemp(filepath.Dir(path), ".maestro-*")
-	if err != nil {
-		return fileError(err)
-	}
-	defer os.Remove(temp.Name())
-	_, err = temp.Write(content)
-	if err = cmp.Or(err, temp.Close()); err == nil {
-		err = os.Rename(temp.Name(), path)
-	}
-	return fileError(err)
+	return fileError(files.Write(path, content, 0o600))
 }
 
 func remove(path string) error {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"maestro/runtime/slp"
+	"maestro/store/files"
 )
 
 func tempDirs(t *testing.T) Dirs {
@@ -37,7 +38,7 @@ const codexWrote = "\n[projects.\"/shop\"]\ntrust_level = \"trusted\"\n\n[hooks.
 
 func TestRender(t *testing.T) {
 	dirs := tempDirs(t)
-	pin := resolve(t, files{"lead.yaml": "harness: codex\nmodel: big", "old.yaml": "model: opus\ndescription: 'a: b'"})
+	pin := resolve(t, texts{"lead.yaml": "harness: codex\nmodel: big", "old.yaml": "model: opus\ndescription: 'a: b'"})
 	if stale := pin.Stale(dirs); len(stale) != 8 {
 		t.Errorf("stale before the first render: %v", stale)
 	}
@@ -60,23 +61,23 @@ func TestRender(t *testing.T) {
 		t.Error("an unchanged render was written again, or is not private")
 	}
 
-	edited := resolve(t, files{"lead.yaml": "harness: codex\neffort: low\nsandbox: danger-full-access"})
+	edited := resolve(t, texts{"lead.yaml": "harness: codex\neffort: low\nsandbox: danger-full-access"})
 	if stale := edited.Stale(dirs); !slices.Equal(stale, []string{old, lead, dirs["codex"] + "/maestro-old.config.toml"}) {
 		t.Errorf("stale after an edit: %v", stale)
 	}
 	render(t, edited, dirs)
 	wantText(t, lead, "model_reasoning_effort = 'low'", "trust_level = 'trusted'")
-	if containsAny(text(lead), "'big'", "sandbox_mode") || exists(old) {
+	if containsAny(text(lead), "'big'", "sandbox_mode") || files.Exists(old) {
 		t.Error("a removed key or profile is still rendered, or a running seat's sandbox could change")
 	}
 }
 
 func TestTheUsersFilesAreLeftAlone(t *testing.T) {
 	dirs, pin := tempDirs(t), resolve(t, nil)
-	files{"agents/maestro-lead.md": "mine", "agents/maestro-mine.md": "mine"}.in(t, dirs["claude"])
+	texts{"agents/maestro-lead.md": "mine", "agents/maestro-mine.md": "mine"}.in(t, dirs["claude"])
 	lead := dirs["claude"] + "/agents/maestro-lead.md"
 	_, err := pin.Render(dirs)
-	if wantError(t, err, slp.InstallFailed, lead+" is not Maestro's"); text(lead) != "mine" || exists(dirs["codex"]) || !slices.Contains(pin.Stale(dirs), lead) {
+	if wantError(t, err, slp.InstallFailed, lead+" is not Maestro's"); text(lead) != "mine" || files.Exists(dirs["codex"]) || !slices.Contains(pin.Stale(dirs), lead) {
 		t.Error("a refused render changed something, or is not reported")
 	}
 
@@ -85,7 +86,7 @@ func TestTheUsersFilesAreLeftAlone(t *testing.T) {
 	must(t, writeFile(want[6], []byte(mark)))
 	removed, err := RemoveRenders(dirs)
 	slices.Sort(want)
-	if err != nil || !slices.Equal(removed, want) || slices.ContainsFunc(want, exists) || text(dirs["claude"]+"/agents/maestro-mine.md") != "mine" {
+	if err != nil || !slices.Equal(removed, want) || slices.ContainsFunc(want, files.Exists) || text(dirs["claude"]+"/agents/maestro-mine.md") != "mine" {
 		t.Errorf("removed %v, %v", removed, err)
 	}
 }

@@ -30,7 +30,7 @@ func (e *engine) awaitReady(ctx context.Context, r *slp.Request) (slp.TeamResult
 					return result, true, err
 				}
 			}
-			result.Team = e.ops.TeamView(team, r.Brief)
+			result.Team = e.ops.TeamView(team, r.Brief())
 			done, err = readiness(team.View(), result.Team, r.Patient)
 			return result, err != nil || done, err
 		}
@@ -82,7 +82,7 @@ func notReady(team *slp.Team, seat *slp.Seat, needs []slp.Need) error {
 func (e *engine) awaitStop(ctx context.Context, r *slp.Request) (slp.TeamResult, error) {
 	asked := e.now()
 	return e.awaitVerdict(ctx, r, func(team *store.Team, l *loop) (result slp.TeamResult, done bool, err error) {
-		if result.Team, err = e.ops.GenerationView(team, r.Generation, r.Brief); err != nil || result.Team.State == slp.Stopped || l == nil {
+		if result.Team, err = e.ops.GenerationView(team, r.Generation, r.Brief()); err != nil || result.Team.State == slp.Stopped || l == nil {
 			return result, true, err
 		}
 		if last := l.last.Load(); last.Fault != nil && last.began.After(asked) {

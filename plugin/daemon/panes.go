@@ -62,19 +62,18 @@ func (e *engine) lookAgain(r *slp.Request) {
 	}
 }
 
-// restore brings back the runtime panes of a server's teams, whose loops see to the seats, and
-// returns those teams' names.
-func (e *engine) restore(ctx context.Context, socket string) (names []string, err error) {
-	names = []string{}
+// restore brings back the runtime panes of a server's teams, whose loops see to the seats.
+func (e *engine) restore(ctx context.Context, socket string) (restored slp.Restored, err error) {
+	restored.Teams = []string{}
 	if _, err := e.session(socket).layout(e.now()); err != nil {
-		return nil, herdrUnavailable(socket, err)
+		return restored, herdrUnavailable(socket, err)
 	}
 	for _, team := range e.hub.Running() {
 		l := e.loop(team)
 		if l == nil || team.View().Socket != socket {
 			continue
 		}
-		names = append(names, team.View().Name())
+		restored.Teams = append(restored.Teams, team.View().Name())
 		err = cmp.Or(err, l.sync(ctx), team.Edit(team.View().Generation, func(g *slp.Generation) bool {
 			if g.Stopping() || g.RuntimePane.State != slp.Gone {
 				return false
@@ -85,7 +84,7 @@ func (e *engine) restore(ctx context.Context, socket string) (names []string, er
 		l.wake()
 	}
 	e.sweep(socket)
-	return names, err
+	return restored, err
 }
 
 // talk types one seat's words to another, along an edge of the team. Nothing is stored.

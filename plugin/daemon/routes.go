@@ -13,13 +13,19 @@ import (
 	"maestro/plugin"
 	"maestro/plugin/herdr"
 	"maestro/plugin/ops"
+	"maestro/runtime/show"
 	"maestro/runtime/slp"
 )
 
 // handle answers one request. folder is the channel folder that it came through, if any.
-func (p *process) handle(ctx context.Context, folder string, message []byte) []byte {
-	now := time.Now()
-	p.calledAt.Store(&now)
+func (p *process) handle(ctx context.Context, folder string, message []byte) (answer []byte) {
+	p.calledAt.Store(new(time.Now()))
+	// One request's panic must not end every team's supervision.
+	defer func() {
+		if fault := p.recovered(recover()); fault != nil {
+			answer, _ = json.Marshal(slp.Reply[any]{Error: fault})
+		}
+	}()
 	var r slp.Request
 	var reply slp.Reply[any]
 	err := json.Unmarshal(message, &r)
@@ -37,26 +43,21 @@ func (p *process) handle(ctx context.Context, folder string, message []byte) []b
 	case p.outdated(p.room):
 		return nil
 	default:
-		reply, err = p.answer(ctx, folder, &r)
+		reply, err = p.route(ctx, folder, &r)
 	}
-	if errors.Is(err, context.Canceled) {
+	switch {
+	case errors.Is(err, context.Canceled):
 		return nil
+	case err != nil:
+		reply.Data, reply.Error = nil, slp.AsError(err)
+	case r.Print:
+		page := show.Page{Form: r.Form, InSeat: r.Caller.Instance != "", Waiting: reply.Waiting}
+		page.WriteString(slp.Printed)
+		page.Reply(&r, reply.Data)
+		return page.Bytes()
 	}
-	if reply.Error = slp.AsError(err); err != nil {
-		reply.Data = nil
-	}
-	encoded, _ := json.Marshal(reply)
-	return encoded
-}
-
-// answer keeps one request's panic from ending every team's supervision.
-func (e *engine) answer(ctx context.Context, folder string, r *slp.Request) (reply slp.Reply[any], err error) {
-	defer func() {
-		if fault := e.recovered(recover()); fault != nil {
-			err = fault
-		}
-	}()
-	return e.route(ctx, folder, r)
+	answer, _ = json.Marshal(reply)
+	return answer
 }
 
 // route checks a request and its caller, and runs it.
@@ -87,7 +88,7 @@ func (e *engine) route(ctx context.Context, folder string, r *slp.Request) (repl
 		_ = e.ops.NoteConversation(who, r.Caller.Conversations)
 	}
 	reply.Data, err = e.operate(ctx, who, r, folder != "")
-	if who.Team != nil && r.Brief {
+	if who.Team != nil && r.Brief() {
 		reply.Waiting = who.Team.View().Waiting(who.Actor)
 	}
 	return reply, err

@@ -198,7 +198,7 @@ func (s *sim) text() string {
 // real caller it sends the same request again after a crash.
 func (s *sim) do(a *simAgent, r slp.Request) (next string) {
 	s.serial++
-	r.ID, r.Brief, r.Caller.Cwd = fmt.Sprint(s.seed, "-", s.serial), true, string(s.room)
+	r.ID, r.Form, r.Caller.Cwd = fmt.Sprint(s.seed, "-", s.serial), slp.AsText, string(s.room)
 	seat := "hub"
 	if a != nil {
 		r.Caller.Instance, seat = a.instance, a.seat

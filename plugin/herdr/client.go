@@ -48,6 +48,13 @@ func Is(err error, code string) bool {
 	return ok && refusal.Code == code
 }
 
+// Refused reports whether err is Herdr's considered no, such as "no such pane". Any other
+// failure says nothing about the subject of the call.
+func Refused(err error) bool {
+	refusal, ok := errors.AsType[*Error](err)
+	return ok && refusal.Code != "server_unavailable" && refusal.Code != "timeout" && refusal.Code != "internal_error"
+}
+
 // Down reports whether err means that no server listens on the socket.
 // A server that is slow or out of a sandbox's reach is not down.
 func Down(err error) bool {

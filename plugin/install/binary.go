@@ -73,7 +73,7 @@ func foreign(path string) bool {
 	return resolves(path) && !bytes.Contains(b, []byte(scriptHead))
 }
 
-// resolves follows links, where exists does not.
+// resolves follows links, where files.Exists does not.
 func resolves(path string) bool { return sameFile(path, path) }
 
 func sameFile(a, b string) bool {

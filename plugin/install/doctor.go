@@ -10,6 +10,7 @@ import (
 	"maestro/plugin/herdr"
 	"maestro/profiles"
 	"maestro/runtime/slp"
+	"maestro/store/files"
 )
 
 // Doctor checks all that a team needs. It changes nothing, but starts the plugin process.
@@ -23,7 +24,7 @@ func (h Host) Doctor() []Check {
 	}
 	_, err := packs.LoadConfig(h.Room.Config())
 	config := outcome(passed("Config", "%s", h.Room.Config()), err)
-	if !exists(h.Room.Config()) {
+	if !files.Exists(h.Room.Config()) {
 		config.Detail = "the defaults"
 	}
 	return slices.Concat(checks, []Check{h.checkPath()}, h.checkProfiles(), []Check{config}, h.checkStores())

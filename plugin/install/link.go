@@ -16,6 +16,7 @@ import (
 	"maestro/plugin"
 	"maestro/plugin/herdr"
 	"maestro/runtime/slp"
+	"maestro/store/files"
 )
 
 const (
@@ -101,7 +102,7 @@ func (h Host) link() (Check, error) {
 	if err != nil {
 		return Check{}, err
 	}
-	if entry.Managed && exists(entry.Root) {
+	if entry.Managed && files.Exists(entry.Root) {
 		if !entry.Enabled {
 			_, _ = runHerdr("plugin", "enable", plugin.ID) // with no server, the check below says what to do
 		}
@@ -161,7 +162,7 @@ func herdrPaths() []string {
 func dropRegistry(r *receipt) {
 	for _, path := range slices.Backward(r.Added) {
 		registry := filepath.Join(filepath.Dir(path), registryName)
-		if path == registry && holds(path, []byte("[]")) || filepath.Base(path) == lockName && !exists(registry) {
+		if path == registry && holds(path, []byte("[]")) || filepath.Base(path) == lockName && !files.Exists(registry) {
 			_ = os.Remove(path)
 		}
 	}

@@ -2,7 +2,6 @@ package install
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 
 	"maestro/profiles"
 	"maestro/runtime/slp"
+	"maestro/store/files"
 )
 
 // A receipt tells what installs have added to a home from what was there, or is the user's.
@@ -28,7 +28,7 @@ func (h Host) receipt() (*receipt, bool) {
 	r := &receipt{path: filepath.Join(h.Room.Private(), "installed.json"), Seeded: map[string]string{}}
 	b, err := os.ReadFile(r.path)
 	_ = json.Unmarshal(b, r) // a damaged receipt only makes uninstall keep more
-	return r, err == nil || exists(h.Room.Launcher())
+	return r, err == nil || files.Exists(h.Room.Launcher())
 }
 
 func (r *receipt) save() error {
@@ -39,7 +39,7 @@ func (r *receipt) save() error {
 // expect notes which of the paths, and of the folders above them, do not exist yet.
 func (r *receipt) expect(paths ...string) {
 	for _, path := range append(paths, r.path) {
-		for ; !exists(path) && !slices.Contains(r.Added, path); path = filepath.Dir(path) {
+		for ; !files.Exists(path) && !slices.Contains(r.Added, path); path = filepath.Dir(path) {
 			r.Added = append(r.Added, path)
 		}
 	}
@@ -55,7 +55,7 @@ func (r *receipt) rendersInto(dirs profiles.Dirs) {
 // edited reports whether a seeded file holds anything but what this or an earlier version ships.
 func (r *receipt) edited(path string, shipped []byte) bool {
 	b, _ := os.ReadFile(path)
-	return exists(path) && !bytes.Equal(b, shipped) && digest(b) != r.Seeded[path]
+	return files.Exists(path) && !bytes.Equal(b, shipped) && digest(b) != r.Seeded[path]
 }
 
 // sweep removes what was added and now holds nothing, the deepest first.
@@ -69,11 +69,6 @@ func (r *receipt) sweep() {
 
 func digest(b []byte) string { return fmt.Sprintf("%x", sha256.Sum256(b)) }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
 func holds(path string, content []byte) bool {
 	b, err := os.ReadFile(path)
 	return err == nil && bytes.Equal(b, content)
@@ -84,18 +79,7 @@ func write(path string, content []byte, mode os.FileMode) error {
 	if info, err := os.Stat(path); err == nil && info.Mode() == mode && holds(path, content) {
 		return nil
 	}
-	return replace(path, func(temp string) error { return cmp.Or(os.WriteFile(temp, content, mode), os.Chmod(temp, mode)) })
-}
-
-// replace puts what create makes at path in one step, since a hook may run it at any moment.
-func replace(path string, create func(temp string) error) error {
-	temp := fmt.Sprintf("%s.%d.tmp", path, os.Getpid())
-	defer os.Remove(temp)
-	err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), create(temp))
-	if err == nil {
-		err = os.Rename(temp, path)
-	}
-	return fileError(err)
+	return fileError(files.Write(path, content, mode))
 }
 
 func fileError(err error) error {

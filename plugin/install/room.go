@@ -12,6 +12,7 @@ import (
 	"maestro/plugin"
 	"maestro/profiles"
 	"maestro/runtime/slp"
+	"maestro/store/files"
 )
 
 const (
@@ -42,11 +43,11 @@ func (h Host) helper() string { return filepath.Join(h.Room.Bin(), "herdr") }
 
 // seeds returns the files that are the user's once edited.
 func (h Host) seeds() map[string][]byte {
-	files := map[string][]byte{h.Room.Pack(): packs.Shipped()}
+	seeds := map[string][]byte{h.Room.Pack(): packs.Shipped()}
 	for name, content := range profiles.HubFiles(h.Room.Channel()) {
-		files[h.Room.Path(name)] = content
+		seeds[h.Room.Path(name)] = content
 	}
-	return files
+	return seeds
 }
 
 // guides are shared with the user: one marked part of each makes an agent the Hub Supervisor.
@@ -66,9 +67,9 @@ func (h Host) vacant() error {
 		return slp.Errorf(slp.InstallFailed, "HOME does not name a folder").Hintf("set HOME, then run: %s", again)
 	case h.Room.Holds(home):
 		reason = "it holds your whole home"
-	case exists(h.Room.Path("plugin", manifestName)):
+	case files.Exists(h.Room.Path("plugin", manifestName)):
 		reason = "it is a checkout of Maestro's source"
-	case exists(h.Room.Binary()) && notLink != nil, foreign(h.helper()):
+	case files.Exists(h.Room.Binary()) && notLink != nil, foreign(h.helper()):
 		reason = "its bin folder holds a maestro or herdr that install did not put there"
 	default:
 		return nil
@@ -79,7 +80,7 @@ func (h Host) vacant() error {
 
 func (h Host) furnish(r *receipt, installed string) (Check, error) {
 	err := fileError(cmp.Or(os.MkdirAll(h.Room.Profiles(), 0o700), os.Chmod(h.Room.Private(), 0o700)))
-	err = cmp.Or(err, replace(h.Room.Binary(), func(temp string) error { return os.Symlink(installed, temp) }))
+	err = cmp.Or(err, fileError(files.Replace(h.Room.Binary(), func(temp string) error { return os.Symlink(installed, temp) })))
 	for path, content := range h.wiring() {
 		err = cmp.Or(err, write(path, content, wiringMode(content)))
 	}

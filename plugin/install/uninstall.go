@@ -10,6 +10,7 @@ import (
 
 	"maestro/profiles"
 	"maestro/runtime/slp"
+	"maestro/store/files"
 )
 
 // Uninstall removes the wiring, and keeps every record and all that the user has edited.
@@ -64,14 +65,14 @@ func (h Host) unwire(r *receipt) ([]Check, error) {
 	if installed != "" && !slices.Contains(r.Added, installed) {
 		binary = Check{"Binary", true, "kept " + installed + ", which maestro install did not put there", "to remove it too: rm " + slp.ShellQuote(installed)}
 	}
-	if copied := userBinary(); slices.Contains(r.Added, copied) && exists(copied) && !foreign(copied) {
+	if copied := userBinary(); slices.Contains(r.Added, copied) && files.Exists(copied) && !foreign(copied) {
 		gone = append(gone, copied)
 		if installed == copied {
 			binary = passed("Binary", "removed %s, which install had copied there", copied)
 		}
 	}
 	for _, path := range append(gone, r.path) {
-		if err == nil && exists(path) {
+		if err == nil && files.Exists(path) {
 			err = fileError(os.RemoveAll(path))
 		}
 	}
@@ -81,7 +82,7 @@ func (h Host) unwire(r *receipt) ([]Check, error) {
 		return nil, err
 	}
 	room := passed("Hub room", "removed %s", h.Room)
-	if exists(string(h.Room)) {
+	if files.Exists(string(h.Room)) {
 		room = passed("Hub room", "kept the records and your own files in %s", h.Room)
 	}
 	return []Check{passed("Renders", "removed %d files", renders), room, binary}, nil
@@ -92,11 +93,6 @@ func removeRenders(r *receipt) (count int, err error) {
 	for _, dirs := range r.Renders {
 		paths, fault := profiles.RemoveRenders(dirs)
 		count, err = count+len(paths), cmp.Or(err, fault)
-		// An emptied folder may be the user's, and Codex refuses a CODEX_HOME that is not there.
-		// The sweep takes those that are not.
-		for _, path := range paths {
-			_ = os.MkdirAll(filepath.Dir(path), 0o700)
-		}
 	}
 	return count, err
 }

@@ -173,8 +173,8 @@ func (s *Service) Started(team *store.Team, r *slp.Request) (result slp.TeamResu
 		if err != nil {
 			return err
 		}
-		view, err := s.itemView(t, card, r.Brief)
-		result = slp.TeamResult{Team: s.TeamView(team, r.Brief), Work: &view}
+		view, err := s.itemView(t, card, r.Brief())
+		result = slp.TeamResult{Team: s.TeamView(team, r.Brief()), Work: &view}
 		return err
 	})
 	return result, err

@@ -29,14 +29,7 @@ func (s *Service) Status(who Who, r *slp.Request) (any, error) {
 func (s *Service) hubStatus(r *slp.Request) (slp.Status, error) {
 	status := slp.Status{Teams: []slp.TeamView{}}
 	for _, team := range s.Hub.Running() {
-		view := s.TeamView(team, r.Brief)
-		for i := range view.Roles {
-			// With hundreds of seats, what the table does not show is worth leaving out.
-			if r.Brief {
-				view.Roles[i].Since, view.Roles[i].Role = slp.Time{}, ""
-			}
-		}
-		status.Teams = append(status.Teams, view)
+		status.Teams = append(status.Teams, s.TeamView(team, r.Brief()))
 	}
 	if !r.All {
 		return status, nil
@@ -44,7 +37,7 @@ func (s *Service) hubStatus(r *slp.Request) (slp.Status, error) {
 	all, err := s.Hub.Generations()
 	for _, g := range all {
 		if g.Stopped() {
-			status.Teams = append(status.Teams, stoppedView(g, r.Brief))
+			status.Teams = append(status.Teams, stoppedView(g, r.Brief()))
 		}
 	}
 	return status, err
@@ -57,7 +50,7 @@ func (s *Service) seatStatus(who Who, r *slp.Request) (status slp.Status, err er
 				return err
 			}
 		}
-		team := s.TeamView(who.Team, r.Brief)
+		team := s.TeamView(who.Team, r.Brief())
 		status = slp.Status{Team: &team, Work: []slp.ItemView{}, Guide: slp.Guide{Next: t.Next(who.Actor, nil)}}
 		status.Role = &team.Roles[slices.IndexFunc(team.Roles, func(role slp.RoleView) bool { return role.Name == who.Actor })]
 		items := t.Items
@@ -71,11 +64,11 @@ func (s *Service) seatStatus(who Who, r *slp.Request) (status slp.Status, err er
 			status.Decisions = slices.DeleteFunc(status.Decisions, func(d slp.Decision) bool { return d.ReplacedBy != "" })
 		}
 		items = slices.DeleteFunc(slices.Clone(items), func(i *slp.Item) bool { return !i.VisibleTo(who.Actor) })
-		if r.Brief && !r.All {
+		if r.Brief() && !r.All {
 			items, status.More = mostPressing(items, who.Actor), max(len(items)-briefItems, 0)
 		}
 		for _, item := range items {
-			view, err := s.itemView(t, item, r.Brief)
+			view, err := s.itemView(t, item, r.Brief())
 			if err != nil {
 				return err
 			}

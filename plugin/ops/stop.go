@@ -43,7 +43,7 @@ func (s *Service) Stop(who Who, r *slp.Request) (result slp.TeamResult, err erro
 		})
 	}
 	s.Wake(team)
-	result.Team = s.TeamView(team, r.Brief)
+	result.Team = s.TeamView(team, r.Brief())
 	return result, err
 }
 

@@ -69,7 +69,7 @@ func generationView(g *slp.Generation, brief bool) slp.TeamView {
 	view := slp.TeamView{
 		TeamID: g.ID, Generation: g.Number, ProjectPath: g.Project, Objective: shown(g.Objective, brief),
 		PackVersion: g.PackVersion, PackDigest: g.PackDigest, RuntimePane: "off", StartedAt: g.StartedAt,
-		NeedsHuman: []slp.Need{},
+		Roles: make([]slp.RoleView, 0, len(g.Seats)), NeedsHuman: []slp.Need{},
 	}
 	for _, seat := range g.Seats {
 		view.Roles = append(view.Roles, slp.RoleView{

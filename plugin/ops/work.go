@@ -63,7 +63,7 @@ func (s *Service) writeAndShow(who Who, r *slp.Request, e slp.Entry) (result slp
 }
 
 func (s *Service) result(t *turn, who Who, r *slp.Request, item *slp.Item) (slp.WorkResult, error) {
-	view, err := s.itemView(t, item, r.Brief)
+	view, err := s.itemView(t, item, r.Brief())
 	return slp.WorkResult{Work: view, Guide: slp.Guide{Next: t.Next(who.Actor, nil)}}, err
 }
 

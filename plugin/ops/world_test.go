@@ -111,12 +111,14 @@ func (w *world) request(line string) *slp.Request {
 		"--id": &r.ID, "--to": &r.To, "--profile": &r.Profile, "--work": &r.Work, "--replaces": &r.Replaces,
 		"--scope": (*string)(&r.Scope), "--reason": &r.Reason, "--ready": &r.Ready,
 	}
-	switches := map[string]*bool{"--all": &r.All, "--emergency": &r.Emergency, "--worktree": &r.Worktree, "--brief": &r.Brief}
+	switches := map[string]*bool{"--all": &r.All, "--emergency": &r.Emergency, "--worktree": &r.Worktree}
 	for _, word := range words[1:] {
 		if name, value, has := strings.Cut(word, "="); has {
 			*values[name] = value
 		} else if on := switches[word]; on != nil {
 			*on = true
+		} else if word == "--brief" {
+			r.Form = slp.AsText
 		} else if flag, is := strings.CutPrefix(word, "--"); is {
 			r.Flag = slp.Flag(flag)
 		} else {

@@ -15,7 +15,6 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
-	"golang.org/x/term"
 
 	"maestro/plugin/herdr"
 	"maestro/runtime/slp"
@@ -60,9 +59,6 @@ func Board(ctx context.Context, s Source) error {
 }
 
 func run(ctx context.Context, m *model, refocused *atomic.Bool) error {
-	if !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stdout.Fd())) {
-		return slp.Errorf(slp.InvalidArgument, "this view needs a terminal").Hintf("maestro status")
-	}
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM)
 	defer stop()
 	m.ctx, m.now, m.wishes = ctx, time.Now, make(chan wish, 1)

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"maestro/store/files"
 )
 
 // adminDir is git's own record of the worktree. Its name follows from Dir, so the .git file is never believed.
@@ -27,7 +29,7 @@ const (
 )
 
 func (t Tree) mark() error {
-	return errors.Join(os.MkdirAll(t.adminDir(), 0o700), replaceFile(t.admin(markName), []byte(markText)))
+	return files.Write(t.admin(markName), []byte(markText), 0o600)
 }
 
 func (t Tree) marked() bool {
@@ -52,7 +54,7 @@ func (t Tree) holdsRepository(dir string) bool {
 // link makes the folder a linked worktree, or mends one. It writes the files that gitrepository-layout(5)
 // describes, since "git worktree add" takes no folder with files in it and fails beside another add.
 func (t Tree) link(base string) error {
-	if err := errors.Join(os.MkdirAll(t.Dir, 0o700), os.MkdirAll(t.adminDir(), 0o700)); err != nil {
+	if err := os.MkdirAll(t.Dir, 0o700); err != nil {
 		return err
 	}
 	dir, err := filepath.EvalSymlinks(t.Dir)
@@ -60,17 +62,17 @@ func (t Tree) link(base string) error {
 		return err
 	}
 	dotGit := filepath.Join(dir, ".git")
-	err = replaceFile(t.admin("commondir"), []byte("../..\n"))
-	if !exists(t.admin("HEAD")) {
-		if exists(filepath.Join(t.CommonDir, "reftable")) {
+	err = files.Write(t.admin("commondir"), []byte("../..\n"), 0o600)
+	if !files.Exists(t.admin("HEAD")) {
+		if files.Exists(filepath.Join(t.CommonDir, "reftable")) {
 			err = errors.Join(err, os.MkdirAll(t.admin("reftable"), 0o700))
 		}
-		err = errors.Join(err, replaceFile(t.admin("HEAD"), []byte(base+"\n")), t.detach(base))
+		err = errors.Join(err, files.Write(t.admin("HEAD"), []byte(base+"\n"), 0o600), t.detach(base))
 	}
 	if !t.holdsRepository(".") {
-		err = errors.Join(err, replaceFile(dotGit, []byte("gitdir: "+t.adminDir()+"\n")))
+		err = errors.Join(err, files.Write(dotGit, []byte("gitdir: "+t.adminDir()+"\n"), 0o600))
 	}
-	return errors.Join(err, replaceFile(t.admin("gitdir"), []byte(dotGit+"\n")))
+	return errors.Join(err, files.Write(t.admin("gitdir"), []byte(dotGit+"\n"), 0o600))
 }
 
 func (t Tree) detach(commit string) error {
@@ -116,7 +118,7 @@ func (t Tree) fill(s scratch, h history, prefix string) error {
 	if err := t.setRef(t.ref(h), h.tip); err != nil {
 		return err
 	}
-	return errors.Join(replaceFile(t.admin(freshName), nil), os.Remove(t.admin(markName)))
+	return errors.Join(files.Write(t.admin(freshName), nil, 0o600), os.Remove(t.admin(markName)))
 }
 
 // freshName stands from a fill until the worktree's index has been refreshed.

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"maestro/store/files"
 )
 
 // The subjects of Maestro's commits. A snapshot's ends in the id of its base.
@@ -77,7 +79,7 @@ func (t Tree) recordProject(project checkout) (string, error) {
 // save adds the folder's content to the history, and returns that with the nested repositories left out.
 func (t Tree) save(s scratch, h history) (history, []string, error) {
 	err := s.borrowIndex(t.adminDir())
-	if err == nil && !exists(s.file("index")) && h.tip != "" {
+	if err == nil && !files.Exists(s.file("index")) && h.tip != "" {
 		_, err = s.run("read-tree", h.tip)
 	}
 	if err != nil {

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"maestro/store/files"
 )
 
 // inertSettings are the user's settings that say how files are read and written, and name no program.
@@ -83,7 +85,7 @@ func copyIndex(from, to string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(replaceFile(to, data), os.Chtimes(to, info.ModTime(), info.ModTime()))
+	return errors.Join(files.Write(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
 }
 
 // A record is a line of ls-files -v --stage.
@@ -204,23 +206,4 @@ func isFile(top, path string) bool {
 		return errors.Is(err, fs.ErrPermission) // git will report it; it must not pass for deleted
 	}
 	return info.Mode().IsRegular() || info.Mode()&fs.ModeSymlink != 0
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-// replaceFile writes a file whole, and never through a link that stands in its place.
-func replaceFile(name string, data []byte) error {
-	temp, err := os.CreateTemp(filepath.Dir(name), ".maestro-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	_, err = temp.Write(data)
-	if err := errors.Join(err, temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), name)
 }

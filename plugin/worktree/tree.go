@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"maestro/runtime/slp"
+	"maestro/store/files"
 )
 
 // A Tree is one Peer's worktree. Calls on one Tree must not overlap; different Trees may run at once.
@@ -16,6 +17,16 @@ type Tree struct {
 	CommonDir string // as recorded at team start; empty outside git
 	Dir       string // the worktree's root, outside the project
 	Ref       string // the prefix of its refs, such as refs/maestro/shop/g2/peer-api
+}
+
+// Of returns the worktree of one of a generation's Peers.
+func Of(g *slp.Generation, peer slp.Actor) Tree {
+	return Tree{
+		Project:   g.Project,
+		CommonDir: g.CommonDir,
+		Dir:       filepath.Join(g.Worktrees, string(peer)),
+		Ref:       fmt.Sprintf("refs/maestro/%s/g%d/%s", g.ID, g.Number, peer),
+	}
 }
 
 // Begin makes the worktree if it is missing, and returns the folder in which the Peer starts.
@@ -145,7 +156,7 @@ func (t Tree) snapshot() (slp.Snapshot, error) {
 // Remove takes a last snapshot, removes the worktree, and says in one line how to get the work back.
 // A folder that a snapshot cannot hold in full is kept. That is no error: the line says where and why.
 func (t Tree) Remove() (recovery string, err error) {
-	if !exists(t.Dir) && !exists(t.adminDir()) {
+	if !files.Exists(t.Dir) && !files.Exists(t.adminDir()) {
 		return "", nil
 	}
 	h, err := t.saveLast()
@@ -184,9 +195,9 @@ func (t Tree) saveLast() (history, error) {
 		return h, errors.New("the repository has no record of how it began")
 	}
 	// Git overlooks a repository that was begun in a folder of tracked files, or at the root.
-	files, err := s.list("ls-files", "-z")
+	tracked, err := s.list("ls-files", "-z")
 	seen := map[string]bool{}
-	for _, dir := range files {
+	for _, dir := range tracked {
 		for dir = filepath.Dir(dir); !seen[dir]; dir = filepath.Dir(dir) {
 			if seen[dir] = true; t.holdsRepository(dir) {
 				nested = append(nested, dir)

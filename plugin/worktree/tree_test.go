@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"maestro/runtime/slp"
+	"maestro/store/files"
 )
 
 func TestKindsOfProject(t *testing.T) {
@@ -268,7 +269,7 @@ func TestSubmodules(t *testing.T) {
 	f.sh(f.project, `git clone -q . ../lib; git submodule -q add "$ROOT/lib" lib; commit`)
 	idle, tree := f.peer("web"), f.peer("api")
 	f.want(idle.Dir, "ls lib; git status --short", "")
-	if f.remove(idle); exists(idle.Dir) {
+	if f.remove(idle); files.Exists(idle.Dir) {
 		t.Error("an empty submodule kept the folder")
 	}
 	snapshot := f.work(tree, "git submodule -q update --init; echo mine >lib/a; echo new >new")
@@ -293,7 +294,7 @@ func TestTreesOfOneRepositoryRunAtOnce(t *testing.T) {
 		group.Go(func() {
 			_, begun := tree.Begin(false)
 			_, returned := tree.Snapshot()
-			if _, removed := tree.Remove(); begun != nil || returned != nil || removed != nil || exists(tree.Dir) {
+			if _, removed := tree.Remove(); begun != nil || returned != nil || removed != nil || files.Exists(tree.Dir) {
 				t.Error(begun, returned, removed)
 			}
 		})
@@ -327,7 +328,7 @@ func TestNothingASeatWritesRunsAProgram(t *testing.T) {
 			f.begin(tree, true)
 			f.begin(tree, false)
 			f.remove(tree)
-			if exists(filepath.Join(f.root, "ran")) {
+			if files.Exists(filepath.Join(f.root, "ran")) {
 				t.Fatal("git ran a program")
 			}
 			if name != "the .git file" { // the trap was live: plain git springs it

@@ -36,7 +36,7 @@ type TeamView struct {
 // RoleView shows a seat.
 type RoleView struct {
 	Name      Actor     `json:"name"`
-	Role      Role      `json:"role,omitempty"`
+	Role      Role      `json:"role"`
 	Profile   string    `json:"profile"`
 	Harness   string    `json:"harness"`
 	AgentName string    `json:"agentName"`
@@ -44,7 +44,7 @@ type RoleView struct {
 	State     SeatState `json:"state"`
 	// Activity is what a ready seat is doing. Since is when that, or else the state, began.
 	Activity Activity `json:"activity,omitempty"`
-	Since    Time     `json:"since,omitzero"`
+	Since    Time     `json:"since"`
 	Holds    Optional `json:"holds"`
 	Worktree string   `json:"worktree,omitempty"`
 	// Tokens is only filled for the board and the report. Nil is unknown.
@@ -162,7 +162,7 @@ type Status struct {
 	Work      []ItemView `json:"work,omitzero"`
 	Decisions []Decision `json:"decisions,omitzero"`
 	// More is how many items a brief reply has left out.
-	More int `json:"more,omitempty"`
+	More int `json:"-"`
 	Guide
 }
 
@@ -195,6 +195,11 @@ type Queues struct {
 	Service     Process  `json:"service"`
 	Pending     []Queued `json:"pending"`
 	Unreachable []Queued `json:"unreachable"`
+}
+
+// Restored answers slp restore with the names of the server's teams.
+type Restored struct {
+	Teams []string `json:"teams"`
 }
 
 // Board answers a watch: one team for the runtime pane, all running teams for maestro board.

@@ -59,8 +59,9 @@ type Request struct {
 	// Subject is the project, team, id or teammate that the command names.
 	Subject string `json:"subject,omitempty"`
 	Text    string `json:"text,omitempty"`
-	// Brief says that the reply is for reading, so lists may be cut and texts in them shortened.
-	Brief bool `json:"brief,omitempty"`
+	// Form is how the reply will be printed, and Print has the plugin process do that.
+	Form  Form `json:"form,omitempty"`
+	Print bool `json:"print,omitempty"`
 
 	To         string `json:"to,omitempty"`
 	Profile    string `json:"profile,omitempty"`
@@ -83,6 +84,22 @@ type Request struct {
 	Seen    string `json:"seen,omitempty"`
 	Patient bool   `json:"patient,omitempty"`
 }
+
+// A Form is a way to print a reply.
+type Form int
+
+// The forms.
+const (
+	AsJSON Form = iota
+	AsText
+	AsColour
+)
+
+// Brief reports whether the reply is for reading, so that lists may be cut and texts in them shortened.
+func (r *Request) Brief() bool { return r.Form != AsJSON }
+
+// Printed begins a reply that is a command's output. Any other is a Reply, in JSON.
+const Printed = ">"
 
 // A Reply carries data or a coded error, since net/rpc flattens errors to strings.
 type Reply[T any] struct {

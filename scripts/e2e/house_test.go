@@ -19,8 +19,8 @@ var layers = []string{
 	"profiles",
 	"packs",
 	"store",
-	"store/failpoint",
-	"runtime/attention",
+	"store/failpoint store/files",
+	"runtime/attention runtime/show",
 	"runtime/slp",
 }
 

@@ -1,4 +1,4 @@
-package cli
+package show
 
 import (
 	"cmp"
@@ -14,23 +14,23 @@ import (
 // statusBudget is the most characters in a seat's plain status: under 400 tokens.
 const statusBudget = 1600
 
-func (a *app) showStatus(status slp.Status, all bool) {
+func (p *Page) status(status slp.Status, all bool) {
 	if status.Role == nil {
-		a.showHub(status.Teams)
+		p.hub(status.Teams)
 		return
 	}
 	if all {
-		a.printf("%s", seatStatus(status, len(status.Work)+len(status.Team.Roles)))
+		p.Printf("%s", seatStatus(status, len(status.Work)+len(status.Team.Roles)))
 		for _, d := range status.Decisions {
-			showDecision(a.out, d)
+			p.decision(d)
 		}
-		a.showNext(status.Guide)
+		p.Next(status.Next)
 		return
 	}
 	for limit := 12; ; limit-- {
-		text := seatStatus(status, limit) + waitingLines(a.waiting, min(limit/2, footerLines)) + nextLine(status.Guide)
+		text := seatStatus(status, limit) + waitingLines(p.Waiting, min(limit/2, footerLines)) + nextLine(status.Next)
 		if limit == 1 || utf8.RuneCountInString(text) <= statusBudget {
-			a.printf("%s", text)
+			p.Printf("%s", text)
 			return
 		}
 	}
@@ -40,7 +40,7 @@ func (a *app) showStatus(status slp.Status, all bool) {
 func seatStatus(status slp.Status, limit int) string {
 	var out strings.Builder
 	me := status.Role.Name
-	fmt.Fprintf(&out, "you: %s in %s; your reviewer: %s\n", me, teamName(*status.Team), me.Above())
+	fmt.Fprintf(&out, "you: %s in %s; your reviewer: %s\n", me, TeamName(*status.Team), me.Above())
 	var names []string
 	if me == slp.Supervisor {
 		names = append(names, string(slp.Hub))
@@ -71,32 +71,32 @@ func seatStatus(status slp.Status, limit int) string {
 	return out.String()
 }
 
-func (a *app) showHub(teams []slp.TeamView) {
+func (p *Page) hub(teams []slp.TeamView) {
 	if slices.ContainsFunc(teams, func(team slp.TeamView) bool { return len(team.NeedsHuman) > 0 }) {
-		a.printf("%s\n", red.of("Needs the human"))
+		p.Printf("%s\n", p.Paint(Red, "Needs the human"))
 		for _, team := range teams {
 			for _, need := range team.NeedsHuman {
-				a.showNeed(team, need)
+				p.need(team, need)
 			}
 		}
-		a.printf("\n")
+		p.Printf("\n")
 	} else if len(teams) > 0 && teams[0].State == slp.Running {
-		a.printf("%s\n\n", green.of("Nothing needs the human."))
+		p.Printf("%s\n\n", p.Paint(Green, "Nothing needs the human."))
 	} else {
-		a.printf("No team runs. To start one: maestro team start <project> \"<objective>\"\n")
+		p.Printf("No team runs. To start one: maestro team start <project> \"<objective>\"\n")
 		if len(teams) > 0 {
-			a.printf("\n")
+			p.Printf("\n")
 		}
 	}
 	for i, team := range teams {
 		if i > 0 {
-			a.printf("\n")
+			p.Printf("\n")
 		}
-		a.showTeam(team)
+		p.Team(team)
 	}
 }
 
-func (a *app) showNeed(team slp.TeamView, need slp.Need) {
+func (p *Page) need(team slp.TeamView, need slp.Need) {
 	subject := team.TeamID
 	if need.WorkID != "" {
 		subject += ":" + string(need.WorkID)
@@ -105,21 +105,22 @@ func (a *app) showNeed(team slp.TeamView, need slp.Need) {
 	if need.Seat == slp.Runtime {
 		who = ""
 	}
-	a.printf("  %s  %s%s\n%s", bold.of(subject), who, indented(need.Reason), quotedLines(need.LastLines, "    "))
-	a.printf("    %s\n", yellow.of("→ "+slp.Inert(cmp.Or(string(need.Command), "go to pane "+string(need.PaneID)+", or press Enter in maestro board"))))
+	p.Printf("  %s  %s%s\n%s", p.Paint(Bold, subject), who, Indented(need.Reason), Quoted(need.LastLines, "    "))
+	p.Printf("    %s\n", p.Paint(Yellow, "→ "+slp.Inert(cmp.Or(string(need.Command), "go to pane "+string(need.PaneID)+", or press Enter in maestro board"))))
 }
 
-func (a *app) showTeam(team slp.TeamView) {
+// Team prints a generation as the Hub sees it.
+func (p *Page) Team(team slp.TeamView) {
 	row := func(label, format string, args ...any) {
-		a.printf("  %s %s\n", dim.of(fmt.Sprintf("%-9s", label)), indented(fmt.Sprintf(format, args...)))
+		p.Printf("  %s %s\n", p.Paint(Dim, fmt.Sprintf("%-9s", label)), Indented(fmt.Sprintf(format, args...)))
 	}
-	state := green.of(team.State)
+	state := p.Paint(Green, team.State)
 	if team.State == slp.Stopped {
-		state = dim.of(team.State)
+		state = p.Paint(Dim, team.State)
 	} else if team.Stopping {
-		state += yellow.of(" (stopping)")
+		state += p.Paint(Yellow, " (stopping)")
 	}
-	a.printf("%s  %s  %s\n", bold.of(teamName(team)), state, indented(team.ProjectPath))
+	p.Printf("%s  %s  %s\n", p.Paint(Bold, TeamName(team)), state, Indented(team.ProjectPath))
 	row("objective", "%s", team.Objective)
 	c := team.WorkCounts
 	row("work", "%d OPEN, %d ACTIVE, %d RETURNED, %d DONE", c.Open, c.Active, c.Returned, c.Done)
@@ -136,41 +137,44 @@ func (a *app) showTeam(team slp.TeamView) {
 		return
 	}
 	row("herdr", "workspace %s, runtimePane: %s", cmp.Or(team.WorkspaceID, "-"), team.RuntimePane)
-	a.showSeats(team.Roles)
+	p.seats(team.Roles)
 	if c.Done > 0 && c.Unfinished() == 0 && !team.Stopping && len(team.NeedsHuman) == 0 {
-		a.printf("  %s maestro report %s prints its record, and maestro team stop %[2]s closes it.\n", green.of("Its work is done:"), team.TeamID)
+		p.Printf("  %s maestro report %s prints its record, and maestro team stop %[2]s closes it.\n", p.Paint(Green, "Its work is done:"), team.TeamID)
 	}
 }
 
-// showSeats prints a table. Its cells are ASCII, and are padded before they are coloured.
-func (a *app) showSeats(roles []slp.RoleView) {
-	rows := [][]string{{"seat", "state", "holds", "profile", "pane", "name in Herdr"}}
+var stateColours = map[slp.SeatState]Colour{slp.Starting: Yellow, slp.NeedsHuman: Red, slp.Ready: Green, slp.Gone: Dim}
+
+// seats prints a table. Its cells are ASCII.
+func (p *Page) seats(roles []slp.RoleView) {
+	rows := append(make([][6]string, 0, len(roles)+1), [6]string{"seat", "state", "holds", "profile", "pane", "name in Herdr"})
 	for _, role := range roles {
 		state := string(role.State)
 		if role.State == slp.Ready && role.Activity != "" && role.Activity != slp.Unknown {
 			state += ", " + string(role.Activity)
 		}
-		rows = append(rows, []string{
+		rows = append(rows, [6]string{
 			string(role.Name), state, cmp.Or(string(role.Holds), "-"), role.Profile + " (" + role.Harness + ")", cmp.Or(string(role.PaneID), "-"), role.AgentName,
 		})
 	}
-	widths := make([]int, len(rows[0]))
+	var widths [6]int
 	for _, row := range rows {
 		for column, cell := range row[:len(row)-1] {
 			widths[column] = max(widths[column], len(cell))
 		}
 	}
-	colours := map[slp.SeatState]colour{slp.Starting: yellow, slp.NeedsHuman: red, slp.Ready: green, slp.Gone: dim}
 	for i, row := range rows {
-		for column := range len(row) - 1 {
-			row[column] += strings.Repeat(" ", widths[column]-len(row[column]))
+		for column, cell := range row {
+			if i == 0 {
+				row[column] = p.Paint(Dim, cell)
+			} else if column == 1 {
+				row[column] = p.Paint(stateColours[roles[i-1].State], cell)
+			}
+			p.WriteString("  ")
+			p.WriteString(row[column])
+			p.WriteString(strings.Repeat(" ", max(widths[column]-len(cell), 0)))
 		}
-		if i == 0 {
-			a.printf("  %s\n", dim.of(strings.Join(row, "  ")))
-			continue
-		}
-		row[1] = colours[roles[i-1].State].of(row[1])
-		a.printf("  %s\n", strings.Join(row, "  "))
+		p.WriteString("\n")
 	}
 }
 

@@ -1,45 +1,39 @@
-package cli
+package show
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"maestro/runtime/slp"
 )
 
-func (a *app) showRecord(record slp.ItemRecord) {
-	showItem(a.out, record)
-	a.showNext(record.Guide)
-}
-
-// showItem prints an item in full. Of its returns, only the current one still matters.
-func showItem(out io.Writer, record slp.ItemRecord) {
+// item prints an item in full. Of its returns, only the current one still matters.
+func (p *Page) item(record slp.ItemRecord) {
 	w := record.Work
-	fmt.Fprintf(out, "%s %s%s; assigned to %s, reviewed by %s", itemID(w), itemState(w), already(record.Guide), w.AssignedTo, w.AssignedTo.Above())
+	p.Printf("%s %s%s; assigned to %s, reviewed by %s", p.ItemID(w), itemState(w), already(record.Guide), w.AssignedTo, w.AssignedTo.Above())
 	if w.Owner != "" {
-		fmt.Fprintf(out, "; owner: %s", w.Owner)
+		p.Printf("; owner: %s", w.Owner)
 	}
-	fmt.Fprintln(out)
-	field(out, "objective", w.Objective)
+	p.Printf("\n")
+	p.field("objective", w.Objective)
 
 	for _, entry := range history(record) {
 		switch entry := entry.(type) {
 		case *slp.NoteView:
-			field(out, "note from "+string(entry.Actor)+inBrackets(entry.Flag), entry.Body)
+			p.field("note from "+string(entry.Actor)+inBrackets(entry.Flag), entry.Body)
 		case *slp.ReturnView:
 			if entry.Revision == w.ReturnRevision {
-				showReturn(out, entry)
+				p.returned(entry)
 			}
 		case *slp.Decision:
-			showDecision(out, *entry)
+			p.decision(*entry)
 		case *slp.AcceptanceView:
-			fmt.Fprintf(out, "%s by %s\n", entry.Outcome, entry.Actor)
-			field(out, "reason", string(entry.Reason))
+			p.Printf("%s by %s\n", entry.Outcome, entry.Actor)
+			p.field("reason", string(entry.Reason))
 		}
 	}
-	field(out, "abandoned by "+string(w.AbandonedBy), string(w.AbandonmentReason))
+	p.field("abandoned by "+string(w.AbandonedBy), string(w.AbandonmentReason))
 }
 
 // history returns an item's returns, notes, decisions and acceptance, oldest first.
@@ -83,21 +77,21 @@ func itemState(w slp.ItemView) string {
 	return string(w.State)
 }
 
-func showReturn(out io.Writer, r *slp.ReturnView) {
-	field(out, fmt.Sprintf("return %d from %s", r.Revision, r.Actor), r.Body)
-	field(out, "proof", string(r.Proof))
-	field(out, "blocker", string(r.Blocker))
-	field(out, "risk", string(r.Risk))
+func (p *Page) returned(r *slp.ReturnView) {
+	p.field(fmt.Sprintf("return %d from %s", r.Revision, r.Actor), r.Body)
+	p.field("proof", string(r.Proof))
+	p.field("blocker", string(r.Blocker))
+	p.field("risk", string(r.Risk))
 	if r.Snapshot != nil {
-		field(out, fmt.Sprintf("changed in its worktree (%d)", len(r.Changed)), strings.Join(r.Changed, "\n")+"\n")
-		field(out, "diff", r.DiffCommand)
-		field(out, "apply", r.ApplyCommand)
+		p.field(fmt.Sprintf("changed in its worktree (%d)", len(r.Changed)), strings.Join(r.Changed, "\n")+"\n")
+		p.field("diff", r.DiffCommand)
+		p.field("apply", r.ApplyCommand)
 	}
 }
 
-func showDecision(out io.Writer, d slp.Decision) {
-	field(out, fmt.Sprintf("decision %s by %s (%s)", d.ID, d.Actor, decisionLinks(d)), d.Choice)
-	field(out, "why", d.Why)
+func (p *Page) decision(d slp.Decision) {
+	p.field(fmt.Sprintf("decision %s by %s (%s)", d.ID, d.Actor, decisionLinks(d)), d.Choice)
+	p.field("why", d.Why)
 }
 
 func decisionLinks(d slp.Decision) string {
@@ -113,8 +107,8 @@ func decisionLinks(d slp.Decision) string {
 	return about
 }
 
-func field(out io.Writer, label, text string) {
+func (p *Page) field(label, text string) {
 	if text != "" {
-		fmt.Fprintf(out, "%s: %s\n", label, indented(text))
+		p.Printf("%s: %s\n", label, Indented(text))
 	}
 }

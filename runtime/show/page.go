@@ -1,0 +1,114 @@
+// Package show turns replies into what a command prints. The plugin process does that for most
+// commands, since a new process takes longer to decode a reply than a running one to print it.
+// Start at reply.go.
+package show
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"maestro/runtime/slp"
+)
+
+// footerLines is how many waiting notices stand at the foot of a command's output.
+const footerLines = 5
+
+// A Page is one command's output.
+type Page struct {
+	bytes.Buffer
+	Form   slp.Form
+	InSeat bool
+	// Waiting holds the notices to show at the foot.
+	Waiting []string
+}
+
+// Printf adds to the page.
+func (p *Page) Printf(format string, args ...any) { fmt.Fprintf(p, format, args...) }
+
+// Either prints data as JSON if that is the page's form, and otherwise has text print it.
+func (p *Page) Either(data any, text func()) {
+	if p.Form != slp.AsJSON {
+		text()
+		return
+	}
+	encoded, _ := json.Marshal(data)
+	p.Printf(`{"ok":true,"data":%s}`+"\n", slp.InertJSON(encoded))
+}
+
+// Failure prints an error.
+func (p *Page) Failure(err *slp.Error) {
+	if p.Form == slp.AsJSON {
+		encoded, _ := json.Marshal(err)
+		p.Printf(`{"ok":false,"error":%s}`+"\n", slp.InertJSON(encoded))
+		return
+	}
+	p.Printf("error: %s: %s\n%shint: %s\n", err.Code, Indented(err.Message), waitingLines(p.Waiting, footerLines), Indented(err.Hint))
+}
+
+// Next ends the page with the notices that wait, and what to do now.
+func (p *Page) Next(next string) {
+	p.WriteString(waitingLines(p.Waiting, footerLines) + nextLine(next))
+}
+
+func nextLine(next string) string {
+	if next == "" {
+		return ""
+	}
+	return "next: " + next + "\n"
+}
+
+func waitingLines(lines []string, limit int) (text string) {
+	for _, line := range lines[:min(len(lines), limit)] {
+		text += "waiting: " + line + "\n"
+	}
+	if len(lines) > limit {
+		text += fmt.Sprintf("waiting: %d more\n", len(lines)-limit)
+	}
+	return text
+}
+
+// ItemID writes an id as the page's reader must type it: outside a seat it needs the team.
+func (p *Page) ItemID(item slp.ItemView) string {
+	if !p.InSeat {
+		return item.TeamID + ":" + item.ID
+	}
+	return item.ID
+}
+
+// A Colour is a terminal's own, so that it suits a light theme and a dark one.
+type Colour string
+
+// The colours.
+const (
+	Bold   Colour = "1"
+	Dim    Colour = "2"
+	Red    Colour = "1;31"
+	Green  Colour = "32"
+	Yellow Colour = "33"
+)
+
+// Paint colours a text, if the page is for a terminal.
+func (p *Page) Paint(c Colour, text string) string {
+	if p.Form != slp.AsColour {
+		return text
+	}
+	return "\x1b[" + string(c) + "m" + text + "\x1b[0m"
+}
+
+// Indented makes a text inert, and indents its later lines so that none can pass for Maestro's own.
+func Indented(text string) string {
+	return strings.ReplaceAll(strings.TrimRight(slp.Inert(text), "\n"), "\n", "\n  ")
+}
+
+// Quoted sets off a pane's lines.
+func Quoted(lines []string, indent string) (text string) {
+	for _, line := range lines {
+		text += indent + "│ " + line + "\n"
+	}
+	return text
+}
+
+// TeamName shows a generation as "shop g2".
+func TeamName(team slp.TeamView) string { return fmt.Sprintf("%s g%d", team.TeamID, team.Generation) }

@@ -1,0 +1,41 @@
+// Package files holds the two things that several packages need of plain files.
+package files
+
+import (
+	"cmp"
+	"crypto/rand"
+	"os"
+	"path/filepath"
+)
+
+// Exists reports whether anything has the name, a link to nothing included.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// Write replaces a file, as Replace does.
+func Write(path string, content []byte, mode os.FileMode) error {
+	return Replace(path, func(temp string) error {
+		file, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+		if err != nil {
+			return err
+		}
+		_, err = file.Write(content)
+		return cmp.Or(err, file.Chmod(mode), file.Close())
+	})
+}
+
+// Replace puts what create makes at path in one step, so that nobody meets half of it, and never
+// through a link that stands there. Missing folders are made, and are private.
+func Replace(path string, create func(temp string) error) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	temp := filepath.Join(filepath.Dir(path), ".maestro-"+rand.Text())
+	defer os.Remove(temp)
+	if err := create(temp); err != nil {
+		return err
+	}
+	return os.Rename(temp, path)
+}
