@@ -12,7 +12,7 @@ build:
 # Needs only Go, git and a C compiler. Optimising SQLite would take longer than the tests do, and
 # the slowest package goes first.
 test:
-	CGO_CFLAGS=-O0 GORACE=atexit_sleep_ms=0 go test -race -count 1 -parallel 4 ./scripts/e2e ./...
+	CGO_CFLAGS=-O0 GORACE=atexit_sleep_ms=0 go test -race -timeout 30m -count 1 -parallel 4 ./scripts/e2e ./...
 
 test-crash:
 	go test -timeout 30m -count 1 -run TestCrashMatrix ./scripts/e2e -crash-stride 1

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"maestro/runtime/slp"
 )
@@ -86,6 +87,7 @@ func retired(flags, words []string) error {
 
 // A once is a flag that may be given once, and not empty: nothing that was typed is dropped.
 type once struct {
+	flags *pflag.FlagSet
 	value *string
 	kind  string
 	given bool
@@ -101,12 +103,15 @@ func (o *once) Set(value string) error {
 	if value == "" {
 		return errors.New("the value is empty")
 	}
+	if name, dashed := strings.CutPrefix(value, "--"); dashed && o.flags.Lookup(name) != nil {
+		return errors.New("its value is missing, and that is another flag")
+	}
 	*o.value, o.given = unshield(value), true
 	return nil
 }
 
 func flag(cmd *cobra.Command, value *string, name, kind, usage string, choices ...string) {
-	cmd.Flags().Var(&once{value: value, kind: kind}, name, usage)
+	cmd.Flags().Var(&once{flags: cmd.Flags(), value: value, kind: kind}, name, usage)
 	if len(choices) > 0 {
 		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 	}

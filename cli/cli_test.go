@@ -63,6 +63,7 @@ func TestABadCommandLineIsRefusedBeforeAnythingElse(t *testing.T) {
 		"frobnicate", "work tak w1", "work take", "work take w1 w2", "work note w1", "work add two words", "team stop", "decide x",
 		"work take w1 --proof x", "work note w1 x --to api", "work accept w1 --rework", "status --why x", "team start p o --profile x",
 		"work return w1 x --stall", "work note w1 x --blocked --rework", "work return w1 x --proof a --proof b", "work add x --to=", "work note w1 -1",
+		"work return w1 x --proof --risk", "completion nope",
 	} {
 		failure(t, line, slp.InvalidArgument, 2)
 	}

@@ -15,6 +15,7 @@ import (
 	"maestro/plugin/herdr"
 	"maestro/profiles"
 	"maestro/runtime/slp"
+	"maestro/store/files"
 )
 
 // operate sends a request, and prints its reply.
@@ -73,17 +74,19 @@ func (a *app) send(ctx context.Context, r slp.Request) ([]byte, error) {
 		r.Caller = caller()
 	}
 	client := channel.Client{Socket: a.room.Socket(), Folder: cmp.Or(os.Getenv(slp.EnvChannel), a.room.Channel())}
-	if r.Op != slp.OpQuit {
-		client.Start = a.startPlugin
-	}
+	client.Start = func() (bool, error) { return a.startPlugin(r.Op) }
 	request, _ := json.Marshal(r)
 	return client.Call(ctx, request)
 }
 
-func (a *app) startPlugin() (there bool, err error) {
+func (a *app) startPlugin(op slp.Op) (there bool, err error) {
 	if _, err := os.Stat(string(a.room)); err != nil {
 		return false, slp.Errorf(slp.RoleUnproven, "this is no team's seat, and there is no Hub room at %s yet", a.room).
 			Hintf("maestro install, then: cd %s", slp.ShellQuote(string(a.room)))
+	}
+	// A board that was left open must not undo an uninstall.
+	if op == slp.OpQuit || op == slp.OpWatch && !files.Exists(a.room.Launcher()) {
+		return false, slp.Errorf(slp.PluginUnavailable, "Maestro is not installed in %s", a.room).Hintf("maestro install")
 	}
 	return daemon.Start(a.room)
 }

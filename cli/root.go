@@ -35,6 +35,11 @@ func Main(args []string) int {
 	if slices.Contains(flags, "--version") && len(words) == 0 {
 		args = append([]string{"version"}, slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--version" })...)
 	}
+	if len(words) > 0 && words[0] == "completion" { // cobra's own takes an unknown shell for a call for help
+		root.InitDefaultCompletionCmd()
+		completion, _, _ := root.Find(words[:1])
+		completion.Args, completion.RunE = root.Args, root.RunE
+	}
 	root.SetArgs(shieldTexts(args))
 	cmd, err := root, retired(flags, words)
 	if err == nil {
@@ -105,8 +110,7 @@ func (a *app) root() *cobra.Command {
 	add("operations", "To run teams:", a.team(), a.status(), a.work(), a.decide())
 	add("people", "For people:", a.board(), a.report(), a.install(), a.doctor(), a.uninstall(), a.version(), a.machinery())
 	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
-		// The flag parser has the last word: --json may have been a flag's value.
-		a.out.Form = form(a.json)
+		a.out.Form = form(a.json) // the flag parser has the last word
 		if a.json && (cmd.HasSubCommands() && len(args) == 0 || cmd.Name() == "help" || cmd.HasParent() && cmd.Parent().Name() == "completion") {
 			return fmt.Errorf("%s has no --json", cmd.CommandPath())
 		}

@@ -75,8 +75,8 @@ func (a *app) showChecks(checks []install.Check, foot string) {
 func (a *app) host() install.Host {
 	return install.Host{
 		Room: a.room,
-		Health: func() (slp.Health, error) {
-			return call[slp.Health](context.Background(), a, slp.Request{Op: slp.OpHealth})
+		Health: func(thorough bool) (slp.Health, error) {
+			return call[slp.Health](context.Background(), a, slp.Request{Op: slp.OpHealth, All: thorough})
 		},
 		Quit: a.quitPlugin,
 	}
@@ -84,14 +84,11 @@ func (a *app) host() install.Host {
 
 // quitPlugin ends the plugin process if it runs, and waits for it to go.
 func (a *app) quitPlugin() error {
-	if !daemon.Running(a.room) {
-		return nil
-	}
-	_, _ = a.send(context.Background(), slp.Request{Op: slp.OpQuit})
 	for deadline := time.Now().Add(30 * time.Second); daemon.Running(a.room); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			return slp.Errorf(slp.PluginUnavailable, "the plugin process does not end").Hintf("end the pid that maestro slp status shows")
 		}
+		_, _ = a.send(context.Background(), slp.Request{Op: slp.OpQuit}) // a late hook may have started another
 	}
 	return nil
 }

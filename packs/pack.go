@@ -5,7 +5,7 @@ package packs
 import (
 	"crypto/sha256"
 	_ "embed"
-	"encoding/hex"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -17,12 +17,17 @@ var shipped string
 
 // A Pack names each seat's profile and holds the working agreement that every seat reads.
 type Pack struct {
-	Version   string
-	Digest    string // SHA-256 of Bytes, in hex
-	Profiles  map[slp.Role]string
+	Version  string
+	Digest   string
+	Profiles map[slp.Role]string
+	// Named holds where each profile is named, for errors.
+	Named     map[slp.Role]Value
 	Agreement string
 	Bytes     []byte
 }
+
+// Digest returns the SHA-256 of a file, in hex.
+func Digest(b []byte) string { return fmt.Sprintf("%x", sha256.Sum256(b)) }
 
 // Shipped returns the pack that install seeds.
 func Shipped() []byte { return []byte(shipped) }
@@ -46,15 +51,14 @@ func Parse(name string, b []byte) (Pack, error) {
 	if err != nil {
 		return Pack{}, err
 	}
-	digest := sha256.Sum256(b)
-	pack := Pack{Digest: hex.EncodeToString(digest[:]), Profiles: map[slp.Role]string{}, Agreement: agreement, Bytes: b}
+	pack := Pack{Digest: Digest(b), Profiles: map[slp.Role]string{}, Named: map[slp.Role]Value{}, Agreement: agreement, Bytes: b}
 
 	roles := []slp.Role{slp.RoleSupervisor, slp.RoleLead, slp.RolePeer}
 	seats, seatsLine := Fields{}, 1
 	for _, role := range roles {
 		seats[string(role)] = func(v Value) error {
 			profile, err := v.Short()
-			pack.Profiles[role] = strings.ToLower(profile)
+			pack.Profiles[role], pack.Named[role] = strings.ToLower(profile), v
 			return err
 		}
 	}

@@ -68,7 +68,10 @@ func TestPackFaultsNameTheLine(t *testing.T) {
 		{edit("  peer: peer\n", ""), "SLP.md:3: no profile is named for peer"},
 		{"\n\n" + edit("  lead", "  laed"), `SLP.md:7: unknown key "laed"`},
 		{edit("  peer", "  Lead"), "SLP.md:6: lead is already set on line 5"},
-		{edit("  lead", "\tlead"), "not valid YAML"},
+		{edit("  lead", "\tlead"), "SLP.md:5: not valid YAML"},
+		{edit("  peer", " peer"), `SLP.md:6: not valid YAML near " peer: peer"`},
+		{edit("boss", `"a" and b`), "SLP.md:4: not valid YAML"},
+		{edit("boss", "[boss"), "SLP.md:4: not valid YAML"},
 		{edit("boss", "[a, b]"), "SLP.md:4: team-supervisor must be text"},
 		{edit("boss", "!boss"), "SLP.md:4: team-supervisor starts with !"},
 		{edit("boss", `"a\e[2J"`), "SLP.md:4: team-supervisor holds a control character"},
@@ -165,4 +168,15 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("accepted %+v", pack)
 		}
 	})
+}
+
+func TestAMisnamedConfigIsNotPassedOver(t *testing.T) {
+	for _, name := range []string{"config.yml", "config.yaml.txt", "Config.yml"} {
+		path := writeTemp(t, "idle_after: 1s")
+		if err := os.Rename(path, filepath.Join(filepath.Dir(path), name)); err != nil {
+			t.Fatal(err)
+		}
+		_, err := LoadConfig(path)
+		wantError(t, err, slp.InvalidConfig, name+" is read only under the name config.yaml")
+	}
 }

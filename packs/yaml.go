@@ -7,7 +7,9 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
 	"syscall"
 	"unicode"
@@ -46,7 +48,7 @@ func (f File) Read() (b []byte, found bool, err error) {
 	// Without O_NONBLOCK, a FIFO in the file's place would hang the caller.
 	file, err := os.OpenFile(f.Path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if errors.Is(err, os.ErrNotExist) {
-		return nil, false, nil
+		return nil, false, f.misnamed()
 	}
 	if err == nil {
 		defer file.Close()
@@ -57,6 +59,21 @@ func (f File) Read() (b []byte, found bool, err error) {
 		}
 	}
 	return nil, true, slp.Errorf(f.Code, "%v", err).Hintf("make %s a text file that you can read", f.Path)
+}
+
+// misnamed refuses to pass over what was meant to be the file, such as config.yml or a dead link.
+func (f File) misnamed() error {
+	dir, name := filepath.Split(f.Path)
+	entries, _ := os.ReadDir(filepath.Clean(dir))
+	for _, entry := range entries {
+		if entry.Name() == name {
+			return slp.Errorf(f.Code, "%s is a link to nothing", f.Path).Hintf("mend or remove the link")
+		}
+		if strings.EqualFold(strings.Replace(strings.TrimSuffix(entry.Name(), ".txt"), ".yml", ".yaml", 1), name) {
+			return slp.Errorf(f.Code, "%s is read only under the name %s", dir+entry.Name(), name).Hintf("rename it")
+		}
+	}
+	return nil
 }
 
 // Text returns b as text with plain line ends and no byte order mark.
@@ -106,14 +123,20 @@ func (f File) Decode(b []byte, fields Fields) error {
 	}
 }
 
+// syntaxError finds the first line at which the text fails in this way. The parser's own number
+// is that of the enclosing block.
 func (f File) syntaxError(text string, err error) error {
-	cause, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
-	if _, err := fmt.Sscanf(cause, "line %d:", &line); err == nil {
-		_, cause, _ = strings.Cut(cause, ": ")
+	cause := func(err error) string { return err.Error()[strings.LastIndex(err.Error(), ": ")+2:] }
+	lines := strings.SplitAfter(text, "\n")
+	at := sort.Search(len(lines)-1, func(n int) bool {
+		partial := yaml.Unmarshal([]byte(strings.Join(lines[:n+1], "")), new(yaml.Node))
+		return partial != nil && cause(partial) == cause(err)
+	})
+	if lines[at] == "" && at > 0 {
+		at--
 	}
-	lines := strings.Split(text, "\n")
-	return f.Errorf(line, "not valid YAML near %.60q: %s", lines[min(max(line, 1), len(lines))-1], cause).
-		Hintf("edit %s near line %d: use plain spaces to indent and after a key, and quote text that holds a colon", f.Path, line)
+	return f.Errorf(at+1, "not valid YAML near %.60q: %s", strings.TrimSuffix(lines[at], "\n"), cause(err)).
+		Hintf("edit %s near line %d: use plain spaces to indent and after a key, and quote text that holds a colon", f.Path, at+1)
 }
 
 // Errorf reports a fault in the value.
@@ -162,6 +185,23 @@ func (v Value) Text() (string, error) {
 		return "", nil
 	}
 	return strings.TrimSpace(v.node.Value), nil
+}
+
+// Prose is Text that YAML has not cut short at something like #12, which it takes for a comment.
+func (v Value) Prose() (string, error) {
+	if comment := v.node.LineComment; v.node.Style == 0 && len(comment) > 1 && comment[1] != ' ' {
+		return "", v.Errorf("would end before %.30q, which YAML reads as a comment; put the text in quotes", comment)
+	}
+	return v.Text()
+}
+
+// Word returns a scalar that is one word of printable ASCII.
+func (v Value) Word() (string, error) {
+	text, err := v.Short()
+	if strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return "", v.Errorf("must be one word, with no space or curly quote, not %q", text)
+	}
+	return text, err
 }
 
 // Line-sized values end up in command lines and one-line reports.

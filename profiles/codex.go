@@ -27,6 +27,9 @@ func (codex) takes() settings {
 		efforts:     []string{"low", "medium", "high", "xhigh", "max", "ultra"},
 		permissions: []string{"on-request", "never"},
 		sandboxes:   []string{"read-only", "workspace-write", "danger-full-access"},
+		fits: func(instructions string) bool {
+			return len(override("developer_instructions", instructions)[1]) <= maxArgument
+		},
 	}
 }
 
@@ -77,10 +80,6 @@ func (c codex) launch(s seat) (args []string, err error) {
 		return nil, err
 	}
 	role := override("developer_instructions", s.instructions)
-	if len(role[1]) > maxArgument {
-		return nil, slp.Errorf(slp.InvalidProfile, "the mandate of %s and the agreement are too long for codex's command line", s.profile.Name).
-			Hintf("keep the two under 100 KiB together, then stop and start the team")
-	}
 	if s.Resume != "" {
 		args = []string{"resume", s.Resume}
 	}

@@ -38,6 +38,8 @@ type settings struct {
 	efforts, permissions, sandboxes []string
 	// canDisallow reports whether the harness can withhold a tool. It is nil if it can withhold none.
 	canDisallow func(tool string) bool
+	// fits reports whether the harness can be given the instructions. It is nil if any fit.
+	fits func(instructions string) bool
 }
 
 // harnesses are in the order in which `auto` prefers them.

@@ -97,10 +97,6 @@ func TestEveryKeyReachesTheLaunch(t *testing.T) {
 	if got := overrides(t, argv); got["model_reasoning_effort"] != "max" || got["developer_instructions"] != pin.Instructions(slp.RolePeer, "peer") {
 		t.Errorf("got %v", got)
 	}
-
-	pin.Agreement = strings.Repeat("x", maxArgument)
-	_, _, err := pin.Prepare(l)
-	wantError(t, err, slp.InvalidProfile, "too long")
 }
 
 func TestCodexKeepsTheUsersSandbox(t *testing.T) {

@@ -46,8 +46,15 @@ func Resolve(dir string, pack packs.Pack, installed []string) (Pin, error) {
 	for _, role := range seatRoles {
 		pin.Roles[role] = paragraphs(roleText(string(role)), roleText("common"))
 		if _, err := pin.Profile(pin.Seats[role]); err != nil {
-			return Pin{}, slp.Errorf(slp.ProfileNotFound, "the pack gives %s the profile %q, which does not exist", role, pin.Seats[role]).
-				Hintf("write %s/%s.yaml, or name one of these in SLP.md: %s", dir, pin.Seats[role], strings.Join(pin.names(), ", "))
+			absent := pack.Named[role].Errorf("has the profile %q, which does not exist", pin.Seats[role])
+			absent.Code = slp.ProfileNotFound
+			return Pin{}, absent.Hintf("write %s/%s.yaml, or name one of these in SLP.md: %s", dir, pin.Seats[role], strings.Join(pin.names(), ", "))
+		}
+		for _, name := range pin.names() {
+			if h := harnessNamed(pin.Profiles[name].Harness); h.takes().fits != nil && !h.takes().fits(pin.Instructions(role, name)) {
+				return Pin{}, slp.Errorf(slp.InvalidProfile, "the mandate of %s and the agreement are too long for %s's command line", name, h.name()).
+					Hintf("keep the two under 100 KiB together")
+			}
 		}
 	}
 	return pin, nil

@@ -78,6 +78,9 @@ func loadLibrary(dir string) (library, error) {
 func (lib library) add(path string) error {
 	base := strings.ToLower(filepath.Base(path))
 	extension := filepath.Ext(base)
+	if strings.HasSuffix(base, ".yaml.txt") {
+		return slp.Errorf(slp.InvalidProfile, "%s is read only under a name that ends in .yaml", path).Hintf("rename it")
+	}
 	if extension != ".yaml" && extension != ".yml" || strings.HasPrefix(base, ".") {
 		return nil
 	}
@@ -89,10 +92,7 @@ func (lib library) add(path string) error {
 		return slp.Errorf(slp.InvalidProfile, "%s is a second file for the profile %s", path, name).Hintf("remove or rename one of the two")
 	}
 	file := packs.File{Path: path, Code: slp.InvalidProfile}
-	b, found, err := file.Read()
-	if !found {
-		return slp.Errorf(slp.InvalidProfile, "%s is a link to nothing", path).Hintf("mend or remove the link")
-	}
+	b, _, err := file.Read()
 	if err == nil {
 		lib.own[name], err = parseTemplate(file, b)
 	}
@@ -146,12 +146,12 @@ func (t template) profile(name, auto string) (Profile, error) {
 	p := Profile{Name: name}
 	err := cmp.Or(
 		read(t, "harness", packs.Value.Short, &p.Harness),
-		read(t, "model", packs.Value.Short, &p.Model),
+		read(t, "model", packs.Value.Word, &p.Model),
 		read(t, "effort", packs.Value.Short, &p.Effort),
 		read(t, "permission", packs.Value.Short, &p.Permission),
 		read(t, "sandbox", packs.Value.Short, &p.Sandbox),
 		read(t, "description", packs.Value.Short, &p.Description),
-		read(t, "mandate", packs.Value.Text, &p.Mandate),
+		read(t, "mandate", packs.Value.Prose, &p.Mandate),
 		read(t, "disallowed_tools", packs.Value.List, &p.DisallowedTools),
 	)
 	if err != nil {

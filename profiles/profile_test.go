@@ -126,6 +126,12 @@ func TestProfileFaults(t *testing.T) {
 		`my peer.yaml": a profile's name`:                                    {"my peer.yaml": ""},
 		`a--b.yaml": a profile's name`:                                       {"a--b.yaml": ""},
 		`a second file for the profile a`:                                    {"a.yaml": "", "a.yml": ""},
+		`a.yaml:1: mandate would end before "#12`:                            {"a.yaml": "mandate: Fix #12 first, and never push."},
+		`a.yaml:1: model must be one word`:                                   {"a.yaml": "model: opus\n  effort:high"},
+		`with no space or curly quote`:                                       {"a.yaml": "model: “opus”"},
+		`a.yaml.txt is read only under`:                                      {"a.yaml.txt": ""},
+		`a.yaml:2: mandate must be text`:                                     {"a.yaml": "model: &a x\nmandate: &b [" + strings.Repeat("*a, ", 9000) + "]"},
+		`too long for codex's command line`:                                  {"a.yaml": "harness: codex\nmandate: |\n  " + "'" + strings.Repeat(`\`, 65000)},
 		`a.yaml is larger than`:                                              {"a.yaml": strings.Repeat("#", slp.MaxOwnerFile+1)},
 	} {
 		_, err := Resolve(own.in(t, t.TempDir()), shippedPack(t), nil)
@@ -134,7 +140,7 @@ func TestProfileFaults(t *testing.T) {
 	pack := shippedPack(t)
 	pack.Profiles[slp.RoleLead] = "chief"
 	_, err := Resolve(filepath.Join(t.TempDir(), "absent"), pack, nil)
-	wantError(t, err, slp.ProfileNotFound, `gives lead the profile "chief"`)
+	wantError(t, err, slp.ProfileNotFound, `SLP.md:5: lead has the profile "chief"`)
 }
 
 func TestInstructionsComeFromTheStoredPinAlone(t *testing.T) {

@@ -50,6 +50,9 @@ func BindingOn(team string) DecisionQuery {
 	return DecisionQuery{"team = ? OR scope = ?", []any{team, slp.ScopeCrossTeam}}
 }
 
+// Every picks them all.
+func Every() DecisionQuery { return DecisionQuery{where: "TRUE"} }
+
 // Decisions lists the Hub's decisions that match.
 func (h *Hub) Decisions(q DecisionQuery) ([]*slp.Decision, error) {
 	return h.file.decisions(q.where, q.args...)

@@ -30,7 +30,7 @@ func OpenHub(path string, fresh bool) (*Hub, error) {
 	h := &Hub{file: f, teams: map[string]*Team{}}
 	active, err := h.generations("WHERE active")
 	if err != nil {
-		return nil, errors.Join(err, f.db.Close())
+		return nil, errors.Join(err, f.close())
 	}
 	for _, g := range active {
 		team := h.adopt(g)
@@ -48,7 +48,7 @@ func (h *Hub) Close() error {
 		team.closeRecords()
 		team.Unlock()
 	}
-	return h.file.db.Close()
+	return h.file.close()
 }
 
 // Fault reports a Hub store that has vanished.
@@ -132,6 +132,12 @@ func (h *Hub) Tagged(tag string) (*slp.Generation, error) {
 	return first(h.generations("WHERE tag = ?", tag))
 }
 
+// Archived reports whether a generation has had the pack with this digest.
+func (h *Hub) Archived(digest string) (found bool) {
+	_ = h.file.get(`SELECT TRUE FROM packs WHERE digest = ?`, []any{digest}, &found)
+	return found
+}
+
 // Generations returns every generation, by team and number.
 func (h *Hub) Generations() ([]*slp.Generation, error) { return h.generations("ORDER BY team, number") }
 
@@ -164,7 +170,7 @@ func (h *Hub) Begin(g *slp.Generation, pack []byte) (*Team, error) {
 	err = cmp.Or(
 		h.file.get(`SELECT coalesce(max(number), 0) FROM generations WHERE team = ?`, []any{g.ID}, &here),
 		records.file.get(`SELECT coalesce(max(generation), 0) FROM ledgers`, nil, &there),
-		records.file.db.Close())
+		records.file.close())
 	if err != nil {
 		return nil, err
 	}
@@ -179,7 +185,7 @@ func (h *Hub) Begin(g *slp.Generation, pack []byte) (*Team, error) {
 		defer earlier.Unlock()
 	}
 	err = h.file.write(func(tx *transaction) {
-		tx.exec(`INSERT OR IGNORE INTO teams (id, project) VALUES (?, ?)`, g.ID, g.Project)
+		tx.exec(`INSERT INTO teams (id, project) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET project = excluded.project`, g.ID, g.Project)
 		tx.exec(`INSERT OR IGNORE INTO packs VALUES (?, ?, ?)`, g.PackDigest, g.PackVersion, pack)
 		tx.exec(`INSERT INTO charters VALUES (?, ?, ?, ?, ?, ?)`, g.ID, g.Number, g.Objective, g.PackDigest, asJSON{g.Config}, string(g.Pin))
 		tx.exec(`UPDATE generations SET active = 0 WHERE team = ? AND active`, g.ID)

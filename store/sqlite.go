@@ -14,9 +14,8 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strconv"
 	"time"
-
-	"github.com/mattn/go-sqlite3"
 
 	"maestro/runtime/slp"
 	"maestro/store/failpoint"
@@ -33,6 +32,8 @@ type file struct {
 	// kind names its migrations, and letter begins its decisions' ids.
 	kind   string
 	letter byte
+	// damaged, if set, is told of a statement that has found the file corrupt.
+	damaged func(error)
 }
 
 func create(path string) error {
@@ -46,6 +47,8 @@ func create(path string) error {
 	} else if err != nil {
 		return failure(path, err)
 	}
+	// SQLite would delete the log of a store that was moved away, and its last commits with it.
+	_ = os.Rename(path+"-wal", path+"-wal."+strconv.FormatInt(time.Now().Unix(), 10))
 	return f.Close()
 }
 
@@ -62,18 +65,40 @@ func open(path, kind string, letter byte, fresh bool) (*file, error) {
 	} else if err != nil || info.Size() == 0 && !fresh {
 		return nil, missing(path)
 	}
-	const settings = "mode=rw&_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_foreign_keys=on&_busy_timeout=3000&_stmt_cache_size=32"
-	db, err := sql.Open("sqlite3", (&url.URL{Scheme: "file", OmitHost: true, Path: path, RawQuery: settings}).String())
-	if err != nil {
-		return nil, failure(path, err)
+	if info.Mode()&0o077 != 0 { // a backup is made with its user's umask
+		_ = os.Chmod(path, info.Mode()&^0o077)
 	}
-	db.SetMaxOpenConns(1)
-	f := &file{db, path, info, kind, letter}
+	db, err := connect(path)
+	if err != nil {
+		return nil, err
+	}
+	f := &file{db: db, path: path, info: info, kind: kind, letter: letter}
 	if err := f.migrate(migrations); err != nil {
 		db.Close()
 		return nil, err
 	}
 	return f, nil
+}
+
+func connect(path string) (*sql.DB, error) {
+	const settings = "mode=rw&_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_foreign_keys=on&_busy_timeout=3000&_stmt_cache_size=32"
+	db, _ := sql.Open("sqlite3", (&url.URL{Scheme: "file", OmitHost: true, Path: path, RawQuery: settings}).String())
+	db.SetMaxOpenConns(1)
+	// On macOS a plain fsync lets the drive reorder a checkpoint's writes.
+	if _, err := db.Exec("PRAGMA checkpoint_fullfsync = ON"); err != nil {
+		db.Close()
+		return nil, failure(path, err)
+	}
+	return db, nil
+}
+
+// close also empties the log of a store that has been moved or replaced. SQLite would leave it
+// at the old path, where the moved file lacks it and a backup is corrupted by it.
+func (f *file) close() error {
+	if info, err := os.Stat(f.path); err != nil || !os.SameFile(info, f.info) {
+		_, _ = f.db.Exec("PRAGMA wal_checkpoint(TRUNCATE)")
+	}
+	return f.db.Close()
 }
 
 // migrate applies each numbered file that the store lacks, in a transaction of its own.
@@ -135,16 +160,16 @@ func (f *file) write(statements func(*transaction)) error {
 	}
 	tx, err := f.db.Begin()
 	if err != nil {
-		return failure(f.path, err)
+		return f.failure(err)
 	}
 	defer tx.Rollback() //nolint:errcheck // it fails after a commit
 	t := &transaction{tx: tx}
 	if statements(t); t.err != nil {
-		return failure(f.path, t.err)
+		return f.failure(t.err)
 	}
 	failpoint.Hit("before commit to " + f.kind)
 	if err := tx.Commit(); err != nil {
-		return failure(f.path, err)
+		return f.failure(err)
 	}
 	failpoint.Hit("after commit to " + f.kind)
 	return nil
@@ -153,7 +178,7 @@ func (f *file) write(statements func(*transaction)) error {
 // get reads one row. With none, it leaves into as it is.
 func (f *file) get(query string, args []any, into ...any) error {
 	if err := f.db.QueryRow(query, args...).Scan(into...); err != nil && !errors.Is(err, sql.ErrNoRows) {
-		return failure(f.path, err)
+		return f.failure(err)
 	}
 	return nil
 }
@@ -162,18 +187,18 @@ func (f *file) get(query string, args []any, into ...any) error {
 func list[T any](f *file, columns func(*T) []any, query string, args ...any) ([]*T, error) {
 	rows, err := f.db.Query(query, args...)
 	if err != nil {
-		return nil, failure(f.path, err)
+		return nil, f.failure(err)
 	}
 	defer rows.Close()
 	var all []*T
 	for rows.Next() {
 		all = append(all, new(T))
 		if err := rows.Scan(columns(all[len(all)-1])...); err != nil {
-			return nil, failure(f.path, err)
+			return nil, f.failure(err)
 		}
 	}
 	if err := rows.Err(); err != nil {
-		return nil, failure(f.path, err)
+		return nil, f.failure(err)
 	}
 	return all, nil
 }
@@ -209,16 +234,4 @@ func (t asTime) Value() (driver.Value, error) {
 func (t asTime) Scan(column any) error {
 	text, _ := column.(string)
 	return t.at.UnmarshalText([]byte(text))
-}
-
-func missing(path string) *slp.Error {
-	return slp.Errorf(slp.StoreMissing, "the store %s has gone", path).Hintf("put it back from where it went, or from a backup")
-}
-
-func failure(path string, err error) error {
-	hint := "check that its disk has room and can be written, then run the command again"
-	if cause, _ := errors.AsType[sqlite3.Error](err); cause.Code == sqlite3.ErrCorrupt || cause.Code == sqlite3.ErrNotADB {
-		hint = "put a backup in its place; or move it away, make an emergency stop, and start anew"
-	}
-	return slp.Errorf(slp.StoreFailed, "%s: %v", path, err).Hintf("%s", hint)
 }

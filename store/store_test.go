@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -64,7 +65,7 @@ func TestEveryCommitIsDurableAndPrivate(t *testing.T) {
 	f, err := open(filepath.Join(folder, "hub.db"), "hub", 'h', true)
 	check(t, err)
 	defer f.db.Close()
-	for pragma, want := range map[string]string{"journal_mode": "wal", "synchronous": "2", "foreign_keys": "1"} {
+	for pragma, want := range map[string]string{"journal_mode": "wal", "synchronous": "2", "foreign_keys": "1", "checkpoint_fullfsync": "1"} {
 		var got string
 		if check(t, f.get("PRAGMA "+pragma, nil, &got)); got != want {
 			t.Errorf("%s is %s, want %s", pragma, got, want)
@@ -154,4 +155,77 @@ func TestAFailedCommitLeavesNoTrace(t *testing.T) {
 		t.Errorf("got %v, and the ledger is %+v", err, team.View().Ledger)
 	}
 	check(t, team.Commit(change))
+}
+
+// grow commits enough for a checkpoint, and leaves more in the log.
+func grow(t *testing.T, team *Team) {
+	for range 100 {
+		check(t, team.Change(func(_ *Records, view *slp.Team) (*slp.Change, error) {
+			change := view.Change(fixtureTime)
+			change.Add(slp.Item{AssignedTo: slp.Lead}, slp.Entry{Actor: slp.Supervisor, Body: strings.Repeat("x", 1<<15)})
+			return change, nil
+		}))
+	}
+}
+
+func TestAStoreThatIsSwappedWhileOpenLeavesBothWhole(t *testing.T) {
+	inFixtures(t, latestFixtures)
+	backup, _ := os.ReadFile("shop.db")
+	_, team, _ := openShop(t)
+	items := len(team.View().Items)
+	grow(t, team)
+	check(t, os.Rename("shop.db", "moved.db"))
+	check(t, os.WriteFile("shop.db", backup, 0o644))
+	if _, err := team.Records(); err != nil || len(team.View().Items) != items || examine("shop.db") != nil {
+		t.Errorf("the backup opens with %v and %d items, and is %v", err, len(team.View().Items), examine("shop.db"))
+	}
+	if info, _ := os.Stat("shop.db"); info.Mode() != 0o600 {
+		t.Errorf("the backup keeps the mode %v", info.Mode())
+	}
+	check(t, os.Rename("moved.db", "shop.db"))
+	if _, err := team.Records(); err != nil || len(team.View().Items) != items+100 {
+		t.Errorf("the moved store opens with %v and %d items", err, len(team.View().Items))
+	}
+}
+
+func TestANewStoreKeepsTheLogOfAnOldOne(t *testing.T) {
+	t.Chdir(t.TempDir())
+	check(t, os.WriteFile("shop.db-wal", []byte("commits"), 0o600))
+	f, err := open("shop.db", "project", 'd', true)
+	check(t, err)
+	check(t, f.close())
+	if kept, _ := filepath.Glob("shop.db-wal.*"); len(kept) != 1 {
+		t.Errorf("kept %v", kept)
+	}
+}
+
+func TestDamageStandsUntilTheStoreIsReplaced(t *testing.T) {
+	for name, find := range map[string]func(*Hub, *Team, *Records){
+		"by a read": func(_ *Hub, team *Team, records *Records) {
+			for _, item := range team.View().Items {
+				_, _ = records.Entries(item.ID, 0)
+			}
+		},
+		"by doctor": func(hub *Hub, _ *Team, _ *Records) { hub.Examine() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			inFixtures(t, latestFixtures)
+			hub, team, _ := openShop(t)
+			grow(t, team)
+			check(t, hub.Close())
+			sound, _ := os.ReadFile("shop.db")
+			spoilt := bytes.Clone(sound)
+			clear(spoilt[len(spoilt)-3*4096:])
+			check(t, os.WriteFile("shop.db", spoilt, 0o600))
+
+			hub, team, records := openShop(t)
+			if find(hub, team, records); !slp.Is(team.Fault(), slp.StoreFailed) || !strings.Contains(slp.AsError(team.Fault()).Hint, "-wal") {
+				t.Errorf("the fault is %v", team.Fault())
+			}
+			check(t, os.WriteFile("backup.db", sound, 0o600))
+			check(t, os.Rename("backup.db", "shop.db"))
+			check(t, team.Fault())
+			check(t, errors.Join(hub.Examine()...))
+		})
+	}
 }

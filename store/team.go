@@ -1,7 +1,6 @@
 package store
 
 import (
-	"os"
 	"sync"
 	"sync/atomic"
 
@@ -17,6 +16,7 @@ type Team struct {
 	mutex   sync.Mutex
 	records *Records
 	fault   atomic.Pointer[slp.Error]
+	damage  atomic.Pointer[damage]
 
 	allTrees sync.RWMutex
 	trees    sync.Map
@@ -52,26 +52,6 @@ func (t *Team) LockTrees() (unlock func()) {
 	return t.allTrees.Unlock
 }
 
-// Fault reports a project store that cannot be used. It needs no lock.
-func (t *Team) Fault() error {
-	if _, err := os.Stat(t.View().StorePath); err != nil {
-		return t.missing()
-	}
-	if fault := t.fault.Load(); fault != nil {
-		return fault
-	}
-	return nil
-}
-
-func (t *Team) missing() *slp.Error {
-	g := t.View()
-	err := missing(g.StorePath)
-	if !g.Stopped() {
-		err.Hint += ", or: " + g.EmergencyCommand()
-	}
-	return err
-}
-
 // Records returns the project store. If it had to be opened, View is read from it anew.
 func (t *Team) Records() (*Records, error) {
 	if t.records != nil && t.records.file.present() == nil {
@@ -85,7 +65,7 @@ func (t *Team) Records() (*Records, error) {
 		if view, err = records.load(g); err == nil {
 			t.view.Store(view)
 		} else {
-			records.file.db.Close()
+			records.file.close()
 		}
 	}
 	if slp.Is(err, slp.StoreMissing) {
@@ -94,13 +74,13 @@ func (t *Team) Records() (*Records, error) {
 	if t.fault.Store(slp.AsError(err)); err != nil {
 		return nil, err
 	}
-	t.records = records
+	t.records, records.file.damaged = records, t.noteDamage
 	return records, nil
 }
 
 func (t *Team) closeRecords() {
 	if t.records != nil {
-		t.records.file.db.Close()
+		t.records.file.close()
 		t.records = nil
 	}
 }

@@ -199,14 +199,16 @@ func TestStart(t *testing.T) {
 func TestDrainLetsCallsReply(t *testing.T) {
 	onBoth(t, func(t *testing.T, home string, c Client) {
 		called, long := make(chan struct{}), strings.Repeat("x", 1<<20)
+		tell := sync.OnceFunc(func() { close(called) })
 		s := serve(t, home, func(ctx context.Context, _ string, _ []byte) []byte {
-			close(called)
+			tell()
 			<-ctx.Done()
 			return []byte(long)
 		})
 		var wg sync.WaitGroup
 		wg.Go(func() { wantReply(t, c, "first", long) })
 		<-called
+		s.drainWait = time.Minute
 		s.Close()
 		if s.Serve(folderIn(home)) == nil {
 			t.Error("a closed server took a folder")
@@ -336,15 +338,14 @@ func TestPatience(t *testing.T) {
 		}
 		cases["slow on "+name] = func(t *testing.T) {
 			home := t.TempDir()
-			var calls atomic.Int32
+			// Every try outlasts the caller's patience.
 			serve(t, home, func(context.Context, string, []byte) []byte {
-				calls.Add(1)
 				time.Sleep(absence + slowTick)
-				return fmt.Append(nil, calls.Load())
+				return []byte("late")
 			})
 			c := client(home)
 			c.patience = absence
-			wantReply(t, c, "", "1")
+			wantReply(t, c, "", "late")
 		}
 	}
 	atOnce(t, cases)

@@ -20,6 +20,7 @@ type Handler func(ctx context.Context, folder string, request []byte) []byte
 // A Server answers calls on sockets and in channel folders.
 type Server struct {
 	handler       Handler
+	drainWait     time.Duration
 	draining, cut context.Context
 	drain, cutOff context.CancelFunc
 	running       sync.WaitGroup
@@ -31,7 +32,7 @@ type Server struct {
 
 // NewServer returns a server that listens nowhere yet.
 func NewServer(h Handler) *Server {
-	s := &Server{handler: h, doors: map[string]*door{}}
+	s := &Server{handler: h, drainWait: drainWait, doors: map[string]*door{}}
 	s.draining, s.drain = context.WithCancel(context.Background())
 	s.cut, s.cutOff = context.WithCancel(context.Background())
 	return s
@@ -116,6 +117,6 @@ func (s *Server) Close() {
 		s.drop(folder)
 	}
 	s.mu.Unlock()
-	defer time.AfterFunc(drainWait, s.cutOff).Stop()
+	defer time.AfterFunc(s.drainWait, s.cutOff).Stop()
 	s.running.Wait()
 }

@@ -156,34 +156,38 @@ func (c *Courier) Notify(t Target, text string) Result {
 		return Withheld
 	}
 	defer c.release(t, slot, true, true)
-	switch err := t.Herdr.Prompt(t.PaneID, text); {
-	case err == nil:
-		return Typed
-	case herdr.Refused(err), herdr.Down(err):
-		return Withheld
-	}
-	return Doubtful
+	result, _ := prompt(t, text)
+	return result
 }
 
-// Talk types a teammate's words at once, also to a working target, or says why it may not.
-func (c *Courier) Talk(ctx context.Context, t Target, text string) (refusal string) {
+// Talk types a teammate's words at once, also to a working target. Unless the result is Typed,
+// it says why.
+func (c *Courier) Talk(ctx context.Context, t Target, text string) (Result, string) {
 	slot := c.claim(t)
 	for ; slot == nil; slot = c.claim(t) {
 		select {
 		case <-ctx.Done():
-			return "the caller has gone"
+			return Withheld, "the caller has gone"
 		case <-time.After(BusyPause):
 		}
 	}
 	if unsafe := c.Look(&t).Unsafe; unsafe != "" {
 		c.release(t, slot, false, false)
-		return unsafe
+		return Withheld, unsafe
 	}
 	defer c.release(t, slot, true, false)
-	if err := t.Herdr.Prompt(t.PaneID, text); err != nil {
-		return err.Error()
+	return prompt(t, text)
+}
+
+func prompt(t Target, text string) (Result, string) {
+	switch err := t.Herdr.Prompt(t.PaneID, text); {
+	case err == nil:
+		return Typed, ""
+	case herdr.Refused(err), herdr.Down(err):
+		return Withheld, err.Error()
+	default:
+		return Doubtful, err.Error()
 	}
-	return ""
 }
 
 // claim takes the target's terminal, if it is free. Two prompts close together would merge.

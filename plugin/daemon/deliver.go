@@ -68,7 +68,9 @@ func (l *loop) attend() error {
 		if err := l.recordTyped(); err != nil {
 			return err
 		}
-		l.comeAt(at.Add(plan.Config.RedeliverAfter))
+		if l.comeAt(at.Add(plan.Config.RedeliverAfter)); l.sights.Seats[prompt.To].Activity == slp.Background {
+			l.comeAt(at.Add(startingPoll))
+		}
 	}
 	return nil
 }
@@ -121,6 +123,7 @@ func (l *loop) lookAtHub() courier.Target {
 	l.sights.NoHub = false
 	view := l.team.View()
 	if !view.Stop.Untold && !slices.ContainsFunc(view.Notices, func(n *slp.Notice) bool { return n.To == slp.Hub }) {
+		l.hubMissedAt = time.Time{}
 		return courier.Target{}
 	}
 	target, found, err := l.hubTarget()

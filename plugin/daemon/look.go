@@ -27,22 +27,25 @@ const (
 // changed, or for which something waits, costs calls of its own.
 func (l *loop) look(r reasons) {
 	view, now := l.team.View(), l.now()
-	awaited, chased := map[slp.Actor]bool{}, map[slp.Actor]bool{}
+	awaited, chased, justTyped := map[slp.Actor]bool{}, map[slp.Actor]bool{}, map[slp.Actor]bool{}
 	for _, n := range view.Notices {
 		if !view.Dormant(n) {
 			awaited[n.To], chased[n.To] = awaited[n.To] || n.Typed == 0, true
+			justTyped[n.To] = justTyped[n.To] || now.Sub(n.TypedAt.Time) < chasingPoll
 		}
 	}
 	for i := range view.Seats {
 		seat := &view.Seats[i]
 		sight := l.sights.Seats[seat.Name]
 		if heard, spoke := r.heard[seat.Name]; spoke {
-			sight.WorkedAt = heard
+			sight.HeardAt = heard
 		}
 		var poll time.Duration
 		switch {
 		case seat.State == slp.Starting, awaited[seat.Name] && young(seat, now):
 			poll = startingPoll
+		case justTyped[seat.Name] && sight.Activity == slp.Background:
+			poll = startingPoll // Herdr calls it working throughout, so no hook tells of its turn
 		case seat.State == slp.NeedsHuman, awaited[seat.Name] && sight.Activity != slp.Working, sight.Activity == slp.InDialog:
 			poll = waitingPoll
 		case chased[seat.Name]:
@@ -84,9 +87,10 @@ func (l *loop) mendScreen(seat *slp.Seat, hidden bool) {
 func young(seat *slp.Seat, now time.Time) bool { return now.Sub(seat.Since.Time) < youth }
 
 func (l *loop) target(seat *slp.Seat, sight attention.Sight) courier.Target {
+	// Whatever the config says, a launch's box is read: Herdr may call a trust dialog idle.
 	return courier.Target{
 		Herdr: l.session.herdr, PaneID: seat.PaneID, TerminalID: seat.TerminalID, PID: seat.PID,
-		CheckBox: l.team.View().Config.CheckInputBox, Young: young(seat, l.now()), WorkedAt: sight.WorkedAt,
+		CheckBox: l.team.View().Config.CheckInputBox || seat.Launching(), Young: young(seat, l.now()), WorkedAt: sight.StirredAt(),
 	}
 }
 

@@ -37,7 +37,7 @@ func (m *meters) recent(seat *slp.Seat, sight attention.Sight, now time.Time) *s
 	last, counted := m.counts[seat.Name]
 	// A transcript may be written a little after the turn's end.
 	stirred := func(t time.Time) bool { return t.Add(time.Second).After(last.at) }
-	if !counted || now.Sub(last.at) >= recountPause && (stirred(sight.WorkedAt) || stirred(sight.Since)) {
+	if !counted || now.Sub(last.at) >= recountPause && (stirred(sight.StirredAt()) || stirred(sight.Since)) {
 		if m.counts == nil {
 			m.counts = map[slp.Actor]count{}
 		}

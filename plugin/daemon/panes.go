@@ -93,9 +93,9 @@ func (e *engine) talk(ctx context.Context, who ops.Who, r *slp.Request) (to slp.
 	if err != nil {
 		return to, err
 	}
+	const noteInstead = `a note is kept, and delivered when it can be: maestro work note <id> "<text>"`
 	refuse := func(reason string) error {
-		return slp.Errorf(slp.TalkRefused, "nothing was typed to %s: %s", to, reason).
-			Hintf(`a note is kept, and delivered when it can be: maestro work note <id> "<text>"`)
+		return slp.Errorf(slp.TalkRefused, "nothing was typed to %s: %s", to, reason).Hintf(noteInstead)
 	}
 	var target courier.Target
 	sender := string(who.Actor)
@@ -111,8 +111,11 @@ func (e *engine) talk(ctx context.Context, who ops.Who, r *slp.Request) (to slp.
 		sender += "][" + l.team.View().Name()
 	}
 	// The last space ends a word that a harness would offer to complete at the Enter.
-	if reason := e.courier.Talk(ctx, target, "[from "+sender+"] "+slp.Shorten(r.Text, slp.MaxTalk)+" "); reason != "" {
+	switch result, reason := e.courier.Talk(ctx, target, "[from "+sender+"] "+slp.Shorten(r.Text, slp.MaxTalk)+" "); result {
+	case courier.Withheld:
 		return to, refuse(reason)
+	case courier.Doubtful:
+		return to, slp.Errorf(slp.HerdrUnavailable, "the words may or may not have reached %s: %s", to, reason).Hintf(noteInstead)
 	}
 	return to, nil
 }

@@ -6,11 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
-	"runtime"
 	"slices"
 	"time"
 
-	"maestro/plugin"
 	"maestro/plugin/herdr"
 	"maestro/plugin/ops"
 	"maestro/runtime/show"
@@ -35,7 +33,7 @@ func (p *process) handle(ctx context.Context, folder string, message []byte) (an
 		p.quit()
 		reply.Data = slp.Process{PID: os.Getpid()}
 	case r.Op == slp.OpHealth:
-		reply.Data = p.health()
+		reply.Data = p.health(r.All)
 	case p.hubFault() != nil:
 		// The next process opens whatever is there by then.
 		err = cmp.Or(p.hubFault(), context.Canceled)
@@ -162,33 +160,4 @@ func (e *engine) stillBound(c slp.Caller) func(*slp.Generation, *slp.Seat) bool 
 		bound, _ := layout.Locate(g, seat)
 		return err != nil || bound.ID == pane.ID
 	}
-}
-
-func (p *process) hubFault() error {
-	if p.broken != nil {
-		return p.broken
-	}
-	return p.hub.Fault()
-}
-
-func (p *process) health() slp.Health {
-	var memory runtime.MemStats
-	runtime.GC()
-	runtime.ReadMemStats(&memory)
-	health := slp.Health{
-		PID: os.Getpid(), Version: plugin.Version, Running: []string{}, Faults: []*slp.Error{},
-		Goroutines: runtime.NumGoroutine(), HeapBytes: memory.HeapAlloc,
-	}
-	faults := []error{p.hubFault()}
-	if p.broken == nil {
-		for _, team := range p.hub.Running() {
-			health.Running, faults = append(health.Running, team.View().ID), append(faults, team.Fault())
-		}
-	}
-	for _, fault := range faults {
-		if fault != nil {
-			health.Faults = append(health.Faults, slp.AsError(fault))
-		}
-	}
-	return health
 }

@@ -170,6 +170,11 @@ func (s *sim) ShellInFront(id string) (bool, error) {
 	return slices.Contains(pids, 1), err
 }
 
+func (s *sim) JobInFront(id string) (bool, error) {
+	pids, err := s.Foreground(id)
+	return len(pids) > 0 && !slices.Contains(pids, 1), err
+}
+
 func (s *sim) Screen(id string, _ bool) (screen string, err error) {
 	err = s.onPane(id, func(p *simPane) error {
 		if screen = strings.Repeat("$ \n", p.enters+1); p.process != nil {

@@ -116,6 +116,12 @@ func (c Client) ShellInFront(pane string) (bool, error) {
 	return err == nil && seen.Agent == "", err
 }
 
+// JobInFront reports whether the pane's shell is running a program that reads its input.
+func (c Client) JobInFront(pane string) (bool, error) {
+	info, err := c.processes(pane)
+	return info.Shell != info.Group && len(info.Processes) > 0, err
+}
+
 // Screen returns what the pane shows, as plain text or with its styles.
 func (c Client) Screen(pane string, ansi bool) (string, error) {
 	params := object{"pane_id": pane, "source": "visible", "format": "text"}

@@ -180,6 +180,8 @@ func (w *world) launch(line string) string {
 	pane := w.tab("seat").ID
 	w.ok(w.RunLine(pane, line))
 	w.untilStatus(pane, "idle")
+	// Herdr calls an agent idle before it has drawn its box, or asked for bracketed paste.
+	w.until("true", func() any { return strings.ContainsAny(must(w.Screen(pane, false)), "❯›") })
 	return pane
 }
 

@@ -93,7 +93,7 @@ func checkProcess(health slp.Health) Check {
 }
 
 func (h Host) checkStores() []Check {
-	health, err := h.Health()
+	health, err := h.Health(true)
 	if err != nil {
 		process := failed("Plugin process", err)
 		if process.Fix == "maestro doctor" {

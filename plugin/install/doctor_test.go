@@ -34,7 +34,7 @@ func TestDoctorNamesEachFaultAndInstallMendsItsOwn(t *testing.T) {
 			h.health.Faults = []*slp.Error{slp.Errorf(slp.StoreMissing, "it is gone").Hintf("stop")}
 		}},
 		{"Plugin process", "no answer", func(h *home) {
-			h.Health = func() (slp.Health, error) { return slp.Health{}, slp.Errorf(slp.PluginUnavailable, "no answer") }
+			h.Health = func(bool) (slp.Health, error) { return slp.Health{}, slp.Errorf(slp.PluginUnavailable, "no answer") }
 		}},
 	} {
 		t.Run(fault.check+" "+fault.detail, func(t *testing.T) {

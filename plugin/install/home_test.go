@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"maestro/packs"
 	"maestro/plugin/herdr/herdrtest"
 	"maestro/runtime/slp"
 )
@@ -38,7 +39,7 @@ func newHome(t *testing.T) *home {
 	h := &home{T: t, dir: filepath.Join(root, "it's my $home"), tools: filepath.Join(root, "tools")}
 	h.Host = Host{
 		Room:   slp.Room(h.path("maestro")),
-		Health: func() (slp.Health, error) { h.starts++; return h.health, nil },
+		Health: func(bool) (slp.Health, error) { h.starts++; return h.health, nil },
 		Quit:   func() error { h.quits++; return nil },
 	}
 	h.put(filepath.Join(h.tools, "claude"), "#!/bin/sh\n")
@@ -123,7 +124,7 @@ func (h *home) tree() map[string]string {
 		if target != "" {
 			content = nil
 		}
-		tree[strings.TrimPrefix(path, h.dir)] = fmt.Sprint(must(entry.Info()).Mode(), target, digest(content))
+		tree[strings.TrimPrefix(path, h.dir)] = fmt.Sprint(must(entry.Info()).Mode(), target, packs.Digest(content))
 		return err
 	}))
 	return tree

@@ -17,9 +17,9 @@ const again = "maestro install"
 
 // A Host is one user's installation.
 type Host struct {
-	Room   slp.Room                   // may not exist yet
-	Health func() (slp.Health, error) // starts the plugin process if need be
-	Quit   func() error               // ends the plugin process, and waits; starts none
+	Room   slp.Room                                // may not exist yet
+	Health func(thorough bool) (slp.Health, error) // starts the plugin process if need be
+	Quit   func() error                            // ends the plugin process, and waits; starts none
 }
 
 // A Check is one line of output. Fix is set on a failure, or as advice on a step that went well.
@@ -64,7 +64,7 @@ func (h Host) Install(link bool) ([]Check, error) {
 		return nil, err
 	}
 	checks = append(checks, advice(h.checkPath()), advice(checkHarnesses(pin)))
-	health, err := h.Health()
+	health, err := h.Health(false)
 	if err != nil {
 		return checks, err
 	}

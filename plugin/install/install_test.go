@@ -107,7 +107,7 @@ func TestAnUneditedPackFollowsTheVersion(t *testing.T) {
 	h.install()
 	r, _ := h.receipt()
 	h.put("maestro/SLP.md", "an earlier version's")
-	r.Seeded[h.Room.Pack()] = digest([]byte("an earlier version's"))
+	r.Seeded[h.Room.Pack()] = packs.Digest([]byte("an earlier version's"))
 	h.ok(r.save())
 	h.install()
 	if got := h.read("maestro/SLP.md"); got != string(packs.Shipped()) {

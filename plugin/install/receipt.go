@@ -2,14 +2,13 @@ package install
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"maestro/packs"
 	"maestro/profiles"
 	"maestro/runtime/slp"
 	"maestro/store/files"
@@ -55,7 +54,7 @@ func (r *receipt) rendersInto(dirs profiles.Dirs) {
 // edited reports whether a seeded file holds anything but what this or an earlier version ships.
 func (r *receipt) edited(path string, shipped []byte) bool {
 	b, _ := os.ReadFile(path)
-	return files.Exists(path) && !bytes.Equal(b, shipped) && digest(b) != r.Seeded[path]
+	return files.Exists(path) && !bytes.Equal(b, shipped) && packs.Digest(b) != r.Seeded[path]
 }
 
 // sweep removes what was added and now holds nothing, the deepest first.
@@ -66,8 +65,6 @@ func (r *receipt) sweep() {
 		}
 	}
 }
-
-func digest(b []byte) string { return fmt.Sprintf("%x", sha256.Sum256(b)) }
 
 func holds(path string, content []byte) bool {
 	b, err := os.ReadFile(path)

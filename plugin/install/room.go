@@ -86,7 +86,7 @@ func (h Host) furnish(r *receipt, installed string) (Check, error) {
 	}
 	for path, content := range h.seeds() {
 		if !r.edited(path, content) {
-			r.Seeded[path], err = digest(content), cmp.Or(err, write(path, content, 0o600))
+			r.Seeded[path], err = packs.Digest(content), cmp.Or(err, write(path, content, 0o600))
 		}
 	}
 	for _, path := range h.guides() {

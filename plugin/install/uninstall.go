@@ -19,7 +19,7 @@ func (h Host) Uninstall() ([]Check, error) {
 	if !installed {
 		return []Check{passed("Hub room", "nothing is installed in %s", h.Room)}, nil
 	}
-	health, err := h.Health()
+	health, err := h.Health(false)
 	if err != nil {
 		return nil, err
 	}
@@ -30,11 +30,12 @@ func (h Host) Uninstall() ([]Check, error) {
 	if teams, _ := os.ReadDir(h.Room.Run()); len(teams) > 0 && len(health.Faults) > 0 {
 		return nil, health.Faults[0] // a store that cannot be read may hide a running team
 	}
-	// The link goes first, or a hook could start the plugin process again.
+	// The link and the launcher go first, or a hook or a board could start the plugin process again.
 	unlinked, err := h.unlink()
 	if err != nil {
 		return nil, err
 	}
+	_ = os.Remove(h.Room.Launcher())
 	if err := h.Quit(); err != nil {
 		return []Check{unlinked}, err
 	}

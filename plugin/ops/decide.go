@@ -2,6 +2,7 @@ package ops
 
 import (
 	"cmp"
+	"fmt"
 
 	"maestro/runtime/slp"
 	"maestro/store"
@@ -23,11 +24,23 @@ func (s *Service) Decide(who Who, r *slp.Request) (result slp.DecisionResult, er
 			return err
 		}
 		if result.Decision = *d; who.Team != nil {
-			result.Next = t.Next(who.Actor, nil)
+			result.Next = s.passOn(t, d) + t.Next(who.Actor, nil)
 		}
 		return nil
 	})
 	return result, err
+}
+
+// passOn has a seat tell whoever still works by the decision that d has replaced.
+func (s *Service) passOn(t *turn, d *slp.Decision) string {
+	if ref, err := slp.ParseRef(string(d.Replaces), "d"); err == nil {
+		if old, _ := s.decision(t, ref); old != nil && old.WorkID != "" && old.WorkID != d.WorkID {
+			if item, _ := t.itemNamed(string(old.WorkID), d.Actor); item != nil && t.Item(item.ID) != nil && d.Actor.Outranks(item.AssignedTo) {
+				return fmt.Sprintf(`%s has not been told: maestro work note %s "<what %s changes>"; then `, item.AssignedTo, item.ID, d.ID)
+			}
+		}
+	}
+	return ""
 }
 
 // teamConcerned returns the caller's team, or at the Hub the one that the decision names, if any.
@@ -40,12 +53,16 @@ func (s *Service) teamConcerned(who Who, r *slp.Request) (*store.Team, error) {
 				return nil, err
 			}
 			if team != nil && named != team {
-				return nil, slp.Errorf(slp.InvalidArgument, "--work and --replaces name different teams").Hintf("record one decision for each team")
+				return nil, differentTeams()
 			}
 			team = named
 		}
 	}
 	return team, nil
+}
+
+func differentTeams() error {
+	return slp.Errorf(slp.InvalidArgument, "--work and --replaces name different teams").Hintf("record one decision for each team")
 }
 
 // decide commits the request's decision, unless it has already. t is nil if no team is concerned.
@@ -100,6 +117,12 @@ func (s *Service) admitDecision(t *turn, d *slp.Decision, r *slp.Request) (item 
 	if d.Scope, err = scopeOf(d.Actor, r.Scope); err != nil {
 		return nil, err
 	}
+	// Every team that the old decision bound must see what stands in its place.
+	if old != nil && old.Scope == slp.ScopeCrossTeam && r.Scope == "" {
+		d.Scope = old.Scope
+	} else if old != nil && item != nil && old.TeamID != "" && string(old.TeamID) != t.ID && d.Actor == slp.Hub {
+		return nil, differentTeams()
+	}
 	if old != nil && old.Actor.Outranks(d.Actor) {
 		return nil, forbidden("%s is a decision of %s scope, which is above yours", old.ID, old.Scope).
 			Hintf(`maestro work note <id> "<why it should change>" --blocked`)
@@ -116,7 +139,6 @@ func (s *Service) admitDecision(t *turn, d *slp.Decision, r *slp.Request) (item 
 		return nil, slp.Errorf(slp.InvalidState, "%s has already been replaced by %s", old.ID, old.ReplacedBy).
 			Hintf("maestro status %s", old.IDFor(d.Actor, string(old.ReplacedBy)))
 	}
-	// The team that the old decision bound must see what stands in its place.
 	d.Replaces, d.TeamID, d.Generation = slp.Optional(old.IDFor(d.Actor, old.ID)), old.TeamID, old.Generation
 	return item, nil
 }

@@ -292,3 +292,36 @@ func TestWhoIsCalling(t *testing.T) {
 		}
 	}
 }
+
+func TestAReplacementReachesAllWhomTheOldDecisionBound(t *testing.T) {
+	w := newWorld(t)
+	w.must(hub, "start blog objective")
+	w.decide(hub, "everywhere --scope=cross-team")
+	w.decide(hub, "instead --replaces=h1")
+	w.decide(hub, "mine")
+	ids := func(name string) (all []string) {
+		for _, d := range w.must(name, "status --all").(slp.Status).Decisions {
+			all = append(all, d.ID)
+		}
+		return all
+	}
+	same(t, "what binds the Lead", ids(lead), []string{"h2"})
+	same(t, "what the Hub lists", ids(hub), []string{"h2", "h3"})
+	w.decide(hub, "here --work=shop:w1")
+	w.refused(hub, "decide there --work=blog:w1 --replaces=h4", slp.InvalidArgument)
+
+	w.itemIn(api, "active")
+	w.decide(lead, "first --work=w2")
+	if next := w.must(lead, "decide second --replaces=d1").(slp.DecisionResult).Next; !strings.HasPrefix(next, "peer-api has not been told: maestro work note w2") {
+		t.Errorf("next is %q", next)
+	}
+}
+
+func TestAStopSaysWhichWordOfTheHubsWentUnread(t *testing.T) {
+	w := newWorld(t)
+	w.must(boss, "accept w1 --cancelled")
+	w.must(hub, "note shop:w1 wait")
+	w.must(boss, "stop shop")
+	w.endStop()
+	same(t, "unread", w.must(hub, "status --all").(slp.Status).Teams[0].UnreadNotes, []string{"w1"})
+}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"maestro/packs"
-	"maestro/plugin/worktree"
 	"maestro/profiles"
 	"maestro/runtime/slp"
 	"maestro/store"
@@ -31,12 +30,12 @@ type Setup struct {
 // CheckStart refuses a start on what the stores know. It returns the team that already runs in
 // the project, if one does: the start is then a repair.
 func (s *Service) CheckStart(who Who, r *slp.Request) (*store.Team, error) {
+	if info, err := os.Stat(r.Subject); err != nil || !info.IsDir() || !filepath.IsAbs(r.Subject) {
+		return nil, slp.Errorf(slp.NotFound, "%s is not a folder", r.Subject).Hintf(`maestro team start <path to the project> "<objective>"`)
+	}
 	if s.Room.Holds(r.Subject) {
 		return nil, slp.Errorf(slp.InvalidArgument, "the first argument is the project's folder, which may not lie in the Hub room, as %s does", r.Subject).
 			Hintf(`maestro team start <path to the project> "<objective>"`)
-	}
-	if info, err := os.Stat(r.Subject); err != nil || !info.IsDir() || !filepath.IsAbs(r.Subject) {
-		return nil, slp.Errorf(slp.NotFound, "%s is not a folder", r.Subject).Hintf(`maestro team start <path to the project> "<objective>"`)
 	}
 	team, err := s.Hub.TeamAt(r.Subject)
 	runs := team != nil && !team.View().Stopped()
@@ -75,18 +74,13 @@ func (s *Service) Start(who Who, r *slp.Request, setup Setup) (slp.TeamResult, e
 	if err != nil {
 		return slp.TeamResult{}, err
 	}
-	// Seats can write the project, so no link out of it is followed.
-	project, err := os.OpenRoot(g.Project)
-	if err == nil {
-		defer project.Close()
-		err = snapshotPack(project, g.CommonDir, setup.Pack.Bytes)
-	}
+	undo, err := s.snapshotPack(g, setup.Pack.Bytes)
 	if err != nil {
 		return slp.TeamResult{}, slp.Errorf(slp.StoreFailed, "cannot write the pack's snapshot: %v", err).
 			Hintf("make %s a folder that you can write, then start again", slp.ShellQuote(filepath.Join(g.Project, ".maestro")))
 	}
 	if team, err = s.Hub.Begin(g, setup.Pack.Bytes); err != nil {
-		_, _ = project.Remove(".maestro/SLP.md"), project.Remove(".maestro")
+		undo()
 		return slp.TeamResult{}, err
 	}
 	s.Wake(team)
@@ -103,6 +97,9 @@ func (s *Service) draft(r *slp.Request, setup Setup) (*slp.Generation, error) {
 		RuntimePane: slp.Seat{Name: slp.Runtime},
 	}
 	earlier, lookErr := s.Hub.TeamAt(g.Project)
+	if earlier == nil {
+		earlier = s.moved(g)
+	}
 	if earlier == nil {
 		g.ID, err = s.Hub.FreeID(slp.TeamSlug(filepath.Base(g.Project)))
 	} else if g.ID = earlier.View().ID; !slp.Is(earlier.Fault(), slp.StoreMissing) {
@@ -121,20 +118,6 @@ func (s *Service) draft(r *slp.Request, setup Setup) (*slp.Generation, error) {
 	}
 	g.RuntimePane.Relaunch(s.Random, g.StartedAt)
 	return g, cmp.Or(lookErr, err)
-}
-
-// snapshotPack puts the pack at <project>/.maestro/SLP.md, where git does not show it.
-func snapshotPack(project *os.Root, commonDir string, pack []byte) (err error) {
-	if err := project.MkdirAll(".maestro", 0o700); err != nil {
-		return err
-	}
-	if commonDir != "" {
-		err = worktree.Exclude(commonDir, "**/.maestro/SLP.md")
-	} else if _, absent := project.Lstat(".maestro/.gitignore"); absent != nil {
-		err = project.WriteFile(".maestro/.gitignore", []byte("*\n"), 0o600)
-	}
-	_ = project.Remove(".maestro/SLP.md")
-	return cmp.Or(err, project.WriteFile(".maestro/SLP.md", pack, 0o600))
 }
 
 // Repair wants again whatever the team is missing, and gives a launch that waits a new timer.

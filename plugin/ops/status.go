@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"slices"
 
 	"maestro/runtime/slp"
@@ -40,7 +41,14 @@ func (s *Service) hubStatus(r *slp.Request) (slp.Status, error) {
 			status.Teams = append(status.Teams, stoppedView(g, r.Brief()))
 		}
 	}
-	return status, err
+	decisions, decisionsErr := s.Hub.Decisions(store.Every())
+	status.Decisions = []slp.Decision{}
+	for _, d := range decisions {
+		if d.ReplacedBy == "" {
+			status.Decisions = append(status.Decisions, *d)
+		}
+	}
+	return status, cmp.Or(err, decisionsErr)
 }
 
 func (s *Service) seatStatus(who Who, r *slp.Request) (status slp.Status, err error) {

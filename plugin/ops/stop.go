@@ -2,6 +2,7 @@ package ops
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"maestro/runtime/slp"
@@ -39,6 +40,11 @@ func (s *Service) Stop(who Who, r *slp.Request) (result slp.TeamResult, err erro
 			}
 			g := t.Clone()
 			g.Stop = stop
+			for _, n := range t.Notices {
+				if n.Kind == slp.News && n.To == slp.Supervisor && n.Typed == 0 && !slices.Contains(g.Stop.Unread, n.Item.String()) {
+					g.Stop.Unread = append(g.Stop.Unread, n.Item.String())
+				}
+			}
 			return t.save(g)
 		})
 	}

@@ -61,7 +61,7 @@ func stoppedView(g *slp.Generation, brief bool) slp.TeamView {
 	view := generationView(g, brief)
 	view.State, view.WorkCounts, view.AbandonedWorkCount = slp.Stopped, g.Stop.Counts, g.Stop.Counts.Unfinished()
 	view.StoppedAt, view.StoppedBy, view.StopReason = g.Stop.EndedAt, slp.Optional(g.Stop.By), slp.Optional(shown(g.Stop.Reason, brief))
-	view.Emergency, view.KeptWork = g.Stop.Emergency, g.Stop.Kept
+	view.Emergency, view.KeptWork, view.UnreadNotes = g.Stop.Emergency, g.Stop.Kept, g.Stop.Unread
 	return view
 }
 

@@ -173,10 +173,12 @@ func (t *terminal) ends() {
 const patience = 30 * time.Second
 
 func soon(holds func() bool) bool {
-	for deadline := time.Now().Add(patience); !holds() && time.Now().Before(deadline); {
-		time.Sleep(10 * time.Millisecond)
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		if holds() {
+			return true
+		}
 	}
-	return holds()
+	return false
 }
 
 func must(t *testing.T, err error) {

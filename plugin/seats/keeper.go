@@ -18,6 +18,7 @@ import (
 type Herdr interface {
 	Foreground(pane string) ([]int, error)
 	ShellInFront(pane string) (bool, error)
+	JobInFront(pane string) (bool, error)
 	Screen(pane string, ansi bool) (string, error)
 	CreateWorkspace(label, cwd string, env map[string]string) (herdr.Pane, error)
 	CreateTab(workspace, label, cwd string, env map[string]string) (herdr.Pane, error)
@@ -55,6 +56,8 @@ type Keeper struct {
 	changedAt time.Time
 	again     time.Time
 	shown     surfaces
+	// deserted holds the terminal in which each seat's harness has last quit.
+	deserted map[slp.Actor]string
 
 	// typing orders the launcher's line and the launcher's claim, and guards launches.
 	typing   sync.Mutex
@@ -75,7 +78,8 @@ type launch struct {
 	moved   string
 	movedAt time.Time
 	namedAt time.Time
-	display string
+	// display and alerted are what the sidebar and the seat above were last told.
+	display, alerted string
 	// seenAt is when it was last known to live, and missedAt when it was first missed.
 	seenAt, missedAt time.Time
 }

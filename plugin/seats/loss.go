@@ -33,6 +33,7 @@ func (k *Keeper) check(seat *slp.Seat, hints Hints) error {
 	pane, found := k.Layout.Locate(k.Team.View().Generation, seat)
 	switch {
 	case seat.State == slp.Gone:
+		k.desert(seat)
 		return k.follow(seat, pane)
 	case seat.TerminalID == "":
 		return nil
@@ -70,7 +71,31 @@ func (k *Keeper) check(seat *slp.Seat, hints Hints) error {
 	if found || slices.Contains(hints.Exited, seat.PaneID) {
 		how = slp.PaneExited
 	}
+	k.desert(seat)
 	return k.lose(seat, pane.ID, how, l.seenAt)
+}
+
+func (k *Keeper) desert(seat *slp.Seat) {
+	if k.deserted == nil {
+		k.deserted = map[slp.Actor]string{}
+	}
+	k.deserted[seat.Name] = seat.TerminalID
+}
+
+// spare takes the mark off a pane whose harness has quit, if a person has since started
+// something in its shell. From then on it is that person's pane.
+func (k *Keeper) spare(pane herdr.Pane) (spared bool, err error) {
+	for seat, terminal := range k.deserted {
+		if terminal == pane.TerminalID {
+			if spared, err = k.Herdr.JobInFront(pane.ID); spared {
+				return true, k.changed(k.Herdr.RenamePane(pane.ID, "was "+string(seat)))
+			}
+		}
+	}
+	if herdr.Refused(err) {
+		return false, nil
+	}
+	return false, err
 }
 
 // follow rebinds a seat to where its pane now is, if it is anywhere.
@@ -130,15 +155,21 @@ func (k *Keeper) fail(seat *slp.Seat, pane, trouble string) error {
 
 // alert tells the seat above of a launch's trouble, unless team start is there to say it.
 func (k *Keeper) alert(seat *slp.Seat, what string) error {
-	if seat.Name == slp.Runtime || seat.Name.Role() != slp.RolePeer && seat.Launches == 1 {
+	// The step that follows may fail, and then each pass comes here again.
+	l := k.launch(seat)
+	if seat.Name == slp.Runtime || seat.Name.Role() != slp.RolePeer && seat.Launches == 1 || l.alerted == what {
 		return nil
 	}
-	return k.Team.Change(func(_ *store.Records, view *slp.Team) (*slp.Change, error) {
+	err := k.Team.Change(func(_ *store.Records, view *slp.Team) (*slp.Change, error) {
 		change, to := view.Change(k.Now()), seat.Name.Above()
 		change.Drop(func(n *slp.Notice) bool { return n.Kind == slp.Absent && n.About == seat.Name && n.To == to })
 		change.Alert(slp.Notice{Kind: slp.Absent, To: to, About: seat.Name}, slp.Summary(what))
 		return change, nil
 	})
+	if err == nil {
+		l.alerted = what
+	}
+	return err
 }
 
 // called reports whether a teammate has sent a gone seat a notice since it was last seen.

@@ -101,7 +101,11 @@ func (k *Keeper) closeStale() (err error) {
 	}
 	for _, pane := range k.Layout.stale(g) {
 		k.callAgain(0)
-		err = cmp.Or(err, k.changed(closePane(k.Herdr, pane.ID)))
+		spared, failed := k.spare(pane)
+		if !spared && failed == nil {
+			failed = k.changed(closePane(k.Herdr, pane.ID))
+		}
+		err = cmp.Or(err, failed)
 	}
 	return err
 }

@@ -59,6 +59,9 @@ func (k *Keeper) closeAll() error {
 	if err := k.followWorkspace(); err != nil {
 		return err
 	}
+	if err := k.spareAll(); err != nil {
+		return err
+	}
 	g := k.Team.View().Generation
 	order := slices.Concat(g.Seats[2:], []slp.Seat{*g.Seat(slp.Lead), g.RuntimePane, *g.Seat(slp.Supervisor)})
 	ours := k.Layout.stale(g)
@@ -94,6 +97,26 @@ func (k *Keeper) closeAll() error {
 		return fmt.Errorf("its pane %s is still there", left[0].ID)
 	}
 	return nil
+}
+
+// spareAll makes strangers of the gone seats' panes that a person is using.
+func (k *Keeper) spareAll() error {
+	g := k.Team.View().Generation
+	for _, seat := range g.Seats {
+		pane, found := k.Layout.Locate(g, &seat)
+		if !found || seat.State != slp.Gone && (seat.PID == 0 || k.Alive(seat.PID)) {
+			continue
+		}
+		k.desert(&seat)
+		spared, err := k.spare(pane)
+		if spared && err == nil {
+			err = k.follow(&seat, herdr.Pane{})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return k.refresh(k.Layout.At)
 }
 
 // strangers returns the panes that a person has opened in the team's workspace.

@@ -117,7 +117,7 @@ func (f *fixture) peer(name string) Tree {
 func (f *fixture) work(tree Tree, script string) slp.Snapshot {
 	f.Helper()
 	f.sh(tree.Dir, script)
-	snapshot, err := tree.Snapshot()
+	snapshot, err := tree.Snapshot("")
 	f.ok(err)
 	return snapshot
 }

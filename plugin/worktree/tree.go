@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -109,9 +110,10 @@ func (t Tree) renew(project checkout, h history, keep bool) (err error) {
 	return err
 }
 
-// Snapshot records the worktree as it stands, new files included.
-func (t Tree) Snapshot() (slp.Snapshot, error) {
-	snapshot, err := t.snapshot()
+// Snapshot records the worktree as it stands, new files included. Its changes count from the
+// earlier snapshot since, or if that is empty from where the last one's did.
+func (t Tree) Snapshot(since string) (slp.Snapshot, error) {
+	snapshot, err := t.snapshot(since)
 	if err != nil {
 		return slp.Snapshot{}, slp.Errorf(slp.WorktreeFailed, "cannot record the worktree %s: %v", t.Dir, err).
 			Hintf("mend that and return again, or tell the Lead in a note with --blocked")
@@ -119,7 +121,7 @@ func (t Tree) Snapshot() (slp.Snapshot, error) {
 	return snapshot, nil
 }
 
-func (t Tree) snapshot() (slp.Snapshot, error) {
+func (t Tree) snapshot(since string) (slp.Snapshot, error) {
 	h, err := t.history()
 	if err != nil {
 		return slp.Snapshot{}, err
@@ -133,6 +135,7 @@ func (t Tree) snapshot() (slp.Snapshot, error) {
 	}
 	defer s.close()
 	t.settle(s)
+	h.base = cmp.Or(since, h.base)
 	h, nested, err := t.save(s, h)
 	if err != nil {
 		return slp.Snapshot{}, err

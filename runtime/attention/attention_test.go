@@ -314,3 +314,30 @@ func TestAPromptThatHerdrKeepsRefusingNeedsTheHuman(t *testing.T) {
 	}
 	n.wantNeeds("peer-api w2 cannot be told about w2: Herdr refuses the prompt")
 }
+
+func TestABackgroundLoopOfCommandsHidesNoSilence(t *testing.T) {
+	n := newNight(t)
+	n.write(2, peer, slp.ActTake, "")
+	for range 10 {
+		sight := n.sights.Seats[peer]
+		sight.HeardAt = n.now
+		n.sights.Seats[peer] = sight
+		n.pass(20 * time.Second)
+	}
+	if !slices.Equal(n.flagged, []slp.Flag{slp.StallSilence}) {
+		t.Errorf("flagged %v", n.flagged)
+	}
+}
+
+func TestAnOldNudgeStandsAtTheFootOfNoCommand(t *testing.T) {
+	n := newNight(t)
+	n.write(2, slp.Lead, slp.ActAccept, slp.Cancelled)
+	n.pass(130 * time.Second)
+	n.add(slp.Lead, peer)
+	n.pass(time.Second)
+	n.write(3, slp.Lead, slp.ActAccept, slp.Cancelled)
+	n.pass(time.Second)
+	if waiting := n.team.Waiting(slp.Lead); len(n.flagged) != 1 || len(waiting) > 0 {
+		t.Errorf("flagged %v, and the Lead is shown %q", n.flagged, waiting)
+	}
+}

@@ -54,7 +54,7 @@ func (p *Plan) passed(deadline time.Time) bool {
 
 // overtaken reports whether what the panes show has made a notice pointless.
 func (p *Plan) overtaken(n *slp.Notice) bool {
-	workedSince := func(seat slp.Actor, t slp.Time) bool { return p.sights.Seats[seat].WorkedAt.After(t.Time) }
+	workedSince := func(seat slp.Actor, t slp.Time) bool { return p.sights.Seats[seat].StirredAt().After(t.Time) }
 	switch {
 	case n.Typed > 0 && !n.Pressing() && workedSince(n.To, n.TypedAt):
 		return true // it has arrived, and asks for nothing

@@ -33,8 +33,9 @@ type Look struct {
 type Sight struct {
 	Look
 	Since time.Time
-	// WorkedAt is when the seat was last seen working, or ran a command.
-	WorkedAt time.Time
+	// WorkedAt is when the seat was last seen working, and HeardAt when it last ran a command.
+	// A command restarts no timer, since a forgotten background loop may be what runs it.
+	WorkedAt, HeardAt time.Time
 	// Lines are the last on the screen, while the seat needs the human.
 	Lines []string
 }
@@ -50,6 +51,9 @@ func (s Sight) Then(look Look, now time.Time) Sight {
 	s.Look = look
 	return s
 }
+
+// StirredAt returns the last sign that the seat has had a turn.
+func (s Sight) StirredAt() time.Time { return latest(s.WorkedAt, s.HeardAt) }
 
 // Obstacle says why a notice must wait, or is empty.
 func (l Look) Obstacle() string {

@@ -83,6 +83,7 @@ func (p *Page) reportItem(record slp.ItemRecord) {
 			p.block("Risk", string(e.Risk))
 			if e.Snapshot != nil {
 				p.block("Changed", strings.Join(e.Changed, "\n"))
+				p.Printf("\nSnapshot: `%s`\n", e.Commit)
 			}
 		case *slp.AcceptanceView:
 			p.Printf("\n%s, `%s` **%s** it, after %s.\n", stamp(e.CreatedAt), e.Actor, e.Outcome, between(w.CreatedAt, e.CreatedAt))

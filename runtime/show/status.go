@@ -17,6 +17,10 @@ const statusBudget = 1600
 func (p *Page) status(status slp.Status, all bool) {
 	if status.Role == nil {
 		p.hub(status.Teams)
+		for _, d := range status.Decisions {
+			p.Printf("\n")
+			p.decision(d)
+		}
 		return
 	}
 	if all {
@@ -131,6 +135,9 @@ func (p *Page) Team(team slp.TeamView) {
 			how = fmt.Sprintf(", in an emergency, with %d abandoned", team.AbandonedWorkCount)
 		}
 		row("stopped", "%s by %s%s: %s", stamp(team.StoppedAt), team.StoppedBy, how, cmp.Or(team.StopReason, "all work was DONE"))
+		for _, id := range team.UnreadNotes {
+			row("unread", "the Hub's last word on %s:%s never reached the team", team.TeamID, id)
+		}
 		for _, kept := range team.KeptWork {
 			row("worktree", "%s", kept)
 		}

@@ -69,6 +69,8 @@ type Stop struct {
 	Counts    Counts `json:"counts"`
 	// Kept says where each removed worktree's last snapshot is.
 	Kept []string `json:"kept,omitempty"`
+	// Unread holds the items on which the Hub's word had yet to reach the Team Supervisor.
+	Unread []string `json:"unread,omitempty"`
 	// Untold is set until the Hub's notice of the stop has gone out.
 	Untold bool `json:"untold,omitempty"`
 }

@@ -28,6 +28,10 @@ type Item struct {
 	// Profile and Worktree are the wish for a Peer.
 	Profile  string `json:"profile,omitempty"`
 	Worktree string `json:"worktree,omitempty"`
+	// Snapshot is the commit of the latest return from a worktree. Since, if set, is that of a
+	// finished item which shared the worktree, and whose changes this one's returns leave out.
+	Snapshot string `json:"snapshot,omitempty"`
+	Since    string `json:"since,omitempty"`
 
 	State    State `json:"state"`
 	Revision int   `json:"revision,omitempty"`
@@ -173,6 +177,9 @@ func (i *Item) apply(e Entry) (answered []Actor) {
 		i.State, i.Granted = Active, false
 	case e.Act == ActReturn:
 		i.State, i.Moved, i.Revision = Returned, e.ID, i.Revision+1
+		if e.Snapshot != nil {
+			i.Snapshot = e.Snapshot.Commit
+		}
 	case e.Act == ActAccept:
 		i.State, i.Outcome, i.Granted = Done, e.Flag, false
 	case e.Flag == Rework:

@@ -67,10 +67,11 @@ func (t *Team) Dormant(n *Notice) bool {
 	return item != nil && (n.Kind == Owed && item.AskedBy(n.To) || n.Kind == Nudge && !t.ShouldWork(item))
 }
 
-// Waiting returns the lines that have not yet been typed to the seat.
+// Waiting returns the lines that have not yet been typed to the seat, less those that are only
+// meant for a seat at rest.
 func (t *Team) Waiting(seat Actor) (lines []string) {
 	for _, n := range t.Notices {
-		if n.To == seat && n.Typed == 0 && n.Kind != Challenge && n.Kind != AfterDialog && !t.Dormant(n) {
+		if n.To == seat && n.Typed == 0 && n.Kind != Challenge && n.Kind != AfterDialog && n.Kind != Nudge && !t.Dormant(n) {
 			lines = append(lines, n.Line)
 		}
 	}

@@ -31,6 +31,7 @@ type TeamView struct {
 	StopReason         Optional   `json:"stopReason"`
 	Emergency          bool       `json:"emergency"`
 	KeptWork           []string   `json:"keptWork,omitempty"`
+	UnreadNotes        []string   `json:"unreadNotes,omitempty"`
 }
 
 // RoleView shows a seat.

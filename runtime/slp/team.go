@@ -117,6 +117,9 @@ func (c *Change) Add(wish Item, e Entry) *Item {
 	c.LastWork++
 	c.Card = cmp.Or(c.Card, c.LastWork)
 	wish.ID, wish.Generation, wish.Summary = c.LastWork, c.Number, Shorten(e.Body, SummaryLength)
+	if earlier := c.Unfinished(wish.AssignedTo); earlier != nil {
+		wish.Since = earlier.Since
+	}
 	e.Act = ActAdd
 	return c.Record(&wish, e)
 }
@@ -133,6 +136,9 @@ func (c *Change) Record(item *Item, e Entry) *Item {
 	answered := item.apply(e)
 	c.Counts.add(item.State, +1)
 	c.keep(item)
+	if e.Act == ActAccept && item.Snapshot != "" {
+		c.settle(item)
+	}
 	if e.Actor != Runtime {
 		c.Acted(e.Actor, LastAct{Act: e.Act})
 		c.Drop(func(n *Notice) bool {
@@ -142,6 +148,20 @@ func (c *Change) Record(item *Item, e Entry) *Item {
 		c.announce(e, item, answered)
 	}
 	return item
+}
+
+// settle has a Peer's queued items go on from a finished one, so that applying them neither
+// brings cancelled work nor undoes the Lead's edits to accepted work. A return that still waits
+// for review may be part of that snapshot, and must stay whole.
+func (c *Change) settle(done *Item) {
+	queued := slices.DeleteFunc(slices.Clone(c.Items), func(i *Item) bool { return i.AssignedTo != done.AssignedTo || i.State == Done })
+	if !slices.ContainsFunc(queued, func(i *Item) bool { return i.Revision > 0 }) {
+		for _, item := range queued {
+			item = c.edit(item)
+			item.Since = done.Snapshot
+			c.keep(item)
+		}
+	}
 }
 
 // Decide appends a decision of the team's own, and gives it its id.

@@ -1,11 +1,14 @@
 package e2e
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"maestro/plugin/herdr"
 	"maestro/plugin/herdr/herdrtest"
@@ -72,6 +75,42 @@ func TestADeadHolderIsReportedOnceAndANoteBringsItBack(t *testing.T) {
 	}
 	if panes := faultPanes(w); len(panes) != 4 {
 		t.Errorf("want three seats and the runtime pane, got %+v", panes)
+	}
+}
+
+func TestAPersonsJobInADesertedPaneOutlivesAReopeningAndAStop(t *testing.T) {
+	w, lead, peer := faultTeam(t, rig.Options{})
+	peer.Must("work", "take", "w2")
+	var jobs []string
+	takeOver := func() {
+		w.Check(syscall.Kill(peer.Launch.PID, syscall.SIGKILL))
+		faultState(w, "peer-api", "gone")
+		job := fmt.Sprint("sleep 77", len(jobs))
+		jobs = append(jobs, job)
+		peer.Type(job + "\n") // the killed harness has left the terminal raw
+		w.Wait(job, func() bool { return slices.Contains(slices.Collect(maps.Values(w.Processes())), job) })
+	}
+	takeOver()
+	lead.Must("work", "note", "w2", "go on")
+	peer = faultReturned(t, w, peer)
+	peer.WaitPrompt("go on")
+	peer.Must("status", "w2")
+	takeOver()
+	w.Hub.Must("team", "stop", "shop", "--emergency", "--reason", "enough")
+	running := slices.Collect(maps.Values(w.Processes()))
+	if panes := faultPanes(w); len(panes) != 2 || !slices.Contains(running, jobs[0]) || !slices.Contains(running, jobs[1]) {
+		t.Errorf("left the panes %+v and the processes %q", panes, running)
+	}
+}
+
+func TestATrustDialogIsSparedEvenWithNoCheckOfTheBox(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{Untrusted: true, Harnesses: []string{"codex"}, Config: "check_input_box: false\nredeliver_after: 10ms\n"})
+	if refusal := w.Hub.Refused("SEAT_NOT_READY", "team", "start", w.Project, "Fix the till"); !strings.Contains(refusal.Message, "dialog") {
+		t.Errorf("got %+v", refusal)
+	}
+	if w.Hub.Must("slp", "restore"); faultCalls(w, "agent.prompt") > 0 {
+		t.Error("a prompt went to the dialog")
 	}
 }
 
@@ -142,6 +181,13 @@ func TestAStrangerWhoInheritsTheIdsIsLeftAlone(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{})
 	team := w.Start("Fix the till").Team
+	// The team is kept from opening again, or it might take the ids itself.
+	w.StandIn.Intercept(func(method string, params map[string]any) (fault herdrtest.Fault) {
+		if label, _ := params["label"].(string); method == "workspace.create" && strings.Contains(label, "#") {
+			fault.Code = "timeout"
+		}
+		return fault
+	})
 	w.Check(w.Client.Call("workspace.close", map[string]string{"workspace_id": team.WorkspaceID}, nil))
 	w.Server.Down()
 	w.Check(w.Server.Up())
@@ -220,12 +266,16 @@ func TestAnEmergencyStopNeedsNoHerdrAndNoProject(t *testing.T) {
 func TestAStopRacingALaunchLeavesNothing(t *testing.T) {
 	w, lead, _ := faultTeam(t, rig.Options{})
 	creating, release := make(chan struct{}), make(chan struct{})
-	w.StandIn.Intercept(func(method string, _ map[string]any) herdrtest.Fault {
-		if method == "tab.create" {
-			close(creating)
-			<-release
+	tell := sync.OnceFunc(func() { close(creating) })
+	w.StandIn.Intercept(func(method string, _ map[string]any) (fault herdrtest.Fault) {
+		if began := time.Now(); method == "tab.create" {
+			tell()
+			// A call that its caller has given up on would leave a pane that nobody waits for.
+			if <-release; time.Since(began) > 4*time.Second {
+				fault.Code = "timeout"
+			}
 		}
-		return herdrtest.Fault{}
+		return fault
 	})
 	lead.Must("work", "add", "Too late", "--to", "late") // it returns, though the launch hangs
 	<-creating

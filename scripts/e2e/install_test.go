@@ -3,6 +3,7 @@ package e2e
 import (
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -10,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/creack/pty"
 
 	"maestro/scripts/rig"
 )
@@ -83,7 +86,19 @@ func TestUninstallLeavesTheHomeAsItWas(t *testing.T) {
 	w.Check(os.Remove(unpacked))
 	user.Must("install")
 	user.Must("doctor")
+	board := user.Command("board")
+	terminal, err := pty.StartWithSize(board, &pty.Winsize{Rows: 24, Cols: 100})
+	w.Check(err)
+	defer func() { _ = board.Process.Kill(); _ = board.Wait(); terminal.Close() }()
+	shown, err := os.Create(filepath.Join(w.Dir, "board"))
+	w.Check(err)
+	go func() { _, _ = io.Copy(shown, terminal); shown.Close() }()
+	boardShows := func(word string) {
+		w.Wait("the board to show "+word, func() bool { return strings.Contains(w.Read(shown.Name()), word) })
+	}
+	boardShows("running")
 	user.Must("uninstall")
+	boardShows("installed")
 	installLeftOnlyRecords(t, w, before)
 }
 

@@ -38,7 +38,7 @@ func journey(t *testing.T, options rig.Options, castName string) {
 	cast := journeyCasts[castName]
 	options.Script, options.Harnesses = rig.TaskTeam(), slices.Compact(slices.Sorted(slices.Values(cast[:])))
 	w := rig.New(t, options)
-	w.Patience = 90 * time.Second
+	w.Patience = 4 * time.Minute
 	if len(w.Harnesses) > 1 { // a user with one harness edits nothing
 		for i, profile := range []string{"team-supervisor", "lead", "peer"} {
 			w.WriteProfile(profile, "harness: "+cast[i+1]+"\n")

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"regexp"
@@ -157,15 +158,15 @@ func opsLimits(t *testing.T, w *rig.World) {
 }
 
 func opsCompletionAndColour(t *testing.T, w *rig.World, peer rig.Caller) {
-	for want, got := range map[string]string{
-		"shop\n:4\n":      w.Hub.In(w.Home).Must("__complete", "report", ""),
-		"shop:w1\tACTIVE": w.Hub.Must("__complete", "work", "note", ""),
-		"w2\tDONE":        peer.Must("__complete", "status", ""),
-	} {
-		if !strings.HasPrefix(opsInert(t, "completion", got), want) {
-			t.Errorf("completion gives %q, want %q", got, want)
-		}
+	// A Tab gives nothing rather than wait for a busy machine.
+	completes := func(who rig.Caller, want string, line ...string) {
+		w.Wait(fmt.Sprintf("%q to complete to %q", line, want), func() bool {
+			return strings.HasPrefix(opsInert(t, "completion", who.Must(slices.Concat([]string{"__complete"}, line, []string{""})...)), want)
+		})
 	}
+	completes(w.Hub.In(w.Home), "shop\n:4\n", "report")
+	completes(w.Hub, "shop:w1\tACTIVE", "work", "note")
+	completes(peer, "w2\tDONE", "status")
 	for variable, want := range map[string]bool{"NO_COLOR": true, "NO_COLOR=1": false} {
 		cmd := w.Hub.With(variable).Command("status")
 		terminal, err := pty.Start(cmd)

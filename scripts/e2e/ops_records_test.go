@@ -129,13 +129,19 @@ func TestOpsReportCountsTokens(t *testing.T) {
 	w.Start("Fix the till")
 	w.Seat("lead").Must("work", "add", "Count the coins", "--to", "api")
 	w.Seat("peer-api").WaitPrompt("w2 OPEN")
-	for seat, id := range map[string]string{"lead": "w1", "peer-api": "w2"} {
+	// The Lead goes first, or it would be told of the Peer's pane amid its orders.
+	for i, seat := range []string{"lead", "peer-api"} {
 		agent := w.Seat(seat)
-		agent.Do("maestro work take " + id)
+		if seat == "lead" {
+			agent.WaitPrompt("w1 OPEN")
+		}
+		agent.Do(fmt.Sprint("maestro work take w", i+1))
+		agent.WaitScreen("Obeyed")
 		agent.WaitStatus("idle")
 		agent.Submit("/clear")
 		w.Wait(seat+" to be cleared", func() bool { return !strings.Contains(agent.Screen(), "work take") })
 		agent.Do("maestro status")
+		agent.WaitScreen("Obeyed")
 		agent.WaitStatus("idle")
 		w.Check(w.Client.ClosePane(agent.ID))
 	}

@@ -86,7 +86,7 @@ func TestHarnessOddFolderAndWords(t *testing.T) {
 // Neither harness quits on a model that does not exist. It shows the error and rests.
 func TestHarnessBadModel(t *testing.T) {
 	t.Parallel()
-	realOnBoth(t, rig.Options{Config: realQuiet + "ready_timeout: 15s\n"}, func(t *testing.T, w *rig.World, harness string) {
+	realOnBoth(t, rig.Options{Config: realQuiet + "ready_timeout: 8s\n"}, func(t *testing.T, w *rig.World, harness string) {
 		var served atomic.Bool
 		w.Use(func(r *model.Request) model.Reply {
 			if r.Model == "no-such-model" && !served.Load() {
@@ -96,8 +96,10 @@ func TestHarnessBadModel(t *testing.T) {
 		})
 		w.WriteProfile("lead", "harness: "+harness+"\nmodel: no-such-model\n")
 		shown := realPick(harness, "no-such-model", "404")
-		realNotReady(t, w, shown)
+		w.Hub.Refused("SEAT_NOT_READY", "team", "start", w.Project, "Fix the till") // either seat may be the late one
+		w.Seat("team-supervisor")
 		pane := realNeedsHuman(w, "lead", shown)
+		realNotReady(t, w, shown)
 		served.Store(true)
 		pane.Submit("Try again")
 		realGoesOn(w)

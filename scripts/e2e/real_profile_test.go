@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 	"syscall"
@@ -156,11 +155,11 @@ func realCheckTokens(w *rig.World) {
 		}
 	}
 	for _, seat := range []string{"team-supervisor", "lead", "peer-late"} {
-		want := w.Model.Usage(rig.Team, seat)
-		if w.Status(rig.Team).Seat(seat).Harness == "codex" { // its wire counts them as plain input
-			want.Input, want.CacheWrite = want.Input+want.CacheWrite, 0
-		}
-		w.Wait(fmt.Sprintf("the report to give %s %+v", seat, want), func() bool {
+		w.Wait("the report to give what the model has counted for "+seat, func() bool {
+			want := w.Model.Usage(rig.Team, seat)
+			if w.Status(rig.Team).Seat(seat).Harness == "codex" { // its wire counts them as plain input
+				want.Input, want.CacheWrite = want.Input+want.CacheWrite, 0
+			}
 			w.Check(json.Unmarshal(w.Hub.JSON("report", rig.Team).Raw, &report))
 			for _, role := range report.Team.Roles {
 				if role.Name == seat && role.Tokens == want && want.Total() > 0 {

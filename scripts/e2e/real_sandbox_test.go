@@ -115,6 +115,7 @@ func realLosePlugin(t *testing.T, w *rig.World, seat rig.Agent) {
 		t.Errorf("with no plugin process, a seat gets %+v", got)
 	}
 	w.Check(lock.Unlock())
+	w.Hub.Must("slp", "restore") // it returns once the seats' channels are served
 	realDo(w, seat, "maestro status")
 }
 

@@ -58,7 +58,6 @@ func harnessContract(t *testing.T, options rig.Options) {
 			t.Run(name+"/"+title, func(t *testing.T) {
 				t.Parallel()
 				w := rig.New(t, options)
-				w.Patience /= 2
 				check(subject{t, w, name})
 			})
 		}

@@ -125,7 +125,7 @@ func (w *World) Close() {
 
 // endProcesses goes on looking, since a hook that outlives Herdr may yet start a plugin process.
 func (w *World) endProcesses(signal syscall.Signal) bool {
-	return within(15*time.Second, func() bool {
+	return within(time.Minute, func() bool {
 		left := w.Processes()
 		for pid := range left {
 			_ = syscall.Kill(pid, signal)

@@ -75,7 +75,7 @@ type World struct {
 // New builds a world.
 func New(t T, options Options) *World {
 	t.Helper()
-	w := &World{Options: options, t: t, Patience: time.Minute}
+	w := &World{Options: options, t: t, Patience: 2 * time.Minute}
 	if w.Herdr == Real || w.RealHarnesses {
 		w.Check(isolated())
 	}

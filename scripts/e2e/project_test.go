@@ -1,0 +1,70 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"maestro/scripts/rig"
+)
+
+func TestAQueuedItemLeavesOutWhatHasBeenReviewed(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{})
+	w.Start("Fix the till")
+	lead := w.Seat("lead")
+	for range 3 {
+		lead.Must("work", "add", "Count", "--to", "api", "--worktree")
+	}
+	peer := w.Seat("peer-api")
+	do := func(id, file string) (apply string) {
+		installSh(w, peer.Caller, "maestro work take "+id+" && echo text >"+file+" && maestro work return "+id+" done")
+		returned := lead.JSON("status", id).Returns[0]
+		if strings.Join(returned.Changed, " ") != file {
+			t.Errorf("%s has changed %q", id, returned.Changed)
+		}
+		return returned.ApplyCommand
+	}
+	installSh(w, lead.Caller, do("w2", "first")+" && mv first renamed && maestro work accept w2")
+	do("w3", "unwanted")
+	lead.Must("work", "accept", "w3", "--outcome", "cancelled")
+	if got := installSh(w, lead.Caller, do("w4", "last")+" >/dev/null && git status --short"); got != "?? last\n?? renamed\n" {
+		t.Errorf("the project has:\n%s", got)
+	}
+}
+
+func TestAStartShowsNothingInGitAndLosesNoText(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{})
+	project := w.Hub.In(w.Project)
+	installSh(w, project, `printf '*\n!*/\n!*.md\n' >.gitignore && mkdir .maestro && echo mine >.maestro/SLP.md`)
+	for range 2 {
+		w.Start("Fix the till")
+		w.Hub.Must("team", "stop", "shop", "--emergency", "--reason", "enough")
+	}
+	if got := installSh(w, project, "git status --short -uall; cat .maestro/SLP.md.*"); got != "mine\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAMovedProjectKeepsItsTeamAndRecords(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{})
+	w.Start("Fix the till")
+	w.Seat("lead").Must("decide", "Count by weight", "--why", "quicker")
+	w.Hub.Must("team", "stop", "shop", "--emergency", "--reason", "moving")
+	moved := filepath.Join(w.Home, "store")
+	w.Check(os.Rename(w.Project, moved))
+	w.Project = moved
+	w.Trust(moved)
+	if started := w.Start("Go on"); started.Team.TeamID != "shop" || started.Team.Generation != 2 || started.Work.ID != "w2" {
+		t.Errorf("got %s", started.Raw)
+	}
+	if report := w.Hub.Must("report", "shop", "--generation", "1"); !strings.Contains(report, "Count by weight") {
+		t.Errorf("the report is:\n%s", report)
+	}
+	if other := w.Hub.JSON("team", "start", w.NewProject("shop"), "Another").Team; other.TeamID != "shop-2" {
+		t.Errorf("a new project at the old path is %s", other.TeamID)
+	}
+}
