@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -81,14 +79,15 @@ func TestADeadHolderIsReportedOnceAndANoteBringsItBack(t *testing.T) {
 func TestAPersonsJobInADesertedPaneOutlivesAReopeningAndAStop(t *testing.T) {
 	w, lead, peer := faultTeam(t, rig.Options{})
 	peer.Must("work", "take", "w2")
-	var jobs []string
+	busy := func(pane string) bool {
+		job, _ := w.Client.JobInFront(pane)
+		return job
+	}
 	takeOver := func() {
 		w.Check(syscall.Kill(peer.Launch.PID, syscall.SIGKILL))
 		faultState(w, "peer-api", "gone")
-		job := fmt.Sprint("sleep 77", len(jobs))
-		jobs = append(jobs, job)
-		peer.Type(job + "\n") // the killed harness has left the terminal raw
-		w.Wait(job, func() bool { return slices.Contains(slices.Collect(maps.Values(w.Processes())), job) })
+		peer.Type("sleep 777\n") // the killed harness has left the terminal raw
+		w.Wait("the person's job", func() bool { return busy(peer.ID) })
 	}
 	takeOver()
 	lead.Must("work", "note", "w2", "go on")
@@ -97,9 +96,8 @@ func TestAPersonsJobInADesertedPaneOutlivesAReopeningAndAStop(t *testing.T) {
 	peer.Must("status", "w2")
 	takeOver()
 	w.Hub.Must("team", "stop", "shop", "--emergency", "--reason", "enough")
-	running := slices.Collect(maps.Values(w.Processes()))
-	if panes := faultPanes(w); len(panes) != 2 || !slices.Contains(running, jobs[0]) || !slices.Contains(running, jobs[1]) {
-		t.Errorf("left the panes %+v and the processes %q", panes, running)
+	if panes := faultPanes(w); len(panes) != 2 || !busy(panes[0].ID) || !busy(panes[1].ID) {
+		t.Errorf("want both jobs alive, got %+v", panes)
 	}
 }
 
