@@ -94,13 +94,6 @@ func (l *loop) target(seat *slp.Seat, sight attention.Sight) courier.Target {
 	}
 }
 
-// hubTarget finds the Hub Supervisor's agent.
-func (l *loop) hubTarget() (target courier.Target, found bool, err error) {
-	view := l.team.View()
-	pane, found, err := courier.FindHub(l.session.herdr, view.HubTarget)
-	return courier.Target{Herdr: l.session.herdr, PaneID: pane.ID, TerminalID: pane.TerminalID, CheckBox: view.Config.CheckInputBox}, found, err
-}
-
 // readLines keeps, in memory, the last lines of each pane that needs the human.
 func (l *loop) readLines(needs []slp.Need) {
 	due := l.now().Sub(l.readAt) >= waitingPoll

@@ -122,8 +122,7 @@ func telling(text string) []string {
 	var lines []string
 	screen := strings.Split(inert(text), "\n")
 	for _, line := range screen[:inputBox(screen)] {
-		drawn := !strings.ContainsFunc(line, func(r rune) bool { return !unicode.In(r, unicode.White_Space, unicode.So) })
-		if hint := strings.HasPrefix(line, strings.Repeat(" ", 32)); !drawn && !hint && !isRule(line) {
+		if hint := strings.HasPrefix(line, strings.Repeat(" ", 32)); slp.Says(line) && !hint {
 			lines = append(lines, strings.TrimRightFunc(line, unicode.IsSpace))
 		}
 	}
@@ -139,16 +138,13 @@ func inputBox(screen []string) int {
 			continue
 		}
 		numbered := strings.HasPrefix(strings.TrimLeft(text, " 0123456789"), ". ")
-		if ruled := i > 0 && isRule(screen[i-1]); !numbered && (ruled || strings.HasPrefix(line, "›")) {
+		if ruled := i > 0 && strings.HasPrefix(screen[i-1], "──"); !numbered && (ruled || strings.HasPrefix(line, "›")) {
 			return i
 		}
 		break
 	}
 	return len(screen)
 }
-
-// isRule is also true of a rule with a title in it.
-func isRule(line string) bool { return strings.HasPrefix(line, "──") }
 
 // inert is slp.Inert for a grid of cells, where a tab has no width of its own.
 func inert(text string) string { return strings.ReplaceAll(slp.Inert(text), "\t", "    ") }

@@ -105,11 +105,16 @@ func ShellQuote(s string) string {
 	return "'" + strings.NewReplacer(`'`, `'\''`, `\`, `'\\'`).Replace(s) + "'"
 }
 
-// LastLines returns the last n lines of a screen that hold more than a frame, made inert.
+// Says reports whether a line of a screen holds more than blanks, drawings or a rule with a title.
+func Says(line string) bool {
+	return !strings.HasPrefix(line, "──") && strings.ContainsFunc(line, func(r rune) bool { return !isBlank(r) && !unicode.Is(unicode.So, r) })
+}
+
+// LastLines returns the last n lines of a screen that say something, made inert.
 func LastLines(screen string, n int) (lines []string) {
 	for line := range strings.Lines(screen) {
 		text := strings.TrimLeft(line, " ")
-		if !strings.HasPrefix(text, "──") && strings.ContainsFunc(text, func(r rune) bool { return !isBlank(r) && !unicode.Is(unicode.So, r) }) {
+		if Says(text) {
 			lines = append(lines, line[:min(len(line)-len(text), 8)]+Shorten(text, 200))
 		}
 	}

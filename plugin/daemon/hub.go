@@ -1,0 +1,67 @@
+package daemon
+
+import (
+	"path/filepath"
+	"slices"
+	"time"
+
+	"maestro/plugin/courier"
+	"maestro/plugin/herdr"
+	"maestro/runtime/slp"
+)
+
+// This file finds the Hub Supervisor's agent, which Maestro does not launch.
+
+// callerAgent returns the agent that is calling, if one is.
+func (e *engine) callerAgent(c slp.Caller, socket string) slp.HubTarget {
+	if c.PaneID == "" || c.Socket != socket {
+		return slp.HubTarget{}
+	}
+	s := e.session(socket)
+	pane, _ := s.herdr.Pane(c.PaneID)
+	if c.Conversations["codex"] != "" {
+		pane = e.callingCodex(s, pane)
+	}
+	pids, _ := s.herdr.Foreground(pane.ID)
+	if pane.Agent == "" || len(pids) == 0 {
+		return slp.HubTarget{}
+	}
+	return slp.HubTarget{PaneID: pane.ID, PID: pids[0], Session: pane.Session}
+}
+
+// callingCodex finds the Codex that is at work in the Hub room. Its shared daemon gives every
+// command the id of the pane that first started it, so claimed only settles a tie.
+func (e *engine) callingCodex(s *session, claimed herdr.Pane) herdr.Pane {
+	// Herdr may not yet have seen the turn begin, which lasts as long as this command.
+	for deadline := e.now().Add(youth); ; time.Sleep(startingPoll) {
+		layout, _ := s.layout(e.now())
+		inRoom := slices.DeleteFunc(slices.Clone(layout.Panes), func(p herdr.Pane) bool {
+			cwd, _ := filepath.EvalSymlinks(p.Cwd)
+			return p.Agent != "codex" || !e.room.Holds(cwd)
+		})
+		if len(inRoom) == 1 {
+			return inRoom[0]
+		}
+		// One that was started elsewhere, and has changed folder, is known only by being at work.
+		if len(inRoom) == 0 {
+			inRoom = slices.DeleteFunc(slices.Clone(layout.Panes), func(p herdr.Pane) bool { return p.Agent != "codex" || p.ID != claimed.ID })
+		}
+		atWork := slices.DeleteFunc(inRoom, func(p herdr.Pane) bool { return p.Status != "working" })
+		if len(atWork) == 1 {
+			return atWork[0]
+		}
+		if slices.ContainsFunc(atWork, func(p herdr.Pane) bool { return p.ID == claimed.ID }) {
+			return claimed
+		}
+		if len(inRoom) == 0 || e.now().After(deadline) {
+			return herdr.Pane{}
+		}
+	}
+}
+
+// hubTarget finds the Hub Supervisor's agent.
+func (l *loop) hubTarget() (target courier.Target, found bool, err error) {
+	view := l.team.View()
+	pane, found, err := courier.FindHub(l.session.herdr, view.HubTarget)
+	return courier.Target{Herdr: l.session.herdr, PaneID: pane.ID, TerminalID: pane.TerminalID, CheckBox: view.Config.CheckInputBox}, found, err
+}

@@ -1,0 +1,51 @@
+package pane
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"maestro/plugin/herdr"
+	"maestro/runtime/slp"
+)
+
+// relay calls look after Herdr's events about the team, once for a burst of them.
+func relay(ctx context.Context, team func() *slp.BoardTeam, look func(context.Context), refocused *atomic.Bool) {
+	due := make(chan struct{}, 1)
+	ask := func() {
+		select {
+		case due <- struct{}{}:
+		default:
+		}
+	}
+	go func() {
+		for ctx.Err() == nil {
+			err := herdr.Client{Socket: team().Socket}.Subscribe(ctx, func(e herdr.Event) {
+				if e.Name == "pane_focused" {
+					refocused.Store(true)
+				} else if concerns(e, team()) {
+					ask()
+				}
+			})
+			// A subscription that broke, as in a handoff, has missed events.
+			if _, refused := errors.AsType[*herdr.Error](err); sleep(ctx, retryAfter) && !refused && !herdr.Down(err) {
+				ask()
+			}
+		}
+	}()
+	for pause := time.Duration(0); sleep(ctx, pause); pause = burst {
+		select {
+		case <-due:
+			look(ctx)
+		case <-ctx.Done():
+		}
+	}
+}
+
+func concerns(e herdr.Event, t *slp.BoardTeam) bool {
+	isSeat := func(r slp.RoleView) bool { return string(r.PaneID) == e.PaneID }
+	return e.WorkspaceID != "" && e.WorkspaceID == string(t.WorkspaceID) ||
+		e.PaneID != "" && slices.ContainsFunc(t.Roles, isSeat)
+}

@@ -1,0 +1,156 @@
+package slp
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+)
+
+// A Change is one transaction on a project store. It embeds the team as it will then be.
+type Change struct {
+	Team
+	Now time.Time
+
+	Entries  []Entry
+	Decision *Decision
+	// Written holds the items to write, and Posted the notices: nil deletes one.
+	Written map[WorkID]*Item
+	Posted  map[int]*Notice
+	acted   bool
+}
+
+// Change begins a transaction at the given time.
+func (t *Team) Change(now time.Time) *Change {
+	c := &Change{Team: *t, Now: now, Written: map[WorkID]*Item{}, Posted: map[int]*Notice{}}
+	c.Items, c.Notices = slices.Clone(t.Items), slices.Clone(t.Notices)
+	return c
+}
+
+// Empty reports whether there is nothing to commit.
+func (c *Change) Empty() bool { return len(c.Written)+len(c.Posted) == 0 && !c.acted }
+
+// Add makes an OPEN item from a wish that names its assignee. The first is the team card.
+func (c *Change) Add(wish Item, e Entry) *Item {
+	c.LastWork++
+	c.Card = cmp.Or(c.Card, c.LastWork)
+	wish.ID, wish.Generation, wish.Summary = c.LastWork, c.Number, Shorten(e.Body, SummaryLength)
+	if earlier := c.Unfinished(wish.AssignedTo); earlier != nil {
+		wish.Since = earlier.Since
+	}
+	e.Act = ActAdd
+	return c.Record(&wish, e)
+}
+
+// Record appends an admitted entry to an item, with all that follows from it, and returns the
+// item as it then stands.
+func (c *Change) Record(item *Item, e Entry) *Item {
+	item = c.edit(item)
+	c.LastEntry++
+	e.ID, e.Item, e.At = c.LastEntry, item.ID, Time{c.Now}
+	c.Entries = append(c.Entries, e)
+
+	c.Counts.add(item.State, -1)
+	answered := item.apply(e)
+	c.Counts.add(item.State, +1)
+	c.keep(item)
+	if e.Act == ActAccept && item.Snapshot != "" {
+		c.settle(item)
+	}
+	if e.Actor != Runtime {
+		c.Acted(e.Actor, LastAct{Act: e.Act})
+		c.Drop(func(n *Notice) bool {
+			heeded := n.Kind == News && n.To == e.Actor && n.Typed > 0
+			return heeded || n.Item == item.ID && n.overtakenBy(e, item)
+		})
+		c.announce(e, item, answered)
+	}
+	return item
+}
+
+// settle has a Peer's queued items go on from a finished one, so that applying them neither
+// brings cancelled work nor undoes the Lead's edits to accepted work. A return that still waits
+// for review may be part of that snapshot, and must stay whole.
+func (c *Change) settle(done *Item) {
+	queued := slices.DeleteFunc(slices.Clone(c.Items), func(i *Item) bool { return i.AssignedTo != done.AssignedTo || i.State == Done })
+	if !slices.ContainsFunc(queued, func(i *Item) bool { return i.Revision > 0 }) {
+		for _, item := range queued {
+			item = c.edit(item)
+			item.Since = done.Snapshot
+			c.keep(item)
+		}
+	}
+}
+
+// Decide appends a decision of the team's own, and gives it its id.
+func (c *Change) Decide(d *Decision) {
+	c.LastDecision++
+	d.ID, c.Decision = Ref{Kind: DecisionRecord, Number: c.LastDecision}.String(), d
+	c.Acted(d.Actor, LastAct{Act: ActDecide})
+}
+
+// Shown records that a command has printed the item to the reader in full.
+func (c *Change) Shown(item *Item, reader Actor, refusal Refusal) *Item {
+	c.Drop(func(n *Notice) bool { return n.Item == item.ID && n.To == reader && (n.Kind == News || n.Kind == Copy) })
+	if reader == item.AssignedTo && item.Unread != 0 {
+		item = c.edit(item)
+		item.Unread, item.Refusal = 0, refusal
+		c.keep(item)
+	}
+	return item
+}
+
+// edit returns this change's own copy of an item.
+func (c *Change) edit(item *Item) *Item {
+	if c.Written[item.ID] == nil {
+		own := *item
+		c.Written[item.ID] = &own
+	}
+	return c.Written[item.ID]
+}
+
+func (c *Change) keep(item *Item) {
+	switch at, found := c.place(item.ID); {
+	case found && item.Live():
+		c.Items[at] = item
+	case found:
+		c.Items = slices.Delete(c.Items, at, at+1)
+	case item.Live():
+		c.Items = slices.Insert(c.Items, at, item)
+	}
+}
+
+// Acted records a seat's last act.
+func (c *Change) Acted(seat Actor, act LastAct) {
+	acts := map[Actor]LastAct{}
+	maps.Copy(acts, c.LastActs)
+	acts[seat] = act
+	c.LastActs, c.acted = acts, true
+}
+
+// Send adds a notice.
+func (c *Change) Send(n Notice) {
+	c.LastNotice++
+	n.ID, n.At = c.LastNotice, Time{c.Now}
+	c.Notices = append(c.Notices, &n)
+	c.Posted[n.ID] = &n
+}
+
+// Amend replaces the notice that has n's id.
+func (c *Change) Amend(n Notice) {
+	if at, found := c.noticePlace(n.ID); found {
+		c.Notices[at], c.Posted[n.ID] = &n, &n
+	}
+}
+
+// Drop ends the notices that match, and those that told of them going unanswered.
+func (c *Change) Drop(match func(*Notice) bool) {
+	c.Notices = slices.DeleteFunc(c.Notices, func(n *Notice) bool {
+		cause, touched := c.Posted[n.Cause]
+		if touched && cause == nil || match(n) {
+			c.Posted[n.ID] = nil
+			return true
+		}
+		return false
+	})
+}
