@@ -141,16 +141,18 @@ func TestConfig(t *testing.T) {
 
 func TestConfigFaults(t *testing.T) {
 	for text, want := range map[string]string{
-		"\nidle_after: 90":                    "config.yaml:2: idle_after must be a time with its unit",
-		"idle_after: 0s":                      "above zero",
-		"idle_after: -1m":                     "above zero",
-		"idle_after: 99999h":                  "at most a year",
-		"check_input_box: maybe":              `config.yaml:1: check_input_box must be true or false, not "maybe"`,
-		"check_input_box: [true]":             "must be text",
-		"idle-after: 1s":                      `config.yaml:1: unknown key "idle-after"`,
-		"idle_after:1s":                       "must be lines of the form `key: value`",
-		"idle_after: 1s\n---\nidle_after: 2s": "config.yaml:3: a second YAML document",
-		"```yaml\nidle_after: 1s\n```":        "config.yaml:1: not valid YAML near \"```yaml\"",
+		"\nidle_after: 90":                     "config.yaml:2: idle_after must be a time with its unit",
+		"idle_after: 0s":                       "above zero",
+		"idle_after: -1m":                      "above zero",
+		"idle_after: 99999h":                   "at most a year",
+		"check_input_box: maybe":               `config.yaml:1: check_input_box must be true or false, not "maybe"`,
+		"check_input_box: [true]":              "must be text",
+		"idle-after: 1s":                       `config.yaml:1: unknown key "idle-after"`,
+		"a: \"b\n c\n d\n e\"\nf: g\nh: \"i\n": "config.yaml:6: not valid YAML",
+		"a: [b,\n c,\n d,\n e]\nf: g\nh: [i\n": "config.yaml:6: not valid YAML",
+		"idle_after:1s":                        "must be lines of the form `key: value`",
+		"idle_after: 1s\n---\nidle_after: 2s":  "config.yaml:3: a second YAML document",
+		"```yaml\nidle_after: 1s\n```":         "config.yaml:1: not valid YAML near \"```yaml\"",
 	} {
 		_, err := LoadConfig(writeTemp(t, text))
 		wantError(t, err, slp.InvalidConfig, want)

@@ -124,12 +124,15 @@ func (f File) Decode(b []byte, fields Fields) error {
 }
 
 // syntaxError finds the first line at which the text fails in this way. The parser's own number
-// is that of the enclosing block.
+// is only where the enclosing block begins.
 func (f File) syntaxError(text string, err error) error {
 	cause := func(err error) string { return err.Error()[strings.LastIndex(err.Error(), ": ")+2:] }
 	lines := strings.SplitAfter(text, "\n")
-	at := sort.Search(len(lines)-1, func(n int) bool {
-		partial := yaml.Unmarshal([]byte(strings.Join(lines[:n+1], "")), new(yaml.Node))
+	block := 0
+	_, _ = fmt.Sscanf(err.Error(), "yaml: line %d:", &block)
+	from := min(max(block-1, 0), len(lines)-1)
+	at := from + sort.Search(len(lines)-1-from, func(n int) bool {
+		partial := yaml.Unmarshal([]byte(strings.Join(lines[:from+n+1], "")), new(yaml.Node))
 		return partial != nil && cause(partial) == cause(err)
 	})
 	if lines[at] == "" && at > 0 {

@@ -10,15 +10,17 @@ import (
 	"maestro/store/files"
 )
 
-const putBackup = "move its -wal and -shm files away, and put a backup in its place"
+const (
+	putBackup  = "move its -wal and -shm files away, and put a backup in its place"
+	mendDamage = putBackup + "; or move all three away, make an emergency stop, and start anew"
+)
 
 func missing(path string) *slp.Error {
 	return slp.Errorf(slp.StoreMissing, "the store %s has gone", path).Hintf("put it back from where it went; or " + putBackup)
 }
 
 func corrupt(path string, cause any) *slp.Error {
-	return slp.Errorf(slp.StoreFailed, "%s is damaged: %v", path, cause).
-		Hintf(putBackup + "; or move all three away, make an emergency stop, and start anew")
+	return slp.Errorf(slp.StoreFailed, "%s is damaged: %v", path, cause).Hintf(mendDamage)
 }
 
 func isCorrupt(err error) bool {
@@ -75,8 +77,8 @@ func (t *Team) missing() *slp.Error {
 	return err
 }
 
-// Examine reads every page of every store that is there, and holds up no operation. What it finds
-// of a running team becomes that team's Fault; it returns the rest.
+// Examine reads every page of every store that is there, and holds up no operation. Damage to a
+// running team's store becomes that team's Fault; it returns the rest.
 func (h *Hub) Examine() (faults []error) {
 	ids, err := list(h.file, func(id *string) []any { return []any{id} }, `SELECT id FROM teams ORDER BY id`)
 	faults = append(faults, err, examine(h.file.path))
@@ -85,8 +87,16 @@ func (h *Hub) Examine() (faults []error) {
 		case team == nil:
 			faults = append(faults, err)
 		case !team.View().Stopped():
-			if err := examine(team.View().StorePath); !slp.Is(err, slp.StoreMissing) {
-				team.noteDamage(err)
+			team.Lock()
+			_, unusable := team.Records() // it lets go of a file that has been replaced
+			team.Unlock()
+			if unusable == nil {
+				err := examine(team.View().StorePath)
+				if err == nil || slp.AsError(err).Hint == mendDamage {
+					team.noteDamage(err)
+				} else {
+					faults = append(faults, err)
+				}
 			}
 		case files.Exists(team.View().StorePath): // a finished project may have been deleted
 			faults = append(faults, examine(team.View().StorePath))

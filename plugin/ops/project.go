@@ -27,7 +27,7 @@ func (s *Service) moved(g *slp.Generation) *store.Team {
 	stores, _ := os.ReadDir(filepath.Join(g.CommonDir, "maestro"))
 	for _, entry := range stores {
 		if team, _ := s.Hub.Team(strings.TrimSuffix(entry.Name(), ".db")); team != nil {
-			if old := team.View(); old.Stopped() && !files.Exists(old.StorePath) && !files.Exists(old.Project) && place(old.Generation) == place(g) {
+			if old := team.View(); old.Stopped() && !files.Exists(old.StorePath) && place(old.Generation) == place(g) {
 				return team
 			}
 		}

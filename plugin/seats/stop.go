@@ -102,6 +102,11 @@ func (k *Keeper) closeAll() error {
 // spareAll makes strangers of the gone seats' panes that a person is using.
 func (k *Keeper) spareAll() error {
 	g := k.Team.View().Generation
+	for _, pane := range k.Layout.stale(g) {
+		if _, err := k.spare(pane); err != nil {
+			return err
+		}
+	}
 	for _, seat := range g.Seats {
 		pane, found := k.Layout.Locate(g, &seat)
 		if !found || seat.State != slp.Gone && (seat.PID == 0 || k.Alive(seat.PID)) {

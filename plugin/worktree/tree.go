@@ -167,7 +167,7 @@ func (t Tree) Remove() (recovery string, err error) {
 		return fmt.Sprintf("the worktree is kept at %s: %s", slp.ShellQuote(t.Dir), strings.ReplaceAll(err.Error(), "\n", "; ")), nil
 	}
 	if h.tip != "" {
-		recovery = fmt.Sprintf("the last snapshot is %s; bring it into the project with: %s", t.ref(h), applyCommand(t.Project, h.tip))
+		recovery = fmt.Sprintf("earlier returns are in maestro status <id>, and the last snapshot is %s; bring it into the project with: %s", t.ref(h), applyCommand(t.Project, h.tip))
 	}
 	if err := t.erase(); err != nil {
 		return recovery, slp.Errorf(slp.WorktreeFailed, "cannot remove the worktree %s: %v", t.Dir, err).

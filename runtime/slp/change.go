@@ -36,7 +36,7 @@ func (c *Change) Add(wish Item, e Entry) *Item {
 	c.Card = cmp.Or(c.Card, c.LastWork)
 	wish.ID, wish.Generation, wish.Summary = c.LastWork, c.Number, Shorten(e.Body, SummaryLength)
 	if earlier := c.Unfinished(wish.AssignedTo); earlier != nil {
-		wish.Since = earlier.Since
+		wish.Reviewed = earlier.Reviewed
 	}
 	e.Act = ActAdd
 	return c.Record(&wish, e)
@@ -54,8 +54,8 @@ func (c *Change) Record(item *Item, e Entry) *Item {
 	answered := item.apply(e)
 	c.Counts.add(item.State, +1)
 	c.keep(item)
-	if e.Act == ActAccept && item.Snapshot != "" {
-		c.settle(item)
+	if e.Act == ActAccept {
+		c.markReviewed(item)
 	}
 	if e.Actor != Runtime {
 		c.Acted(e.Actor, LastAct{Act: e.Act})
@@ -68,15 +68,12 @@ func (c *Change) Record(item *Item, e Entry) *Item {
 	return item
 }
 
-// settle has a Peer's queued items go on from a finished one, so that applying them neither
-// brings cancelled work nor undoes the Lead's edits to accepted work. A return that still waits
-// for review may be part of that snapshot, and must stay whole.
-func (c *Change) settle(done *Item) {
-	queued := slices.DeleteFunc(slices.Clone(c.Items), func(i *Item) bool { return i.AssignedTo != done.AssignedTo || i.State == Done })
-	if !slices.ContainsFunc(queued, func(i *Item) bool { return i.Revision > 0 }) {
-		for _, item := range queued {
+// markReviewed tells the items that share a finished one's worktree how far review has come.
+func (c *Change) markReviewed(done *Item) {
+	for _, item := range c.Items {
+		if item.AssignedTo == done.AssignedTo && item.State != Done && done.Returned.Entry > item.Reviewed.Entry {
 			item = c.edit(item)
-			item.Since = done.Snapshot
+			item.Reviewed = done.Returned
 			c.keep(item)
 		}
 	}

@@ -14,24 +14,33 @@ func TestAQueuedItemLeavesOutWhatHasBeenReviewed(t *testing.T) {
 	w := rig.New(t, rig.Options{})
 	w.Start("Fix the till")
 	lead := w.Seat("lead")
-	for range 3 {
+	for range 6 {
 		lead.Must("work", "add", "Count", "--to", "api", "--worktree")
 	}
 	peer := w.Seat("peer-api")
-	do := func(id, file string) (apply string) {
+	do := func(id, file, changed string) (apply string) {
 		installSh(w, peer.Caller, "maestro work take "+id+" && echo text >"+file+" && maestro work return "+id+" done")
 		returned := lead.JSON("status", id).Returns[0]
-		if strings.Join(returned.Changed, " ") != file {
-			t.Errorf("%s has changed %q", id, returned.Changed)
+		if strings.Join(returned.Changed, " ") != changed {
+			t.Errorf("%s has changed %q, want %s", id, returned.Changed, changed)
 		}
 		return returned.ApplyCommand
 	}
-	installSh(w, lead.Caller, do("w2", "first")+" && mv first renamed && maestro work accept w2")
-	do("w3", "unwanted")
-	lead.Must("work", "accept", "w3", "--outcome", "cancelled")
-	if got := installSh(w, lead.Caller, do("w4", "last")+" >/dev/null && git status --short"); got != "?? last\n?? renamed\n" {
+	cancel := func(id string) { lead.Must("work", "accept", id, "--outcome", "cancelled") }
+	first := do("w2", "first", "first")
+	do("w3", "unwanted", "first unwanted")
+	cancel("w3")
+	installSh(w, lead.Caller, first+" && mv first renamed && maestro work accept w2")
+	if got := installSh(w, lead.Caller, do("w4", "last", "last")+" >/dev/null && git status --short"); got != "?? last\n?? renamed\n" {
 		t.Errorf("the project has:\n%s", got)
 	}
+	lead.Must("work", "accept", "w4")
+
+	// What a held item wrote before another's return stays its own.
+	installSh(w, peer.Caller, "maestro work take w5 && echo text >early")
+	do("w6", "other", "early other")
+	cancel("w6")
+	do("w5", "late", "early late other")
 }
 
 func TestAStartShowsNothingInGitAndLosesNoText(t *testing.T) {
@@ -56,6 +65,7 @@ func TestAMovedProjectKeepsItsTeamAndRecords(t *testing.T) {
 	w.Hub.Must("team", "stop", "shop", "--emergency", "--reason", "moving")
 	moved := filepath.Join(w.Home, "store")
 	w.Check(os.Rename(w.Project, moved))
+	w.Check(os.Mkdir(w.Project, 0o700))
 	w.Project = moved
 	w.Trust(moved)
 	if started := w.Start("Go on"); started.Team.TeamID != "shop" || started.Team.Generation != 2 || started.Work.ID != "w2" {
