@@ -25,6 +25,8 @@ const (
 	briefAbsence = 30 * time.Second
 	// replyFirst lets the caller that woke a loop have the processor until it has its reply.
 	replyFirst = 2 * time.Millisecond
+	// sidebarPause lets a seat's run of commands end first, since each change there runs a hook.
+	sidebarPause = 200 * time.Millisecond
 )
 
 // A loop runs one generation: look, decide, then launch, type or close.
@@ -204,7 +206,7 @@ func (l *loop) supervise(r reasons, began time.Time) (settled bool, err error) {
 	}
 
 	var storeErr error
-	if view := l.team.View(); !view.Stopping() && (ticked || view.Card == 0) {
+	if view := l.team.View(); !view.Stopping() && (ticked || view.Card == 0 || l.ops.Behind(l.team)) {
 		storeErr = l.ops.CatchUp(l.team)
 	}
 	again, err := l.keeper.Converge(hints)
@@ -233,7 +235,11 @@ func (l *loop) supervise(r reasons, began time.Time) (settled bool, err error) {
 	l.sights.Fault = slp.AsError(storeErr)
 	needs := attention.NeedsHuman(l.team.View(), l.sights, l.now())
 	l.readLines(needs)
-	l.keeper.Show(needs)
+	if len(r.heard) == 0 || ticked {
+		l.keeper.Show(needs)
+	} else {
+		l.comeAt(began.Add(sidebarPause))
+	}
 	return again.IsZero(), cmp.Or(storeErr, err, judgeErr)
 }
 

@@ -50,16 +50,13 @@ func (s *Service) commitAdd(t *turn, who Who, r *slp.Request, tree string) (slp.
 		return 0, err
 	}
 	wish.Worktree = cmp.Or(tree, wish.Worktree)
+	// The Peer's seat is a second commit, which the reply does not wait for.
 	if t.Seat(wish.AssignedTo) == nil {
 		s.behind(t.handle)
 	}
 	change := t.Change(t.now)
 	item := change.Add(wish, slp.Entry{Actor: who.Actor, Body: r.Text, Request: r.ID})
-	if err := t.commit(change); err != nil {
-		return 0, err
-	}
-	_ = s.catchUp(t) // the item stands either way, and the loop tries again
-	return item.ID, nil
+	return item.ID, t.commit(change)
 }
 
 // beginTree brings the Peer's worktree to where its new item starts. No lock that another

@@ -8,9 +8,15 @@ import (
 	"maestro/store"
 )
 
-// CatchUp finishes what a crash or a full disk has cut in two.
+// CatchUp takes any second step that is outstanding, as every turn does first.
 func (s *Service) CatchUp(team *store.Team) error {
 	return s.inTurn(Who{}, team, func(*turn) error { return nil })
+}
+
+// Behind reports whether a second step may be outstanding.
+func (s *Service) Behind(team *store.Team) bool {
+	_, caughtUp := s.caughtUp.Load(team)
+	return !caughtUp
 }
 
 // behind says that a write to one store is about to call for a second step in the other.

@@ -325,3 +325,11 @@ func TestAStopSaysWhichWordOfTheHubsWentUnread(t *testing.T) {
 	w.endStop()
 	same(t, "unread", w.must(hub, "status --all").(slp.Status).Teams[0].UnreadNotes, []string{"w1"})
 }
+
+func TestTheHubSeesAPeerAsSoonAsItsAddHasReturned(t *testing.T) {
+	w := newWorld(t)
+	w.must(lead, "add x --to=api")
+	if roles := w.must(hub, "status").(slp.Status).Teams[0].Roles; len(roles) != 3 || roles[2].State != slp.Starting {
+		t.Errorf("the roles are %+v", roles)
+	}
+}

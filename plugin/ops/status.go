@@ -30,6 +30,9 @@ func (s *Service) Status(who Who, r *slp.Request) (any, error) {
 func (s *Service) hubStatus(r *slp.Request) (slp.Status, error) {
 	status := slp.Status{Teams: []slp.TeamView{}}
 	for _, team := range s.Hub.Running() {
+		if s.Behind(team) {
+			_ = s.CatchUp(team) // a store's fault stands among the needs
+		}
 		status.Teams = append(status.Teams, s.TeamView(team, r.Brief()))
 	}
 	if !r.All {

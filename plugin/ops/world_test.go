@@ -183,7 +183,9 @@ func (w *world) refused(name, line string, code slp.Code) slp.Error {
 
 func (w *world) add(name, line string) string {
 	w.t.Helper()
-	return w.must(name, "add "+line).(slp.WorkResult).Work.ID
+	added := w.must(name, "add "+line).(slp.WorkResult).Work
+	w.check(w.CatchUp(w.team(added.TeamID))) // as the loop would
+	return added.ID
 }
 
 func (w *world) decide(name, line string) slp.Decision {
