@@ -38,9 +38,10 @@ install: build
 dist:
 	scripts/dist.sh
 
+# A shared cache gives golangci-lint another checkout's paths, and false findings once that has gone.
 lint:
 	go vet -tags live,harness,failpoints ./...
-	golangci-lint run
+	GOLANGCI_LINT_CACHE="$(CURDIR)/bin/.lint" golangci-lint run
 	shellcheck .ci/run $$(git ls-files '*.sh')
 
 bench: build
