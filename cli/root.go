@@ -32,15 +32,7 @@ func Main(args []string) int {
 	// A line that cannot be parsed is refused in JSON too.
 	a := &app{room: findRoom(), out: show.Page{Form: form(slices.Contains(flags, "--json")), InSeat: inSeat()}}
 	root := a.root()
-	if slices.Contains(flags, "--version") && len(words) == 0 {
-		args = append([]string{"version"}, slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--version" })...)
-	}
-	if len(words) > 0 && words[0] == "completion" { // cobra's own takes an unknown shell for a call for help
-		root.InitDefaultCompletionCmd()
-		completion, _, _ := root.Find(words[:1])
-		completion.Args, completion.RunE = root.Args, root.RunE
-	}
-	root.SetArgs(shieldTexts(args))
+	setArgs(root, args)
 	cmd, err := root, retired(flags, words)
 	if err == nil {
 		cmd, err = root.ExecuteC()
@@ -64,6 +56,20 @@ func Main(args []string) int {
 	a.out.Failure(failure)
 	_, _ = a.out.WriteTo(os.Stderr)
 	return status
+}
+
+// setArgs stands in for two of cobra's ways: its --version drops --json, and its completion
+// takes an unknown shell for a call for help.
+func setArgs(root *cobra.Command, args []string) {
+	switch flags, words := flagsAndWords(args); {
+	case len(words) == 0 && slices.Contains(flags, "--version"):
+		args = append([]string{"version"}, slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--version" })...)
+	case len(words) > 0 && words[0] == "completion":
+		root.InitDefaultCompletionCmd()
+		completion, _, _ := root.Find(words[:1])
+		completion.Args, completion.RunE = root.Args, root.RunE
+	}
+	root.SetArgs(shieldTexts(args))
 }
 
 func form(json bool) slp.Form {
