@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"maestro/store/files"
-
 	"github.com/pelletier/go-toml/v2"
+
+	"maestro/store/files"
 )
 
 // A codexConfig is the part of the user's own config on which a seat's grant depends. Codex's

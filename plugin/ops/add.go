@@ -52,7 +52,7 @@ func (s *Service) commitAdd(t *turn, who Who, r *slp.Request, tree string) (slp.
 	wish.Worktree = cmp.Or(tree, wish.Worktree)
 	// The Peer's seat is a second commit, which the reply does not wait for.
 	if t.Seat(wish.AssignedTo) == nil {
-		s.behind(t.handle)
+		s.fallBehind(t.handle)
 	}
 	change := t.Change(t.now)
 	item := change.Add(wish, slp.Entry{Actor: who.Actor, Body: r.Text, Request: r.ID})

@@ -19,8 +19,8 @@ func (s *Service) Behind(team *store.Team) bool {
 	return !caughtUp
 }
 
-// behind says that a write to one store is about to call for a second step in the other.
-func (s *Service) behind(team *store.Team) { s.caughtUp.Delete(team) }
+// fallBehind says that a write to one store is about to call for a second step in the other.
+func (s *Service) fallBehind(team *store.Team) { s.caughtUp.Delete(team) }
 
 // catchUp takes the repeatable second steps: the card that follows from a start, the entry that
 // follows from a decision of the Hub's, and the seat that follows from a Peer's item.

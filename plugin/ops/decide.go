@@ -33,14 +33,20 @@ func (s *Service) Decide(who Who, r *slp.Request) (result slp.DecisionResult, er
 
 // passOn has a seat tell whoever still works by the decision that d has replaced.
 func (s *Service) passOn(t *turn, d *slp.Decision) string {
-	if ref, err := slp.ParseRef(string(d.Replaces), "d"); err == nil {
-		if old, _ := s.decision(t, ref); old != nil && old.WorkID != "" && old.WorkID != d.WorkID {
-			if item, _ := t.itemNamed(string(old.WorkID), d.Actor); item != nil && t.Item(item.ID) != nil && d.Actor.Outranks(item.AssignedTo) {
-				return fmt.Sprintf(`%s has not been told: maestro work note %s "<what %s changes>"; then `, item.AssignedTo, item.ID, d.ID)
-			}
-		}
+	ref, err := slp.ParseRef(string(d.Replaces), "d")
+	if err != nil {
+		return ""
 	}
-	return ""
+	old, _ := s.decision(t, ref)
+	if old == nil || old.WorkID == "" || old.WorkID == d.WorkID {
+		return ""
+	}
+	work, _ := slp.ParseRef(string(old.WorkID), "w")
+	item := t.Item(slp.WorkID(work.Number))
+	if item == nil || !d.Actor.Outranks(item.AssignedTo) {
+		return ""
+	}
+	return fmt.Sprintf(`%s has not been told: maestro work note %s "<what %s changes>"; then `, item.AssignedTo, item.ID, d.ID)
 }
 
 // teamConcerned returns the caller's team, or at the Hub the one that the decision names, if any.
@@ -89,7 +95,7 @@ func (s *Service) decide(t *turn, actor slp.Actor, r *slp.Request) (*slp.Decisio
 		}
 		return d, t.commit(change)
 	}
-	s.behind(t.handle)
+	s.fallBehind(t.handle)
 	if err := s.Hub.Decide(d); err != nil {
 		return nil, err
 	}

@@ -138,10 +138,12 @@ func (d Debt) command(team string) string {
 	switch {
 	case d.Duty == Take:
 		return "maestro work take " + id
-	case d.Duty == Review && d.Item.Returned.Commit != "":
-		return fmt.Sprintf(`its apply command and maestro work accept %s if it holds, else maestro work note %[1]s "<what to fix>" --rework`, id)
 	case d.Duty == Review:
-		return fmt.Sprintf(`maestro work accept %s if it holds, else maestro work note %[1]s "<what to fix>" --rework`, id)
+		review := fmt.Sprintf(`maestro work accept %s if it holds, else maestro work note %[1]s "<what to fix>" --rework`, id)
+		if d.Item.Returned.Commit != "" {
+			return "its apply command and " + review
+		}
+		return review
 	case d.Seat == Hub:
 		return AnswerCommand(id)
 	}
