@@ -124,20 +124,15 @@ func TestNoByteGoesToAnUnsafePane(t *testing.T) {
 				{"menu", "/model\r", "menu", "\x1b"},
 				{"dialog", "", "dialog", "\x1b"},
 			} {
-				box := func() profiles.Box {
-					screen, _ := w.Client.Screen(peer.ID, true)
-					box, _ := profiles.ReadBox(harness, screen)
-					return box
-				}
 				w.Wait("an idle Peer", func() bool {
-					return w.Status(rig.Team).Seat("peer-api").Activity == "idle" && peer.Status() != "working" && box() == profiles.BoxEmpty
+					return w.Status(rig.Team).Seat("peer-api").Activity == "idle" && peer.Status() != "working" && peer.Box() == profiles.BoxEmpty
 				})
 				if peer.Type(c.open); c.open == "" {
 					peer.Order(model.Ask())
 					peer.WaitStatus("blocked")
 				}
 				want := map[string]profiles.Box{"draft": profiles.BoxDraft, "dialog": profiles.BoxDialog, "shell": profiles.BoxOther, "menu": profiles.BoxOther}
-				w.Wait("the "+c.name, func() bool { return box() == want[c.name] })
+				w.Wait("the "+c.name, func() bool { return peer.Box() == want[c.name] })
 				before := len(w.StandIn.Input(peer.ID))
 				lead.Must("work", "note", "w2", "/past the "+c.name+" \x1b[2J$(x)")
 				faultHeld(w, "peer-api", c.reason)

@@ -136,13 +136,9 @@ func TestOpsReportCountsTokens(t *testing.T) {
 			agent.WaitPrompt("w1 OPEN")
 		}
 		agent.Do(fmt.Sprint("maestro work take w", i+1))
-		agent.WaitScreen("Obeyed")
-		agent.WaitStatus("idle")
-		agent.Submit("/clear")
-		w.Wait(seat+" to be cleared", func() bool { return !strings.Contains(agent.Screen(), "work take") })
+		agent.Clear()
 		agent.Do("maestro status")
-		agent.WaitScreen("Obeyed")
-		agent.WaitStatus("idle")
+		agent.Rest()
 		w.Check(w.Client.ClosePane(agent.ID))
 	}
 	w.Hub.Must("team", "start", w.Project)

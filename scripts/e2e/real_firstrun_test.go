@@ -86,7 +86,7 @@ func realTrust(t *testing.T, options rig.Options) {
 		}
 		w.Install()
 		w.Start("Fix the till again")
-		if e := realLast(w, w.Seat("lead")); !strings.Contains(e.Instructions, "Mind the pennies.") {
+		if e := w.Seat("lead").Last(); !strings.Contains(e.Instructions, "Mind the pennies.") {
 			t.Errorf("the new generation has the old profile")
 		}
 	})

@@ -78,7 +78,7 @@ func TestHarnessOddFolderAndWords(t *testing.T) {
 			if got := lead.WaitPrompt(words); got != "[from team-supervisor] "+words {
 				t.Errorf("%q arrived as %q", words, got)
 			}
-			realRest(w, lead)
+			lead.Rest()
 		}
 	})
 }
@@ -143,7 +143,7 @@ func TestHarnessBehindAnRCFile(t *testing.T) {
 				}
 				realGoesOn(w)
 				lead, supervisor := w.Seat("lead"), w.Seat("team-supervisor")
-				realRest(w, supervisor)
+				supervisor.Rest()
 				if got := append(lead.Prompts(), supervisor.Prompts()...); len(got) != 1 || !strings.HasPrefix(got[0], "[from ") {
 					t.Errorf("the seats were sent %q", got)
 				}

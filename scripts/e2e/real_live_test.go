@@ -74,7 +74,7 @@ func realMixed(w *rig.World) []rig.Agent {
 		realDo(w, seats[seat], "maestro work take "+item)
 	}
 	for _, seat := range seats {
-		realRest(w, seat)
+		seat.Rest()
 	}
 	return seats
 }
@@ -138,8 +138,8 @@ func TestLiveMishaps(t *testing.T) {
 	}
 
 	for item, peer := range map[string]rig.Agent{"w2": seats[2], "w3": seats[3]} {
-		realRest(w, peer)
-		last := realLast(w, peer)
+		peer.Rest()
+		last := peer.Last()
 		w.Check(syscall.Kill(-peer.Launch.PID, syscall.SIGKILL))
 		lead.WaitPrompt("[attention] " + peer.Name + " pane exited")
 		realDo(w, lead, "maestro work note "+item+" 'Come back'")
@@ -149,7 +149,7 @@ func TestLiveMishaps(t *testing.T) {
 	realCheckSurfaces(w)
 
 	api := w.Seat("peer-api")
-	realRest(w, api)
+	api.Rest()
 	api.Order(model.Reply{Command: "sleep 600", Background: true})
 	w.Wait("Claude to end its turn over a background command", func() bool {
 		only, _ := w.Client.BackgroundOnly(api.ID)
@@ -188,7 +188,7 @@ func TestLiveRestart(t *testing.T) {
 			seats := realMixed(w)
 			var before []*model.Exchange
 			for _, seat := range seats {
-				before = append(before, realLast(w, seat))
+				before = append(before, seat.Last())
 				if pane, _ := w.Client.Agent(seat.ID); (pane.Session != "") != integrated {
 					t.Errorf("Herdr knows the conversation of %s as %q", seat.Name, pane.Session)
 				}
@@ -282,7 +282,7 @@ func TestLiveHandoffAtWork(t *testing.T) {
 		hub := w.HubAgent(harness)
 		realDo(w, hub, "maestro team start "+w.Project+" 'Fix the till'")
 		lead, supervisor := realTold(w, "lead", "w1 OPEN"), w.Seat("team-supervisor")
-		realRest(w, hub)
+		hub.Rest()
 		handedOver := make(chan struct{})
 		w.Use(func(r *model.Request) model.Reply {
 			select {

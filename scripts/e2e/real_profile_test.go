@@ -23,11 +23,11 @@ func TestHarnessProfileKeys(t *testing.T) {
 		lead, supervisor, peer := realStart(w), w.Seat("team-supervisor"), realPeer(w, "api")
 
 		for effort, seat := range map[string]rig.Agent{"high": lead, "low": peer} {
-			if e := realLast(w, seat); e.Harness != harness || e.Model != "model-of-base" || e.Effort != effort || !strings.Contains(e.Instructions, "Mind the pennies.") {
+			if e := seat.Last(); e.Harness != harness || e.Model != "model-of-base" || e.Effort != effort || !strings.Contains(e.Instructions, "Mind the pennies.") {
 				t.Errorf("%s is %s with model %q and effort %q, or lacks its mandate", seat.Name, e.Harness, e.Model, e.Effort)
 			}
 		}
-		plain := realLast(w, supervisor)
+		plain := supervisor.Last()
 		if plain.Model == "model-of-base" || strings.Contains(plain.Instructions, "pennies") {
 			t.Errorf("the Team Supervisor has another seat's profile")
 		}
@@ -37,7 +37,7 @@ func TestHarnessProfileKeys(t *testing.T) {
 
 		// Where the user's own settings would ask, the profile's permission refuses.
 		lead.Order(model.Ask())
-		w.Wait("the Lead to be refused", func() bool { return len(realLast(w, lead).Ran()) == 1 })
+		w.Wait("the Lead to be refused", func() bool { return len(lead.Last().Ran()) == 1 })
 		supervisor.Order(model.Ask())
 		supervisor.WaitStatus("blocked")
 		if got := realTry(w, lead, "touch approved.txt")[0]; got.Exit == 0 || w.Hub.In(w.Project).Sh("test -e approved.txt").Exit == 0 {
@@ -51,13 +51,13 @@ func TestHarnessProfileKeys(t *testing.T) {
 		realDo(w, peer, "maestro work take w2")
 
 		if harness == "claude" {
-			if tools := realLast(w, lead).Tools; slices.Contains(tools, "Write") || !slices.Contains(plain.Tools, "Write") {
+			if tools := lead.Last().Tools; slices.Contains(tools, "Write") || !slices.Contains(plain.Tools, "Write") {
 				t.Errorf("the Lead is offered %v, and the Team Supervisor %v", tools, plain.Tools)
 			}
 			if got := realTry(w, lead, "printenv HOME")[0]; got.Exit == 0 {
 				t.Errorf("a disallowed command gave %+v", got)
 			}
-			if e := realLast(w, w.HubAgent("claude")); !strings.Contains(string(e.Raw), "Keeps the books") {
+			if e := w.HubAgent("claude").Last(); !strings.Contains(string(e.Raw), "Keeps the books") {
 				t.Errorf("the description is not in Claude's list of agents")
 			}
 		}
@@ -78,18 +78,18 @@ func TestHarnessPin(t *testing.T) {
 		w.WriteProfile("lead", "harness: "+harness+"\nmodel: other\neffort: xhigh\n")
 		w.Install()
 		// The Lead's pin leaves these unset, which no flag can say.
-		unset := *realLast(w, lead)
-		realClear(w, lead)
+		unset := *lead.Last()
+		lead.Clear()
 		realDo(w, lead, "maestro status")
-		if e := realLast(w, lead); e.Model != unset.Model || e.Effort != unset.Effort || e.Session == unset.Session {
+		if e := lead.Last(); e.Model != unset.Model || e.Effort != unset.Effort || e.Session == unset.Session {
 			t.Errorf("after /clear, the Lead has gone from %q, %q to %q, %q", unset.Model, unset.Effort, e.Model, e.Effort)
 		}
 		peer := realPeer(w, "late")
 		check := func(when string) {
 			t.Helper()
 			realDo(w, peer, "maestro work take w2", "tee written </dev/null")
-			realRest(w, peer)
-			e := realLast(w, peer)
+			peer.Rest()
+			e := peer.Last()
 			realCheckRole(t, e)
 			if e.Model != "pinned-model" || e.Effort != "low" || harness == "claude" && !slices.Contains(e.Tools, "Write") {
 				t.Errorf("%s, the Peer has model %q, effort %q and tools %v", when, e.Model, e.Effort, e.Tools)
@@ -102,7 +102,7 @@ func TestHarnessPin(t *testing.T) {
 		}
 		repair := func() {
 			t.Helper()
-			before := realLast(w, peer)
+			before := peer.Last()
 			realCheckTokens(w) // a kill loses what the harness has yet to write
 			w.Check(syscall.Kill(-peer.Launch.PID, syscall.SIGKILL))
 			peer.WaitStatus("")
@@ -120,28 +120,21 @@ func TestHarnessPin(t *testing.T) {
 		check("after a resume")
 		compact()
 		check("after a compaction")
-		first := realLast(w, peer).Session
-		realClear(w, peer)
+		first := peer.Last().Session
+		peer.Clear()
 		check("after /clear")
-		if realLast(w, peer).Session == first {
+		if peer.Last().Session == first {
 			t.Errorf("/clear kept the conversation")
 		}
 		repair()
 		check("after a resume of the cleared conversation")
 
-		realRest(w, lead)
-		realRest(w, w.Seat("team-supervisor"))
+		lead.Rest()
+		w.Seat("team-supervisor").Rest()
 		realCheckTokens(w)
 		w.Hub.Must("team", "stop", rig.Team, "--emergency", "--reason", "Closing time")
 		realCheckTokens(w)
 	})
-}
-
-func realClear(w *rig.World, a rig.Agent) {
-	realDo(w, a, "maestro status")
-	realRest(w, a)
-	a.Submit("/clear")
-	w.Wait("a clear screen", func() bool { return !strings.Contains(a.Screen(), "Obeyed") })
 }
 
 // realCheckTokens waits, since a harness writes its transcript a moment after the reply.

@@ -32,7 +32,7 @@ func realUnsafe(t *testing.T, w *rig.World, harness string, prepare func(rig.Age
 		{"a menu", func() { lead.Submit("/model") }, realPick(harness, "Select model", "Select Model"), "\x1b"},
 		{"an approval dialog", func() { lead.Order(model.Ask()) }, realPick(harness, "Do you want to proceed?", "Would you like to run"), "\x1b"},
 	} {
-		realRest(w, lead)
+		lead.Rest()
 		state.enter()
 		lead.WaitScreen(state.shown)
 		before, _ := tap.counts(lead.ID)

@@ -14,7 +14,6 @@ import (
 	"sync"
 	"testing"
 
-	"maestro/profiles"
 	"maestro/scripts/rig"
 	"maestro/scripts/rig/model"
 )
@@ -47,29 +46,9 @@ func realPick[T any](harness string, claude, codex T) T {
 	return map[string]T{"claude": claude, "codex": codex}[harness]
 }
 
-// realLast returns the latest request of an agent's model.
-func realLast(w *rig.World, a rig.Agent) *model.Exchange {
-	log := w.Model.Of(a.Team, a.Name)
-	return &log[len(log)-1]
-}
-
-func realBox(w *rig.World, a rig.Agent) profiles.Box {
-	screen, _ := w.Client.Screen(a.ID, true)
-	box, _ := profiles.ReadBox(a.Launch.Harness, screen)
-	return box
-}
-
-// realRest waits until an agent has ended its turn, and shows an empty box.
-func realRest(w *rig.World, a rig.Agent) {
-	w.Wait(a.Name+" to end its turn", func() bool {
-		last := realLast(w, a).Reply
-		return last != nil && last.Command == "" && a.Status() == "idle" && realBox(w, a) == profiles.BoxEmpty
-	})
-}
-
 // realTry has a harness run commands in one turn. A dialog ends the test.
 func realTry(w *rig.World, a rig.Agent, commands ...string) (steps []model.Step) {
-	realRest(w, a)
+	a.Rest()
 	var replies []model.Reply
 	for _, command := range commands {
 		replies = append(replies, model.Run(command))
@@ -101,7 +80,7 @@ func realDo(w *rig.World, a rig.Agent, commands ...string) (output string) {
 func realTold(w *rig.World, seat, notice string) rig.Agent {
 	a := w.Seat(seat)
 	a.WaitPrompt(notice)
-	realRest(w, a)
+	a.Rest()
 	return a
 }
 
@@ -123,14 +102,14 @@ func realAgain(w *rig.World, old rig.Agent) (again rig.Agent) {
 		again = w.Seat(old.Name)
 		return again.Launch.PID != old.Launch.PID
 	})
-	realRest(w, again)
+	again.Rest()
 	return again
 }
 
 // realCheckResumed wants a seat's new launch in its role, and in the conversation of before.
 func realCheckResumed(t *testing.T, w *rig.World, a rig.Agent, before *model.Exchange) {
 	t.Helper()
-	now := realLast(w, a)
+	now := a.Last()
 	if now.Instance == before.Instance || now.Session != before.Session || !slices.Contains(now.Steps, model.Step{Prompt: before.Prompt()}) {
 		t.Errorf("%s left conversation %s at %q, and is back in %s with %+v", a.Name, before.Session, before.Prompt(), now.Session, now.Steps)
 	}

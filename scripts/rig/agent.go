@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"maestro/profiles"
 	"maestro/scripts/rig/harness"
 	"maestro/scripts/rig/model"
 )
@@ -183,6 +184,46 @@ func (a Agent) WaitPrompt(text string) (found string) {
 		})
 	})
 	return found
+}
+
+// Last returns the latest request of this seat's model.
+func (a Agent) Last() *model.Exchange {
+	log := a.w.Model.Of(a.Team, a.Name)
+	return &log[len(log)-1]
+}
+
+// Box reads the agent's input box.
+func (a Agent) Box() profiles.Box {
+	screen, _ := a.w.Client.Screen(a.ID, true)
+	box, _ := profiles.ReadBox(a.Launch.Harness, screen)
+	return box
+}
+
+// Rest waits until the agent has ended its turn, and shows an empty box. The model's last words
+// must have been drawn, since Herdr may say idle all through a short turn.
+func (a Agent) Rest() {
+	a.w.t.Helper()
+	a.w.Wait(a.Name+" to end its turn", func() bool {
+		last := a.Last().Reply
+		if last == nil || last.Command != "" {
+			return false
+		}
+		if strings.Contains(a.Screen(), last.Text) {
+			a.w.drawn.Store(last, true)
+		}
+		_, drawn := a.w.drawn.Load(last)
+		return drawn && a.Status() == "idle" && a.Box() == profiles.BoxEmpty
+	})
+}
+
+// Clear begins a new conversation once the agent rests, and waits until the old one has gone.
+func (a Agent) Clear() {
+	a.w.t.Helper()
+	a.Rest()
+	words := a.Last().Reply.Text
+	a.WaitScreen(words)
+	a.Submit("/clear")
+	a.w.Wait(a.Name+" to be cleared", func() bool { return !strings.Contains(a.Screen(), words) && a.Box() == profiles.BoxEmpty })
 }
 
 // Order types a prompt that the model answers with these replies, ahead of any script. It

@@ -202,8 +202,7 @@ func conversations(s subject) {
 	a.Submit("/compact")
 	a.WaitScreen("ompacted")
 	s.say(a, "third words")
-	a.Submit("/clear")
-	s.w.Wait("a clear screen", func() bool { return !strings.Contains(a.Screen(), "third words") })
+	a.Clear()
 	s.say(a, "last words")
 	if e := s.last(); e.Session == first || len(e.Steps) != 1 {
 		s.Errorf("cleared to %s with %+v", e.Session, e.Steps)

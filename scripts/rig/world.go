@@ -70,6 +70,7 @@ type World struct {
 	t      T
 	closed sync.Once
 	orders sync.Map // by prompt
+	drawn  sync.Map // the replies that Rest has seen on a screen
 }
 
 // New builds a world.

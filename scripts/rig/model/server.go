@@ -178,7 +178,8 @@ func (s *Server) answer(r *Request) (id int, reply Reply) {
 	if !r.Side && reply.Status == 0 {
 		reply.Usage = Usage{Input: 120 + 7*len(r.Steps), CacheWrite: 300, CacheRead: 4000 + 50*len(r.Steps), Output: 25 + len(reply.Command)/4}
 	}
-	reply.Text = cmp.Or(reply.Text, "Done.")
+	// The number tells this turn's end from earlier ones on a screen.
+	reply.Text = cmp.Or(reply.Text, fmt.Sprintf("Done %d.", id))
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
