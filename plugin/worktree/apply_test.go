@@ -1,10 +1,12 @@
 package worktree
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"maestro/runtime/slp"
@@ -140,4 +142,28 @@ func TestApplyRefusesWhatIsNoSnapshot(t *testing.T) {
 	f.ok(os.RemoveAll(filepath.Join(f.project, ".git")))
 	_, err := Apply(f.project, "abcdef12")
 	f.refused(err, slp.WorktreeFailed, "not in a git repository")
+}
+
+// What an onlooker can see is what a kill can leave.
+func TestNoFileIsEverMissingDuringAnApply(t *testing.T) {
+	f := setUp(t)
+	f.sh(f.project, "for n in $(seq 100 199); do echo old >file$n; done")
+	snapshot := f.work(f.peer("api"), "for name in file*; do echo newer >$name; done")
+	var applied atomic.Bool
+	var onlooker sync.WaitGroup
+	onlooker.Go(func() {
+		for next := 100; next < 200 && !applied.Load(); {
+			if info, err := os.Stat(filepath.Join(f.project, fmt.Sprint("file", next))); err != nil {
+				t.Error(err)
+				return
+			} else if info.Size() > int64(len("old\n")) {
+				next++
+			}
+		}
+	})
+	_, err := Apply(f.project, snapshot.Commit)
+	applied.Store(true)
+	onlooker.Wait()
+	f.ok(err)
+	f.want(f.project, "cat file* | sort -u", "newer")
 }

@@ -7,7 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"syscall"
+
+	"golang.org/x/sys/unix"
 
 	"maestro/runtime/slp"
 )
@@ -54,14 +55,26 @@ func (w *swap) move(from, to string) error {
 	return err
 }
 
-func (w *swap) setAside(path string) error {
-	return w.move(filepath.Join(w.top, path), filepath.Join(w.temp, "old-"+strconv.Itoa(len(w.undo))))
+func (w *swap) aside() string { return filepath.Join(w.temp, "old-"+strconv.Itoa(len(w.undo))) }
+
+func (w *swap) setAside(path string) error { return w.move(filepath.Join(w.top, path), w.aside()) }
+
+// replace leaves no moment at which a kill would find the file missing, if the disk has hard links.
+func (w *swap) replace(from, path string) error {
+	to, aside := filepath.Join(w.top, path), w.aside()
+	if unix.Linkat(unix.AT_FDCWD, to, unix.AT_FDCWD, aside, 0) != nil {
+		if err := os.Rename(to, aside); err != nil {
+			return err
+		}
+	}
+	w.undo = append(w.undo, func() error { return os.Rename(aside, to) })
+	return os.Rename(from, to)
 }
 
 func (w *swap) removeEmpty(dir string) bool {
 	dir = filepath.Join(w.top, dir)
 	info, err := os.Lstat(dir)
-	if err != nil || syscall.Rmdir(dir) != nil {
+	if err != nil || unix.Rmdir(dir) != nil {
 		return false
 	}
 	w.undo = append(w.undo, func() error { return os.Mkdir(dir, info.Mode().Perm()) })
@@ -100,9 +113,7 @@ func (w *swap) place(path string) error {
 				return err
 			}
 		}
-		if err := w.setAside(path); err != nil {
-			return err
-		}
+		return w.replace(from, path)
 	}
 	return w.move(from, to)
 }
