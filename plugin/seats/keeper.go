@@ -56,8 +56,6 @@ type Keeper struct {
 	changedAt time.Time
 	again     time.Time
 	shown     surfaces
-	// deserted holds the terminal in which each seat's harness has last quit.
-	deserted map[slp.Actor]string
 
 	// typing orders the launcher's line and the launcher's claim, and guards launches.
 	typing   sync.Mutex

@@ -33,7 +33,6 @@ func (k *Keeper) check(seat *slp.Seat, hints Hints) error {
 	pane, found := k.Layout.Locate(k.Team.View().Generation, seat)
 	switch {
 	case seat.State == slp.Gone:
-		k.desert(seat)
 		return k.follow(seat, pane)
 	case seat.TerminalID == "":
 		return nil
@@ -71,31 +70,28 @@ func (k *Keeper) check(seat *slp.Seat, hints Hints) error {
 	if found || slices.Contains(hints.Exited, seat.PaneID) {
 		how = slp.PaneExited
 	}
-	k.desert(seat)
 	return k.lose(seat, pane.ID, how, l.seenAt)
 }
 
-func (k *Keeper) desert(seat *slp.Seat) {
-	if k.deserted == nil {
-		k.deserted = map[slp.Actor]string{}
-	}
-	k.deserted[seat.Name] = seat.TerminalID
-}
-
-// spare takes the mark off a pane whose harness has quit, if a person has since started
-// something in its shell. From then on it is that person's pane.
-func (k *Keeper) spare(pane herdr.Pane) (spared bool, err error) {
-	for seat, terminal := range k.deserted {
-		if terminal == pane.TerminalID {
-			if spared, err = k.Herdr.JobInFront(pane.ID); spared {
-				return true, k.changed(k.Herdr.RenamePane(pane.ID, "was "+string(seat)))
-			}
-		}
-	}
-	if herdr.Refused(err) {
+// spare takes the mark off the pane in which a seat's harness has quit, if a person has since
+// started something in its shell. From then on it is that person's pane.
+func (k *Keeper) spare(seat slp.Actor, pane herdr.Pane) (spared bool, err error) {
+	if spared, err = k.Herdr.JobInFront(pane.ID); spared {
+		return true, k.changed(k.Herdr.RenamePane(pane.ID, "was "+string(seat)))
+	} else if herdr.Refused(err) {
 		return false, nil
 	}
 	return false, err
+}
+
+// spareStale is spare for a pane of an earlier launch.
+func (k *Keeper) spareStale(pane herdr.Pane) (spared bool, err error) {
+	for _, seat := range k.Team.View().Bindings() {
+		if seat.Deserted == pane.TerminalID {
+			return k.spare(seat.Name, pane)
+		}
+	}
+	return false, nil
 }
 
 // follow rebinds a seat to where its pane now is, if it is anywhere.

@@ -101,7 +101,7 @@ func (k *Keeper) closeStale() (err error) {
 	}
 	for _, pane := range k.Layout.stale(g) {
 		k.callAgain(0)
-		spared, failed := k.spare(pane)
+		spared, failed := k.spareStale(pane)
 		if !spared && failed == nil {
 			failed = k.changed(closePane(k.Herdr, pane.ID))
 		}

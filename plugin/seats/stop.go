@@ -103,7 +103,7 @@ func (k *Keeper) closeAll() error {
 func (k *Keeper) spareAll() error {
 	g := k.Team.View().Generation
 	for _, pane := range k.Layout.stale(g) {
-		if _, err := k.spare(pane); err != nil {
+		if _, err := k.spareStale(pane); err != nil {
 			return err
 		}
 	}
@@ -112,8 +112,7 @@ func (k *Keeper) spareAll() error {
 		if !found || seat.State != slp.Gone && (seat.PID == 0 || k.Alive(seat.PID)) {
 			continue
 		}
-		k.desert(&seat)
-		spared, err := k.spare(pane)
+		spared, err := k.spare(seat.Name, pane)
 		if spared && err == nil {
 			err = k.follow(&seat, herdr.Pane{})
 		}

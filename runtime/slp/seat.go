@@ -37,6 +37,8 @@ type Seat struct {
 	Failures int `json:"failures,omitempty"`
 	Launches int `json:"launches"`
 	Launch   `json:"launch"`
+	// Deserted is the terminal that the seat had when it was last gone. A person may be using its shell.
+	Deserted string `json:"deserted,omitempty"`
 
 	// Conversations are the harness's ids, the latest last. HarnessDir holds their transcripts.
 	Conversations []string `json:"conversations,omitempty"`
@@ -63,6 +65,9 @@ type Launch struct {
 
 // Relaunch wants the seat in a new pane, under a new instance.
 func (s *Seat) Relaunch(random func() string, now Time) {
+	if s.State == Gone && s.TerminalID != "" {
+		s.Deserted = s.TerminalID
+	}
 	s.Launches++
 	s.Launch = Launch{Instance: random(), Challenge: random()[:8]}
 	s.Become(Starting, "", now)

@@ -76,7 +76,7 @@ func TestADeadHolderIsReportedOnceAndANoteBringsItBack(t *testing.T) {
 	}
 }
 
-func TestAPersonsJobInADesertedPaneOutlivesAReopeningAndAStop(t *testing.T) {
+func TestAPersonsJobInADesertedPaneOutlivesAReopeningACrashAndAStop(t *testing.T) {
 	w, lead, peer := faultTeam(t, rig.Options{})
 	peer.Must("work", "take", "w2")
 	busy := func(pane string) bool {
@@ -90,6 +90,15 @@ func TestAPersonsJobInADesertedPaneOutlivesAReopeningAndAStop(t *testing.T) {
 		w.Wait("the person's job", func() bool { return busy(peer.ID) })
 	}
 	takeOver()
+	// The plugin process dies between the new pane and the old.
+	var crash sync.Once
+	plugin := w.PluginPID()
+	w.StandIn.Intercept(func(method string, _ map[string]any) (fault herdrtest.Fault) {
+		if method == "pane.rename" {
+			crash.Do(func() { _ = syscall.Kill(plugin, syscall.SIGKILL) })
+		}
+		return fault
+	})
 	lead.Must("work", "note", "w2", "go on")
 	peer = faultReturned(t, w, peer)
 	peer.WaitPrompt("go on")
