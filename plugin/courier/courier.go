@@ -28,6 +28,9 @@ const (
 // BusyPause is how long to wait for a terminal that is Busy.
 const BusyPause = 50 * time.Millisecond
 
+// talkLooks is how often talk looks for a box: a screen that is half drawn shows none either.
+const talkLooks = 20
+
 // Herdr is what the courier needs of a Herdr server.
 type Herdr interface {
 	Pane(id string) (herdr.Pane, error)
@@ -171,7 +174,12 @@ func (c *Courier) Talk(ctx context.Context, t Target, text string) (Result, stri
 		case <-time.After(BusyPause):
 		}
 	}
-	if unsafe := c.Look(&t).Unsafe; unsafe != "" {
+	unsafe := c.Look(&t).Unsafe
+	for looks := 1; unsafe == NoBox && looks < talkLooks; looks++ {
+		time.Sleep(BusyPause)
+		unsafe = c.Look(&t).Unsafe
+	}
+	if unsafe != "" {
 		c.release(t, slot, false, false)
 		return Withheld, unsafe
 	}
