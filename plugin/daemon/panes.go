@@ -19,12 +19,7 @@ func (e *engine) launch(r *slp.Request) (plan slp.LaunchPlan, err error) {
 				continue
 			}
 			defer l.wake()
-			retyped, err := l.keeper.Claim(seat, r.Caller)
-			if err == nil && seat.Name != slp.Runtime {
-				plan, err = l.keeper.Plan(seat, r.Caller, r.Text)
-			}
-			plan.Retyped = retyped
-			return plan, err
+			return l.keeper.Launch(seat, r.Caller, r.Text)
 		}
 	}
 	return plan, seats.ErrSpent

@@ -9,6 +9,18 @@ import (
 	"maestro/runtime/slp"
 )
 
+// Launch answers a launcher, or a runtime pane. path is the PATH of the pane's shell.
+func (k *Keeper) Launch(seat *slp.Seat, c slp.Caller, path string) (plan slp.LaunchPlan, err error) {
+	k.planning.RLock()
+	defer k.planning.RUnlock()
+	retyped, err := k.Claim(seat, c)
+	if err == nil && seat.Name != slp.Runtime {
+		plan, err = k.plan(seat, c, path)
+	}
+	plan.Retyped = retyped
+	return plan, err
+}
+
 // Claim binds a launch to the launcher that asks for it. A launch is used once. retyped says
 // that more than one line may have been typed.
 func (k *Keeper) Claim(seat *slp.Seat, c slp.Caller) (retyped bool, err error) {
@@ -25,15 +37,14 @@ func (k *Keeper) Claim(seat *slp.Seat, c slp.Caller) (retyped bool, err error) {
 			seat.Become(slp.Ready, "", k.now())
 		}
 	})
-	return l.typed != 1, cmp.Or(err, refusal)
+	return l.typed != 1 || !l.counted, cmp.Or(err, refusal)
 }
 
 // ErrSpent refuses a launcher whose launch has been used or replaced.
 var ErrSpent = &slp.Error{Code: slp.RoleUnproven, Message: "this launch has been used or replaced", Hint: "at the Hub: maestro team start <project>"}
 
-// Plan writes a claimed seat's pinned files, and says what its launcher is to run. path is the
-// PATH of the pane's shell.
-func (k *Keeper) Plan(seat *slp.Seat, c slp.Caller, path string) (plan slp.LaunchPlan, err error) {
+// plan writes a claimed seat's pinned files, and says what its launcher is to run.
+func (k *Keeper) plan(seat *slp.Seat, c slp.Caller, path string) (plan slp.LaunchPlan, err error) {
 	g := k.Team.View().Generation
 	pin, err := profiles.PinOf(g)
 	if err != nil {

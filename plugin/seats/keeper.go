@@ -34,7 +34,7 @@ type Herdr interface {
 	Notify(title, body, sound string) error
 }
 
-// A Keeper keeps the panes of one generation. Only Claim may be called from outside its loop.
+// A Keeper keeps the panes of one generation. Only Launch and Claim may be called from outside its loop.
 type Keeper struct {
 	Team   *store.Team
 	Room   slp.Room
@@ -60,6 +60,8 @@ type Keeper struct {
 	// typing orders the launcher's line and the launcher's claim, and guards launches.
 	typing   sync.Mutex
 	launches map[slp.Actor]*launch
+	// planning keeps a launch from writing files after a stop has removed them.
+	planning sync.RWMutex
 }
 
 // A launch is what is remembered, and not stored, about a seat's current launch.
@@ -67,6 +69,8 @@ type launch struct {
 	instance string
 	// openedAt is when a runtime pane was first seen open.
 	openedAt time.Time
+	// counted is set if this process has bound the pane, so that no earlier one has typed into it.
+	counted bool
 	// typed counts the launcher's lines, the last of them at typedAt.
 	// question is the line of screen on which its shell seems stuck.
 	typed            int

@@ -39,6 +39,9 @@ func (k *Keeper) open(seat *slp.Seat) error {
 	if err := k.changed(k.Herdr.RenamePane(pane.ID, mark(g, seat))); err != nil {
 		return err
 	}
+	if seat.Name != slp.Runtime { // which is typed no line, and may be claiming its launch by now
+		k.launch(seat).counted = true
+	}
 	return k.edit(seat, func(g *slp.Generation, seat *slp.Seat) {
 		seat.PaneID, seat.FirstPaneID, seat.TerminalID, seat.Server = pane.ID, pane.ID, pane.TerminalID, k.Layout.Server
 		g.Workspace = workspace

@@ -34,6 +34,8 @@ func (k *Keeper) stop() error {
 		change.Drop(func(*slp.Notice) bool { return true })
 		return change, nil
 	})
+	k.planning.Lock()
+	defer k.planning.Unlock()
 	view, tokens := k.Team.View(), map[slp.Actor]*slp.Tokens{}
 	for _, seat := range view.Seats {
 		tokens[seat.Name] = k.Tokens(&seat)
