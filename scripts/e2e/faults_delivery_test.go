@@ -95,9 +95,10 @@ func TestADroppedPromptIsTypedAgainAndAnIgnoredOneGoesUp(t *testing.T) {
 	w, lead, peer := faultTeam(t, rig.Options{Config: "redeliver_after: 100ms\n"})
 	lead.WaitPrompt("[attention] peer-api has not answered on w2; read: maestro status w2")
 	faultNeeds(w, "peer-api", "has not answered on w2")
-	if status := w.Hub.Must("status"); !strings.Contains(status, "│ ") || !strings.Contains(status, peer.ID) {
-		t.Errorf("status should show the pane and its last lines:\n%s", status)
-	}
+	w.Wait("status to show the pane and its last lines", func() bool {
+		status := w.Hub.Must("status")
+		return strings.Contains(status, "│ ") && strings.Contains(status, peer.ID)
+	})
 	peer.Must("work", "take", "w2")
 	faultNoNeeds(w)
 

@@ -157,6 +157,7 @@ func TestOpsReportCountsTokens(t *testing.T) {
 	w.Wait("the report to count every reply", func() bool { return counted(w.Hub.Must("report", "shop")) })
 	w.Break("claude", "no such model")
 	w.Seat("lead").Must("work", "add", "Never begun", "--to", "late")
+	w.Wait("the seat that follows the item", func() bool { return w.Status(rig.Team).Seat("peer-late").Name != "" })
 	w.Hub.Must("team", "stop", "shop", "--emergency", "--reason", "enough")
 	w.Break("claude", "")
 	kept := w.Hub.Must("report", "shop")

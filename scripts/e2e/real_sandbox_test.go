@@ -185,6 +185,7 @@ func TestHarnessAsksNothingOfTaughtForms(t *testing.T) {
 	peer.WaitStatus("blocked")
 
 	// Apply edits the project, which is the user's to approve.
+	realTold(w, "lead", "[from team-supervisor]") // of its work add
 	lead.Order(model.Run("maestro slp apply " + w.Project + " 4f2a9c1"))
 	realNeedsHuman(w, "lead", "slp apply")
 }

@@ -43,9 +43,10 @@ func realUnsafe(t *testing.T, w *rig.World, harness string, prepare func(rig.Age
 		}
 		tap.spared(w, lead.ID, before, state.name)
 		held := slices.ContainsFunc(w.Hub.JSON("slp", "status").Pending, func(q rig.Queued) bool { return strings.Contains(q.Line, note) && q.Reason != "" })
-		if !held || !strings.Contains(lead.Screen(), state.shown) {
-			w.Fatalf("%s has gone, or the notice is not listed as held", state.name)
+		if !held {
+			w.Fatalf("during %s the notice is not listed as held", state.name)
 		}
+		lead.WaitScreen(state.shown) // Maestro has a hidden box drawn again about now
 
 		lead.Type(state.leave)
 		if got := lead.WaitPrompt(note); !strings.HasPrefix(got, "[from team-supervisor][w1 NOTE]") {

@@ -157,6 +157,8 @@ func (w *World) StartAgent(pane Pane, name string, flags ...string) Agent {
 	if name == "codex" && flags == nil {
 		flags = []string{"--no-daemon"}
 	}
+	// An earlier fake turns bracketed paste off before it clears its screen.
+	w.Wait("the shell to have the screen", func() bool { return w.RealHarnesses || !strings.Contains(pane.Screen(), "───") })
 	hello := w.order(nil)
 	w.Check(w.Client.RunLine(pane.ID, name+" "+strings.Join(flags, " ")+" '"+hello+"'"))
 	pane.WaitScreen(obeyed(hello))
@@ -212,8 +214,15 @@ func (a Agent) Rest() {
 			a.w.drawn.Store(last, true)
 		}
 		_, drawn := a.w.drawn.Load(last)
-		return drawn && a.Status() == "idle" && a.Box() == profiles.BoxEmpty
+		return drawn && !a.showsWork() && a.Status() == "idle" && a.Box() == profiles.BoxEmpty
 	})
+}
+
+// showsWork has Herdr judge the screen as it is now, which Status follows a moment later.
+func (p Pane) showsWork() bool {
+	var now struct{ Explain struct{ State string } }
+	_ = p.w.Client.Call("agent.explain", map[string]string{"target": p.ID}, &now)
+	return now.Explain.State == "working"
 }
 
 // Clear begins a new conversation once the agent rests, and waits until the old one has gone.

@@ -1,4 +1,4 @@
-//go:build harness
+//go:build harness || live
 
 package rig_test
 

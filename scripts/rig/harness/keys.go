@@ -77,8 +77,10 @@ func (f *fake) press(key string) {
 		if f.mode == inBox {
 			f.mode = inSearch
 		}
-	case keyUp, keyDown:
-		f.choice = 1 - f.choice
+	case keyUp:
+		f.choice = 0
+	case keyDown:
+		f.choice = 1
 	case keyBackspace:
 		if f.draft == "" && f.mode == inShell {
 			f.mode = inBox
