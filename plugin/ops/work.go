@@ -43,7 +43,13 @@ func (s *Service) Return(who Who, r *slp.Request) (slp.WorkResult, error) {
 		// A return that is going to be refused makes no snapshot.
 		if item := view.Item(slp.WorkID(ref.Number)); item != nil && item.Worktree != "" && item.HeldBy(who.Actor) &&
 			!view.Stopping() && item.UnreadFrom(r.ID) == 0 {
-			snapshot, err := worktree.Of(view.Generation, who.Actor).Snapshot(view.Since(item))
+			var held []string
+			for _, other := range view.Items {
+				if other.HeldBy(who.Actor) {
+					held = append(held, other.ID.String())
+				}
+			}
+			snapshot, err := worktree.Of(view.Generation, who.Actor).Snapshot(item.ID.String(), held)
 			if err != nil {
 				return slp.WorkResult{}, err
 			}

@@ -2,7 +2,6 @@ package worktree
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -194,15 +193,15 @@ func last[T any](list []T) T { return list[len(list)-1] }
 
 // install has git write the new files aside, then swaps them in.
 func (s scratch) install(paths []string, writes map[string]entry) error {
-	var deleted, written, index []string
+	var deleted, written []string
 	for _, path := range paths {
-		if e := writes[path]; e == (entry{}) {
+		if writes[path] == (entry{}) {
 			deleted = append(deleted, path)
 		} else {
-			written, index = append(written, path), append(index, fmt.Sprintf("%s %s\t%s", e.mode, e.id, path))
+			written = append(written, path)
 		}
 	}
-	if err := s.feed(index, "update-index", "-z", "--index-info"); err != nil {
+	if err := s.setEntries(writes); err != nil {
 		return err
 	}
 	if err := s.feed(written, "checkout-index", "-z", "--prefix="+s.file("new")+"/", "--stdin"); err != nil {

@@ -113,11 +113,16 @@ func (f *fixture) peer(name string) Tree {
 	return tree
 }
 
-// work runs a script in the worktree and returns.
+// work runs a script in the worktree and returns w2.
 func (f *fixture) work(tree Tree, script string) slp.Snapshot {
 	f.Helper()
+	return f.workOn("w2", tree, script)
+}
+
+func (f *fixture) workOn(item string, tree Tree, script string) slp.Snapshot {
+	f.Helper()
 	f.sh(tree.Dir, script)
-	snapshot, err := tree.Snapshot("")
+	snapshot, err := tree.Snapshot(item, []string{item})
 	f.ok(err)
 	return snapshot
 }

@@ -77,7 +77,8 @@ func (t Tree) recordProject(project checkout) (string, error) {
 }
 
 // save adds the folder's content to the history, and returns that with the nested repositories left out.
-func (t Tree) save(s scratch, h history) (history, []string, error) {
+// held are the items that the Peer holds, if it is returning one.
+func (t Tree) save(s scratch, h history, held ...string) (history, []string, error) {
 	err := s.borrowIndex(t.adminDir())
 	if err == nil && !files.Exists(s.file("index")) && h.tip != "" {
 		_, err = s.run("read-tree", h.tip)
@@ -102,7 +103,7 @@ func (t Tree) save(s scratch, h history) (history, []string, error) {
 	if own == h.base {
 		own = ""
 	}
-	commit, err := s.commit(tree, snapshotSubject+h.base, h.tip, own)
+	commit, err := s.commit(tree, snapshotSubject+h.base+"\n\n"+strings.Join(held, " "), h.tip, own)
 	if err != nil {
 		return h, nil, err
 	}

@@ -62,7 +62,7 @@ func TestApplyingAReturnGivesTheSameTree(t *testing.T) {
 		f.holds(tree.Dir, f.files(f.project))
 		for reworks := rapid.IntRange(0, 2).Draw(r, "reworks"); reworks >= 0; reworks-- {
 			editAtRandom(r, f, tree.Dir)
-			snapshot, err := tree.Snapshot("")
+			snapshot, err := tree.Snapshot("w2", nil)
 			f.ok(err)
 			if reworks > 0 && rapid.Bool().Draw(r, "left unapplied") {
 				continue
@@ -76,5 +76,18 @@ func TestApplyingAReturnGivesTheSameTree(t *testing.T) {
 		editAtRandom(r, f, tree.Dir)
 		f.begin(tree, false)
 		f.holds(tree.Dir, f.files(f.project))
+	})
+}
+
+func TestApplyingSeveralItemsInOrderGivesTheSameTree(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(r *rapid.T) {
+		f := setUpIn(r, t.TempDir())
+		tree := f.peer("api")
+		for _, item := range rapid.SliceOfN(rapid.SampledFrom([]string{"w2", "w3"}), 3, 5).Draw(r, "returns") {
+			editAtRandom(r, f, tree.Dir)
+			f.apply(f.workOn(item, tree, ":").Commit)
+			f.holds(f.project, f.files(tree.Dir))
+		}
 	})
 }

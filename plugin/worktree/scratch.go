@@ -1,8 +1,10 @@
 package worktree
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -99,6 +101,19 @@ func (s scratch) commit(tree, subject string, parents ...string) (string, error)
 
 // An entry is what a tree holds at a path. The zero entry is no file.
 type entry struct{ mode, id string }
+
+// setEntries puts files in the index, and takes out those whose entry is zero.
+func (s scratch) setEntries(files map[string]entry) error {
+	var gone, records []string
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		if e := files[path]; e == (entry{}) {
+			gone = append(gone, path)
+		} else {
+			records = append(records, fmt.Sprintf("%s %s\t%s", e.mode, e.id, path))
+		}
+	}
+	return cmp.Or(s.stage(gone, nil), s.feed(records, "update-index", "-z", "--index-info"))
+}
 
 type change struct {
 	path     string

@@ -1,7 +1,6 @@
 package worktree
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -110,10 +109,10 @@ func (t Tree) renew(project checkout, h history, keep bool) (err error) {
 	return err
 }
 
-// Snapshot records the worktree as it stands, new files included. Its changes count from the
-// earlier snapshot since, or if that is empty from where the last one's did.
-func (t Tree) Snapshot(since string) (slp.Snapshot, error) {
-	snapshot, err := t.snapshot(since)
+// Snapshot records the worktree as it stands, new files included, for the return of an item.
+// held are all the items that the Peer holds.
+func (t Tree) Snapshot(item string, held []string) (slp.Snapshot, error) {
+	snapshot, err := t.snapshot(item, held)
 	if err != nil {
 		return slp.Snapshot{}, slp.Errorf(slp.WorktreeFailed, "cannot record the worktree %s: %v", t.Dir, err).
 			Hintf("mend that and return again, or tell the Lead in a note with --blocked")
@@ -121,13 +120,14 @@ func (t Tree) Snapshot(since string) (slp.Snapshot, error) {
 	return snapshot, nil
 }
 
-func (t Tree) snapshot(since string) (slp.Snapshot, error) {
+func (t Tree) snapshot(item string, held []string) (slp.Snapshot, error) {
 	h, err := t.history()
 	if err != nil {
 		return slp.Snapshot{}, err
 	}
 	if !t.whole(h) {
-		return slp.Snapshot{}, errors.New("it is missing or half made; it is restored when the seat is reopened")
+		return slp.Snapshot{}, fmt.Errorf("it is missing or half made; to restore it, the human closes this Peer's pane and runs: maestro team start %s",
+			slp.ShellQuote(t.Project))
 	}
 	s, err := t.scratch(t.Dir)
 	if err != nil {
@@ -135,8 +135,11 @@ func (t Tree) snapshot(since string) (slp.Snapshot, error) {
 	}
 	defer s.close()
 	t.settle(s)
-	h.base = cmp.Or(since, h.base)
-	h, nested, err := t.save(s, h)
+	first := h.tip == h.base
+	h, nested, err := t.save(s, h, held...)
+	if err == nil && !first {
+		h, err = t.ownHistory(s, h, item)
+	}
 	if err != nil {
 		return slp.Snapshot{}, err
 	}

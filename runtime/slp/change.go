@@ -35,9 +35,6 @@ func (c *Change) Add(wish Item, e Entry) *Item {
 	c.LastWork++
 	c.Card = cmp.Or(c.Card, c.LastWork)
 	wish.ID, wish.Generation, wish.Summary = c.LastWork, c.Number, Shorten(e.Body, SummaryLength)
-	if earlier := c.Unfinished(wish.AssignedTo); earlier != nil {
-		wish.Reviewed = earlier.Reviewed
-	}
 	e.Act = ActAdd
 	return c.Record(&wish, e)
 }
@@ -54,9 +51,6 @@ func (c *Change) Record(item *Item, e Entry) *Item {
 	answered := item.apply(e)
 	c.Counts.add(item.State, +1)
 	c.keep(item)
-	if e.Act == ActAccept {
-		c.markReviewed(item)
-	}
 	if e.Actor != Runtime {
 		c.Acted(e.Actor, LastAct{Act: e.Act})
 		c.Drop(func(n *Notice) bool {
@@ -66,17 +60,6 @@ func (c *Change) Record(item *Item, e Entry) *Item {
 		c.announce(e, item, answered)
 	}
 	return item
-}
-
-// markReviewed tells the items that share a finished one's worktree how far review has come.
-func (c *Change) markReviewed(done *Item) {
-	for _, item := range c.Items {
-		if item.AssignedTo == done.AssignedTo && item.State != Done && done.Returned.Entry > item.Reviewed.Entry {
-			item = c.edit(item)
-			item.Reviewed = done.Returned
-			c.keep(item)
-		}
-	}
 }
 
 // Decide appends a decision of the team's own, and gives it its id.

@@ -140,7 +140,7 @@ func (d Debt) command(team string) string {
 		return "maestro work take " + id
 	case d.Duty == Review:
 		review := fmt.Sprintf(`maestro work accept %s if it holds, else maestro work note %[1]s "<what to fix>" --rework`, id)
-		if d.Item.Returned.Commit != "" {
+		if d.Item.Worktree != "" {
 			return "its apply command and " + review
 		}
 		return review

@@ -28,11 +28,6 @@ type Item struct {
 	// Profile and Worktree are the wish for a Peer.
 	Profile  string `json:"profile,omitempty"`
 	Worktree string `json:"worktree,omitempty"`
-	// For work in a worktree: Taken is the entry of its first take, Returned marks its latest
-	// return, and Reviewed the latest return of an item that was finished while this one waited.
-	Taken    int  `json:"taken,omitempty"`
-	Returned Mark `json:"returned,omitzero"`
-	Reviewed Mark `json:"reviewed,omitzero"`
 
 	State    State `json:"state"`
 	Revision int   `json:"revision,omitempty"`
@@ -50,12 +45,6 @@ type Item struct {
 	// Unread is the first note from above that the assignee has not been shown.
 	Unread  int     `json:"unread,omitempty"`
 	Refusal Refusal `json:"refusal,omitzero"`
-}
-
-// A Mark is a return's snapshot, with its place among the entries.
-type Mark struct {
-	Commit string `json:"commit"`
-	Entry  int    `json:"entry"`
 }
 
 // A Question is an unanswered --blocked note.
@@ -181,12 +170,9 @@ func (i *Item) apply(e Entry) (answered []Actor) {
 	case e.Act == ActAdd:
 		i.State, i.Opened, i.Moved, i.CreatedBy, i.CreatedAt = Open, e.ID, e.ID, e.Actor, e.At
 	case e.Act == ActTake:
-		i.State, i.Granted, i.Taken = Active, false, cmp.Or(i.Taken, e.ID)
+		i.State, i.Granted = Active, false
 	case e.Act == ActReturn:
 		i.State, i.Moved, i.Revision = Returned, e.ID, i.Revision+1
-		if e.Snapshot != nil {
-			i.Returned = Mark{e.Snapshot.Commit, e.ID}
-		}
 	case e.Act == ActAccept:
 		i.State, i.Outcome, i.Granted = Done, e.Flag, false
 	case e.Flag == Rework:

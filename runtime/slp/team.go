@@ -72,18 +72,6 @@ func (t *Team) Notice(id int) *Notice {
 	return nil
 }
 
-// Since returns the snapshot from which an item's changes count, or "" for where its worktree
-// began. Leaving out reviewed work spares the Lead's edits to it, and keeps cancelled work out.
-// But a snapshot made after an unfinished item was taken may hold some of that one too.
-func (t *Team) Since(item *Item) string {
-	if t.first(func(i *Item) bool {
-		return i.AssignedTo == item.AssignedTo && i.State != Done && i.Taken != 0 && i.Taken < item.Reviewed.Entry
-	}) != nil {
-		return ""
-	}
-	return item.Reviewed.Commit
-}
-
 func (t *Team) place(id WorkID) (int, bool) {
 	return slices.BinarySearchFunc(t.Items, id, func(i *Item, id WorkID) int { return cmp.Compare(i.ID, id) })
 }

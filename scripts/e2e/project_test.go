@@ -9,7 +9,7 @@ import (
 	"maestro/scripts/rig"
 )
 
-func TestAQueuedItemLeavesOutWhatHasBeenReviewed(t *testing.T) {
+func TestAQueuedItemLeavesOutTheOthers(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{})
 	w.Start("Fix the till")
@@ -28,7 +28,7 @@ func TestAQueuedItemLeavesOutWhatHasBeenReviewed(t *testing.T) {
 	}
 	cancel := func(id string) { lead.Must("work", "accept", id, "--outcome", "cancelled") }
 	first := do("w2", "first", "first")
-	do("w3", "unwanted", "first unwanted")
+	do("w3", "unwanted", "unwanted")
 	cancel("w3")
 	installSh(w, lead.Caller, first+" && mv first renamed && maestro work accept w2")
 	if got := installSh(w, lead.Caller, do("w4", "last", "last")+" >/dev/null && git status --short"); got != "?? last\n?? renamed\n" {
