@@ -35,6 +35,8 @@ type Value struct {
 	Line int
 	file File
 	node *yaml.Node
+	// keyComment is a comment on the line of the key, ahead of any value.
+	keyComment string
 }
 
 // Errorf reports a fault on a line of the file.
@@ -166,7 +168,7 @@ func (v Value) Mapping(fields Fields) error {
 			return v.file.Errorf(line, "%s is already set on line %d", key, first)
 		}
 		seen[key] = line
-		if err := field(Value{Key: key, Line: line, file: v.file, node: pair[1]}); err != nil {
+		if err := field(Value{Key: key, Line: line, file: v.file, node: pair[1], keyComment: pair[0].LineComment}); err != nil {
 			return err
 		}
 	}
@@ -180,7 +182,7 @@ func (v Value) Text() (string, error) {
 		return "", v.Errorf("is a YAML alias; write the value out")
 	case v.node.Kind != yaml.ScalarNode:
 		return "", v.Errorf("must be text; quote it if it starts with a bracket or holds a colon")
-	case !strings.HasPrefix(v.node.Tag, "!!"):
+	case v.node.Style&yaml.TaggedStyle != 0 || !strings.HasPrefix(v.node.Tag, "!!"):
 		return "", v.Errorf("starts with !, which YAML reads as a tag; quote it")
 	case strings.ContainsFunc(v.node.Value, isControl):
 		return "", v.Errorf("holds a control character")
@@ -192,8 +194,10 @@ func (v Value) Text() (string, error) {
 
 // Prose is Text that YAML has not cut short at something like #12, which it takes for a comment.
 func (v Value) Prose() (string, error) {
-	if comment := v.node.LineComment; v.node.Style == 0 && len(comment) > 1 && comment[1] != ' ' {
-		return "", v.Errorf("would end before %.30q, which YAML reads as a comment; put the text in quotes", comment)
+	for _, comment := range []string{v.keyComment, v.node.HeadComment, v.node.LineComment} {
+		if v.node.Style == 0 && len(comment) > 1 && comment[1] != ' ' {
+			return "", v.Errorf("would lose %.30q, which YAML reads as a comment; put the text in quotes", comment)
+		}
 	}
 	return v.Text()
 }
