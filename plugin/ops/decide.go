@@ -25,16 +25,18 @@ func (s *Service) Decide(who Who, r *slp.Request) (result slp.DecisionResult, er
 		}
 		if result.Decision = *d; who.Team != nil {
 			result.Next = s.passOn(t, d) + t.Next(who.Actor, nil)
+		} else if tell := s.passOn(t, d); tell != "" {
+			result.Next = tell + slp.HubRests
 		}
 		return nil
 	})
 	return result, err
 }
 
-// passOn has a seat tell whoever still works by the decision that d has replaced.
+// passOn has the decider tell whoever still works by the decision that d has replaced.
 func (s *Service) passOn(t *turn, d *slp.Decision) string {
-	ref, err := slp.ParseRef(string(d.Replaces), "d")
-	if err != nil {
+	ref, err := slp.ParseRef(string(d.Replaces), "dh")
+	if err != nil || t == nil {
 		return ""
 	}
 	old, _ := s.decision(t, ref)
@@ -46,7 +48,7 @@ func (s *Service) passOn(t *turn, d *slp.Decision) string {
 	if item == nil || !d.Actor.Outranks(item.AssignedTo) {
 		return ""
 	}
-	return fmt.Sprintf(`%s has not been told: maestro work note %s "<what %s changes>"; then `, item.AssignedTo, item.ID, d.ID)
+	return fmt.Sprintf(`%s has not been told: maestro work note %s "<what %s changes>"; then `, item.AssignedTo, item.ID.For(d.Actor, t.ID), d.ID)
 }
 
 // teamConcerned returns the caller's team, or at the Hub the one that the decision names, if any.
@@ -64,7 +66,20 @@ func (s *Service) teamConcerned(who Who, r *slp.Request) (*store.Team, error) {
 			team = named
 		}
 	}
+	if ref, err := slp.ParseRef(r.Replaces, "h"); err == nil && team == nil {
+		return s.runningTeamOf(ref), nil
+	}
 	return team, nil
+}
+
+// runningTeamOf returns the team that a decision of the Hub's concerns, if that runs.
+func (s *Service) runningTeamOf(ref slp.Ref) *store.Team {
+	if old, _ := s.decision(nil, ref); old != nil {
+		if team, _ := s.Hub.Team(string(old.TeamID)); team != nil && !team.View().Stopped() {
+			return team
+		}
+	}
+	return nil
 }
 
 func differentTeams() error {

@@ -315,6 +315,13 @@ func TestAReplacementReachesAllWhomTheOldDecisionBound(t *testing.T) {
 	if next := w.must(lead, "decide second --replaces=d1").(slp.DecisionResult).Next; !strings.HasPrefix(next, "peer-api has not been told: maestro work note w2") {
 		t.Errorf("next is %q", next)
 	}
+	w.decide(lead, "third --work=w2")
+	w.decide(hub, "fourth --work=shop:w2")
+	for _, old := range []string{"shop:d3", "h5"} {
+		if next := w.must(hub, "decide no --replaces="+old).(slp.DecisionResult).Next; !strings.HasPrefix(next, "peer-api has not been told: maestro work note shop:w2") {
+			t.Errorf("after replacing %s, next is %q", old, next)
+		}
+	}
 }
 
 func TestAStopSaysWhichWordOfTheHubsWentUnread(t *testing.T) {

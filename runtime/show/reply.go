@@ -22,7 +22,7 @@ func (p *Page) Reply(r *slp.Request, data any) {
 			if d := data.Decision; r.Op == slp.OpDecide {
 				p.Printf("%s decided (%s)%s\n", d.ID, decisionLinks(d), p.told(d.WorkID != ""))
 				if d.Scope == slp.ScopeOwner && d.TeamID == "" {
-					p.Printf("no team sees it: --work gives a decision to one, and --scope cross-team to all\n")
+					p.Printf("no team is told: --work gives a decision to one, and --scope cross-team to all\n")
 				}
 			} else {
 				p.decision(d)
