@@ -25,6 +25,10 @@ func (s *Service) Report(r *slp.Request) (team *store.Team, report slp.Report, e
 		}
 		return err
 	})
+	if err == nil && len(items) == 0 && report.Team.WorkCounts != (slp.Counts{}) {
+		err = slp.Errorf(slp.StoreMissing, "%s holds no work of generation %d, whose store has been moved or removed", team.View().StorePath, report.Team.Generation).
+			Hintf("maestro status --all shows what the Hub keeps of it")
+	}
 	// A long record is read in many turns, so that the team's operations go on meanwhile.
 	report.Work = []slp.ItemRecord{}
 	for some := range slices.Chunk(items, 200) {

@@ -57,6 +57,20 @@ func TestAStartShowsNothingInGitAndLosesNoText(t *testing.T) {
 	}
 }
 
+func TestAReportOfALostStoreIsRefused(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{})
+	w.Start("Fix the till")
+	w.Hub.Must("team", "stop", "shop", "--emergency", "--reason", "enough")
+	w.Check(os.RemoveAll(filepath.Join(w.Project, ".git", "maestro")))
+	w.Check(os.Symlink(filepath.Dir(w.Write("code/shop/src/file", "")), filepath.Join(w.Home, "link")))
+	// The way to the project leads through a link, and up.
+	if team := w.Hub.JSON("team", "start", "../link/..", "Again").Team; team.TeamID != "shop" {
+		t.Fatalf("the team is %s", team.TeamID)
+	}
+	w.Hub.Refused("STORE_MISSING", "report", "shop", "--generation", "1")
+}
+
 func TestAMovedProjectKeepsItsTeamAndRecords(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{})
