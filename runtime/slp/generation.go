@@ -98,13 +98,15 @@ func (g *Generation) Seat(name Actor) *Seat {
 	return nil
 }
 
-// Teammate returns the seat with this name, its own or its Herdr one, or in the pane with this id.
+// Teammate returns the seat with this name in Herdr, or in the pane with this id, or else with
+// this name of its own. That one comes last, since status prints the first for talk.
 func (g *Generation) Teammate(name string) *Seat {
-	named := func(s Seat) bool {
-		return strings.EqualFold(name, string(s.Name)) || strings.EqualFold(name, s.AgentName) || name != "" && name == s.PaneID
-	}
-	if at := slices.IndexFunc(g.Seats, named); at >= 0 {
-		return &g.Seats[at]
+	for _, named := range []func(Seat) string{
+		func(s Seat) string { return s.AgentName }, func(s Seat) string { return s.PaneID }, func(s Seat) string { return string(s.Name) },
+	} {
+		if at := slices.IndexFunc(g.Seats, func(s Seat) bool { return name != "" && strings.EqualFold(name, named(s)) }); at >= 0 {
+			return &g.Seats[at]
+		}
 	}
 	return nil
 }
