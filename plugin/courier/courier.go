@@ -56,8 +56,8 @@ type Target struct {
 
 // A Courier is one writer for all panes, since teams share the Hub's.
 type Courier struct {
-	Now   func() time.Time
-	Alive func(pid int) bool
+	Now              func() time.Time
+	Alive, Suspended func(pid int) bool
 
 	mutex  sync.Mutex
 	recent map[string]*typing
@@ -91,6 +91,9 @@ func ActivityOf(pane herdr.Pane, young bool) slp.Activity {
 func (c *Courier) Look(t *Target) attention.Look {
 	unknown := func(why string) attention.Look { return attention.Look{Activity: slp.Unknown, Unsafe: why} }
 	inDialog := attention.Look{Activity: slp.InDialog, Unsafe: "it shows a dialog"}
+	if t.PID != 0 && c.Suspended(t.PID) { // any agent in its pane is a person's own
+		return unknown("its harness is suspended, until fg is run in its pane")
+	}
 	agent, err := t.Herdr.Agent(t.PaneID)
 	if herdr.Refused(err) {
 		if moved, paneErr := t.Herdr.Pane(t.PaneID); paneErr == nil && moved.ID != t.PaneID {

@@ -24,11 +24,11 @@ type herdrAPI interface {
 
 // surroundings is all that the engine takes from outside, so that a simulation can stand in.
 type surroundings struct {
-	now     func() time.Time
-	random  func() string
-	alive   func(pid int) bool
-	repaint func(pid int)
-	herdr   func(socket string) herdrAPI
+	now              func() time.Time
+	random           func() string
+	alive, suspended func(pid int) bool
+	repaint          func(pid int)
+	herdr            func(socket string) herdrAPI
 	// run starts a loop, and serve or stops serving a seat's channel folder.
 	run   func(*loop)
 	serve func(folder string, on bool)
@@ -53,7 +53,7 @@ type engine struct {
 
 func newEngine(room slp.Room, hub *store.Hub, around surroundings) *engine {
 	e := &engine{
-		surroundings: around, room: room, hub: hub, courier: &courier.Courier{Now: around.now, Alive: around.alive},
+		surroundings: around, room: room, hub: hub, courier: &courier.Courier{Now: around.now, Alive: around.alive, Suspended: around.suspended},
 		loops: map[*store.Team]*loop{}, sessions: map[string]*session{},
 	}
 	e.ops = &ops.Service{Hub: hub, Room: room, Now: around.now, Random: around.random, Sights: e.sights, Wake: e.wake}

@@ -7,6 +7,7 @@ import (
 
 	"maestro/plugin/courier"
 	"maestro/plugin/herdr"
+	"maestro/plugin/seats"
 	"maestro/runtime/slp"
 )
 
@@ -35,10 +36,7 @@ func (e *engine) callingCodex(s *session, claimed herdr.Pane) herdr.Pane {
 	// Herdr may not yet have seen the turn begin, which lasts as long as this command.
 	for deadline := e.now().Add(youth); ; time.Sleep(startingPoll) {
 		layout, _ := s.layout(e.now())
-		inRoom := slices.DeleteFunc(slices.Clone(layout.Panes), func(p herdr.Pane) bool {
-			cwd, _ := filepath.EvalSymlinks(p.Cwd)
-			return p.Agent != "codex" || !e.room.Holds(cwd)
-		})
+		inRoom := slices.DeleteFunc(e.agentsInRoom(layout), func(p herdr.Pane) bool { return p.Agent != "codex" })
 		if len(inRoom) == 1 {
 			return inRoom[0]
 		}
@@ -62,6 +60,27 @@ func (e *engine) callingCodex(s *session, claimed herdr.Pane) herdr.Pane {
 // hubTarget finds the Hub Supervisor's agent.
 func (l *loop) hubTarget() (target courier.Target, found bool, err error) {
 	view := l.team.View()
-	pane, found, err := courier.FindHub(l.session.herdr, view.HubTarget)
+	pane, found, err := courier.FindHub(l.session.herdr, l.movedHub(view.HubTarget))
 	return courier.Target{Herdr: l.session.herdr, PaneID: pane.ID, TerminalID: pane.TerminalID, CheckBox: view.Config.CheckInputBox}, found, err
+}
+
+// movedHub follows the agent to another pane. Herdr answers to a moved pane's old id only until a handoff.
+func (l *loop) movedHub(recorded slp.HubTarget) slp.HubTarget {
+	layout, _ := l.session.layout(time.Time{})
+	if recorded.PID == 0 || !l.alive(recorded.PID) || slices.ContainsFunc(layout.Panes, func(p herdr.Pane) bool { return p.ID == recorded.PaneID }) {
+		return recorded
+	}
+	for _, pane := range l.agentsInRoom(layout) {
+		if pids, _ := l.session.herdr.Foreground(pane.ID); slices.Contains(pids, recorded.PID) {
+			recorded.PaneID = pane.ID
+		}
+	}
+	return recorded
+}
+
+func (e *engine) agentsInRoom(layout seats.Layout) []herdr.Pane {
+	return slices.DeleteFunc(slices.Clone(layout.Panes), func(p herdr.Pane) bool {
+		cwd, _ := filepath.EvalSymlinks(p.Cwd)
+		return p.Agent == "" || !e.room.Holds(cwd)
+	})
 }

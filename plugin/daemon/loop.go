@@ -79,7 +79,7 @@ func newLoop(e *engine, team *store.Team, s *session) *loop {
 		lookedAt: map[slp.Actor]time.Time{}, repaintAt: map[slp.Actor]time.Time{}, served: map[string]bool{},
 	}
 	l.keeper = &seats.Keeper{
-		Team: team, Room: e.room, Herdr: s.herdr, Now: e.now, Random: e.random, Alive: e.alive,
+		Team: team, Room: e.room, Herdr: s.herdr, Now: e.now, Random: e.random, Alive: e.alive, Suspended: e.suspended,
 		Repaint: e.repaint, Snapshot: s.layout, Tokens: l.meters.tokens,
 	}
 	l.sights.Seats = map[slp.Actor]attention.Sight{}

@@ -67,7 +67,7 @@ func (p *process) run(ctx context.Context, room slp.Room) error {
 	if p.broken = err; err == nil {
 		defer hub.Close()
 		p.engine = newEngine(room, hub, surroundings{
-			now: time.Now, random: random, alive: alive, log: log,
+			now: time.Now, random: random, alive: alive, suspended: suspended, log: log,
 			repaint: func(pid int) { loops.Go(func() { courier.Repaint(pid) }) },
 			herdr:   func(socket string) herdrAPI { return herdr.Client{Socket: socket} },
 			run:     func(l *loop) { loops.Go(func() { l.runUntil(ctx) }) },

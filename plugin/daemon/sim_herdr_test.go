@@ -170,7 +170,7 @@ func (s *sim) ShellInFront(id string) (bool, error) {
 	return slices.Contains(pids, 1), err
 }
 
-func (s *sim) JobInFront(id string) (bool, error) {
+func (s *sim) HasJob(id string) (bool, error) {
 	pids, err := s.Foreground(id)
 	return len(pids) > 0 && !slices.Contains(pids, 1), err
 }
@@ -285,8 +285,8 @@ func (s *sim) RenameWorkspace(id, label string) error {
 	})
 }
 
-func (s *sim) MoveOut(id, _ string) error {
-	return s.onPane(id, func(p *simPane) error {
+func (s *sim) MoveOut(id, _ string) (string, error) {
+	return "", s.onPane(id, func(p *simPane) error {
 		if s.workspaces[p.WorkspaceID] == "theirs" {
 			s.failf("moved a pane out of a stranger's workspace")
 		}

@@ -370,13 +370,14 @@ func (s *sim) boot() {
 			s.clock = s.clock.Add(time.Microsecond)
 			return s.clock
 		},
-		random:  func() string { return fmt.Sprintf("%016x", s.rand.Uint64()) },
-		alive:   s.alive,
-		repaint: func(int) {},
-		herdr:   func(string) herdrAPI { return s },
-		run:     func(l *loop) { s.loop, s.dueAt = l, s.clock },
-		serve:   func(string, bool) {},
-		log:     slog.New(slog.DiscardHandler),
+		random:    func() string { return fmt.Sprintf("%016x", s.rand.Uint64()) },
+		alive:     s.alive,
+		suspended: func(int) bool { return false },
+		repaint:   func(int) {},
+		herdr:     func(string) herdrAPI { return s },
+		run:       func(l *loop) { s.loop, s.dueAt = l, s.clock },
+		serve:     func(string, bool) {},
+		log:       slog.New(slog.DiscardHandler),
 	})
 	s.engine.wakeAll()
 }

@@ -66,7 +66,7 @@ func layout(w *world) {
 func refusals(w *world) {
 	for _, err := range []error{
 		errOf(w.Pane("w9:p1")), errOf(w.Screen("w9:p1", false)), errOf(w.Foreground("w9:p1")), w.RenamePane("w9:p1", "x"),
-		w.RunLine("w9:p1", "x"), w.ClosePane("w9:p1"), w.MoveOut("w9:p1", "x"), w.Focus("w9:p1"), w.SetDisplay("w9:p1", "x"),
+		w.RunLine("w9:p1", "x"), w.ClosePane("w9:p1"), errOf(w.MoveOut("w9:p1", "x")), w.Focus("w9:p1"), w.SetDisplay("w9:p1", "x"),
 	} {
 		w.refused("pane_not_found", err)
 	}
@@ -100,10 +100,10 @@ func shell(w *world) {
 	w.untilFile("leader", "\n")
 	leader := must(strconv.Atoi(strings.TrimSpace(w.file("leader"))))
 	w.until(fmt.Sprintf("2 [%d ", leader), func() any { pids := must(w.Foreground(tab.ID)); return fmt.Sprint(len(pids), pids) })
-	w.same("a job is in front", must(w.JobInFront(tab.ID)), true)
+	w.same("a job is in front", must(w.HasJob(tab.ID)), true)
 	w.ok(w.Call("pane.send_keys", object{"pane_id": tab.ID, "keys": []string{"ctrl+c"}}, nil))
 	w.untilEnded(strconv.Itoa(leader))
-	w.until("false", func() any { return must(w.JobInFront(tab.ID)) })
+	w.until("false", func() any { return must(w.HasJob(tab.ID)) })
 
 	w.ok(w.RunLine(w.first.ID, `printf '\033[2J\033[H\033[2mdim\033[0m \033[1;31mred\033[0m 宽\n\nend\n'; read -r _`))
 	w.untilScreen(w.first.ID, "\n\nend")
@@ -128,7 +128,7 @@ func moving(w *world) {
 	old := w.launch("claude")
 	w.ok(w.RenameAgent(old, "lead"))
 	before := must(w.Pane(old))
-	w.ok(w.MoveOut(old, "out"))
+	must(w.MoveOut(old, "out"))
 	after := must(w.Pane(old))
 	w.same("the old id is an alias", []any{after.ID, after.TerminalID, after.Focused}, []any{"w2:p1", before.TerminalID, false})
 	w.refused("agent_not_found", errOf(w.Agent(old)))
@@ -155,7 +155,7 @@ func events(w *world) {
 	seat := w.tab("seat")
 	w.ok(w.RunLine(seat.ID, "claude"))
 	w.until(event("pane_agent_detected", seat.ID, "w1"), s.seen)
-	w.ok(w.MoveOut(seat.ID, "out"))
+	must(w.MoveOut(seat.ID, "out"))
 	w.until(event("pane_moved", seat.ID, "w1"), s.seen)
 	seat = must(w.Pane(seat.ID))
 	w.ok(w.ClosePane(seat.ID))

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
+	"regexp"
 	"slices"
 	"syscall"
 )
@@ -116,10 +118,15 @@ func (c Client) ShellInFront(pane string) (bool, error) {
 	return err == nil && seen.Agent == "", err
 }
 
-// JobInFront reports whether the pane's shell is running a program that reads its input.
-func (c Client) JobInFront(pane string) (bool, error) {
+// HasJob reports whether the pane's shell has a program in front, or a suspended one. One that
+// runs in the background cannot be told from an rc file's helper.
+func (c Client) HasJob(pane string) (bool, error) {
 	info, err := c.processes(pane)
-	return info.Shell != info.Group && len(info.Processes) > 0, err
+	if err != nil || info.Shell != info.Group && len(info.Processes) > 0 {
+		return err == nil, err
+	}
+	all, _ := exec.Command("ps", "-A", "-o", "ppid=", "-o", "state=").Output()
+	return regexp.MustCompile(fmt.Sprintf(`(?m)^ *%d +T`, info.Shell)).Match(all), nil
 }
 
 // Screen returns what the pane shows, as plain text or with its styles.
@@ -206,9 +213,35 @@ func (c Client) ClosePane(id string) error {
 	return c.change("pane.close", object{"pane_id": id}, nil)
 }
 
-// MoveOut moves a pane to a new workspace with the label, where it has a new id.
-func (c Client) MoveOut(pane, label string) error {
-	return c.change("pane.move", object{"pane_id": pane, "destination": object{"type": "new_workspace", "label": label}, "focus": false}, nil)
+// MoveOut moves a pane to a new workspace with the label, and returns its id there.
+func (c Client) MoveOut(pane, label string) (id string, err error) {
+	var result struct {
+		Move struct {
+			Reason string
+			Pane   Pane
+		} `json:"move_result"`
+	}
+	move := func() error {
+		result.Move.Reason = ""
+		return c.change("pane.move", object{"pane_id": pane, "destination": object{"type": "new_workspace", "label": label}, "focus": false}, &result)
+	}
+	if err = move(); result.Move.Reason == "zoomed_tab" {
+		err = cmp.Or(c.unzoom(pane), move())
+	}
+	if err == nil && result.Move.Reason != "" {
+		err = &Error{Code: result.Move.Reason, Message: "Herdr has left the pane where it was"}
+	}
+	return result.Move.Pane.ID, err
+}
+
+// unzoom gives back the focus, which Herdr moves to the pane.
+func (c Client) unzoom(pane string) error {
+	before, err := c.Snapshot()
+	err = cmp.Or(err, c.change("pane.zoom", object{"pane_id": pane, "mode": "off"}, nil))
+	if at := slices.IndexFunc(before.Panes, func(p Pane) bool { return p.Focused }); at >= 0 {
+		_ = c.Focus(before.Panes[at].ID)
+	}
+	return err
 }
 
 // Focus brings a pane into view.

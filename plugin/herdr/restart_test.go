@@ -14,7 +14,7 @@ func (w *world) crowd() (alias, view string, before herdr.Snapshot) {
 	w.ok(w.RenameAgent(alias, "lead"))
 	w.ok(w.RenamePane(alias, "label"))
 	w.ok(w.SetDisplay(alias, "shown"))
-	w.ok(w.MoveOut(alias, "team"))
+	must(w.MoveOut(alias, "team"))
 	view = must(w.OpenPluginPane(pluginID, "view", "w2:p1", nil)).ID
 	w.recorded("pane")
 	w.ok(w.ClosePane(must(w.CreateWorkspace("closed", w.home, nil)).ID))

@@ -41,7 +41,14 @@ type Workspace struct {
 	Label       string `json:"label"`
 	ActiveTabID string `json:"active_tab_id"`
 	Focused     bool   `json:"focused"`
+	// Worktree is set in a group of Herdr's own worktrees.
+	Worktree *struct {
+		Linked bool `json:"is_linked_worktree"`
+	} `json:"worktree"`
 }
+
+// LeadsGroup reports whether closing the workspace, or its last pane, may close other workspaces.
+func (w Workspace) LeadsGroup() bool { return w.Worktree != nil && !w.Worktree.Linked }
 
 // A Snapshot is all that a server holds at one moment.
 type Snapshot struct {

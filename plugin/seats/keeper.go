@@ -18,7 +18,7 @@ import (
 type Herdr interface {
 	Foreground(pane string) ([]int, error)
 	ShellInFront(pane string) (bool, error)
-	JobInFront(pane string) (bool, error)
+	HasJob(pane string) (bool, error)
 	Screen(pane string, ansi bool) (string, error)
 	CreateWorkspace(label, cwd string, env map[string]string) (herdr.Pane, error)
 	CreateTab(workspace, label, cwd string, env map[string]string) (herdr.Pane, error)
@@ -29,19 +29,19 @@ type Herdr interface {
 	RenameAgent(pane, name string) error
 	RunLine(pane, line string) error
 	ClosePane(id string) error
-	MoveOut(pane, label string) error
+	MoveOut(pane, label string) (string, error)
 	SetDisplay(pane, text string) error
 	Notify(title, body, sound string) error
 }
 
 // A Keeper keeps the panes of one generation. Only Launch and Claim may be called from outside its loop.
 type Keeper struct {
-	Team   *store.Team
-	Room   slp.Room
-	Herdr  Herdr
-	Now    func() time.Time
-	Random func() string
-	Alive  func(pid int) bool
+	Team             *store.Team
+	Room             slp.Room
+	Herdr            Herdr
+	Now              func() time.Time
+	Random           func() string
+	Alive, Suspended func(pid int) bool
 	// Repaint has a process draw its screen again.
 	Repaint func(pid int)
 	// Snapshot returns the server's layout as it was at some time since notBefore.
@@ -172,6 +172,8 @@ func (k *Keeper) changed(err error) error {
 	k.changedAt = k.Now()
 	return err
 }
+
+func (k *Keeper) close(pane herdr.Pane) error { return k.changed(k.Layout.closePane(k.Herdr, pane)) }
 
 func (k *Keeper) callAgain(after time.Duration) {
 	if at := k.Now().Add(after); k.again.IsZero() || at.Before(k.again) {

@@ -119,7 +119,7 @@ func (k *Keeper) shellAnswered(seat *slp.Seat, l *launch) (bool, error) {
 // name names the agent once Herdr has detected it, and again whenever Herdr forgets.
 func (k *Keeper) name(seat *slp.Seat, pane herdr.Pane) error {
 	l := k.launch(seat)
-	if pane.Name == seat.AgentName || l.namedAt.After(k.Layout.At) {
+	if pane.Name == seat.AgentName || l.namedAt.After(k.Layout.At) || k.Suspended(seat.PID) {
 		return nil
 	}
 	err := k.Herdr.RenameAgent(pane.ID, seat.AgentName)

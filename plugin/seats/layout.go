@@ -121,16 +121,23 @@ func Sweep(h Herdr, l Layout, stopped func(tag string) bool) (err error) {
 	for tag, panes := range l.byTag {
 		if stopped(tag) {
 			for _, pane := range panes {
-				err = cmp.Or(err, closePane(h, pane.ID))
+				err = cmp.Or(err, l.closePane(h, pane.Pane))
 			}
 		}
 	}
 	return err
 }
 
-func closePane(h Herdr, id string) error {
-	if err := h.ClosePane(id); !herdr.Is(err, "pane_not_found") {
-		return err
+// closePane first takes a pane out of a workspace that would take a person's worktrees with it.
+func (l Layout) closePane(h Herdr, pane herdr.Pane) (err error) {
+	if slices.ContainsFunc(l.Workspaces, func(w herdr.Workspace) bool { return w.ID == pane.WorkspaceID && w.LeadsGroup() }) {
+		pane.ID, err = h.MoveOut(pane.ID, "closing")
 	}
-	return nil
+	if err == nil {
+		err = h.ClosePane(pane.ID)
+	}
+	if herdr.Is(err, "pane_not_found") {
+		return nil
+	}
+	return err
 }

@@ -76,7 +76,7 @@ func (k *Keeper) check(seat *slp.Seat, hints Hints) error {
 // spare takes the mark off the pane in which a seat's harness has quit, if a person has since
 // started something in its shell. From then on it is that person's pane.
 func (k *Keeper) spare(seat slp.Actor, pane herdr.Pane) (spared bool, err error) {
-	if spared, err = k.Herdr.JobInFront(pane.ID); spared {
+	if spared, err = k.Herdr.HasJob(pane.ID); spared {
 		return true, k.changed(k.Herdr.RenamePane(pane.ID, "was "+string(seat)))
 	} else if herdr.Refused(err) {
 		return false, nil
@@ -171,9 +171,7 @@ func (k *Keeper) alert(seat *slp.Seat, what string) error {
 // called reports whether a teammate has sent a gone seat a notice since it was last seen.
 // Short of that it stays gone: a person may have meant it.
 func called(view *slp.Team, seat *slp.Seat) bool {
-	return seat.State == slp.Gone && seat.Failures < slp.MaxFailures && slices.ContainsFunc(view.Notices, func(n *slp.Notice) bool {
-		return n.To == seat.Name && n.FromTeammate() && n.Typed == 0 && !view.Dormant(n) && n.At.After(seat.SeenAt.Time)
-	})
+	return slices.ContainsFunc(view.Notices, func(n *slp.Notice) bool { return seat.CalledBy(n) && !view.Dormant(n) })
 }
 
 func (k *Keeper) recall(seat *slp.Seat) error {

@@ -73,7 +73,7 @@ func (k *Keeper) createRuntime(g *slp.Generation) (pane herdr.Pane, err error) {
 	spent := g.RuntimePane.PID != 0
 	for _, left := range k.Layout.stale(g) {
 		if left.Label == plugin.RuntimeTitle {
-			spent, err = true, cmp.Or(err, k.changed(closePane(k.Herdr, left.ID)))
+			spent, err = true, cmp.Or(err, k.close(left))
 		}
 	}
 	if spent {
@@ -106,7 +106,7 @@ func (k *Keeper) closeStale() (err error) {
 		k.callAgain(0)
 		spared, failed := k.spareStale(pane)
 		if !spared && failed == nil {
-			failed = k.changed(closePane(k.Herdr, pane.ID))
+			failed = k.close(pane)
 		}
 		err = cmp.Or(err, failed)
 	}

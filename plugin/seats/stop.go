@@ -68,18 +68,18 @@ func (k *Keeper) closeAll() error {
 	order := slices.Concat(g.Seats[2:], []slp.Seat{*g.Seat(slp.Lead), g.RuntimePane, *g.Seat(slp.Supervisor)})
 	ours := k.Layout.stale(g)
 	for _, pane := range k.strangers(g) {
-		if err := k.changed(k.Herdr.MoveOut(pane.ID, "from "+g.ID)); err != nil {
+		if _, err := k.Herdr.MoveOut(pane.ID, "from "+g.ID); k.changed(err) != nil {
 			return fmt.Errorf("pane %s is not the team's, and could not be moved out: %w", pane.ID, err)
 		}
 	}
 	for _, pane := range ours {
-		if err := k.changed(closePane(k.Herdr, pane.ID)); err != nil {
+		if err := k.close(pane); err != nil {
 			return err
 		}
 	}
 	for _, seat := range order {
 		if pane, found := k.Layout.Locate(g, &seat); found {
-			if err := k.changed(closePane(k.Herdr, pane.ID)); err != nil {
+			if err := k.close(pane); err != nil {
 				return fmt.Errorf("%s's pane %s: %w", seat.Name, pane.ID, err)
 			}
 		}

@@ -341,3 +341,30 @@ func TestAnOldNudgeStandsAtTheFootOfNoCommand(t *testing.T) {
 		t.Errorf("flagged %v, and the Lead is shown %q", n.flagged, waiting)
 	}
 }
+
+func TestNobodyIsToldOfALossOnceTheSeatIsStartingAgain(t *testing.T) {
+	n := newNight(t)
+	n.write(2, peer, slp.ActTake, "")
+	c := n.team.Change(n.now)
+	c.RecordLoss(n.team.Item(1), peer, slp.PaneClosed, "lost")
+	n.team, n.now = &c.Team, n.now.Add(time.Second)
+	n.team.Seat(peer).Relaunch(func() string { return "0123456789" }, slp.Time{Time: n.now})
+	n.pass(time.Minute)
+	n.wantTyped()
+}
+
+func TestAnAnswerHeldForAPeerThatHasGoneWithNoWorkNeedsNobody(t *testing.T) {
+	n := newNight(t)
+	n.write(2, peer, slp.ActTake, "")
+	n.write(2, peer, slp.ActReturn, "")
+	done := n.team.Item(2)
+	c := n.team.Change(n.now)
+	done = c.Record(done, slp.Entry{Actor: slp.Lead, Act: slp.ActAccept, Flag: slp.Accepted})
+	done = c.Record(done, slp.Entry{Actor: peer, Act: slp.ActNote, Flag: slp.Blocked})
+	c.Record(done, slp.Entry{Actor: slp.Lead, Act: slp.ActNote})
+	n.team, n.now = &c.Team, n.now.Add(time.Second)
+	n.team.Seat(peer).State, n.team.Seat(peer).SeenAt = slp.Gone, slp.Time{Time: n.now}
+	n.see(slp.Lead, slp.Working)
+	n.pass(time.Hour)
+	n.wantNeeds()
+}

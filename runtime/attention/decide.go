@@ -64,7 +64,11 @@ func (p *Plan) overtaken(n *slp.Notice) bool {
 		return !p.LastActs[n.About].Reported || p.Concern(n.About) != nil
 	case n.Kind == slp.Absent:
 		about := p.Seat(n.About)
-		return about == nil || about.State == slp.Ready && about.Since.After(n.At.Time)
+		return about == nil || (about.State == slp.Starting || about.State == slp.Ready) && about.Since.After(n.At.Time)
+	case n.Kind == slp.News && n.To.Role() == slp.RolePeer:
+		// Nothing reopens a Peer that has no work, short of a newer notice.
+		peer := p.Seat(n.To)
+		return peer != nil && peer.State == slp.Gone && p.Unfinished(n.To) == nil && !peer.CalledBy(n)
 	case n.Kind == slp.Challenge:
 		seat := p.Seat(n.To)
 		// Once the human has answered in the pane, the pauses start afresh.

@@ -85,3 +85,8 @@ func (s *Seat) Launching() bool { return s.State == Starting || s.State == Needs
 func (s *Seat) Asking() bool {
 	return s.Trouble == TroubleDialog || s.Trouble == TroubleLogin || s.Trouble == TroubleShell
 }
+
+// CalledBy reports whether the notice reopens the seat: a teammate has sent it since the seat went.
+func (s *Seat) CalledBy(n *Notice) bool {
+	return s.State == Gone && s.Failures < MaxFailures && n.To == s.Name && n.FromTeammate() && n.Typed == 0 && n.At.After(s.SeenAt.Time)
+}

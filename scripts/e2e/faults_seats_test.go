@@ -80,7 +80,7 @@ func TestAPersonsJobInADesertedPaneOutlivesAReopeningACrashAndAStop(t *testing.T
 	w, lead, peer := faultTeam(t, rig.Options{})
 	peer.Must("work", "take", "w2")
 	busy := func(pane string) bool {
-		job, _ := w.Client.JobInFront(pane)
+		job, _ := w.Client.HasJob(pane)
 		return job
 	}
 	takeOver := func() {
@@ -153,7 +153,8 @@ func TestARestartBringsEverySeatBackAndAHandoffDisturbsNone(t *testing.T) {
 	w.Check(w.Client.Call("pane.report_agent_session", map[string]string{
 		"pane_id": lead.ID, "source": "herdr:claude", "agent": "claude", "agent_session_id": w.Model.Of(rig.Team, "lead")[0].Session,
 	}, nil))
-	w.Check(w.Client.MoveOut(peer.ID, "elsewhere"))
+	_, err := w.Client.MoveOut(peer.ID, "elsewhere")
+	w.Check(err)
 	w.Wait("the binding to follow", func() bool { return w.Status(rig.Team).Seat("peer-api").PaneID != peer.ID })
 	peer.With("MAESTRO_INSTANCE").In(w.Room).Refused("ROLE_UNPROVEN", "status")
 

@@ -29,6 +29,8 @@ func TestLiveTrust(t *testing.T) {
 	realTrust(t, realHerdr)
 }
 
+func TestLivePersonAroundATeam(t *testing.T) { personAround(t, realHerdr) }
+
 func TestLiveUnsafePanes(t *testing.T) {
 	t.Parallel()
 	realOnBoth(t, realHerdr, func(t *testing.T, w *rig.World, harness string) { realUnsafe(t, w, harness, nil) })

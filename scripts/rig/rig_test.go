@@ -124,7 +124,7 @@ func turns(s subject) {
 	a.WaitScreen("meanwhile")
 	s.waitBox(a.Pane, profiles.BoxEmpty)
 	close(release)
-	a.WaitScreen(" 429")
+	a.WaitScreen("Too Many Requests")
 	a.WaitStatus("idle")
 
 	s.w.Use(nil)

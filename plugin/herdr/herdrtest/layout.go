@@ -15,6 +15,7 @@ type workspace struct {
 	lastTab, lastPane int
 	tabs              []*tab
 	active            *tab
+	parent            *workspace // of a group of worktrees; its own, if it is that
 }
 
 type tab struct {
@@ -22,6 +23,7 @@ type tab struct {
 	space     *workspace
 	panes     []*pane
 	focused   *pane
+	zoomed    bool
 }
 
 type pane struct {
@@ -249,7 +251,11 @@ func (s *Server) tabInfo(t *tab) object {
 }
 
 func (s *Server) workspaceInfo(w *workspace) object {
-	return object{"workspace_id": w.id, "label": w.label, "focused": w == s.focused, "active_tab_id": w.active.id, "tab_count": len(w.tabs)}
+	info := object{"workspace_id": w.id, "label": w.label, "focused": w == s.focused, "active_tab_id": w.active.id, "tab_count": len(w.tabs)}
+	if w.parent != nil {
+		info["worktree"] = object{"is_linked_worktree": w.parent != w}
+	}
+	return info
 }
 
 func each[T any](items []T, describe func(T) object) []object {

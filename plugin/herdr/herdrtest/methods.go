@@ -15,7 +15,7 @@ type params struct {
 	PluginID     string `json:"plugin_id"`
 	ActionID     string `json:"action_id"`
 
-	Target, Label, Name, Cwd, Text, Format, Title, Sound, Agent, Path, Entrypoint, Placement string
+	Target, Label, Name, Cwd, Text, Format, Title, Sound, Agent, Path, Entrypoint, Placement, Mode string
 
 	Source       any // a reporter's name, or where a plugin came from
 	Focus        bool
@@ -56,6 +56,8 @@ var methods = map[string]struct {
 	"workspace.focus":  {"workspace_id", onWorkspace((*Server).focusWorkspace)},
 	"workspace.close":  {"workspace_id", onWorkspace((*Server).closeWorkspace)},
 
+	"worktree.create": {"cwd", (*Server).createWorktree},
+
 	"tab.create": {"", onWorkspace((*Server).createTab)},
 	"tab.rename": {"tab_id label", onTab((*Server).renameTab)},
 	"tab.focus":  {"tab_id", onTab((*Server).focusTab)},
@@ -67,6 +69,7 @@ var methods = map[string]struct {
 	"pane.rename":               {"pane_id", onPane((*Server).renamePane)},
 	"pane.focus":                {"pane_id", onPane((*Server).focusPane)},
 	"pane.move":                 {"pane_id destination", onPane((*Server).move)},
+	"pane.zoom":                 {"pane_id mode", onPane((*Server).zoom)},
 	"pane.close":                {"pane_id", onPane((*Server).closePane)},
 	"pane.read":                 {"pane_id source", onTerminal((*Server).read)},
 	"pane.process_info":         {"", onTerminal((*Server).processInfo)},
@@ -175,6 +178,19 @@ func (s *Server) createWorkspace(in *params) (object, error) {
 	return result, nil
 }
 
+// createWorktree makes no checkout, only its workspace, under the first that stands in the folder.
+func (s *Server) createWorktree(in *params) (object, error) {
+	at := slices.IndexFunc(s.spaces, func(w *workspace) bool { return w.tabs[0].panes[0].cwd == in.Cwd })
+	if at < 0 {
+		return nil, refuse("workspace_not_found", "no workspace stands in %s", in.Cwd)
+	}
+	result, err := s.createWorkspace(in)
+	if parent := s.spaces[at]; err == nil {
+		parent.parent, s.spaces[len(s.spaces)-1].parent = parent, parent
+	}
+	return result, err
+}
+
 func (s *Server) renameWorkspace(w *workspace, in *params) (object, error) {
 	w.label = in.Label
 	s.emit("workspace.renamed", w.active.focused, object{"workspace_id": w.id, "label": w.label})
@@ -253,8 +269,18 @@ func (s *Server) focusPane(p *pane, in *params) (object, error) {
 	return s.getPane(p, in)
 }
 
+func (s *Server) zoom(p *pane, in *params) (object, error) {
+	p.tab.zoomed = in.Mode == "on" && len(p.tab.panes) > 1
+	s.focus(p)
+	return object{"type": "pane_zoom"}, nil
+}
+
 // closePane says nothing of a tab that goes with its last pane.
 func (s *Server) closePane(p *pane, _ *params) (object, error) {
+	if w := p.tab.space; len(w.tabs) == 1 && len(p.tab.panes) == 1 &&
+		slices.ContainsFunc(s.spaces, func(other *workspace) bool { return other != w && other.parent == w }) {
+		return nil, refuse("confirmation_required", "pane %s is the last of a group's parent", p.id)
+	}
 	s.remove(p)
 	s.emit("pane.closed", nil, p.ids())
 	s.emitIfEmptied(p.tab.space)
@@ -278,6 +304,9 @@ func (s *Server) destination(p *pane, in *params) (*tab, error) {
 }
 
 func (s *Server) move(p *pane, in *params) (object, error) {
+	if p.tab.zoomed {
+		return object{"type": "pane_move", "move_result": object{"pane": s.paneInfo(p), "changed": false, "reason": "zoomed_tab"}}, nil
+	}
 	to, err := s.destination(p, in)
 	if err != nil {
 		return nil, err
