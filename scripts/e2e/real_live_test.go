@@ -145,7 +145,7 @@ func TestLiveMishaps(t *testing.T) {
 		w.Check(syscall.Kill(-peer.Launch.PID, syscall.SIGKILL))
 		lead.WaitPrompt("[attention] " + peer.Name + " pane exited")
 		realDo(w, lead, "maestro work note "+item+" 'Come back'")
-		realCheckResumed(t, w, realAgain(w, peer), last)
+		realCheckResumed(t, realAgain(w, peer), last)
 		peer.WaitPrompt("Come back")
 	}
 	realCheckSurfaces(w)
@@ -198,7 +198,7 @@ func TestLiveRestart(t *testing.T) {
 			w.Server.Down()
 			w.Check(w.Server.Up())
 			for i, seat := range seats {
-				realCheckResumed(t, w, realAgain(w, seat), before[i])
+				realCheckResumed(t, realAgain(w, seat), before[i])
 			}
 			realCheckSurfaces(w)
 			realCheckHeard(w, "After the restart")

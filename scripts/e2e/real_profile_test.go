@@ -108,7 +108,7 @@ func TestHarnessPin(t *testing.T) {
 			peer.WaitStatus("")
 			w.Hub.Must("team", "start", w.Project)
 			peer = realAgain(w, peer)
-			realCheckResumed(t, w, peer, before)
+			realCheckResumed(t, peer, before)
 		}
 		compact := func() {
 			peer.Submit("/compact")

@@ -107,7 +107,7 @@ func realAgain(w *rig.World, old rig.Agent) (again rig.Agent) {
 }
 
 // realCheckResumed wants a seat's new launch in its role, and in the conversation of before.
-func realCheckResumed(t *testing.T, w *rig.World, a rig.Agent, before *model.Exchange) {
+func realCheckResumed(t *testing.T, a rig.Agent, before *model.Exchange) {
 	t.Helper()
 	now := a.Last()
 	if now.Instance == before.Instance || now.Session != before.Session || !slices.Contains(now.Steps, model.Step{Prompt: before.Prompt()}) {
