@@ -40,7 +40,7 @@ func (s *Service) passOn(t *turn, d *slp.Decision) string {
 		return ""
 	}
 	old, _ := s.decision(t, ref)
-	if old == nil || old.WorkID == "" || old.WorkID == d.WorkID {
+	if old == nil || old.WorkID == "" || old.WorkID == d.WorkID || string(old.TeamID) != t.ID {
 		return ""
 	}
 	work, _ := slp.ParseRef(string(old.WorkID), "w")
