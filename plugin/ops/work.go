@@ -43,13 +43,7 @@ func (s *Service) Return(who Who, r *slp.Request) (slp.WorkResult, error) {
 		// A return that is going to be refused makes no snapshot.
 		if item := view.Item(slp.WorkID(ref.Number)); item != nil && item.Worktree != "" && item.HeldBy(who.Actor) &&
 			!view.Stopping() && item.UnreadFrom(r.ID) == 0 {
-			var held []string
-			for _, other := range view.Items {
-				if other.HeldBy(who.Actor) {
-					held = append(held, other.ID.String())
-				}
-			}
-			snapshot, err := worktree.Of(view.Generation, who.Actor).Snapshot(item.ID.String(), held)
+			snapshot, err := worktree.Of(view.Generation, who.Actor).Snapshot(s.returnOf(who, item))
 			if err != nil {
 				return slp.WorkResult{}, err
 			}
@@ -57,6 +51,19 @@ func (s *Service) Return(who Who, r *slp.Request) (slp.WorkResult, error) {
 		}
 	}
 	return s.writeAndShow(who, r, entry)
+}
+
+func (s *Service) returnOf(who Who, item *slp.Item) worktree.Return {
+	r := worktree.Return{Item: item.ID.String(), Cancelled: func(id string) (cancelled bool) {
+		_ = s.onItem(who, id, func(_ *turn, other *slp.Item) error { cancelled = other.Outcome == slp.Cancelled; return nil })
+		return cancelled
+	}}
+	for _, other := range who.Team.View().Items {
+		if other.HeldBy(who.Actor) {
+			r.Held = append(r.Held, other.ID.String())
+		}
+	}
+	return r
 }
 
 func (s *Service) writeAndShow(who Who, r *slp.Request, e slp.Entry) (result slp.WorkResult, err error) {

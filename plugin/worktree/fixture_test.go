@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -119,10 +120,10 @@ func (f *fixture) work(tree Tree, script string) slp.Snapshot {
 	return f.workOn("w2", tree, script)
 }
 
-func (f *fixture) workOn(item string, tree Tree, script string) slp.Snapshot {
+func (f *fixture) workOn(item string, tree Tree, script string, cancelled ...string) slp.Snapshot {
 	f.Helper()
 	f.sh(tree.Dir, script)
-	snapshot, err := tree.Snapshot(item, []string{item})
+	snapshot, err := tree.Snapshot(Return{item, []string{item}, func(other string) bool { return slices.Contains(cancelled, other) }})
 	f.ok(err)
 	return snapshot
 }

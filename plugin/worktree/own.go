@@ -10,91 +10,124 @@ import (
 // A Peer's items share its worktree, and each is reviewed alone. So a snapshot names the items that
 // the Peer held, and a return brings only what changed while its own item was among them.
 
-// A step is what leads from one snapshot to the next. own says that it belongs to the item in question.
+// A Return says which of a Peer's items is being returned.
+type Return struct {
+	Item string
+	// Held are all the items that the Peer holds.
+	Held      []string
+	Cancelled func(item string) bool
+}
+
+// A step is what leads from one snapshot to the next.
 type step struct {
 	from, to string
-	own      bool
+	held     []string
+	brought  bool
 }
 
 func (s scratch) steps(h history, item string) (steps []step, err error) {
 	out, err := s.run("rev-list", "--first-parent", "--reverse", "--format=%b", h.base+".."+h.tip, "--")
 	for _, snapshot := range strings.Split(out, "commit ")[1:] {
 		words := strings.Fields(snapshot)
-		steps = append(steps, step{h.base, words[0], len(words) == 1 || slices.Contains(words[1:], item)})
+		steps = append(steps, step{h.base, words[0], words[1:], len(words) == 1 || slices.Contains(words[1:], item)})
 		h.base = words[0]
 	}
 	return steps, err
 }
 
 // ownHistory returns h as it would be if the Peer had had no other item.
-func (t Tree) ownHistory(s scratch, h history, item string) (history, error) {
-	steps, err := s.steps(h, item)
-	if err != nil || !slices.ContainsFunc(steps, func(s step) bool { return !s.own }) {
+func (t Tree) ownHistory(s scratch, h history, r Return) (history, error) {
+	steps, err := s.steps(h, r.Item)
+	if err != nil || !slices.ContainsFunc(steps, func(s step) bool { return !s.brought }) {
 		return h, err
 	}
-	steps = steps[slices.IndexFunc(steps, func(s step) bool { return s.own }):]
-	edits, err := s.replay(steps)
+	steps = steps[slices.IndexFunc(steps, func(s step) bool { return s.brought }):]
+	edits, apart, err := s.replay(steps)
+	if err == nil && !apart {
+		// Half of an item may be half of a rename, so those that came between come in whole.
+		for i, step := range steps {
+			steps[i].brought = step.brought || slices.ContainsFunc(step.held, func(item string) bool { return !r.Cancelled(item) })
+		}
+		edits, _, err = s.replay(steps)
+	}
+	if err == nil {
+		h, err = s.commitEdits(steps[0].from, edits)
+	}
 	if err != nil {
 		return h, err
 	}
-	if _, err := s.run("read-tree", steps[0].from); err != nil {
+	return h, t.setRef(t.Ref+"/return-"+h.tip, h.tip)
+}
+
+// commitEdits makes a base of the first edit, and a snapshot of each later one.
+func (s scratch) commitEdits(parent string, edits []map[string]entry) (h history, err error) {
+	if _, err := s.run("read-tree", parent); err != nil {
 		return h, err
 	}
-	own, subject := history{tip: steps[0].from}, baseSubject
+	h.tip = parent
+	subject := baseSubject
 	for _, files := range edits {
 		unwritten := s.setEntries(files)
 		tree, err := s.run("write-tree")
 		if err = errors.Join(unwritten, err); err == nil {
-			own.tip, err = s.commit(tree, subject, own.tip)
+			h.tip, err = s.commit(tree, subject, h.tip)
 		}
 		if err != nil {
 			return h, err
 		}
-		if own.base == "" {
-			own.base, subject = own.tip, snapshotSubject+own.tip
+		if h.base == "" {
+			h.base, subject = h.tip, snapshotSubject+h.tip
 		}
 	}
-	return own, t.setRef(t.Ref+"/return-"+own.tip, own.tip)
+	return h, nil
 }
 
-// replay returns each file as the item first found it, and then what each step makes of those.
-// Where two items have written the same lines, the file is taken as the worktree had it.
-func (s scratch) replay(steps []step) (edits []map[string]entry, err error) {
+// replay returns each file as the steps to bring first found it, and then what each makes of those.
+// apart says that the other steps have kept clear of their lines.
+func (s scratch) replay(steps []step) (edits []map[string]entry, apart bool, err error) {
 	found, now := map[string]entry{}, map[string]entry{}
-	edits = append(edits, found)
+	edits, apart = append(edits, found), true
 	for _, step := range steps {
 		changes, err := s.diff(step.from, step.to)
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
-		before, after := map[string]entry{}, map[string]entry{}
+		made := map[string]entry{}
 		for _, c := range changes {
-			if _, seen := found[c.path]; !seen && !step.own {
-				continue
-			} else if !seen {
-				found[c.path], now[c.path] = c.from, c.from
+			_, seen := found[c.path]
+			untouched := true
+			switch {
+			case step.brought && !seen:
+				found[c.path], made[c.path] = c.from, c.to
+			case step.brought:
+				made[c.path], untouched, err = s.transplant(c, now[c.path])
+			case seen:
+				untouched, err = s.yields(c.to, found[c.path], now[c.path], c.to)
 			}
-			made, apart, err := s.takeStep(c, step.own, found[c.path], now[c.path])
-			if err != nil && !errors.Is(err, errMarked) {
-				return nil, err
-			}
-			if after[c.path] = made; !apart {
-				before[c.path], after[c.path] = c.from, c.to
+			if apart = apart && untouched; err != nil && !errors.Is(err, errMarked) {
+				return nil, false, err
 			}
 		}
-		if maps.Copy(now, after); len(before) > 0 {
-			edits = append(edits, before)
+		if maps.Copy(now, made); step.brought {
+			edits = append(edits, made)
 		}
-		edits = append(edits, after)
 	}
-	return edits, nil
+	return edits, apart, nil
 }
 
-// takeStep returns what a change makes of the item's file, and whether the items can be kept apart in it.
-func (s scratch) takeStep(c change, own bool, found, now entry) (made entry, apart bool, err error) {
-	if own {
-		return s.merge(now, []entry{c.from, c.to})
+// transplant makes a change in a file that lacks the other items' lines. apart says that it needed
+// none of those. If it cannot be made without them, the file is as the worktree had it.
+func (s scratch) transplant(c change, file entry) (made entry, apart bool, err error) {
+	made, clean, err := s.merge(file, []entry{c.from, c.to})
+	if !clean {
+		return c.to, false, err
 	}
-	again, clean, err := s.merge(c.to, []entry{found, now})
-	return now, clean && again == c.to, err
+	apart, err = s.yields(c.from, file, made, c.to)
+	return made, apart, err
+}
+
+// yields reports whether the change from one version to another, merged into file, gives want.
+func (s scratch) yields(file, from, to, want entry) (bool, error) {
+	got, clean, err := s.merge(file, []entry{from, to})
+	return clean && got == want, err
 }

@@ -1,9 +1,6 @@
 package worktree
 
-import (
-	"strings"
-	"testing"
-)
+import "testing"
 
 func TestAReturnBringsOnlyItsOwnItem(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -36,22 +33,29 @@ func TestAReturnBringsOnlyItsOwnItem(t *testing.T) {
 	}
 }
 
-func TestAReworkOfAnotherItemsLinesTakesThatFileAlong(t *testing.T) {
-	for name, applied := range map[string]bool{"the other was applied": true, "it was not": false} {
-		t.Run(name, func(t *testing.T) {
-			f := setUp(t)
-			tree := f.peer("api")
-			f.apply(f.workOn("w2", tree, "edit a 1 one").Commit)
-			if other := f.workOn("w3", tree, "edit a 5 five; edit a 9 nine; echo x >src/d; rm src/b"); applied {
-				f.apply(other.Commit)
-			}
-			rework := f.workOn("w2", tree, "edit a five FIVE; mkdir src/b; echo x >src/b/c")
-			if changed := strings.Join(rework.Changed, " "); changed != "a src/b src/b/c" {
-				t.Errorf("it has changed %s", changed)
-			}
-			f.want("/", rework.DiffCommand+" a | grep '^+[^+]'", "+one +FIVE +nine")
-			f.apply(rework.Commit)
-			f.want(f.project, "cat a src/b/c", "one 2 3 4 FIVE 6 7 8 nine 10 x")
-		})
+func TestItemsThatShareLinesComeInTogetherUnlessCancelled(t *testing.T) {
+	for name, c := range map[string]struct{ other, rework, without string }{
+		"the rework rewrites its line": {"edit a 5 five; echo x >src/d", "edit a five FIVE", "a b one 2 3 4 FIVE 6 7 8 9 10"},
+		"the rework removes its line":  {"echo 11 >>a; echo x >src/d", "sed '$d' a >b~; mv b~ a", "a b one 2 3 4 5 6 7 8 9 10"},
+		"it renames the file":          {"mv a m", "echo x >src/c", "a b c one 2 3 4 5 6 7 8 9 10"},
+		"it edits the next line":       {"edit a 2 two; echo x >src/d", "echo x >src/c", "a b c one 2 3 4 5 6 7 8 9 10"},
+	} {
+		for _, fate := range []string{"applied", "waiting", "cancelled"} {
+			t.Run(name+"/"+fate, func(t *testing.T) {
+				f := setUp(t)
+				tree := f.peer("api")
+				f.apply(f.workOn("w2", tree, "edit a 1 one").Commit)
+				if other := f.workOn("w3", tree, c.other); fate == "applied" {
+					f.apply(other.Commit)
+				}
+				if fate == "cancelled" {
+					f.apply(f.workOn("w2", tree, c.rework, "w3").Commit)
+					f.want(f.project, "ls -d ?; ls src; cat a", c.without)
+					return
+				}
+				f.apply(f.workOn("w2", tree, c.rework).Commit)
+				f.holds(f.project, f.files(tree.Dir))
+			})
+		}
 	}
 }

@@ -62,7 +62,7 @@ func TestApplyingAReturnGivesTheSameTree(t *testing.T) {
 		f.holds(tree.Dir, f.files(f.project))
 		for reworks := rapid.IntRange(0, 2).Draw(r, "reworks"); reworks >= 0; reworks-- {
 			editAtRandom(r, f, tree.Dir)
-			snapshot, err := tree.Snapshot("w2", nil)
+			snapshot, err := tree.Snapshot(Return{})
 			f.ok(err)
 			if reworks > 0 && rapid.Bool().Draw(r, "left unapplied") {
 				continue

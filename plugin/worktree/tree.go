@@ -109,10 +109,9 @@ func (t Tree) renew(project checkout, h history, keep bool) (err error) {
 	return err
 }
 
-// Snapshot records the worktree as it stands, new files included, for the return of an item.
-// held are all the items that the Peer holds.
-func (t Tree) Snapshot(item string, held []string) (slp.Snapshot, error) {
-	snapshot, err := t.snapshot(item, held)
+// Snapshot records the worktree as it stands, new files included, and returns the item's part of that.
+func (t Tree) Snapshot(r Return) (slp.Snapshot, error) {
+	snapshot, err := t.snapshot(r)
 	if err != nil {
 		return slp.Snapshot{}, slp.Errorf(slp.WorktreeFailed, "cannot record the worktree %s: %v", t.Dir, err).
 			Hintf("mend that and return again, or tell the Lead in a note with --blocked")
@@ -120,7 +119,7 @@ func (t Tree) Snapshot(item string, held []string) (slp.Snapshot, error) {
 	return snapshot, nil
 }
 
-func (t Tree) snapshot(item string, held []string) (slp.Snapshot, error) {
+func (t Tree) snapshot(r Return) (slp.Snapshot, error) {
 	h, err := t.history()
 	if err != nil {
 		return slp.Snapshot{}, err
@@ -136,9 +135,9 @@ func (t Tree) snapshot(item string, held []string) (slp.Snapshot, error) {
 	defer s.close()
 	t.settle(s)
 	first := h.tip == h.base
-	h, nested, err := t.save(s, h, held...)
+	h, nested, err := t.save(s, h, r.Held...)
 	if err == nil && !first {
-		h, err = t.ownHistory(s, h, item)
+		h, err = t.ownHistory(s, h, r)
 	}
 	if err != nil {
 		return slp.Snapshot{}, err

@@ -211,7 +211,7 @@ func TestAMissingWorktreeIsNoEmptyReturn(t *testing.T) {
 	f := setUp(t)
 	tree := f.peer("api")
 	f.ok(os.RemoveAll(tree.Dir))
-	_, err := tree.Snapshot("w2", nil)
+	_, err := tree.Snapshot(Return{})
 	f.refused(err, slp.WorktreeFailed, "missing")
 }
 
@@ -293,7 +293,7 @@ func TestTreesOfOneRepositoryRunAtOnce(t *testing.T) {
 		tree := f.tree(fmt.Sprint("peer-", i))
 		group.Go(func() {
 			_, begun := tree.Begin(false)
-			_, returned := tree.Snapshot("w2", nil)
+			_, returned := tree.Snapshot(Return{})
 			if _, removed := tree.Remove(); begun != nil || returned != nil || removed != nil || files.Exists(tree.Dir) {
 				t.Error(begun, returned, removed)
 			}
