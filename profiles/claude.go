@@ -168,7 +168,8 @@ func (claude) usage(line []byte) reply {
 func (claude) readBox(s screen) Box {
 	bottom := s.flush(len(s))
 	input := s.flush(bottom)
-	if input < 1 || !s[bottom].isRule() || !s[input-1].isRule() || s[input].isRule() {
+	// The upper rule holds the agent's name, which in a narrow pane leaves only its end.
+	if input < 1 || !s[bottom].isRule() || !s[input-1].isRule() && !strings.HasSuffix(s[input-1].text(), " ─") || s[input].isRule() {
 		return claudeQuestion(s)
 	}
 	typed, isPrompt := strings.CutPrefix(s[input].solid(), "❯")
