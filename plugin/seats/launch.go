@@ -84,9 +84,10 @@ func (k *Keeper) typeLauncher(seat *slp.Seat, pane herdr.Pane) error {
 	}
 	l.typed, l.typedAt = min(l.typed+1, launcherTries), k.Now()
 	k.callAgain(launcherPause)
-	// The spaces keep the line out of the history. They and the no-ops feed a question that reads
+	// The spaces keep the line out of the history. They and the no-op feed a question that reads
 	// a key, which in fish may skip spaces: a lost quote would swallow every later line.
-	err := k.Herdr.RunLine(seat.PaneID, fmt.Sprintf(`    : : ; "$%s" slp seat %s`, slp.EnvLauncher, seat.Instance))
+	// It is sh that reads the variable, which nu would spell in another way.
+	err := k.Herdr.RunLine(seat.PaneID, fmt.Sprintf(`    true; /bin/sh -c 'exec "$%s" slp seat %s'`, slp.EnvLauncher, seat.Instance))
 	if err != nil {
 		l.typed = min(l.typed, launcherTries-1)
 	}
