@@ -208,7 +208,7 @@ func (s *sim) RunLine(id, line string) error {
 			s.failf("typed the launcher's line into %+v", p)
 		}
 		if !s.fault(eatenLines, 0.3) {
-			s.after(s.upTo(300*time.Millisecond), func() { s.launchIn(p, line[strings.LastIndex(line, " ")+1:], false) })
+			s.after(s.upTo(300*time.Millisecond), func() { s.launchIn(p, strings.Trim(line[strings.LastIndex(line, " "):], " '"), false) })
 		}
 		return nil
 	})
@@ -285,8 +285,13 @@ func (s *sim) RenameWorkspace(id, label string) error {
 	})
 }
 
-func (s *sim) MoveOut(id, _ string) (string, error) {
-	return "", s.onPane(id, func(p *simPane) error {
+func (s *sim) CloseWorkspace(id string) error {
+	s.failf("closed the whole workspace %s, though Herdr asked nothing", id)
+	return nil
+}
+
+func (s *sim) MoveOut(id, _ string) (herdr.Pane, error) {
+	return herdr.Pane{}, s.onPane(id, func(p *simPane) error {
 		if s.workspaces[p.WorkspaceID] == "theirs" {
 			s.failf("moved a pane out of a stranger's workspace")
 		}

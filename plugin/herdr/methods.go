@@ -129,11 +129,18 @@ func (c Client) HasJob(pane string) (bool, error) {
 	return regexp.MustCompile(fmt.Sprintf(`(?m)^ *%d +T`, info.Shell)).Match(all), nil
 }
 
-// Screen returns what the pane shows, as plain text or with its styles.
+// Screen returns what the pane shows as plain text. With ansi it returns what the pane's program
+// has drawn, with its styles, even if a person has scrolled back.
 func (c Client) Screen(pane string, ansi bool) (string, error) {
 	params := object{"pane_id": pane, "source": "visible", "format": "text"}
 	if ansi {
-		params["format"] = "ansi"
+		seen, err := c.Pane(pane)
+		if err != nil {
+			return "", err
+		}
+		if params["format"] = "ansi"; seen.Scroll.Back > 0 {
+			params["source"], params["lines"] = "recent", seen.Scroll.Rows
+		}
 	}
 	var result struct{ Read struct{ Text string } }
 	err := c.Call("pane.read", params, &result)
@@ -213,8 +220,18 @@ func (c Client) ClosePane(id string) error {
 	return c.change("pane.close", object{"pane_id": id}, nil)
 }
 
-// MoveOut moves a pane to a new workspace with the label, and returns its id there.
-func (c Client) MoveOut(pane, label string) (id string, err error) {
+// CloseWorkspace closes a workspace with all its panes, and never asks.
+func (c Client) CloseWorkspace(id string) error {
+	return c.change("workspace.close", object{"workspace_id": id}, nil)
+}
+
+// MoveOut moves a pane to a new workspace with the label, and returns it as it is there. It keeps
+// the focus if it has it, since a person may be typing.
+func (c Client) MoveOut(pane, label string) (Pane, error) {
+	before, err := c.Pane(pane)
+	if err != nil {
+		return before, err
+	}
 	var result struct {
 		Move struct {
 			Reason string
@@ -223,7 +240,7 @@ func (c Client) MoveOut(pane, label string) (id string, err error) {
 	}
 	move := func() error {
 		result.Move.Reason = ""
-		return c.change("pane.move", object{"pane_id": pane, "destination": object{"type": "new_workspace", "label": label}, "focus": false}, &result)
+		return c.change("pane.move", object{"pane_id": pane, "destination": object{"type": "new_workspace", "label": label}, "focus": before.Focused}, &result)
 	}
 	if err = move(); result.Move.Reason == "zoomed_tab" {
 		err = cmp.Or(c.unzoom(pane), move())
@@ -231,7 +248,7 @@ func (c Client) MoveOut(pane, label string) (id string, err error) {
 	if err == nil && result.Move.Reason != "" {
 		err = &Error{Code: result.Move.Reason, Message: "Herdr has left the pane where it was"}
 	}
-	return result.Move.Pane.ID, err
+	return result.Move.Pane, err
 }
 
 // unzoom gives back the focus, which Herdr moves to the pane.
@@ -259,8 +276,14 @@ func (c Client) SetDisplay(pane, text string) error {
 }
 
 // Notify shows a notification, if the user has turned them on. Sound is none, done or request.
+// It fails while another is in the way.
 func (c Client) Notify(title, body, sound string) error {
-	return c.change("notification.show", object{"title": title, "body": body, "sound": cmp.Or(sound, "none")}, nil)
+	var result struct{ Reason string }
+	err := c.change("notification.show", object{"title": title, "body": body, "sound": cmp.Or(sound, "none")}, &result)
+	if result.Reason == "busy" || result.Reason == "rate_limited" {
+		return &Error{Code: result.Reason, Message: "the notification was not shown"}
+	}
+	return err
 }
 
 // Plugins returns the registry.

@@ -29,7 +29,8 @@ type Herdr interface {
 	RenameAgent(pane, name string) error
 	RunLine(pane, line string) error
 	ClosePane(id string) error
-	MoveOut(pane, label string) (string, error)
+	CloseWorkspace(id string) error
+	MoveOut(pane, label string) (herdr.Pane, error)
 	SetDisplay(pane, text string) error
 	Notify(title, body, sound string) error
 }

@@ -128,13 +128,17 @@ func Sweep(h Herdr, l Layout, stopped func(tag string) bool) (err error) {
 	return err
 }
 
-// closePane first takes a pane out of a workspace that would take a person's worktrees with it.
+// closePane closes a pane in a workspace of its own where its present one might take a person's
+// worktrees with it, or Herdr wants to ask first.
 func (l Layout) closePane(h Herdr, pane herdr.Pane) (err error) {
-	if slices.ContainsFunc(l.Workspaces, func(w herdr.Workspace) bool { return w.ID == pane.WorkspaceID && w.LeadsGroup() }) {
-		pane.ID, err = h.MoveOut(pane.ID, "closing")
-	}
-	if err == nil {
+	leads := slices.ContainsFunc(l.Workspaces, func(w herdr.Workspace) bool { return w.ID == pane.WorkspaceID && w.LeadsGroup() })
+	if !leads {
 		err = h.ClosePane(pane.ID)
+	}
+	if leads || herdr.Is(err, "confirmation_required") {
+		if pane, err = h.MoveOut(pane.ID, "closing"); err == nil {
+			err = h.CloseWorkspace(pane.WorkspaceID)
+		}
 	}
 	if herdr.Is(err, "pane_not_found") {
 		return nil

@@ -33,6 +33,10 @@ func (k *Keeper) Show(needs []slp.Need) {
 			display != l.display && k.Herdr.SetDisplay(seat.PaneID, display) == nil {
 			l.display = display
 		}
+		// The next agent in a gone seat's pane is a person's own.
+		if seat.State == slp.Gone && seat.PaneID != "" && l.display != "" && k.Herdr.SetDisplay(seat.PaneID, "") == nil {
+			l.display = ""
+		}
 	}
 
 	done := view.Card != 0 && len(view.Items) == 0
@@ -53,12 +57,12 @@ func (k *Keeper) Show(needs []slp.Need) {
 	var lines []string
 	for _, need := range needs {
 		line := string(need.Seat) + " " + need.Reason
-		if lines = append(lines, line); !slices.Contains(k.shown.needs, line) {
-			_ = k.Herdr.Notify(view.ID+" needs you", line, "request")
+		if slices.Contains(k.shown.needs, line) || k.Herdr.Notify(view.ID+" needs you", line, "request") == nil {
+			lines = append(lines, line)
 		}
 	}
 	if done && !k.shown.done {
-		_ = k.Herdr.Notify(view.ID+" is done", slp.Shorten(view.Objective, slp.SummaryLength), "done")
+		done = k.Herdr.Notify(view.ID+" is done", slp.Shorten(view.Objective, slp.SummaryLength), "done") == nil
 	}
 	k.shown.needs, k.shown.done = lines, done
 }

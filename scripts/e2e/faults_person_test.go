@@ -17,6 +17,7 @@ func personAround(t *testing.T, options rig.Options) {
 	options.Shell = "bash"
 	for name, scenario := range map[string]func(*testing.T, rig.Options){
 		"opens a worktree and zooms":  personOpensAWorktreeAndZooms,
+		"types beside a seat":         personTypesBesideASeat,
 		"suspends a seat":             personSuspendsASeat,
 		"suspends a job":              personSuspendsAJob,
 		"moves the Hub and hands off": personMovesTheHub,
@@ -40,6 +41,17 @@ func personOpensAWorktreeAndZooms(t *testing.T, options rig.Options) {
 	w.Hub.Must("team", "stop", rig.Team, "--emergency", "--reason", "enough")
 	if left := faultPanes(w); len(left) != 2 || left[0].ID != worktree.Pane.ID || !left[0].Focused || left[1].TerminalID != split.Pane.TerminalID {
 		t.Errorf("want the worktree's pane, in focus, and the zoomed one; got %+v", left)
+	}
+}
+
+func personTypesBesideASeat(t *testing.T, options rig.Options) {
+	w, lead, _ := faultTeam(t, options)
+	w.OpenPane("another", w.Home)
+	var split struct{ Pane herdr.Pane }
+	w.Check(w.Client.Call("pane.split", map[string]any{"target_pane_id": lead.ID, "direction": "down", "focus": true}, &split))
+	w.Hub.Must("team", "stop", rig.Team, "--emergency", "--reason", "enough")
+	if left := faultPanes(w); !slices.ContainsFunc(left, func(p herdr.Pane) bool { return p.TerminalID == split.Pane.TerminalID && p.Focused }) {
+		t.Errorf("the person's pane has lost the focus: %+v", left)
 	}
 }
 

@@ -1,9 +1,11 @@
 package e2e
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -301,12 +303,19 @@ func TestAStopRacingALaunchLeavesNothing(t *testing.T) {
 
 func TestTheSidebarShowsRolesItemsAndNeeds(t *testing.T) {
 	w, lead, peer := faultTeam(t, rig.Options{})
-	said := func(method, field, text string) {
+	said := func(method, field string, text any) {
 		t.Helper()
-		w.Wait(method+" with "+text, func() bool {
+		w.Wait(fmt.Sprint(method, " with ", text), func() bool {
 			return slices.ContainsFunc(w.StandIn.Calls(), func(c herdrtest.Call) bool { return c.Method == method && c.Params[field] == text })
 		})
 	}
+	var done atomic.Int32
+	w.StandIn.Intercept(func(_ string, params map[string]any) (fault herdrtest.Fault) {
+		if params["title"] == "shop is done" && done.Add(1) == 1 {
+			fault.Code = "busy"
+		}
+		return fault
+	})
 	said("tab.rename", "label", "peer-api")
 	said("pane.report_metadata", "display_agent", "peer-api · w2")
 	supervisor := w.Seat("team-supervisor")
@@ -320,7 +329,23 @@ func TestTheSidebarShowsRolesItemsAndNeeds(t *testing.T) {
 	lead.Must("work", "return", "w1", "fixed")
 	supervisor.Must("work", "accept", "w1")
 	said("workspace.rename", "label", "✓ shop g1 done")
-	said("notification.show", "title", "shop is done")
+	w.Wait("a notification that was refused to be raised again", func() bool { return done.Load() > 1 })
+	w.Check(syscall.Kill(peer.Launch.PID, syscall.SIGKILL))
+	said("pane.report_metadata", "clear_display_agent", true)
+}
+
+func TestAStopGoesOnWhereHerdrWantsToAsk(t *testing.T) {
+	w, _, _ := faultTeam(t, rig.Options{})
+	w.StandIn.Intercept(func(method string, _ map[string]any) (fault herdrtest.Fault) {
+		if method == "pane.close" {
+			fault.Code = "confirmation_required"
+		}
+		return fault
+	})
+	w.Hub.Must("team", "stop", "shop", "--emergency", "--reason", "enough")
+	if panes := faultPanes(w); len(panes) > 0 {
+		t.Errorf("left %+v", panes)
+	}
 }
 
 func TestAStartEndsWhenHerdrKeepsFailingToMakePanes(t *testing.T) {
