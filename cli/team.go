@@ -19,10 +19,15 @@ func (a *app) start() *cobra.Command {
 	cmd := command("start <project> [<objective>]", "Start a team in a project, or reopen what a running one has lost",
 		"maestro team start ~/code/shop \"Add a cart. Done when make test passes.\"\nmaestro team start ~/code/shop",
 		func(_ *cobra.Command, args []string) error {
-			if r.Subject, r.Caller = args[0], launchingCaller(); !filepath.IsAbs(r.Subject) {
-				r.Subject = r.Caller.Cwd + "/" + r.Subject // Join would drop a ".." before the link ahead of it is followed
+			project := args[0]
+			if !filepath.IsAbs(project) {
+				cwd, err := os.Getwd()
+				if err != nil {
+					return err
+				}
+				project = cwd + "/" + project // Abs would drop a ".." before the link ahead of it is followed
 			}
-			if r.Subject = realPath(r.Subject); len(args) > 1 {
+			if r.Subject, r.Caller = realPath(project), launchingCaller(); len(args) > 1 {
 				if r.Text = args[1]; r.Text == "" {
 					return slp.CheckText("the objective", "")
 				}

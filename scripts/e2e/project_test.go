@@ -68,6 +68,7 @@ func TestAReportOfALostStoreIsRefused(t *testing.T) {
 	if team := w.Hub.JSON("team", "start", "../link/..", "Again").Team; team.TeamID != "shop" {
 		t.Fatalf("the team is %s", team.TeamID)
 	}
+	w.Seat("lead").Refused("ROLE_FORBIDDEN", "team", "start", "src", "Mine")
 	w.Hub.Refused("STORE_MISSING", "report", "shop", "--generation", "1")
 }
 
