@@ -134,12 +134,19 @@ func (c Client) HasJob(pane string) (bool, error) {
 func (c Client) Screen(pane string, ansi bool) (string, error) {
 	params := object{"pane_id": pane, "source": "visible", "format": "text"}
 	if ansi {
-		seen, err := c.Pane(pane)
-		if err != nil {
+		var seen struct {
+			Pane struct {
+				Scroll struct {
+					Back int `json:"offset_from_bottom"`
+					Rows int `json:"viewport_rows"`
+				}
+			}
+		}
+		if err := c.Call("pane.get", object{"pane_id": pane}, &seen); err != nil {
 			return "", err
 		}
-		if params["format"] = "ansi"; seen.Scroll.Back > 0 {
-			params["source"], params["lines"] = "recent", seen.Scroll.Rows
+		if params["format"] = "ansi"; seen.Pane.Scroll.Back > 0 {
+			params["source"], params["lines"] = "recent", seen.Pane.Scroll.Rows
 		}
 	}
 	var result struct{ Read struct{ Text string } }

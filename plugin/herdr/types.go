@@ -15,10 +15,6 @@ type Pane struct {
 	Name        string `json:"name"`         // the agent's name; not set by Client.Pane
 	Session     string `json:"session"`      // the harness's conversation, if it reported one
 	Focused     bool   `json:"focused"`
-	Scroll      struct {
-		Back int `json:"offset_from_bottom"`
-		Rows int `json:"viewport_rows"`
-	} `json:"scroll"`
 }
 
 // UnmarshalJSON reads Herdr's description of a pane or an agent.

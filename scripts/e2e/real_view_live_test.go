@@ -37,8 +37,7 @@ func TestLiveAPaneThatIsScrolledBackGetsItsNotice(t *testing.T) {
 	w.Check(w.Client.Focus(lead.ID))
 	w.Wait("the wheel to hide the input box", func() bool {
 		client.SendText("\x1b[<64;80;15M")
-		pane, _ := w.Client.Pane(lead.ID)
-		return pane.Scroll.Back > 10
+		return !strings.Contains(lead.Screen(), "the end")
 	})
 	w.Seat("team-supervisor").Must("work", "note", "w1", "While scrolled")
 	lead.WaitPrompt("While scrolled")
