@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strconv"
@@ -9,7 +10,8 @@ import (
 	"maestro/store/files"
 )
 
-// The subjects of Maestro's commits. A snapshot's ends in the id of its base.
+// The subjects of Maestro's commits. A snapshot's ends in the commit from which an apply counts its
+// changes. Its body names the base, and then the items that the Peer held.
 const (
 	baseSubject     = "Maestro: the project as this work began"
 	snapshotSubject = "Maestro: snapshot of the work since "
@@ -26,16 +28,17 @@ func (t Tree) ref(h history) string { return t.Ref + "/" + strconv.Itoa(h.number
 
 func (t Tree) history() (history, error) {
 	out, err := repository(t.CommonDir).run("for-each-ref", "--count=1", "--sort=-version:refname",
-		"--format=%(refname) %(objectname) %(subject)", t.Ref+"/[0-9]*")
+		"--format=%(refname) %(objectname) %(body)", t.Ref+"/[0-9]*")
 	if err != nil || out == "" {
 		return history{}, err
 	}
 	var h history
-	_, err = fmt.Sscan(strings.TrimPrefix(out, t.Ref+"/"), &h.number, &h.tip)
-	if _, h.base, _ = strings.Cut(out, snapshotSubject); h.base == "" {
-		h.base = h.tip
+	// A base has no body, and is its own tip.
+	if read, err := fmt.Sscan(strings.TrimPrefix(out, t.Ref+"/"), &h.number, &h.tip, &h.base); read < 2 {
+		return h, err
 	}
-	return h, err
+	h.base = cmp.Or(h.base, h.tip)
+	return h, nil
 }
 
 func (t Tree) setRef(name, commit string) error {
@@ -77,8 +80,7 @@ func (t Tree) recordProject(project checkout) (string, error) {
 }
 
 // save adds the folder's content to the history, and returns that with the nested repositories left out.
-// held are the items that the Peer holds, if it is returning one.
-func (t Tree) save(s scratch, h history, held ...string) (history, []string, error) {
+func (t Tree) save(s scratch, h history, since string, held ...string) (history, []string, error) {
 	err := s.borrowIndex(t.adminDir())
 	if err == nil && !files.Exists(s.file("index")) && h.tip != "" {
 		_, err = s.run("read-tree", h.tip)
@@ -103,7 +105,7 @@ func (t Tree) save(s scratch, h history, held ...string) (history, []string, err
 	if own == h.base {
 		own = ""
 	}
-	commit, err := s.commit(tree, snapshotSubject+h.base+"\n\n"+strings.Join(held, " "), h.tip, own)
+	commit, err := s.commit(tree, snapshotSubject+since+"\n\n"+h.base+" "+strings.Join(held, " "), h.tip, own)
 	if err != nil {
 		return h, nil, err
 	}

@@ -25,23 +25,38 @@ type step struct {
 	brought  bool
 }
 
+// steps returns those of h from the item's first on.
 func (s scratch) steps(h history, item string) (steps []step, err error) {
 	out, err := s.run("rev-list", "--first-parent", "--reverse", "--format=%b", h.base+".."+h.tip, "--")
+	from := h.base
 	for _, snapshot := range strings.Split(out, "commit ")[1:] {
 		words := strings.Fields(snapshot)
-		steps = append(steps, step{h.base, words[0], words[1:], len(words) == 1 || slices.Contains(words[1:], item)})
-		h.base = words[0]
+		held := words[min(2, len(words)):]
+		if brought := len(held) == 0 || slices.Contains(held, item); brought || steps != nil {
+			steps = append(steps, step{from, words[0], held, brought})
+		}
+		from = words[0]
 	}
 	return steps, err
 }
 
-// ownHistory returns h as it would be if the Peer had had no other item.
-func (t Tree) ownHistory(s scratch, h history, r Return) (history, error) {
+// saveReturn is save, but returns the history as it would be if the Peer had had no other item.
+func (t Tree) saveReturn(s scratch, h history, r Return) (own history, nested []string, err error) {
 	steps, err := s.steps(h, r.Item)
-	if err != nil || !slices.ContainsFunc(steps, func(s step) bool { return !s.brought }) {
-		return h, err
+	if err != nil {
+		return h, nil, err
 	}
-	steps = steps[slices.IndexFunc(steps, func(s step) bool { return s.brought }):]
+	steps = append(steps, step{from: h.tip, brought: true})
+	own, nested, err = t.save(s, h, steps[0].from, r.Held...)
+	own.base, steps[len(steps)-1].to = steps[0].from, own.tip
+	if err == nil && slices.ContainsFunc(steps, func(s step) bool { return !s.brought }) {
+		own, err = t.rewrite(s, steps, r)
+	}
+	return own, nested, err
+}
+
+// rewrite makes a history of the steps to bring, between which other items have been returned.
+func (t Tree) rewrite(s scratch, steps []step, r Return) (h history, err error) {
 	edits, apart, err := s.replay(steps)
 	if err == nil && !apart {
 		// Half of an item may be half of a rename, so those that came between come in whole.

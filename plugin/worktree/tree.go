@@ -90,7 +90,7 @@ func (t Tree) renew(project checkout, h history, keep bool) (err error) {
 	occupied := t.occupied()
 	if occupied {
 		var nested []string
-		if h, nested, err = t.save(s, h); err != nil {
+		if h, nested, err = t.save(s, h, h.base); err != nil {
 			return err
 		}
 		if err := spareNested(s, nested, h.tip, next.tip); err != nil {
@@ -134,11 +134,7 @@ func (t Tree) snapshot(r Return) (slp.Snapshot, error) {
 	}
 	defer s.close()
 	t.settle(s)
-	first := h.tip == h.base
-	h, nested, err := t.save(s, h, r.Held...)
-	if err == nil && !first {
-		h, err = t.ownHistory(s, h, r)
-	}
+	h, nested, err := t.saveReturn(s, h, r)
 	if err != nil {
 		return slp.Snapshot{}, err
 	}
@@ -192,7 +188,7 @@ func (t Tree) saveLast() (history, error) {
 		return h, err
 	}
 	defer s.close()
-	h, nested, err := t.save(s, h)
+	h, nested, err := t.save(s, h, h.base)
 	if err != nil {
 		return h, err
 	}
