@@ -1,12 +1,14 @@
 package worktree
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A record is a line of ls-files -v --stage.
@@ -32,12 +34,17 @@ func (r record) hidden() bool { return r.tag == 'S' || r.tag >= 'a' }
 // capture records the working tree as a tree object.
 // It also returns the nested repositories and filled submodules, whose files the tree leaves out.
 func (s scratch) capture() (tree string, nested []string, err error) {
-	lines, err := s.list("ls-files", "-z", "-v", "--stage", "--modified", "--others", "--exclude-standard")
-	if err != nil {
-		return "", nil, err
+	// Each of these looks at every file, so they run side by side.
+	var others []string
+	var othersErr error
+	var walk sync.WaitGroup
+	walk.Go(func() { others, othersErr = s.list("ls-files", "-z", "-v", "--others", "--exclude-standard") })
+	tracked, err := s.list("ls-files", "-z", "-v", "--stage", "--modified")
+	if walk.Wait(); err != nil || othersErr != nil {
+		return "", nil, cmp.Or(err, othersErr)
 	}
 	var drop, add []string
-	for _, line := range lines {
+	for _, line := range slices.Concat(others, tracked) {
 		r := parseRecord(line)
 		if r.tag == 'H' && r.mode != submoduleMode {
 			continue
