@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
@@ -118,7 +119,7 @@ func flag(cmd *cobra.Command, value *string, name, kind, usage string, choices .
 }
 
 // readTexts puts standard input in place of the one text that is "-".
-func readTexts(r *slp.Request) error {
+func readTexts(r *api.Request) error {
 	piped := slices.DeleteFunc([]*string{&r.Text, &r.Reason, &r.Proof, &r.Blocker, &r.Risk}, func(text *string) bool { return *text != "-" })
 	if len(piped) == 0 {
 		return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
@@ -191,7 +192,7 @@ func TestTheReferenceHasEveryJSONField(t *testing.T) {
 			}
 		}
 	}
-	for _, data := range []any{slp.Status{}, slp.TeamResult{}, slp.WorkResult{}, slp.DecisionResult{}, slp.Queues{}, slp.Report{}, slp.Error{}} {
+	for _, data := range []any{api.Status{}, api.TeamResult{}, api.WorkResult{}, api.DecisionResult{}, api.Queues{}, api.Report{}, slp.Error{}} {
 		walk(reflect.TypeOf(data))
 	}
 }

@@ -14,12 +14,13 @@ import (
 	"maestro/plugin/daemon"
 	"maestro/plugin/herdr"
 	"maestro/profiles"
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 	"maestro/store/files"
 )
 
 // operate sends a request, and prints its reply.
-func (a *app) operate(r slp.Request) error {
+func (a *app) operate(r api.Request) error {
 	if err := readTexts(&r); err != nil {
 		return err
 	}
@@ -29,10 +30,10 @@ func (a *app) operate(r slp.Request) error {
 }
 
 // printed returns a request's reply as the command prints it.
-func (a *app) printed(ctx context.Context, r slp.Request) ([]byte, error) {
+func (a *app) printed(ctx context.Context, r api.Request) ([]byte, error) {
 	r.Print = true
 	answer, err := a.send(ctx, r)
-	if output, printed := bytes.CutPrefix(answer, []byte(slp.Printed)); printed || err != nil {
+	if output, printed := bytes.CutPrefix(answer, []byte(api.Printed)); printed || err != nil {
 		return output, err
 	}
 	_, err = decode[any](a, answer)
@@ -40,7 +41,7 @@ func (a *app) printed(ctx context.Context, r slp.Request) ([]byte, error) {
 }
 
 // call returns a request's data.
-func call[T any](ctx context.Context, a *app, r slp.Request) (data T, err error) {
+func call[T any](ctx context.Context, a *app, r api.Request) (data T, err error) {
 	answer, err := a.send(ctx, r)
 	if err != nil {
 		return data, err
@@ -49,7 +50,7 @@ func call[T any](ctx context.Context, a *app, r slp.Request) (data T, err error)
 }
 
 func decode[T any](a *app, answer []byte) (data T, err error) {
-	var reply slp.Reply[T]
+	var reply api.Reply[T]
 	if err := json.Unmarshal(answer, &reply); err != nil {
 		return data, err
 	}
@@ -63,7 +64,7 @@ func decode[T any](a *app, answer []byte) (data T, err error) {
 }
 
 // send takes a request to the plugin process, which it starts if need be.
-func (a *app) send(ctx context.Context, r slp.Request) ([]byte, error) {
+func (a *app) send(ctx context.Context, r api.Request) ([]byte, error) {
 	if err := r.Validate(); err != nil {
 		return nil, err
 	}
@@ -79,13 +80,13 @@ func (a *app) send(ctx context.Context, r slp.Request) ([]byte, error) {
 	return client.Call(ctx, request)
 }
 
-func (a *app) startPlugin(op slp.Op) (there bool, err error) {
+func (a *app) startPlugin(op api.Op) (there bool, err error) {
 	if _, err := os.Stat(string(a.room)); err != nil {
 		return false, slp.Errorf(slp.RoleUnproven, "this is no team's seat, and there is no Hub room at %s yet", a.room).
 			Hintf("maestro install, then: cd %s", slp.ShellQuote(string(a.room)))
 	}
 	// A board that was left open must not undo an uninstall.
-	if op == slp.OpQuit || op == slp.OpWatch && !files.Exists(a.room.Launcher()) {
+	if op == api.OpQuit || op == api.OpWatch && !files.Exists(a.room.Launcher()) {
 		return false, slp.Errorf(slp.PluginUnavailable, "Maestro is not installed in %s", a.room).Hintf("maestro install")
 	}
 	return daemon.Start(a.room)
@@ -94,8 +95,8 @@ func (a *app) startPlugin(op slp.Op) (there bool, err error) {
 func inSeat() bool { return os.Getenv(slp.EnvInstance) != "" }
 
 // caller is what this process knows of itself.
-func caller() slp.Caller {
-	c := slp.Caller{
+func caller() api.Caller {
+	c := api.Caller{
 		Instance: os.Getenv(slp.EnvInstance), PaneID: os.Getenv("HERDR_PANE_ID"), Socket: herdr.SocketPath(os.Getenv),
 		Conversations: profiles.Conversations(os.Getenv), Cwd: "/",
 	}
@@ -108,7 +109,7 @@ func caller() slp.Caller {
 }
 
 // launchingCaller adds what a start or a launch needs to know of this process's shell.
-func launchingCaller() slp.Caller {
+func launchingCaller() api.Caller {
 	c := caller()
 	c.Harnesses, c.Dirs, c.PID = profiles.Installed(os.Getenv("PATH")), profiles.DirsFrom(os.Getenv), os.Getpid()
 	return c

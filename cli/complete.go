@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
@@ -25,12 +26,12 @@ func firstArgument(choices func() []string) cobra.CompletionFunc {
 func (a *app) workIDs() (ids []string) {
 	ctx, cancel := context.WithTimeout(context.Background(), completionTimeout)
 	defer cancel()
-	var work []slp.ItemView
+	var work []api.ItemView
 	if inSeat() {
-		status, _ := call[slp.Status](ctx, a, slp.Request{Op: slp.OpStatus, All: true})
+		status, _ := call[api.Status](ctx, a, api.Request{Op: api.OpStatus, All: true})
 		work = status.Work
 	} else {
-		board, _ := call[slp.Board](ctx, a, slp.Request{Op: slp.OpWatch})
+		board, _ := call[api.Board](ctx, a, api.Request{Op: api.OpWatch})
 		for _, team := range board.Teams {
 			work = append(work, team.Work...)
 		}
@@ -45,7 +46,7 @@ func (a *app) workIDs() (ids []string) {
 func (a *app) teamIDs(stoppedToo bool) (ids []string) {
 	ctx, cancel := context.WithTimeout(context.Background(), completionTimeout)
 	defer cancel()
-	status, _ := call[slp.Status](ctx, a, slp.Request{Op: slp.OpStatus, All: stoppedToo, Caller: slp.Caller{Cwd: string(a.room)}})
+	status, _ := call[api.Status](ctx, a, api.Request{Op: api.OpStatus, All: stoppedToo, Caller: api.Caller{Cwd: string(a.room)}})
 	for _, team := range status.Teams {
 		ids = append(ids, team.TeamID)
 	}

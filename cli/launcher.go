@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"maestro/profiles"
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
@@ -20,7 +21,7 @@ import (
 // it reports is the harness's.
 func (a *app) seat() *cobra.Command {
 	return command("seat <instance>", "Become a seat's harness", "", func(cmd *cobra.Command, args []string) error {
-		plan, err := call[slp.LaunchPlan](cmd.Context(), a, slp.Request{Op: slp.OpLaunch, Subject: args[0], Text: os.Getenv("PATH"), Caller: launchingCaller()})
+		plan, err := call[api.LaunchPlan](cmd.Context(), a, api.Request{Op: api.OpLaunch, Subject: args[0], Text: os.Getenv("PATH"), Caller: launchingCaller()})
 		if err != nil {
 			return err
 		}
@@ -55,7 +56,7 @@ func (a *app) herdrHelper() *cobra.Command {
 			return slp.Errorf(slp.InvalidArgument, "talk takes a name and one text, and no flags: an answer comes as a new prompt").
 				Hintf(`herdr agent prompt <name> "<text>"`)
 		}
-		err := a.operate(slp.Request{Op: slp.OpTalk, Subject: args[2], Text: args[3]})
+		err := a.operate(api.Request{Op: api.OpTalk, Subject: args[2], Text: args[3]})
 		// A seat may talk without approval, so it may talk only with its teammates.
 		if !inSeat() && slp.Is(err, slp.NotFound) {
 			return a.becomeHerdr(args)

@@ -10,8 +10,8 @@ import (
 	"maestro/plugin/daemon"
 	"maestro/plugin/herdr"
 	"maestro/plugin/worktree"
+	"maestro/runtime/api"
 	"maestro/runtime/show"
-	"maestro/runtime/slp"
 )
 
 func (a *app) machinery() *cobra.Command {
@@ -31,14 +31,14 @@ func (a *app) machinery() *cobra.Command {
 
 func (a *app) queues() *cobra.Command {
 	return command("status", "List the notices that are held or could not be delivered", "maestro slp status", func(*cobra.Command, []string) error {
-		return a.operate(slp.Request{Op: slp.OpQueues})
+		return a.operate(api.Request{Op: api.OpQueues})
 	})
 }
 
 func (a *app) restore() *cobra.Command {
 	return command("restore", "Bring back seats and runtime panes after a Herdr restart; Herdr runs it by itself", "maestro slp restore",
 		func(*cobra.Command, []string) error {
-			return a.operate(slp.Request{Op: slp.OpRestore})
+			return a.operate(api.Request{Op: api.OpRestore})
 		})
 }
 
@@ -50,7 +50,7 @@ func (a *app) look() *cobra.Command {
 			}
 		}
 		_ = json.Unmarshal([]byte(os.Getenv("HERDR_PLUGIN_EVENT_JSON")), &event)
-		r := slp.Request{Op: slp.OpLook, Text: os.Getenv("HERDR_PLUGIN_EVENT"), Caller: caller()}
+		r := api.Request{Op: api.OpLook, Text: os.Getenv("HERDR_PLUGIN_EVENT"), Caller: caller()}
 		r.Caller.PaneID = event.Data.PaneID
 		_, err := call[bool](cmd.Context(), a, r)
 		return err

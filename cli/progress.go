@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/term"
 
+	"maestro/runtime/api"
 	"maestro/runtime/show"
 	"maestro/runtime/slp"
 )
@@ -25,7 +26,7 @@ type progress struct {
 	line   string
 }
 
-func startProgress(doing string, team slp.TeamView) *progress {
+func startProgress(doing string, team api.TeamView) *progress {
 	p := &progress{
 		title: doing + " " + show.TeamName(team), live: capable(os.Stderr),
 		ended: make(chan struct{}), states: map[slp.Actor]slp.SeatState{},
@@ -41,13 +42,13 @@ func startProgress(doing string, team slp.TeamView) *progress {
 	return p
 }
 
-func (p *progress) update(team slp.TeamView) {
+func (p *progress) update(team api.TeamView) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	var states []string
 	for _, role := range team.Roles {
 		state := string(role.State)
-		if team.Stopping || team.State == slp.Stopped {
+		if team.Stopping || team.State == api.Stopped {
 			state = map[bool]string{false: "closing", true: "closed"}[role.State == slp.Gone]
 		}
 		states = append(states, string(role.Name)+" "+state)

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"maestro/plugin"
+	"maestro/runtime/api"
 	"maestro/runtime/show"
 	"maestro/runtime/slp"
 )
@@ -72,14 +73,14 @@ func setArgs(root *cobra.Command, args []string) {
 	root.SetArgs(shieldTexts(args))
 }
 
-func form(json bool) slp.Form {
+func form(json bool) api.Form {
 	switch {
 	case json:
-		return slp.AsJSON
+		return api.AsJSON
 	case os.Getenv("NO_COLOR") == "" && capable(os.Stdout):
-		return slp.AsColour
+		return api.AsColour
 	}
-	return slp.AsText
+	return api.AsText
 }
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }

@@ -9,6 +9,7 @@ import (
 
 	"maestro/plugin/daemon"
 	"maestro/plugin/install"
+	"maestro/runtime/api"
 	"maestro/runtime/show"
 	"maestro/runtime/slp"
 )
@@ -75,8 +76,8 @@ func (a *app) showChecks(checks []install.Check, foot string) {
 func (a *app) host() install.Host {
 	return install.Host{
 		Room: a.room,
-		Health: func(thorough bool) (slp.Health, error) {
-			return call[slp.Health](context.Background(), a, slp.Request{Op: slp.OpHealth, All: thorough})
+		Health: func(thorough bool) (api.Health, error) {
+			return call[api.Health](context.Background(), a, api.Request{Op: api.OpHealth, All: thorough})
 		},
 		Quit: a.quitPlugin,
 	}
@@ -88,7 +89,7 @@ func (a *app) quitPlugin() error {
 		if time.Now().After(deadline) {
 			return slp.Errorf(slp.PluginUnavailable, "the plugin process does not end").Hintf("end the pid that maestro slp status shows")
 		}
-		_, _ = a.send(context.Background(), slp.Request{Op: slp.OpQuit}) // a late hook may have started another
+		_, _ = a.send(context.Background(), api.Request{Op: api.OpQuit}) // a late hook may have started another
 	}
 	return nil
 }

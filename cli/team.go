@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
@@ -15,7 +16,7 @@ func (a *app) team() *cobra.Command {
 }
 
 func (a *app) start() *cobra.Command {
-	r := slp.Request{Op: slp.OpStart}
+	r := api.Request{Op: api.OpStart}
 	cmd := command("start <project> [<objective>]", "Start a team in a project, or reopen what a running one has lost",
 		"maestro team start ~/code/shop \"Add a cart. Done when make test passes.\"\nmaestro team start ~/code/shop",
 		func(_ *cobra.Command, args []string) error {
@@ -34,7 +35,7 @@ func (a *app) start() *cobra.Command {
 			}
 			// A person at a terminal can answer a dialog while the command waits. An agent cannot.
 			patient := isTerminal(os.Stderr) && len(r.Caller.Conversations) == 0
-			result, err := a.changeTeam(r, slp.Request{Op: slp.OpAwaitReady, Patient: patient}, "starting")
+			result, err := a.changeTeam(r, api.Request{Op: api.OpAwaitReady, Patient: patient}, "starting")
 			if err != nil {
 				return err
 			}
@@ -54,7 +55,7 @@ func (a *app) start() *cobra.Command {
 }
 
 func (a *app) stop() *cobra.Command {
-	r := slp.Request{Op: slp.OpStop}
+	r := api.Request{Op: api.OpStop}
 	cmd := command("stop <team>", "Stop a team whose work is all DONE, or abandon one",
 		"maestro team stop shop\nmaestro team stop shop --emergency --reason \"wrong project\"",
 		func(_ *cobra.Command, args []string) error {
@@ -63,7 +64,7 @@ func (a *app) stop() *cobra.Command {
 				return slp.Errorf(slp.InvalidArgument, "an emergency stop needs --reason").
 					Hintf(`maestro team stop %s --emergency --reason "<why>"`, slp.ShellQuote(r.Subject))
 			}
-			result, err := a.changeTeam(r, slp.Request{Op: slp.OpAwaitStop}, "stopping")
+			result, err := a.changeTeam(r, api.Request{Op: api.OpAwaitStop}, "stopping")
 			if err != nil {
 				return err
 			}
@@ -83,11 +84,11 @@ func (a *app) stop() *cobra.Command {
 }
 
 // changeTeam sends a start or stop, and then waits for its end while it shows the progress.
-func (a *app) changeTeam(r, wait slp.Request, doing string) (result slp.TeamResult, err error) {
+func (a *app) changeTeam(r, wait api.Request, doing string) (result api.TeamResult, err error) {
 	if err := readTexts(&r); err != nil {
 		return result, err
 	}
-	if result, err = call[slp.TeamResult](context.Background(), a, r); err != nil || result.Team.State == slp.Stopped {
+	if result, err = call[api.TeamResult](context.Background(), a, r); err != nil || result.Team.State == api.Stopped {
 		return result, err
 	}
 	repeated := result.Repeated
@@ -95,7 +96,7 @@ func (a *app) changeTeam(r, wait slp.Request, doing string) (result slp.TeamResu
 	progress := startProgress(doing, result.Team)
 	defer progress.end()
 	for {
-		if result, err = call[slp.TeamResult](context.Background(), a, wait); err != nil {
+		if result, err = call[api.TeamResult](context.Background(), a, wait); err != nil {
 			return result, err
 		}
 		if progress.update(result.Team); result.Pending == "" {

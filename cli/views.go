@@ -8,11 +8,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"maestro/plugin/pane"
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
 func (a *app) report() *cobra.Command {
-	r := slp.Request{Op: slp.OpReport}
+	r := api.Request{Op: api.OpReport}
 	cmd := command("report <team>", "Print a generation's record as Markdown", "maestro report shop > report.md\nmaestro report shop --generation 1 --json",
 		func(cmd *cobra.Command, args []string) error {
 			if r.Subject = args[0]; cmd.Flags().Changed("generation") && r.Generation < 1 {
@@ -30,10 +31,10 @@ func (a *app) board() *cobra.Command {
 		if err := a.needTerminal(); err != nil {
 			return err
 		}
-		if _, err := call[slp.Board](cmd.Context(), a, slp.Request{Op: slp.OpWatch}); err != nil {
+		if _, err := call[api.Board](cmd.Context(), a, api.Request{Op: api.OpWatch}); err != nil {
 			return err
 		}
-		return pane.Board(cmd.Context(), a.source(slp.Request{}))
+		return pane.Board(cmd.Context(), a.source(api.Request{}))
 	})
 }
 
@@ -46,10 +47,10 @@ func (a *app) runtimePane() *cobra.Command {
 		if err := a.needTerminal(); err != nil {
 			return err
 		}
-		team := slp.Request{Op: slp.OpWatch, Subject: os.Getenv(slp.EnvTeam), Generation: generation}
+		team := api.Request{Op: api.OpWatch, Subject: os.Getenv(slp.EnvTeam), Generation: generation}
 		hello := team
 		if instance := os.Getenv(slp.EnvInstance); instance != "" {
-			hello = slp.Request{Op: slp.OpLaunch, Subject: instance, Caller: slp.Caller{Cwd: "/", PID: os.Getpid()}}
+			hello = api.Request{Op: api.OpLaunch, Subject: instance, Caller: api.Caller{Cwd: "/", PID: os.Getpid()}}
 		}
 		if _, err := call[any](cmd.Context(), a, hello); err != nil {
 			return err
@@ -66,22 +67,22 @@ func (a *app) needTerminal() error {
 }
 
 // source connects a view to the plugin process, for the team that scope names or for all.
-func (a *app) source(scope slp.Request) pane.Source {
-	ask := func(op slp.Op) slp.Request {
+func (a *app) source(scope api.Request) pane.Source {
+	ask := func(op api.Op) api.Request {
 		r := scope
 		r.Op = op
 		return r
 	}
 	return pane.Source{
-		Watch: func(ctx context.Context, seen string) (slp.Board, error) {
-			r := ask(slp.OpWatch)
+		Watch: func(ctx context.Context, seen string) (api.Board, error) {
+			r := ask(api.OpWatch)
 			r.Seen = seen
-			return call[slp.Board](ctx, a, r)
+			return call[api.Board](ctx, a, r)
 		},
 		Item: func(ctx context.Context, team, id string) (string, error) {
-			text, err := a.printed(ctx, slp.Request{Op: slp.OpPeek, Subject: team + ":" + id, Form: slp.AsText})
+			text, err := a.printed(ctx, api.Request{Op: api.OpPeek, Subject: team + ":" + id, Form: api.AsText})
 			return string(text), err
 		},
-		Look: func(ctx context.Context) { _, _ = call[bool](ctx, a, ask(slp.OpLook)) },
+		Look: func(ctx context.Context) { _, _ = call[bool](ctx, a, ask(api.OpLook)) },
 	}
 }

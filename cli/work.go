@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
@@ -13,7 +14,7 @@ func (a *app) work() *cobra.Command {
 }
 
 // onItem makes a command whose first argument is an item, and whose second, if any, is a text.
-func (a *app) onItem(r *slp.Request, use, short, example string) *cobra.Command {
+func (a *app) onItem(r *api.Request, use, short, example string) *cobra.Command {
 	cmd := command(use, short, example, func(_ *cobra.Command, args []string) error {
 		r.Subject, r.Text = args[0], strings.Join(args[1:], "")
 		return a.operate(*r)
@@ -23,7 +24,7 @@ func (a *app) onItem(r *slp.Request, use, short, example string) *cobra.Command 
 }
 
 func (a *app) add() *cobra.Command {
-	r := slp.Request{Op: slp.OpAdd}
+	r := api.Request{Op: api.OpAdd}
 	cmd := command("add <objective>", "Add an item: the Lead for a Peer, the Team Supervisor for the Lead",
 		`maestro work add "Add POST /cart in api/cart.go; prove it with go test ./api" --to api`,
 		func(_ *cobra.Command, args []string) error {
@@ -37,12 +38,12 @@ func (a *app) add() *cobra.Command {
 }
 
 func (a *app) take() *cobra.Command {
-	r := slp.Request{Op: slp.OpTake}
+	r := api.Request{Op: api.OpTake}
 	return a.onItem(&r, "take <id>", "Take your OPEN item or your rework, and read it in full", "maestro work take w2")
 }
 
 func (a *app) note() *cobra.Command {
-	r := slp.Request{Op: slp.OpNote}
+	r := api.Request{Op: api.OpNote}
 	var blocked, rework bool
 	cmd := a.onItem(&r, "note <id> <text>", "Record context, ask one seat up, or send a return back",
 		`maestro work note w2 "Which currency do prices use?" --blocked
@@ -63,7 +64,7 @@ EOF`)
 }
 
 func (a *app) handBack() *cobra.Command {
-	r := slp.Request{Op: slp.OpReturn}
+	r := api.Request{Op: api.OpReturn}
 	cmd := a.onItem(&r, "return <id> <result>", "Hand the item that you hold to its reviewer",
 		`maestro work return w2 "POST /cart is in api/cart.go" --proof "go test ./api: ok"`)
 	flag(cmd, &r.Proof, "proof", "text", "what you ran and saw")
@@ -73,7 +74,7 @@ func (a *app) handBack() *cobra.Command {
 }
 
 func (a *app) accept() *cobra.Command {
-	r, outcome := slp.Request{Op: slp.OpAccept}, string(slp.Accepted)
+	r, outcome := api.Request{Op: api.OpAccept}, string(slp.Accepted)
 	cmd := a.onItem(&r, "accept <id>", "As its reviewer, accept a RETURNED item, or cancel one",
 		"maestro work accept w2\nmaestro work accept w3 --outcome cancelled --reason \"no longer needed\"")
 	cmd.PreRun = func(*cobra.Command, []string) { r.Flag = slp.Flag(strings.ToLower(outcome)) }
@@ -83,7 +84,7 @@ func (a *app) accept() *cobra.Command {
 }
 
 func (a *app) decide() *cobra.Command {
-	r, scope := slp.Request{Op: slp.OpDecide}, ""
+	r, scope := api.Request{Op: api.OpDecide}, ""
 	cmd := command("decide <choice>", "Record a settled choice", `maestro decide "Store prices in cents" --why "no rounding" --work w2`,
 		func(_ *cobra.Command, args []string) error {
 			r.Text, r.Scope = args[0], slp.Scope(strings.ToLower(scope))
@@ -101,7 +102,7 @@ func (a *app) decide() *cobra.Command {
 }
 
 func (a *app) status() *cobra.Command {
-	r := slp.Request{Op: slp.OpStatus}
+	r := api.Request{Op: api.OpStatus}
 	cmd := command("status [<id>]", "Show what needs you, or an item or decision in full", "maestro status\nmaestro status shop:w3",
 		func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {

@@ -73,24 +73,26 @@ type typing struct {
 func ActivityOf(pane herdr.Pane, young bool) slp.Activity {
 	switch {
 	case pane.Agent == "":
-		return slp.Unknown
+		return slp.ActivityUnknown
 	case pane.Status == "idle", pane.Status == "done":
-		return slp.Resting
+		return slp.ActivityIdle
 	case pane.Status == "working":
-		return slp.Working
+		return slp.ActivityWorking
 	case pane.Status == "blocked":
-		return slp.InDialog
+		return slp.ActivityDialog
 	case pane.Agent == "codex" && !young:
-		return slp.Resting // from Herdr 0.9 on, no rule may match an idle Codex
+		return slp.ActivityIdle // from Herdr 0.9 on, no rule may match an idle Codex
 	}
-	return slp.Unknown
+	return slp.ActivityUnknown
 }
 
 // Look returns what the target is doing, and why it is unsafe to type to, if it is. It follows
 // the target through a move.
-func (c *Courier) Look(t *Target) attention.Look {
-	unknown := func(why string) attention.Look { return attention.Look{Activity: slp.Unknown, Unsafe: why} }
-	inDialog := attention.Look{Activity: slp.InDialog, Unsafe: "it shows a dialog"}
+func (c *Courier) Look(t *Target) attention.PaneState {
+	unknown := func(why string) attention.PaneState {
+		return attention.PaneState{Activity: slp.ActivityUnknown, Unsafe: why}
+	}
+	inDialog := attention.PaneState{Activity: slp.ActivityDialog, Unsafe: "it shows a dialog"}
 	if t.PID != 0 && c.Suspended(t.PID) { // any agent in its pane is a person's own
 		return unknown("its harness is suspended, until fg is run in its pane")
 	}
@@ -107,13 +109,13 @@ func (c *Courier) Look(t *Target) attention.Look {
 	case err != nil || agent.TerminalID != t.TerminalID:
 		return unknown(NoAgent)
 	}
-	look := attention.Look{Activity: ActivityOf(agent, t.Young)}
-	if look.Activity == slp.InDialog {
+	look := attention.PaneState{Activity: ActivityOf(agent, t.Young)}
+	if look.Activity == slp.ActivityDialog {
 		return inDialog
 	}
-	if look.Activity == slp.Working {
+	if look.Activity == slp.ActivityWorking {
 		if background, _ := t.Herdr.BackgroundOnly(t.PaneID); background {
-			look.Activity = slp.Background
+			look.Activity = slp.ActivityBackground
 		}
 	}
 	if t.CheckBox {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 	"maestro/store"
 )
@@ -12,8 +13,8 @@ import (
 // A start or stop commits and returns. Its command then waits here, in requests that end
 // whenever there is progress to show, so that a restart of this process costs it nothing.
 
-func (e *engine) awaitReady(ctx context.Context, r *slp.Request) (slp.TeamResult, error) {
-	return e.awaitVerdict(ctx, r, func(team *store.Team, l *loop) (result slp.TeamResult, done bool, err error) {
+func (e *engine) awaitReady(ctx context.Context, r *api.Request) (api.TeamResult, error) {
+	return e.awaitVerdict(ctx, r, func(team *store.Team, l *loop) (result api.TeamResult, done bool, err error) {
 		if view := team.View(); l == nil || view.Stopping() || view.Number != r.Generation {
 			return result, true, slp.Errorf(slp.StopInProgress, "%s was stopped while it started", view.ID).Hintf("maestro status --all")
 		}
@@ -42,7 +43,7 @@ func (e *engine) awaitReady(ctx context.Context, r *slp.Request) (slp.TeamResult
 }
 
 // readiness reports whether every wanted launch has answered, or why one will not.
-func readiness(team *slp.Team, view slp.TeamView, patient bool) (ready bool, err error) {
+func readiness(team *slp.Team, view api.TeamView, patient bool) (ready bool, err error) {
 	ready = true
 	for _, seat := range team.Bindings() {
 		switch {
@@ -79,10 +80,10 @@ func notReady(team *slp.Team, seat *slp.Seat, needs []slp.Need) error {
 		Hintf("the human answers in pane %s, and the team goes on by itself (see maestro status)%s", seat.PaneID, repin)
 }
 
-func (e *engine) awaitStop(ctx context.Context, r *slp.Request) (slp.TeamResult, error) {
+func (e *engine) awaitStop(ctx context.Context, r *api.Request) (api.TeamResult, error) {
 	asked := e.now()
-	return e.awaitVerdict(ctx, r, func(team *store.Team, l *loop) (result slp.TeamResult, done bool, err error) {
-		if result.Team, err = e.ops.GenerationView(team, r.Generation, r.Brief()); err != nil || result.Team.State == slp.Stopped || l == nil {
+	return e.awaitVerdict(ctx, r, func(team *store.Team, l *loop) (result api.TeamResult, done bool, err error) {
+		if result.Team, err = e.ops.GenerationView(team, r.Generation, r.Brief()); err != nil || result.Team.State == api.Stopped || l == nil {
 			return result, true, err
 		}
 		if last := l.last.Load(); last.Fault != nil && last.began.After(asked) {
@@ -93,10 +94,10 @@ func (e *engine) awaitStop(ctx context.Context, r *slp.Request) (slp.TeamResult,
 }
 
 // awaitVerdict judges after each pass, until there is a verdict or the seats have changed.
-func (e *engine) awaitVerdict(ctx context.Context, r *slp.Request, judge func(*store.Team, *loop) (slp.TeamResult, bool, error)) (slp.TeamResult, error) {
+func (e *engine) awaitVerdict(ctx context.Context, r *api.Request, judge func(*store.Team, *loop) (api.TeamResult, bool, error)) (api.TeamResult, error) {
 	team, err := e.hub.Team(r.Subject)
 	if team == nil {
-		return slp.TeamResult{}, slp.Errorf(slp.NotFound, "there is no team %q: %v", slp.Shorten(r.Subject, 60), err)
+		return api.TeamResult{}, slp.Errorf(slp.NotFound, "there is no team %q: %v", slp.Shorten(r.Subject, 60), err)
 	}
 	for e.wake(team); ; {
 		next := e.changes.next()

@@ -39,7 +39,7 @@ func (l *loop) attend() error {
 				return nil, err
 			}
 		}
-		plan = attention.Decide(view, card, l.sights, l.now())
+		plan = attention.Decide(view, card, l.observed, l.now())
 		return plan.Change, nil
 	})
 	if err != nil || plan == nil {
@@ -57,7 +57,7 @@ func (l *loop) attend() error {
 	for _, prompt := range plan.Prompts {
 		target := hub
 		if prompt.To != slp.Hub {
-			target = l.target(plan.Seat(prompt.To), l.sights.Seats[prompt.To])
+			target = l.target(plan.Seat(prompt.To), l.observed.Seats[prompt.To])
 		}
 		at := l.now()
 		if !l.notify(target, prompt.To, prompt.Text) {
@@ -68,7 +68,7 @@ func (l *loop) attend() error {
 		if err := l.recordTyped(); err != nil {
 			return err
 		}
-		if l.comeAt(at.Add(plan.Config.RedeliverAfter)); l.sights.Seats[prompt.To].Activity == slp.Background {
+		if l.comeAt(at.Add(plan.Config.RedeliverAfter)); l.observed.Seats[prompt.To].Activity == slp.ActivityBackground {
 			l.comeAt(at.Add(startingPoll))
 		}
 	}
@@ -91,8 +91,8 @@ func (l *loop) recordTyped() error {
 }
 
 func (l *loop) anyDialog() bool {
-	for _, sight := range l.sights.Seats {
-		if sight.Activity == slp.InDialog {
+	for _, seen := range l.observed.Seats {
+		if seen.Activity == slp.ActivityDialog {
 			return true
 		}
 	}
@@ -119,8 +119,8 @@ func (l *loop) notify(target courier.Target, to slp.Actor, text string) bool {
 
 // lookAtHub looks for the Hub's agent while a notice waits for it.
 func (l *loop) lookAtHub() courier.Target {
-	delete(l.sights.Seats, slp.Hub)
-	l.sights.NoHub = false
+	delete(l.observed.Seats, slp.Hub)
+	l.observed.NoHub = false
 	view := l.team.View()
 	if !view.Stop.Untold && !slices.ContainsFunc(view.Notices, func(n *slp.Notice) bool { return n.To == slp.Hub }) {
 		l.hubMissedAt = time.Time{}
@@ -129,9 +129,9 @@ func (l *loop) lookAtHub() courier.Target {
 	target, found, err := l.hubTarget()
 	if !found && err == nil {
 		l.hubMissedAt = cmp.Or(l.hubMissedAt, l.now())
-		l.sights.NoHub = view.HubTarget.PaneID == "" || l.now().Sub(l.hubMissedAt) >= hubPatience
+		l.observed.NoHub = view.HubTarget.PaneID == "" || l.now().Sub(l.hubMissedAt) >= hubPatience
 	} else if l.hubMissedAt = (time.Time{}); found {
-		l.sights.Seats[slp.Hub] = attention.Sight{Look: l.courier.Look(&target)}
+		l.observed.Seats[slp.Hub] = attention.Observation{PaneState: l.courier.Look(&target)}
 	}
 	l.comeAt(l.now().Add(waitingPoll))
 	return target
@@ -144,10 +144,10 @@ func (l *loop) tellStopped() error {
 		return l.told(g)
 	}
 	hub := l.lookAtHub()
-	switch sight, found := l.sights.Seats[slp.Hub]; {
-	case l.sights.NoHub:
+	switch seen, found := l.observed.Seats[slp.Hub]; {
+	case l.observed.NoHub:
 		l.noteUnreachable(g.ID, g.StoppedLine())
-	case !found || sight.Obstacle() != "" || !l.notify(hub, slp.Hub, g.StoppedLine()):
+	case !found || seen.Obstacle() != "" || !l.notify(hub, slp.Hub, g.StoppedLine()):
 		return nil
 	}
 	l.farewellTyped = true

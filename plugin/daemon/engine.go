@@ -10,6 +10,7 @@ import (
 	"maestro/plugin/herdr"
 	"maestro/plugin/ops"
 	"maestro/plugin/seats"
+	"maestro/runtime/api"
 	"maestro/runtime/attention"
 	"maestro/runtime/slp"
 	"maestro/store"
@@ -48,7 +49,7 @@ type engine struct {
 	mutex       sync.Mutex
 	loops       map[*store.Team]*loop
 	sessions    map[string]*session
-	unreachable []slp.Queued
+	unreachable []api.Queued
 }
 
 func newEngine(room slp.Room, hub *store.Hub, around surroundings) *engine {
@@ -56,7 +57,7 @@ func newEngine(room slp.Room, hub *store.Hub, around surroundings) *engine {
 		surroundings: around, room: room, hub: hub, courier: &courier.Courier{Now: around.now, Alive: around.alive, Suspended: around.suspended},
 		loops: map[*store.Team]*loop{}, sessions: map[string]*session{},
 	}
-	e.ops = &ops.Service{Hub: hub, Room: room, Now: around.now, Random: around.random, Sights: e.sights, Wake: e.wake}
+	e.ops = &ops.Service{Hub: hub, Room: room, Now: around.now, Random: around.random, Observations: e.observed, Wake: e.wake}
 	return e
 }
 
@@ -97,11 +98,11 @@ func (e *engine) wake(team *store.Team) {
 	}
 }
 
-func (e *engine) sights(team *store.Team) attention.Sights {
+func (e *engine) observed(team *store.Team) attention.Observations {
 	if l := e.loop(team); l != nil {
-		return l.last.Load().Sights
+		return l.last.Load().Observations
 	}
-	return attention.Sights{}
+	return attention.Observations{}
 }
 
 // noteUnreachable lists a notice that was dropped. The store still holds what it pointed at.
@@ -110,7 +111,7 @@ func (e *engine) noteUnreachable(team, line string) {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	reason := "no agent that started the team, or is named supervisor, is in Herdr"
-	e.unreachable = append(e.unreachable[max(len(e.unreachable)-kept+1, 0):], slp.Queued{TeamID: team, Target: slp.Hub, Line: line, Reason: reason})
+	e.unreachable = append(e.unreachable[max(len(e.unreachable)-kept+1, 0):], api.Queued{TeamID: team, Target: slp.Hub, Line: line, Reason: reason})
 }
 
 // recovered logs a panic, if there was one, and returns it as a fault.

@@ -5,6 +5,7 @@ import (
 	"runtime"
 
 	"maestro/plugin"
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
@@ -16,11 +17,11 @@ func (p *process) hubFault() error {
 }
 
 // health answers install and doctor. thorough has every store read through.
-func (p *process) health(thorough bool) slp.Health {
+func (p *process) health(thorough bool) api.Health {
 	var memory runtime.MemStats
 	runtime.GC()
 	runtime.ReadMemStats(&memory)
-	health := slp.Health{
+	health := api.Health{
 		PID: os.Getpid(), Version: plugin.Version, Running: []string{}, Faults: []*slp.Error{},
 		Goroutines: runtime.NumGoroutine(), HeapBytes: memory.HeapAlloc,
 	}

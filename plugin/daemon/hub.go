@@ -8,13 +8,14 @@ import (
 	"maestro/plugin/courier"
 	"maestro/plugin/herdr"
 	"maestro/plugin/seats"
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
 // This file finds the Hub Supervisor's agent, which Maestro does not launch.
 
 // callerAgent returns the agent that is calling, if one is.
-func (e *engine) callerAgent(c slp.Caller, socket string) slp.HubTarget {
+func (e *engine) callerAgent(c api.Caller, socket string) slp.HubTarget {
 	if c.PaneID == "" || c.Socket != socket {
 		return slp.HubTarget{}
 	}

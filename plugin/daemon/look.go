@@ -23,7 +23,7 @@ const (
 	shownLines     = 12
 )
 
-// look brings the sights up to date. Most come from the shared layout: only a pane that has
+// look brings the observations up to date. Most come from the shared layout: only a pane that has
 // changed, or for which something waits, costs calls of its own.
 func (l *loop) look(r reasons) {
 	view, now := l.team.View(), l.now()
@@ -36,35 +36,35 @@ func (l *loop) look(r reasons) {
 	}
 	for i := range view.Seats {
 		seat := &view.Seats[i]
-		sight := l.sights.Seats[seat.Name]
+		seen := l.observed.Seats[seat.Name]
 		if heard, spoke := r.heard[seat.Name]; spoke {
-			sight.HeardAt = heard
+			seen.HeardAt = heard
 		}
 		var poll time.Duration
 		switch {
 		case seat.State == slp.Starting, awaited[seat.Name] && young(seat, now):
 			poll = startingPoll
-		case justTyped[seat.Name] && sight.Activity == slp.Background:
+		case justTyped[seat.Name] && seen.Activity == slp.ActivityBackground:
 			poll = startingPoll // Herdr calls it working throughout, so no hook tells of its turn
-		case seat.State == slp.NeedsHuman, awaited[seat.Name] && sight.Activity != slp.Working, sight.Activity == slp.InDialog:
+		case seat.State == slp.NeedsHuman, awaited[seat.Name] && seen.Activity != slp.ActivityWorking, seen.Activity == slp.ActivityDialog:
 			poll = waitingPoll
 		case chased[seat.Name]:
 			poll = chasingPoll
 		}
 		age := now.Sub(l.lookedAt[seat.Name])
-		busyHolder := (sight.Activity == slp.Working || sight.Activity == slp.Background) && age >= backgroundPoll && view.Held(seat.Name) != nil
+		busyHolder := (seen.Activity == slp.ActivityWorking || seen.Activity == slp.ActivityBackground) && age >= backgroundPoll && view.Held(seat.Name) != nil
 		switch pane, found := l.keeper.Layout.Locate(view.Generation, seat); {
 		case seat.State == slp.Gone || seat.PID == 0:
-			sight = sight.Then(attention.Look{Activity: slp.Unknown, Unsafe: courier.NoAgent}, now)
+			seen = seen.Then(attention.PaneState{Activity: slp.ActivityUnknown, Unsafe: courier.NoAgent}, now)
 		case r.poked[seat.Name] || poll != 0 && age >= poll || busyHolder:
-			sight, l.lookedAt[seat.Name] = sight.Then(l.courier.Look(new(l.target(seat, sight))), now), now
+			seen, l.lookedAt[seat.Name] = seen.Then(l.courier.Look(new(l.target(seat, seen))), now), now
 		case poll == 0 && found && l.keeper.Layout.At.After(l.lookedAt[seat.Name]):
-			if activity := courier.ActivityOf(pane, young(seat, now)); activity != slp.Working || sight.Activity != slp.Background {
-				sight = sight.Then(attention.Look{Activity: activity}, l.keeper.Layout.At)
+			if activity := courier.ActivityOf(pane, young(seat, now)); activity != slp.ActivityWorking || seen.Activity != slp.ActivityBackground {
+				seen = seen.Then(attention.PaneState{Activity: activity}, l.keeper.Layout.At)
 			}
 		}
-		l.mendScreen(seat, chased[seat.Name] && sight.Activity == slp.Resting && sight.Unsafe == courier.NoBox)
-		if l.sights.Seats[seat.Name] = sight; poll != 0 && seat.PID != 0 && seat.State != slp.Gone {
+		l.mendScreen(seat, chased[seat.Name] && seen.Activity == slp.ActivityIdle && seen.Unsafe == courier.NoBox)
+		if l.observed.Seats[seat.Name] = seen; poll != 0 && seat.PID != 0 && seat.State != slp.Gone {
 			l.comeAt(l.lookedAt[seat.Name].Add(poll))
 		}
 	}
@@ -86,11 +86,11 @@ func (l *loop) mendScreen(seat *slp.Seat, hidden bool) {
 
 func young(seat *slp.Seat, now time.Time) bool { return now.Sub(seat.Since.Time) < youth }
 
-func (l *loop) target(seat *slp.Seat, sight attention.Sight) courier.Target {
+func (l *loop) target(seat *slp.Seat, seen attention.Observation) courier.Target {
 	// Whatever the config says, a launch's box is read: Herdr may call a trust dialog idle.
 	return courier.Target{
 		Herdr: l.session.herdr, PaneID: seat.PaneID, TerminalID: seat.TerminalID, PID: seat.PID,
-		CheckBox: l.team.View().Config.CheckInputBox || seat.Launching(), Young: young(seat, l.now()), WorkedAt: sight.StirredAt(),
+		CheckBox: l.team.View().Config.CheckInputBox || seat.Launching(), Young: young(seat, l.now()), WorkedAt: seen.LastActiveAt(),
 	}
 }
 
@@ -101,13 +101,13 @@ func (l *loop) readLines(needs []slp.Need) {
 		l.readAt = l.now()
 	}
 	for _, seat := range l.team.View().Seats {
-		sight := l.sights.Seats[seat.Name]
+		seen := l.observed.Seats[seat.Name]
 		if seat.PaneID == "" || !slices.ContainsFunc(needs, func(need slp.Need) bool { return need.Seat == seat.Name }) {
-			sight.Lines = nil
-		} else if due || sight.Lines == nil {
+			seen.Lines = nil
+		} else if due || seen.Lines == nil {
 			screen, _ := l.session.herdr.Screen(seat.PaneID, false)
-			sight.Lines = slp.LastLines(screen, shownLines)
+			seen.Lines = slp.LastLines(screen, shownLines)
 		}
-		l.sights.Seats[seat.Name] = sight
+		l.observed.Seats[seat.Name] = seen
 	}
 }

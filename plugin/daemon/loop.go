@@ -46,15 +46,15 @@ type loop struct {
 	reasons reasons
 
 	// The rest belongs to the pass.
-	sights              attention.Sights
+	observed            attention.Observations
 	lookedAt, repaintAt map[slp.Actor]time.Time
 	readAt              time.Time
 	tickedAt, mendedAt  time.Time
 	exited              []string
 	served              map[string]bool
 	next                time.Time
-	// failingSince and blindSince are when the passes began to fail, and to get no layout.
-	failingSince, blindSince time.Time
+	// failingSince and unreachableSince are when the passes began to fail, and to get no layout.
+	failingSince, unreachableSince time.Time
 	delivery
 }
 
@@ -67,7 +67,7 @@ type reasons struct {
 }
 
 type outcome struct {
-	attention.Sights
+	attention.Observations
 	began time.Time
 	// settled says that the panes are as the store wants them.
 	settled bool
@@ -82,7 +82,7 @@ func newLoop(e *engine, team *store.Team, s *session) *loop {
 		Team: team, Room: e.room, Herdr: s.herdr, Now: e.now, Random: e.random, Alive: e.alive, Suspended: e.suspended,
 		Repaint: e.repaint, Snapshot: s.layout, Tokens: l.meters.tokens,
 	}
-	l.sights.Seats = map[slp.Actor]attention.Sight{}
+	l.observed.Seats = map[slp.Actor]attention.Observation{}
 	l.last.Store(&outcome{})
 	l.takeReasons()
 	return l
@@ -149,7 +149,7 @@ func (l *loop) runUntil(ctx context.Context) {
 func (l *loop) guardedPass() (next time.Time) {
 	defer func() {
 		if fault := l.recovered(recover()); fault != nil {
-			l.last.Store(&outcome{Sights: attention.Sights{Fault: fault}, began: l.now()})
+			l.last.Store(&outcome{Observations: attention.Observations{Fault: fault}, began: l.now()})
 			l.passes.fire()
 			l.changes.fire()
 			next = l.now().Add(briefAbsence)
@@ -173,9 +173,9 @@ func (l *loop) pass() time.Time {
 	}
 	l.noteFault(err)
 
-	published := outcome{l.sights, began, settled}
-	if published.Seats = maps.Clone(l.sights.Seats); !l.blindSince.IsZero() {
-		published.Sights = attention.Sights{Fault: l.sights.Fault}
+	published := outcome{l.observed, began, settled}
+	if published.Seats = maps.Clone(l.observed.Seats); !l.unreachableSince.IsZero() {
+		published.Observations = attention.Observations{Fault: l.observed.Fault}
 	}
 	l.last.Store(&published)
 	defer l.changes.fire()
@@ -213,27 +213,27 @@ func (l *loop) supervise(r reasons, began time.Time) (settled bool, err error) {
 	if l.team.View().Stopping() {
 		return false, err
 	}
-	if l.keeper.Blind {
-		l.blindSince = cmp.Or(l.blindSince, began)
+	if l.keeper.HerdrUnreachable {
+		l.unreachableSince = cmp.Or(l.unreachableSince, began)
 		return false, err
 	}
 	// What was seen before a real absence of Herdr's says nothing now, and timers start afresh.
-	if !l.blindSince.IsZero() && began.Sub(l.blindSince) > briefAbsence {
-		l.sights = attention.Sights{Seats: map[slp.Actor]attention.Sight{}}
+	if !l.unreachableSince.IsZero() && began.Sub(l.unreachableSince) > briefAbsence {
+		l.observed = attention.Observations{Seats: map[slp.Actor]attention.Observation{}}
 	}
-	l.blindSince = time.Time{}
+	l.unreachableSince = time.Time{}
 	if err == nil {
 		l.comeAt(again)
 	}
-	l.sights.Since = cmp.Or(l.sights.Since, began)
+	l.observed.Since = cmp.Or(l.observed.Since, began)
 	l.look(r)
-	deadline, judgeErr := l.keeper.Judge(l.sights)
+	deadline, judgeErr := l.keeper.Judge(l.observed)
 	l.comeAt(deadline)
 	if storeErr == nil {
 		storeErr = l.attend()
 	}
-	l.sights.Fault = slp.AsError(storeErr)
-	needs := attention.NeedsHuman(l.team.View(), l.sights, l.now())
+	l.observed.Fault = slp.AsError(storeErr)
+	needs := attention.NeedsHuman(l.team.View(), l.observed, l.now())
 	l.readLines(needs)
 	if len(r.heard) == 0 || ticked {
 		l.keeper.Show(needs)
@@ -251,7 +251,7 @@ func (l *loop) comeAt(at time.Time) {
 
 // noteFault keeps what the human must know of. Every error is tried again.
 func (l *loop) noteFault(err error) {
-	if l.sights.Fault = nil; err == nil {
+	if l.observed.Fault = nil; err == nil {
 		l.failingSince = time.Time{}
 		return
 	}
@@ -261,9 +261,9 @@ func (l *loop) noteFault(err error) {
 	}
 	l.comeAt(l.now().Add(retryPause))
 	if fault := slp.AsError(err); fault.Code != slp.Internal {
-		l.sights.Fault = fault
+		l.observed.Fault = fault
 	} else if herdr.Down(err) || l.now().Sub(l.failingSince) >= faultAfter {
-		l.sights.Fault = herdrUnavailable(l.team.View().Socket, err)
+		l.observed.Fault = herdrUnavailable(l.team.View().Socket, err)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"maestro/profiles"
+	"maestro/runtime/api"
 	"maestro/runtime/attention"
 	"maestro/runtime/slp"
 )
@@ -31,13 +32,13 @@ func (m *meters) tokens(seat *slp.Seat) *slp.Tokens {
 }
 
 // recent counts only a seat that may have used more since its last count.
-func (m *meters) recent(seat *slp.Seat, sight attention.Sight, now time.Time) *slp.Tokens {
+func (m *meters) recent(seat *slp.Seat, seen attention.Observation, now time.Time) *slp.Tokens {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	last, counted := m.counts[seat.Name]
 	// A transcript may be written a little after the turn's end.
 	stirred := func(t time.Time) bool { return t.Add(time.Second).After(last.at) }
-	if !counted || now.Sub(last.at) >= recountPause && (stirred(sight.StirredAt()) || stirred(sight.Since)) {
+	if !counted || now.Sub(last.at) >= recountPause && (stirred(seen.LastActiveAt()) || stirred(seen.Since)) {
 		if m.counts == nil {
 			m.counts = map[slp.Actor]count{}
 		}
@@ -50,9 +51,9 @@ func (m *meters) recent(seat *slp.Seat, sight attention.Sight, now time.Time) *s
 }
 
 // addTokens puts each seat's tokens in the view of a running generation.
-func addTokens(view *slp.TeamView, g *slp.Generation, tokens func(*slp.Seat) *slp.Tokens) {
+func addTokens(view *api.TeamView, g *slp.Generation, tokens func(*slp.Seat) *slp.Tokens) {
 	for i, role := range view.Roles {
-		if seat := g.Seat(role.Name); seat != nil && view.State == slp.Running {
+		if seat := g.Seat(role.Name); seat != nil && view.State == api.Running {
 			view.Roles[i].Tokens = tokens(seat)
 		}
 	}

@@ -5,13 +5,14 @@ import (
 	"context"
 
 	"maestro/plugin/seats"
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
 // This file answers the requests that come from launchers, runtime panes and hooks.
 
 // launch answers a launcher or a runtime pane. The request's text is the PATH of its shell.
-func (e *engine) launch(r *slp.Request) (plan slp.LaunchPlan, err error) {
+func (e *engine) launch(r *api.Request) (plan api.LaunchPlan, err error) {
 	for _, team := range e.hub.Running() {
 		for _, seat := range team.View().Bindings() {
 			l := e.loop(team)
@@ -27,7 +28,7 @@ func (e *engine) launch(r *slp.Request) (plan slp.LaunchPlan, err error) {
 
 // lookAgain takes an event as a reason to look: at the team that the request names, or at the
 // pane that a hook was run for. The request's text is the event's name.
-func (e *engine) lookAgain(r *slp.Request) {
+func (e *engine) lookAgain(r *api.Request) {
 	e.session(r.Caller.Socket)
 	for _, team := range e.hub.Active() {
 		view, l := team.View(), e.loop(team)
@@ -55,7 +56,7 @@ func (e *engine) lookAgain(r *slp.Request) {
 }
 
 // restore brings back the runtime panes of a server's teams, whose loops see to the seats.
-func (e *engine) restore(ctx context.Context, socket string) (restored slp.Restored, err error) {
+func (e *engine) restore(ctx context.Context, socket string) (restored api.Restored, err error) {
 	restored.Teams = []string{}
 	if _, err := e.session(socket).layout(e.now()); err != nil {
 		return restored, herdrUnavailable(socket, err)

@@ -11,6 +11,7 @@ import (
 
 	"maestro/plugin/herdr"
 	"maestro/plugin/ops"
+	"maestro/runtime/api"
 	"maestro/runtime/show"
 	"maestro/runtime/slp"
 )
@@ -21,18 +22,18 @@ func (p *process) handle(ctx context.Context, folder string, message []byte) (an
 	// One request's panic must not end every team's supervision.
 	defer func() {
 		if fault := p.recovered(recover()); fault != nil {
-			answer, _ = json.Marshal(slp.Reply[any]{Error: fault})
+			answer, _ = json.Marshal(api.Reply[any]{Error: fault})
 		}
 	}()
-	var r slp.Request
-	var reply slp.Reply[any]
+	var r api.Request
+	var reply api.Reply[any]
 	err := json.Unmarshal(message, &r)
 	switch {
 	case err != nil:
-	case r.Op == slp.OpQuit && folder == "":
+	case r.Op == api.OpQuit && folder == "":
 		p.quit()
-		reply.Data = slp.Process{PID: os.Getpid()}
-	case r.Op == slp.OpHealth:
+		reply.Data = api.Process{PID: os.Getpid()}
+	case r.Op == api.OpHealth:
 		reply.Data = p.health(r.All)
 	case p.hubFault() != nil:
 		// The next process opens whatever is there by then.
@@ -50,7 +51,7 @@ func (p *process) handle(ctx context.Context, folder string, message []byte) (an
 		reply.Data, reply.Error = nil, slp.AsError(err)
 	case r.Print:
 		page := show.Page{Form: r.Form, InSeat: r.Caller.Instance != "", Waiting: reply.Waiting}
-		page.WriteString(slp.Printed)
+		page.WriteString(api.Printed)
 		page.Reply(&r, reply.Data)
 		return page.Bytes()
 	}
@@ -59,14 +60,14 @@ func (p *process) handle(ctx context.Context, folder string, message []byte) (an
 }
 
 // route checks a request and its caller, and runs it.
-func (e *engine) route(ctx context.Context, folder string, r *slp.Request) (reply slp.Reply[any], err error) {
+func (e *engine) route(ctx context.Context, folder string, r *api.Request) (reply api.Reply[any], err error) {
 	if err := r.Validate(); err != nil {
 		return reply, err
 	}
 	// A sandboxed seat gets no more through its folder than its role has anyway.
 	fromSeat := folder != "" && folder != e.room.Channel()
 	if !slices.Contains(proven, r.Op) {
-		if fromSeat && r.Op != slp.OpAwaitStop || folder != "" && r.Op == slp.OpLaunch {
+		if fromSeat && r.Op != api.OpAwaitStop || folder != "" && r.Op == api.OpLaunch {
 			return reply, slp.Errorf(slp.RoleForbidden, "that is not for a sandboxed caller").Hintf("maestro status")
 		}
 		reply.Data, err = e.machinery(ctx, r)
@@ -93,55 +94,55 @@ func (e *engine) route(ctx context.Context, folder string, r *slp.Request) (repl
 }
 
 // proven lists the requests whose answer depends on who is calling.
-var proven = []slp.Op{
-	slp.OpStatus, slp.OpAdd, slp.OpTake, slp.OpNote, slp.OpReturn, slp.OpAccept, slp.OpDecide, slp.OpStart, slp.OpStop, slp.OpTalk, slp.OpQueues,
+var proven = []api.Op{
+	api.OpStatus, api.OpAdd, api.OpTake, api.OpNote, api.OpReturn, api.OpAccept, api.OpDecide, api.OpStart, api.OpStop, api.OpTalk, api.OpQueues,
 }
 
-func (e *engine) operate(ctx context.Context, who ops.Who, r *slp.Request, sandboxed bool) (any, error) {
+func (e *engine) operate(ctx context.Context, who ops.Who, r *api.Request, sandboxed bool) (any, error) {
 	switch r.Op {
-	case slp.OpStatus:
+	case api.OpStatus:
 		return e.ops.Status(who, r)
-	case slp.OpAdd:
+	case api.OpAdd:
 		return e.ops.Add(who, r)
-	case slp.OpTake:
+	case api.OpTake:
 		return e.ops.Take(who, r)
-	case slp.OpNote:
+	case api.OpNote:
 		return e.ops.Note(who, r)
-	case slp.OpReturn:
+	case api.OpReturn:
 		return e.ops.Return(who, r)
-	case slp.OpAccept:
+	case api.OpAccept:
 		return e.ops.Accept(who, r)
-	case slp.OpDecide:
+	case api.OpDecide:
 		return e.ops.Decide(who, r)
-	case slp.OpStart:
+	case api.OpStart:
 		return e.start(ctx, who, r, sandboxed)
-	case slp.OpStop:
+	case api.OpStop:
 		return e.ops.Stop(who, r)
-	case slp.OpTalk:
+	case api.OpTalk:
 		return e.talk(ctx, who, r)
 	default:
 		return e.queues(who), nil
 	}
 }
 
-func (e *engine) machinery(ctx context.Context, r *slp.Request) (any, error) {
+func (e *engine) machinery(ctx context.Context, r *api.Request) (any, error) {
 	switch r.Op {
-	case slp.OpAwaitReady:
+	case api.OpAwaitReady:
 		return e.awaitReady(ctx, r)
-	case slp.OpAwaitStop:
+	case api.OpAwaitStop:
 		return e.awaitStop(ctx, r)
-	case slp.OpLaunch:
+	case api.OpLaunch:
 		return e.launch(r)
-	case slp.OpLook:
+	case api.OpLook:
 		e.lookAgain(r)
 		return true, nil
-	case slp.OpRestore:
+	case api.OpRestore:
 		return e.restore(ctx, r.Caller.Socket)
-	case slp.OpWatch:
+	case api.OpWatch:
 		return e.watch(ctx, r)
-	case slp.OpPeek:
+	case api.OpPeek:
 		return e.ops.Peek(r.Subject)
-	case slp.OpReport:
+	case api.OpReport:
 		return e.report(r)
 	}
 	return nil, slp.Errorf(slp.InvalidArgument, "the plugin process does not know %q", slp.Shorten(string(r.Op), 60)).Hintf("maestro install")
@@ -149,7 +150,7 @@ func (e *engine) machinery(ctx context.Context, r *slp.Request) (any, error) {
 
 // stillBound asks Herdr whether the pane that a caller names is a seat's, or a stranger's that
 // has inherited its id. With no answer, it is the seat's.
-func (e *engine) stillBound(c slp.Caller) func(*slp.Generation, *slp.Seat) bool {
+func (e *engine) stillBound(c api.Caller) func(*slp.Generation, *slp.Seat) bool {
 	return func(g *slp.Generation, seat *slp.Seat) bool {
 		s := e.session(g.Socket)
 		pane, err := s.herdr.Pane(c.PaneID)

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
@@ -49,7 +50,7 @@ func (s *sim) launchIn(pane *simPane, instance string, runtime bool) {
 		view := s.team().View()
 		for _, seat := range view.Bindings() {
 			if l := s.engine.loop(s.team()); seat.Instance == instance && l != nil {
-				_, err := l.keeper.Claim(seat, slp.Caller{PID: a.pid})
+				_, err := l.keeper.Claim(seat, api.Caller{PID: a.pid})
 				a.dead, a.seat, a.challenge = err != nil, string(seat.Name), seat.Challenge
 				l.wake()
 			}
@@ -77,7 +78,7 @@ func (s *sim) changed(a *simAgent) {
 	for range 1 + s.rand.IntN(2) {
 		if !s.fault(lostEvents, 0.5) {
 			s.after(s.upTo(400*time.Millisecond), func() {
-				s.surviving(func() { s.engine.lookAgain(&slp.Request{Caller: slp.Caller{PaneID: a.pane.ID}}) })
+				s.surviving(func() { s.engine.lookAgain(&api.Request{Caller: api.Caller{PaneID: a.pane.ID}}) })
 			})
 		}
 	}
@@ -128,7 +129,7 @@ func (s *sim) think(a *simAgent) {
 // act runs the agent's next command, and reports whether its turn goes on.
 func (s *sim) act(a *simAgent) bool {
 	if s.fault(rogues, 0.2) {
-		ops := []slp.Request{{Op: slp.OpTake}, {Op: slp.OpAccept, Flag: slp.Accepted}, {Op: slp.OpReturn, Text: s.text()}, {Op: slp.OpNote, Text: s.text()}}
+		ops := []api.Request{{Op: api.OpTake}, {Op: api.OpAccept, Flag: slp.Accepted}, {Op: api.OpReturn, Text: s.text()}, {Op: api.OpNote, Text: s.text()}}
 		r, view := ops[s.rand.IntN(len(ops))], s.team().View()
 		r.Subject = (view.Card + slp.WorkID(s.rand.IntN(int(view.LastWork-view.Card)+1))).String()
 		s.do(a, r)
@@ -145,36 +146,36 @@ func (s *sim) act(a *simAgent) bool {
 			id = word
 		}
 	}
-	r := slp.Request{Subject: id, Op: slp.OpNote, Text: s.text()}
+	r := api.Request{Subject: id, Op: api.OpNote, Text: s.text()}
 	switch {
 	case next == "":
-		r = slp.Request{Op: slp.OpStatus, Ready: a.challenge}
+		r = api.Request{Op: api.OpStatus, Ready: a.challenge}
 	case strings.HasPrefix(next, "end your turn"):
 		return false
 	case strings.HasPrefix(next, "maestro status"):
-		r = slp.Request{Op: slp.OpStatus, Subject: id}
+		r = api.Request{Op: api.OpStatus, Subject: id}
 	case strings.HasPrefix(next, "maestro work take"):
-		r = slp.Request{Op: slp.OpTake, Subject: id}
+		r = api.Request{Op: api.OpTake, Subject: id}
 	case strings.HasPrefix(next, "maestro work accept"):
 		if r.Flag = slp.Rework; !s.detour() {
-			r = slp.Request{Op: slp.OpAccept, Subject: id, Flag: slp.Accepted}
+			r = api.Request{Op: api.OpAccept, Subject: id, Flag: slp.Accepted}
 		}
 	case strings.HasPrefix(next, "maestro work note"):
 		if s.detour() {
 			r.Flag = slp.Blocked
 		} else if s.rand.IntN(3) == 0 {
-			r = slp.Request{Op: slp.OpDecide, Text: r.Text, Reason: "because", Work: id}
+			r = api.Request{Op: api.OpDecide, Text: r.Text, Reason: "because", Work: id}
 		}
 	case a.seat == string(slp.Lead) && s.peerItems > 0:
 		for range 1 + s.rand.IntN(s.peerItems) {
 			s.peerItems--
-			a.next = s.do(a, slp.Request{Op: slp.OpAdd, Text: s.text(), To: string(rune('a' + s.rand.IntN(2)))})
+			a.next = s.do(a, api.Request{Op: api.OpAdd, Text: s.text(), To: string(rune('a' + s.rand.IntN(2)))})
 		}
 		return true
 	case s.detour():
 		r.Flag = slp.Blocked
 	default:
-		r.Op = slp.OpReturn
+		r.Op = api.OpReturn
 	}
 	a.next = s.do(a, r)
 	return true
@@ -196,9 +197,9 @@ func (s *sim) text() string {
 
 // do runs a command as an agent, or as the Hub for nil, and returns its next: line. Like a
 // real caller it sends the same request again after a crash.
-func (s *sim) do(a *simAgent, r slp.Request) (next string) {
+func (s *sim) do(a *simAgent, r api.Request) (next string) {
 	s.serial++
-	r.ID, r.Form, r.Caller.Cwd = fmt.Sprint(s.seed, "-", s.serial), slp.AsText, string(s.room)
+	r.ID, r.Form, r.Caller.Cwd = fmt.Sprint(s.seed, "-", s.serial), api.AsText, string(s.room)
 	seat := "hub"
 	if a != nil {
 		r.Caller.Instance, seat = a.instance, a.seat
@@ -223,17 +224,17 @@ func (s *sim) do(a *simAgent, r slp.Request) (next string) {
 		}
 		return ""
 	}
-	if r.Op != slp.OpStatus {
+	if r.Op != api.OpStatus {
 		s.movedAt = s.clock
 	}
 	switch data := data.(type) {
-	case slp.Status:
+	case api.Status:
 		return data.Next
-	case slp.ItemRecord:
+	case api.ItemRecord:
 		return data.Next
-	case slp.WorkResult:
+	case api.WorkResult:
 		return data.Next
-	case slp.DecisionResult:
+	case api.DecisionResult:
 		return data.Next
 	}
 	return ""
@@ -245,11 +246,11 @@ func (s *sim) human(needs []slp.Need) {
 		s.tracef("the human sees %+v", need)
 		switch command := string(need.Command); {
 		case strings.HasPrefix(command, "maestro work note") && s.rand.IntN(2) == 0:
-			s.do(nil, slp.Request{Op: slp.OpDecide, Text: s.text(), Reason: "because", Work: strings.Fields(command)[3]})
+			s.do(nil, api.Request{Op: api.OpDecide, Text: s.text(), Reason: "because", Work: strings.Fields(command)[3]})
 		case strings.HasPrefix(command, "maestro work note"):
-			s.do(nil, slp.Request{Op: slp.OpNote, Text: s.text(), Subject: strings.Fields(command)[3]})
+			s.do(nil, api.Request{Op: api.OpNote, Text: s.text(), Subject: strings.Fields(command)[3]})
 		case strings.HasPrefix(command, "maestro team start"):
-			s.surviving(func() { _, _ = s.engine.ops.Repair(s.team(), &slp.Request{}, slp.HubTarget{}) })
+			s.surviving(func() { _, _ = s.engine.ops.Repair(s.team(), &api.Request{}, slp.HubTarget{}) })
 		}
 		for _, p := range s.panes {
 			if a := p.process; p.ID == string(need.PaneID) && a == nil {

@@ -16,6 +16,7 @@ import (
 	"maestro/packs"
 	"maestro/plugin/ops"
 	"maestro/profiles"
+	"maestro/runtime/api"
 	"maestro/runtime/attention"
 	"maestro/runtime/slp"
 	"maestro/store"
@@ -161,7 +162,7 @@ func (s *sim) start() {
 		s.crashIn = s.rand.IntN(150)
 	}
 	s.surviving(func() {
-		if _, err := s.engine.ops.Start(ops.Who{Actor: slp.Hub}, &slp.Request{Subject: s.project, Text: "the objective"}, setup); err != nil {
+		if _, err := s.engine.ops.Start(ops.Who{Actor: slp.Hub}, &api.Request{Subject: s.project, Text: "the objective"}, setup); err != nil {
 			s.failf("start: %v", err)
 		}
 	})
@@ -206,7 +207,7 @@ func (s *sim) plot() {
 	})
 	s.after(s.upTo(5*time.Minute), func() {
 		if view := s.team().View(); view.Card != 0 && !view.Stopping() && s.rand.IntN(3) == 0 {
-			s.do(nil, slp.Request{Op: slp.OpNote, Subject: view.Card.For(slp.Hub, view.ID), Text: s.text()})
+			s.do(nil, api.Request{Op: api.OpNote, Subject: view.Card.For(slp.Hub, view.ID), Text: s.text()})
 		}
 	})
 }
@@ -246,7 +247,7 @@ func (s *sim) finish() {
 }
 
 func (s *sim) needs() (needs []slp.Need) {
-	s.surviving(func() { needs = attention.NeedsHuman(s.team().View(), s.engine.sights(s.team()), s.clock) })
+	s.surviving(func() { needs = attention.NeedsHuman(s.team().View(), s.engine.observed(s.team()), s.clock) })
 	return needs
 }
 
@@ -272,11 +273,11 @@ func (s *sim) checkInvariant(view *slp.Team, needs []slp.Need) {
 }
 
 // stop stops the team, under faults of its own, and returns its record.
-func (s *sim) stop() slp.Report {
+func (s *sim) stop() api.Report {
 	if s.faults[crashes] {
 		s.crashIn, s.calmAt = 1+s.rand.IntN(60), s.clock.Add(time.Minute)
 	}
-	s.do(nil, slp.Request{Op: slp.OpStop, Subject: "shop"})
+	s.do(nil, api.Request{Op: api.OpStop, Subject: "shop"})
 	for began := s.clock; s.team().View().Active(); s.step() {
 		if s.clock.Sub(began) > time.Hour {
 			s.failf("the team does not stop: %+v", s.needs())
@@ -285,14 +286,14 @@ func (s *sim) stop() slp.Report {
 	if s.crashIn = 0; len(s.panes) != s.strangers || slices.ContainsFunc(s.panes, func(p *simPane) bool { return !p.stranger }) {
 		s.failf("want the %d panes of strangers left, and no other; got %d", s.strangers, len(s.panes))
 	}
-	_, report, err := s.engine.ops.Report(&slp.Request{Subject: "shop"})
+	_, report, err := s.engine.ops.Report(&api.Request{Subject: "shop"})
 	if err != nil {
 		s.failf("report: %v", err)
 	}
 	return report
 }
 
-func (s *sim) checkRecord(report slp.Report) {
+func (s *sim) checkRecord(report api.Report) {
 	stored, stalls, woken := map[string]int{}, 0, 0
 	for _, d := range report.Decisions {
 		stored[d.Choice]++

@@ -13,12 +13,13 @@ import (
 	"maestro/plugin/ops"
 	"maestro/plugin/worktree"
 	"maestro/profiles"
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
 // start checks everything that it can before anything is opened, and then begins a generation
 // or repairs the running one.
-func (e *engine) start(ctx context.Context, who ops.Who, r *slp.Request, sandboxed bool) (result slp.TeamResult, err error) {
+func (e *engine) start(ctx context.Context, who ops.Who, r *api.Request, sandboxed bool) (result api.TeamResult, err error) {
 	running, err := e.ops.CheckStart(who, r)
 	if err != nil {
 		return result, err
@@ -62,7 +63,7 @@ func (e *engine) start(ctx context.Context, who ops.Who, r *slp.Request, sandbox
 	return e.ops.Start(who, r, setup)
 }
 
-func (e *engine) readOwnerFiles(setup *ops.Setup, r *slp.Request) (err error) {
+func (e *engine) readOwnerFiles(setup *ops.Setup, r *api.Request) (err error) {
 	if setup.Pack, err = packs.Load(e.room.Pack()); err != nil {
 		return err
 	}

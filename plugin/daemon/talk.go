@@ -6,11 +6,12 @@ import (
 
 	"maestro/plugin/courier"
 	"maestro/plugin/ops"
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
 // talk types one seat's words to another, along an edge of the team. Nothing is stored.
-func (e *engine) talk(ctx context.Context, who ops.Who, r *slp.Request) (to slp.Actor, err error) {
+func (e *engine) talk(ctx context.Context, who ops.Who, r *api.Request) (to slp.Actor, err error) {
 	l, seat, err := e.edge(who, r.Subject)
 	if err != nil {
 		return to, err

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"maestro/plugin/ops"
+	"maestro/runtime/api"
 	"maestro/runtime/attention"
 	"maestro/runtime/slp"
 	"maestro/store"
@@ -24,7 +25,7 @@ const (
 )
 
 // watch returns the board of one team, or of all, once it differs from the one last seen.
-func (e *engine) watch(ctx context.Context, r *slp.Request) (board slp.Board, err error) {
+func (e *engine) watch(ctx context.Context, r *api.Request) (board api.Board, err error) {
 	for began := e.now(); ; {
 		next, teams := e.changes.next(), e.hub.Running()
 		if r.Subject != "" {
@@ -51,10 +52,10 @@ func (e *engine) watch(ctx context.Context, r *slp.Request) (board slp.Board, er
 	}
 }
 
-func (e *engine) board(teams []*store.Team) slp.Board {
-	board := slp.Board{Teams: []slp.BoardTeam{}}
+func (e *engine) board(teams []*store.Team) api.Board {
+	board := api.Board{Teams: []api.BoardTeam{}}
 	for _, team := range teams {
-		shown := slp.BoardTeam{TeamView: e.ops.TeamView(team, true), Socket: team.View().Socket, Held: e.held(team)}
+		shown := api.BoardTeam{TeamView: e.ops.TeamView(team, true), Socket: team.View().Socket, Held: e.held(team)}
 		shown.Work, _ = e.ops.RecentWork(team) // a store's fault stands among the needs
 		if l := e.loop(team); l != nil {
 			addTokens(&shown.TeamView, team.View().Generation, func(seat *slp.Seat) *slp.Tokens {
@@ -69,34 +70,34 @@ func (e *engine) board(teams []*store.Team) slp.Board {
 }
 
 // held lists a team's notices that have not been typed, or have been in vain.
-func (e *engine) held(team *store.Team) []slp.Queued {
-	view, sights, held := team.View(), e.sights(team), []slp.Queued{}
+func (e *engine) held(team *store.Team) []api.Queued {
+	view, observed, held := team.View(), e.observed(team), []api.Queued{}
 	queue := func(to slp.Actor, line, reason string) {
-		held = append(held, slp.Queued{TeamID: view.ID, Target: to, Line: line, Reason: cmp.Or(reason, "it is on its way")})
+		held = append(held, api.Queued{TeamID: view.ID, Target: to, Line: line, Reason: cmp.Or(reason, "it is on its way")})
 	}
 	for _, n := range view.Notices {
 		switch {
 		case view.Dormant(n), n.Kind == slp.Challenge:
 		case n.Typed == 0:
-			queue(n.To, n.Line, attention.Obstacle(view, sights, n))
+			queue(n.To, n.Line, attention.Obstacle(view, observed, n))
 		case n.Escalated:
 			queue(n.To, n.Line, fmt.Sprintf("typed %d times with no answer; tried again every %s", n.Typed, view.Config.EscalateAfter))
 		}
 	}
 	if view.Stop.Untold {
-		queue(slp.Hub, view.StoppedLine(), sights.Seats[slp.Hub].Obstacle())
+		queue(slp.Hub, view.StoppedLine(), observed.Seats[slp.Hub].Obstacle())
 	}
 	return held
 }
 
 // queues answers slp status: for a seat's team, or at the Hub for all.
-func (e *engine) queues(who ops.Who) slp.Queues {
-	queues := slp.Queues{Service: slp.Process{PID: os.Getpid()}, Pending: []slp.Queued{}, Unreachable: []slp.Queued{}}
+func (e *engine) queues(who ops.Who) api.Queues {
+	queues := api.Queues{Service: api.Process{PID: os.Getpid()}, Pending: []api.Queued{}, Unreachable: []api.Queued{}}
 	teams := e.hub.Active()
 	if who.Team != nil {
-		teams, queues.Runtime = []*store.Team{who.Team}, &slp.Process{State: "off"}
+		teams, queues.Runtime = []*store.Team{who.Team}, &api.Process{State: "off"}
 		if pane := who.Team.View().RuntimePane; pane.State == slp.Ready {
-			queues.Runtime = &slp.Process{State: "on", PID: pane.PID}
+			queues.Runtime = &api.Process{State: "on", PID: pane.PID}
 		}
 	}
 	for _, team := range teams {
@@ -112,7 +113,7 @@ func (e *engine) queues(who ops.Who) slp.Queues {
 	return queues
 }
 
-func (e *engine) report(r *slp.Request) (slp.Report, error) {
+func (e *engine) report(r *api.Request) (api.Report, error) {
 	team, report, err := e.ops.Report(r)
 	if err == nil {
 		if l := e.loop(team); l != nil {

@@ -9,7 +9,7 @@ import (
 	"maestro/packs"
 	"maestro/plugin/herdr"
 	"maestro/profiles"
-	"maestro/runtime/slp"
+	"maestro/runtime/api"
 	"maestro/store/files"
 )
 
@@ -88,7 +88,7 @@ func checkHarnesses(pin profiles.Pin) Check {
 	return passed("Harnesses", "%s", strings.Join(found, ", "))
 }
 
-func checkProcess(health slp.Health) Check {
+func checkProcess(health api.Health) Check {
 	return passed("Plugin process", "version %s, pid %d", health.Version, health.PID)
 }
 

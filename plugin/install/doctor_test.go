@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"maestro/plugin"
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
@@ -34,7 +35,7 @@ func TestDoctorNamesEachFaultAndInstallMendsItsOwn(t *testing.T) {
 			h.health.Faults = []*slp.Error{slp.Errorf(slp.StoreMissing, "it is gone").Hintf("stop")}
 		}},
 		{"Plugin process", "no answer", func(h *home) {
-			h.Health = func(bool) (slp.Health, error) { return slp.Health{}, slp.Errorf(slp.PluginUnavailable, "no answer") }
+			h.Health = func(bool) (api.Health, error) { return api.Health{}, slp.Errorf(slp.PluginUnavailable, "no answer") }
 		}},
 	} {
 		t.Run(fault.check+" "+fault.detail, func(t *testing.T) {

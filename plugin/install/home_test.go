@@ -12,6 +12,7 @@ import (
 
 	"maestro/packs"
 	"maestro/plugin/herdr/herdrtest"
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
@@ -30,7 +31,7 @@ type home struct {
 	Host
 	*testing.T
 	dir, tools    string
-	health        slp.Health
+	health        api.Health
 	starts, quits int
 }
 
@@ -39,7 +40,7 @@ func newHome(t *testing.T) *home {
 	h := &home{T: t, dir: filepath.Join(root, "it's my $home"), tools: filepath.Join(root, "tools")}
 	h.Host = Host{
 		Room:   slp.Room(h.path("maestro")),
-		Health: func(bool) (slp.Health, error) { h.starts++; return h.health, nil },
+		Health: func(bool) (api.Health, error) { h.starts++; return h.health, nil },
 		Quit:   func() error { h.quits++; return nil },
 	}
 	h.put(filepath.Join(h.tools, "claude"), "#!/bin/sh\n")

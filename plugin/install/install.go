@@ -10,6 +10,7 @@ import (
 
 	"maestro/packs"
 	"maestro/profiles"
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
@@ -18,7 +19,7 @@ const again = "maestro install"
 // A Host is one user's installation.
 type Host struct {
 	Room   slp.Room                                // may not exist yet
-	Health func(thorough bool) (slp.Health, error) // starts the plugin process if need be
+	Health func(thorough bool) (api.Health, error) // starts the plugin process if need be
 	Quit   func() error                            // ends the plugin process, and waits; starts none
 }
 

@@ -11,6 +11,7 @@ import (
 	"maestro/packs"
 	"maestro/plugin"
 	"maestro/profiles"
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
@@ -229,7 +230,7 @@ func TestUninstallWaitsForTeams(t *testing.T) {
 	h.unchangedSince(before)
 
 	h.put(h.Room.Run()+"/shop-g1/file", "")
-	h.health = slp.Health{Faults: []*slp.Error{slp.Errorf(slp.StoreTooNew, "newer")}}
+	h.health = api.Health{Faults: []*slp.Error{slp.Errorf(slp.StoreTooNew, "newer")}}
 	if _, err := h.Uninstall(); !slp.Is(err, slp.StoreTooNew) || h.quits > 0 {
 		t.Errorf("got %v, after %d quits", err, h.quits)
 	}

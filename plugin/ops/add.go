@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"maestro/plugin/worktree"
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
 // Add makes an OPEN item. A Peer's item is also the wish for that Peer, whom the loop opens.
-func (s *Service) Add(who Who, r *slp.Request) (result slp.WorkResult, err error) {
+func (s *Service) Add(who Who, r *api.Request) (result api.WorkResult, err error) {
 	if who.Actor != slp.Lead && who.Actor != slp.Supervisor {
 		return result, forbidden("only the Team Supervisor and the Lead add work").Hintf(`ask for it: maestro work note <id> "<what is needed>"`)
 	}
@@ -43,7 +44,7 @@ func (s *Service) Add(who Who, r *slp.Request) (result slp.WorkResult, err error
 	return result, err
 }
 
-func (s *Service) commitAdd(t *turn, who Who, r *slp.Request, tree string) (slp.WorkID, error) {
+func (s *Service) commitAdd(t *turn, who Who, r *api.Request, tree string) (slp.WorkID, error) {
 	// Another add may have opened the Peer since the first look.
 	wish, err := wishOf(t.Generation, who.Actor, r)
 	if err != nil {
@@ -61,7 +62,7 @@ func (s *Service) commitAdd(t *turn, who Who, r *slp.Request, tree string) (slp.
 
 // beginTree brings the Peer's worktree to where its new item starts. No lock that another
 // operation needs is held while git runs.
-func (s *Service) beginTree(who Who, r *slp.Request, peer slp.Actor) (string, error) {
+func (s *Service) beginTree(who Who, r *api.Request, peer slp.Actor) (string, error) {
 	view := who.Team.View()
 	if _, err := wishOf(view.Generation, who.Actor, r); err != nil {
 		return "", err
@@ -70,7 +71,7 @@ func (s *Service) beginTree(who Who, r *slp.Request, peer slp.Actor) (string, er
 }
 
 // wishOf checks an add's flags against the team, and returns the item that they ask for.
-func wishOf(g *slp.Generation, by slp.Actor, r *slp.Request) (slp.Item, error) {
+func wishOf(g *slp.Generation, by slp.Actor, r *api.Request) (slp.Item, error) {
 	invalid := func(format string, args ...any) *slp.Error { return slp.Errorf(slp.InvalidArgument, format, args...) }
 	to, _ := slp.ParseAssignee(r.To)
 	if named := g.Teammate(r.To); named != nil && g.Seat(to) == nil {

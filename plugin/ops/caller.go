@@ -3,6 +3,7 @@ package ops
 import (
 	"slices"
 
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 	"maestro/store"
 )
@@ -16,7 +17,7 @@ type Who struct {
 
 // Identify proves the caller. bound reports whether the pane that the caller names is still
 // the one that a seat was launched in; it is asked only if the ids match.
-func (s *Service) Identify(c slp.Caller, bound func(*slp.Generation, *slp.Seat) bool) (Who, error) {
+func (s *Service) Identify(c api.Caller, bound func(*slp.Generation, *slp.Seat) bool) (Who, error) {
 	unproven := func(format string, args ...any) (Who, error) {
 		return Who{}, slp.Errorf(slp.RoleUnproven, format, args...).
 			Hintf("in a pane that is no team's: cd %s && maestro status", slp.ShellQuote(string(s.Room)))

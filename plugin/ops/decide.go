@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"fmt"
 
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 	"maestro/store"
 )
 
 // Decide records a decision: a seat's in its project store, the Hub's in the Hub store.
-func (s *Service) Decide(who Who, r *slp.Request) (result slp.DecisionResult, err error) {
+func (s *Service) Decide(who Who, r *api.Request) (result api.DecisionResult, err error) {
 	if who.Actor == slp.Hub {
 		s.Hub.Lock()
 		defer s.Hub.Unlock()
@@ -52,7 +53,7 @@ func (s *Service) passOn(t *turn, d *slp.Decision) string {
 }
 
 // teamConcerned returns the caller's team, or at the Hub the one that the decision names, if any.
-func (s *Service) teamConcerned(who Who, r *slp.Request) (*store.Team, error) {
+func (s *Service) teamConcerned(who Who, r *api.Request) (*store.Team, error) {
 	team := who.Team
 	for _, id := range []string{r.Work, r.Replaces} {
 		if ref, _ := slp.ParseRef(id, "wdh"); id != "" && ref.Kind != slp.HubDecisionRecord {
@@ -87,7 +88,7 @@ func differentTeams() error {
 }
 
 // decide commits the request's decision, unless it has already. t is nil if no team is concerned.
-func (s *Service) decide(t *turn, actor slp.Actor, r *slp.Request) (*slp.Decision, error) {
+func (s *Service) decide(t *turn, actor slp.Actor, r *api.Request) (*slp.Decision, error) {
 	find := s.Hub.Decisions
 	if actor != slp.Hub {
 		find = t.records.Decisions
@@ -122,7 +123,7 @@ func (s *Service) decide(t *turn, actor slp.Actor, r *slp.Request) (*slp.Decisio
 
 // admitDecision checks in the public order: subjects, authority, state. It gives d its scope
 // and links, and returns the item that d concerns, if any.
-func (s *Service) admitDecision(t *turn, d *slp.Decision, r *slp.Request) (item *slp.Item, err error) {
+func (s *Service) admitDecision(t *turn, d *slp.Decision, r *api.Request) (item *slp.Item, err error) {
 	var old *slp.Decision
 	if ref, _ := slp.ParseRef(r.Replaces, "dh"); r.Replaces != "" {
 		if old, err = s.decision(t, ref); err != nil {

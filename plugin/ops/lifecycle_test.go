@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
@@ -27,21 +28,21 @@ type rule struct {
 const unchanged = "open active returned granted accepted cancelled"
 
 var rules = []rule{
-	{"take ID", []string{api}, []string{lead}, "active again REWORK_REQUIRED active INVALID_STATE INVALID_STATE"},
-	{"return ID TEXT", []string{api}, []string{lead}, "INVALID_STATE returned INVALID_STATE INVALID_STATE INVALID_STATE INVALID_STATE"},
+	{"take ID", []string{peerAPI}, []string{lead}, "active again REWORK_REQUIRED active INVALID_STATE INVALID_STATE"},
+	{"return ID TEXT", []string{peerAPI}, []string{lead}, "INVALID_STATE returned INVALID_STATE INVALID_STATE INVALID_STATE INVALID_STATE"},
 	{"accept ID", []string{lead}, []string{boss}, "INVALID_STATE INVALID_STATE accepted accepted again INVALID_STATE"},
 	{"accept ID --cancelled", []string{lead}, []string{boss}, "cancelled INVALID_STATE cancelled cancelled INVALID_STATE again"},
 	{"note ID TEXT --rework", []string{lead}, []string{boss}, "INVALID_STATE INVALID_STATE granted REWORK_ALREADY_GRANTED INVALID_STATE INVALID_STATE"},
-	{"note ID TEXT", []string{hub, boss, lead, api}, []string{hub, boss, lead}, unchanged},
-	{"note ID TEXT --blocked", []string{boss, lead, api}, []string{boss, lead}, unchanged},
+	{"note ID TEXT", []string{hub, boss, lead, peerAPI}, []string{hub, boss, lead}, unchanged},
+	{"note ID TEXT --blocked", []string{boss, lead, peerAPI}, []string{boss, lead}, unchanged},
 	{"decide TEXT --work=ID", []string{hub, boss, lead}, []string{hub, boss, lead}, unchanged},
-	{"status ID", []string{hub, boss, lead, api}, []string{hub, boss, lead}, unchanged},
+	{"status ID", []string{hub, boss, lead, peerAPI}, []string{hub, boss, lead}, unchanged},
 }
 
-var callers = []string{hub, boss, lead, api, web, stranger}
+var callers = []string{hub, boss, lead, peerAPI, web, stranger}
 
 func (r rule) expect(caller, assignee, standing string) string {
-	if !slices.Contains(map[string][]string{api: r.onPeers, lead: r.onLeads}[assignee], caller) {
+	if !slices.Contains(map[string][]string{peerAPI: r.onPeers, lead: r.onLeads}[assignee], caller) {
 		return "ROLE_FORBIDDEN"
 	}
 	return strings.Fields(r.outcomes)[slices.Index(standings, standing)]
@@ -59,7 +60,7 @@ func (w *world) try(r rule, caller, id string) string {
 	return standingOf(w.read(id).Work)
 }
 
-func standingOf(item slp.ItemView) string {
+func standingOf(item api.ItemView) string {
 	if item.ReworkGranted {
 		return "granted"
 	} else if item.State == slp.Done {
@@ -92,7 +93,7 @@ func (w *world) itemIn(assignee, standing string) string {
 func TestEveryRoleAgainstEveryOperationInEveryState(t *testing.T) {
 	w := newWorld(t)
 	w.fullCast()
-	for _, assignee := range []string{api, lead} {
+	for _, assignee := range []string{peerAPI, lead} {
 		for _, standing := range standings {
 			id := w.itemIn(assignee, standing)
 			for _, r := range rules {
@@ -168,7 +169,7 @@ func TestErrorsComeInThePublicOrder(t *testing.T) {
 		}
 	}
 	for line, code := range map[string]slp.Code{"note w99": slp.InvalidArgument, "note w99 x": slp.RoleUnproven} {
-		if _, err := w.send(slp.Caller{Cwd: "/"}, w.request(line)); !slp.Is(err, code) {
+		if _, err := w.send(api.Caller{Cwd: "/"}, w.request(line)); !slp.Is(err, code) {
 			t.Errorf("%s from nowhere: got %v, want %s", line, err, code)
 		}
 	}
@@ -177,9 +178,9 @@ func TestErrorsComeInThePublicOrder(t *testing.T) {
 		{hub, "take w1", slp.AmbiguousWork},
 		{hub, "take w2", slp.RoleForbidden},
 		{hub, "status w0", slp.InvalidArgument},
-		{api, "decide x --work=w99", slp.NotFound},
-		{api, "decide x --replaces=d99", slp.NotFound},
-		{api, "stop nowhere", slp.NotFound},
+		{peerAPI, "decide x --work=w99", slp.NotFound},
+		{peerAPI, "decide x --replaces=d99", slp.NotFound},
+		{peerAPI, "stop nowhere", slp.NotFound},
 		{lead, "start idle", slp.NoActiveTeam},
 		{lead, "decide x --replaces=d1", slp.RoleForbidden},
 		{boss, "decide x --replaces=d1", slp.InvalidState},
@@ -196,8 +197,8 @@ func TestErrorsComeInThePublicOrder(t *testing.T) {
 		{web, "take w2", slp.RoleForbidden},
 		{lead, "decide x --work=w2 --replaces=d99", slp.NotFound},
 		{lead, "decide x --work=w2 --replaces=d2", slp.RoleForbidden},
-		{api, "take w2", slp.StopInProgress},
-		{api, "return w2 x", slp.StopInProgress},
+		{peerAPI, "take w2", slp.StopInProgress},
+		{peerAPI, "return w2 x", slp.StopInProgress},
 		{hub, "note shop:w2 x", slp.StopInProgress},
 		{boss, "add x", slp.StopInProgress},
 		{boss, "decide x --replaces=d1", slp.StopInProgress},
@@ -206,7 +207,7 @@ func TestErrorsComeInThePublicOrder(t *testing.T) {
 		{hub, "start shop other", slp.StopInProgress},
 		{hub, "start shop", slp.StopInProgress},
 	})
-	w.must(api, "status w2")
+	w.must(peerAPI, "status w2")
 	w.endStop()
 	expect([]refusal{
 		{hub, "take shop:w99", slp.NotFound},
@@ -220,9 +221,9 @@ func TestErrorsComeInThePublicOrder(t *testing.T) {
 func TestARequestThatIsSentTwiceHappensOnce(t *testing.T) {
 	w := newWorld(t)
 	for i, step := range [][2]string{
-		{lead, "add x --to=api"}, {api, "take w2"}, {api, "note w2 why --blocked"}, {lead, "decide so --work=w2"},
-		{hub, "decide thus --work=w2"}, {api, "return w2 one"}, {lead, "note w2 mend --rework"}, {api, "take w2"},
-		{api, "return w2 two"}, {lead, "accept w2"}, {boss, "decide otherwise --replaces=d1"},
+		{lead, "add x --to=api"}, {peerAPI, "take w2"}, {peerAPI, "note w2 why --blocked"}, {lead, "decide so --work=w2"},
+		{hub, "decide thus --work=w2"}, {peerAPI, "return w2 one"}, {lead, "note w2 mend --rework"}, {peerAPI, "take w2"},
+		{peerAPI, "return w2 two"}, {lead, "accept w2"}, {boss, "decide otherwise --replaces=d1"},
 	} {
 		line := fmt.Sprintf("%s --id=r%d", step[1], i)
 		w.must(step[0], line)
@@ -260,45 +261,45 @@ func TestRepeatingAFinishedActionSaysSo(t *testing.T) {
 func TestAReturnIsRefusedOnceForAnUnreadNote(t *testing.T) {
 	w := newWorld(t)
 	for _, above := range []string{lead, boss, hub} {
-		id := w.itemIn(api, "open")
+		id := w.itemIn(peerAPI, "open")
 		w.must(above, "note "+id+" EARLY")
 		w.decide(above, "SEEN --work="+id)
-		w.must(api, "take "+id)
+		w.must(peerAPI, "take "+id)
 		w.decide(lead, "WAITING --work="+id)
 		long := strings.Repeat("L", 5000)
 		w.must(above, "note "+id+" "+long)
-		w.must(api, "note "+id+" OWN")
-		w.must(api, "status --all")
+		w.must(peerAPI, "note "+id+" OWN")
+		w.must(peerAPI, "status --all")
 		w.must(lead, "status "+id)
 		w.read(id)
 
 		for range 2 { // the reply to the first was lost
-			message := w.refused(api, "return "+id+" result --id=once"+id, slp.UnreadNote).Message
+			message := w.refused(peerAPI, "return "+id+" result --id=once"+id, slp.UnreadNote).Message
 			if want := id + " was not returned, since you have not read this:\ndecided by lead: WAITING\nwhy: because\nnote from " + above + ": " + long; message != want {
 				t.Errorf("the refusal is %.300q", message)
 			}
 			w.restart()
 		}
-		w.must(api, "return "+id+" result")
+		w.must(peerAPI, "return "+id+" result")
 	}
 	for _, reading := range []string{"status", "take"} {
-		id := w.itemIn(api, "active")
+		id := w.itemIn(peerAPI, "active")
 		w.must(lead, "note "+id+" change")
-		w.must(api, reading+" "+id)
-		w.must(api, "return "+id+" result")
+		w.must(peerAPI, reading+" "+id)
+		w.must(peerAPI, "return "+id+" result")
 	}
 }
 
 func TestEightTakesHaveOneWinner(t *testing.T) {
 	w := newWorld(t)
-	id := w.itemIn(api, "granted")
+	id := w.itemIn(peerAPI, "granted")
 	var winners atomic.Int32
 	var takers sync.WaitGroup
 	for range 8 {
 		takers.Go(func() {
-			if data, err := w.run(api, "take "+id); err != nil {
+			if data, err := w.run(peerAPI, "take "+id); err != nil {
 				t.Error(err)
-			} else if !data.(slp.ItemRecord).Repeated {
+			} else if !data.(api.ItemRecord).Repeated {
 				winners.Add(1)
 			}
 		})
@@ -319,13 +320,13 @@ func TestRandomWalksFollowTheTable(t *testing.T) {
 				unread                 bool
 				returns                int
 			}
-			items := []*model{{id: "w1", assignee: lead, standing: "open"}, {id: "w2", assignee: api, standing: "open"}}
+			items := []*model{{id: "w1", assignee: lead, standing: "open"}, {id: "w2", assignee: peerAPI, standing: "open"}}
 			for step := range 250 {
 				item, r := items[len(items)-1-random.IntN(2)], rules[random.IntN(len(rules))]
 				caller := callers[random.IntN(len(callers))]
 				if random.IntN(3) > 0 {
 					r = rules[[]int{0, 0, 0, 1, 1, 1, 2, 3, 4, 4}[random.IntN(10)]]
-					caller = map[string]string{api: r.onPeers[0], lead: r.onLeads[0]}[item.assignee]
+					caller = map[string]string{peerAPI: r.onPeers[0], lead: r.onLeads[0]}[item.assignee]
 				}
 				want := r.expect(caller, item.assignee, item.standing)
 				verb, done := strings.Fields(r.line)[0], want == "again" || slices.Contains(standings, want)

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
@@ -21,21 +22,21 @@ func TestEachStepOfACycleWakesWhoeverOwesTheNext(t *testing.T) {
 	w.sends(lead, "add part --to=API", "peer-api: [from lead][w2 OPEN] part; read: maestro status w2")
 	w.owed("peer-api take w2")
 	w.next(lead, rest)
-	if next := w.must(lead, "take w1").(slp.ItemRecord).Next; !strings.HasPrefix(next, "do it") {
+	if next := w.must(lead, "take w1").(api.ItemRecord).Next; !strings.HasPrefix(next, "do it") {
 		t.Errorf("with a Peer at work, the Lead's take says %q", next)
 	}
-	w.sends(api, "take w2")
-	w.sends(api, "note w2 progress")
+	w.sends(peerAPI, "take w2")
+	w.sends(peerAPI, "note w2 progress")
 	w.owed()
-	w.sends(api, "return w2 one", "lead: [from peer-api][w2 RETURNED] one; read: maestro status w2")
+	w.sends(peerAPI, "return w2 one", "lead: [from peer-api][w2 RETURNED] one; read: maestro status w2")
 	w.must(lead, "status w2")
 	w.owed("lead review w2")
 	w.next(lead, "maestro work accept w2")
-	w.next(api, rest)
+	w.next(peerAPI, rest)
 	w.sends(lead, "note w2 mend --rework", "peer-api: [from lead][w2 REWORK] mend; read: maestro status w2")
 	w.owed("peer-api take w2")
-	w.sends(api, "take w2")
-	w.must(api, "return w2 two")
+	w.sends(peerAPI, "take w2")
+	w.must(peerAPI, "return w2 two")
 	w.sends(lead, "accept w2")
 	w.sends(lead, "note w2 afterwards")
 
@@ -64,8 +65,8 @@ func TestEachStepOfACycleWakesWhoeverOwesTheNext(t *testing.T) {
 func asked(t *testing.T, top string) *world {
 	w := newWorld(t)
 	w.must(lead, "take w1")
-	w.itemIn(api, "active")
-	for _, step := range [][3]string{{api, lead, "w2"}, {lead, boss, "w2"}, {boss, hub, "shop:w2"}} {
+	w.itemIn(peerAPI, "active")
+	for _, step := range [][3]string{{peerAPI, lead, "w2"}, {lead, boss, "w2"}, {boss, hub, "shop:w2"}} {
 		from, to, id := step[0], step[1], step[2]
 		w.sends(from, "note w2 which --blocked", to+": [from "+from+"]["+id+" BLOCKED] which; read: maestro status "+id)
 		w.owed(to + " answer w2")
@@ -84,24 +85,24 @@ func TestAQuestionGoesUpAndItsAnswerComesDown(t *testing.T) {
 		t.Run(word+" from the Lead", func(t *testing.T) {
 			w := asked(t, lead)
 			w.next(lead, `maestro work note w2 "<answer>"`)
-			w.sends(lead, line, answer(lead, api, word))
+			w.sends(lead, line, answer(lead, peerAPI, word))
 			w.owed()
-			w.next(api, "maestro status w2")
+			w.next(peerAPI, "maestro status w2")
 		})
 		t.Run(word+" over the Lead's head", func(t *testing.T) {
 			w := asked(t, lead)
-			w.sends(boss, line, answer(boss, api, word))
+			w.sends(boss, line, answer(boss, peerAPI, word))
 			w.owed()
 			same(t, "what waits for the Lead", w.shop().Waiting(slp.Lead), nil)
 		})
 		t.Run(word+" from the Team Supervisor", func(t *testing.T) {
 			w := asked(t, boss)
-			w.sends(boss, line, answer(boss, api, word), answer(boss, lead, word))
+			w.sends(boss, line, answer(boss, peerAPI, word), answer(boss, lead, word))
 			w.owed()
 		})
 		t.Run(word+" from the Hub", func(t *testing.T) {
 			w := asked(t, hub)
-			needs := func() []slp.Need { return w.must(hub, "status").(slp.Status).Teams[0].NeedsHuman }
+			needs := func() []slp.Need { return w.must(hub, "status").(api.Status).Teams[0].NeedsHuman }
 			if got := needs(); len(got) != 1 || got[0].WorkID != "w2" || got[0].Command != `maestro work note shop:w2 "<answer>"` {
 				t.Errorf("the needs are %+v", got)
 			}
@@ -109,7 +110,7 @@ func TestAQuestionGoesUpAndItsAnswerComesDown(t *testing.T) {
 			if w.owed("team-supervisor answer w2"); len(needs()) != 0 {
 				t.Errorf("the needs are %+v", needs())
 			}
-			w.sends(boss, "note w2 this", answer(boss, api, "NOTE"), answer(boss, lead, "NOTE"))
+			w.sends(boss, "note w2 this", answer(boss, peerAPI, "NOTE"), answer(boss, lead, "NOTE"))
 			w.owed()
 		})
 	}
@@ -120,14 +121,14 @@ func TestAQuestionGoesUpAndItsAnswerComesDown(t *testing.T) {
 	})
 	t.Run("the author's next entry withdraws it", func(t *testing.T) {
 		w := asked(t, lead)
-		w.sends(api, "note w2 found")
+		w.sends(peerAPI, "note w2 found")
 		w.owed()
 		same(t, "what waits for the Lead", w.shop().Waiting(slp.Lead), nil)
 	})
 	t.Run("it suspends a review", func(t *testing.T) {
 		w := newWorld(t)
 		w.must(lead, "take w1")
-		w.itemIn(api, "returned")
+		w.itemIn(peerAPI, "returned")
 		w.must(lead, "note w2 enough --blocked")
 		w.owed("team-supervisor answer w2")
 		w.must(boss, "note w2 yes")
@@ -146,11 +147,11 @@ func TestAQuestionGoesUpAndItsAnswerComesDown(t *testing.T) {
 func TestTheRuntimesNotices(t *testing.T) {
 	w := newWorld(t)
 	w.must(lead, "take w1")
-	w.itemIn(api, "active")
+	w.itemIn(peerAPI, "active")
 	change := w.shop().Change(w.Now())
-	change.RecordStall(change.Item(2), slp.Stall{Seat: api, Kind: slp.StallSilence}, "idle for 2m")
+	change.RecordStall(change.Item(2), slp.Stall{Seat: peerAPI, Kind: slp.StallSilence}, "idle for 2m")
 	change.RecordStall(change.Item(1), slp.Stall{Seat: boss, Kind: slp.StallDialog}, "for 10s")
-	change.RecordLoss(change.Item(1), api, slp.PaneExited, "")
+	change.RecordLoss(change.Item(1), peerAPI, slp.PaneExited, "")
 	change.RecordLoss(change.Item(1), boss, slp.PaneClosed, "")
 	var got []string
 	for _, n := range change.Notices {
@@ -169,5 +170,5 @@ func TestTheRuntimesNotices(t *testing.T) {
 	team.Lock()
 	w.check(team.Commit(change))
 	team.Unlock()
-	w.must(api, "return w2 result") // the runtime is no role above, so its note is not unread
+	w.must(peerAPI, "return w2 result") // the runtime is no role above, so its note is not unread
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 	"maestro/store"
 )
@@ -11,7 +12,7 @@ import (
 // This file reads the stores for people: the report and the board.
 
 // Report returns the whole record of a team's generation: the latest, unless one is asked for.
-func (s *Service) Report(r *slp.Request) (team *store.Team, report slp.Report, err error) {
+func (s *Service) Report(r *api.Request) (team *store.Team, report api.Report, err error) {
 	if team, err = s.teamNamed(Who{}, r.Subject); err != nil {
 		return nil, report, err
 	}
@@ -30,7 +31,7 @@ func (s *Service) Report(r *slp.Request) (team *store.Team, report slp.Report, e
 			Hintf("maestro status --all shows what the Hub keeps of it")
 	}
 	// A long record is read in many turns, so that the team's operations go on meanwhile.
-	report.Work = []slp.ItemRecord{}
+	report.Work = []api.ItemRecord{}
 	for some := range slices.Chunk(items, 200) {
 		err = cmp.Or(err, s.inTurn(Who{}, team, func(t *turn) error {
 			for _, item := range some {
@@ -47,7 +48,7 @@ func (s *Service) Report(r *slp.Request) (team *store.Team, report slp.Report, e
 }
 
 // Peek returns an item in full, and records nothing of the reading.
-func (s *Service) Peek(id string) (record slp.ItemRecord, err error) {
+func (s *Service) Peek(id string) (record api.ItemRecord, err error) {
 	err = s.onItem(Who{Actor: slp.Hub}, id, func(t *turn, item *slp.Item) (err error) {
 		record, err = s.record(t, item)
 		return err
@@ -56,9 +57,9 @@ func (s *Service) Peek(id string) (record slp.ItemRecord, err error) {
 }
 
 // RecentWork returns a team's live items and its latest DONE ones, their objectives shortened.
-func (s *Service) RecentWork(team *store.Team) (work []slp.ItemView, err error) {
+func (s *Service) RecentWork(team *store.Team) (work []api.ItemView, err error) {
 	const most, latestDone = 200, 10
-	work = []slp.ItemView{}
+	work = []api.ItemView{}
 	err = s.inTurn(Who{}, team, func(t *turn) error {
 		done, err := t.records.LatestDone(t.Number, latestDone)
 		for _, item := range slices.Concat(t.Items[:min(len(t.Items), most)], done) {

@@ -10,18 +10,19 @@ import (
 	"sync"
 	"testing"
 
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
 func (w *world) standing(caller string) (ids []string) {
-	for _, d := range w.must(caller, "status --all").(slp.Status).Decisions {
+	for _, d := range w.must(caller, "status --all").(api.Status).Decisions {
 		ids = append(ids, d.ID)
 	}
 	return ids
 }
 
 func (w *world) listed(caller, flags string) (ids []string) {
-	for _, item := range w.must(caller, "status "+flags).(slp.Status).Work {
+	for _, item := range w.must(caller, "status "+flags).(api.Status).Work {
 		ids = append(ids, item.ID)
 	}
 	return ids
@@ -47,11 +48,11 @@ func TestDecisionsAreReplacedAcrossBothStores(t *testing.T) {
 	}
 	w.restart()
 	for id, by := range map[string]slp.Optional{"d1": "d2", "d2": "d3", "d3": "h1", "h1": "h3", "h3": ""} {
-		if got := w.must(api, "status "+id).(slp.DecisionResult); got.Decision.ReplacedBy != by || got.Next == "" {
+		if got := w.must(peerAPI, "status "+id).(api.DecisionResult); got.Decision.ReplacedBy != by || got.Next == "" {
 			t.Errorf("%s is %+v, want it replaced by %q", id, got, by)
 		}
 	}
-	same(t, "shop's standing decisions", w.standing(api), []string{"d4", "h2", "h3"})
+	same(t, "shop's standing decisions", w.standing(peerAPI), []string{"d4", "h2", "h3"})
 	same(t, "blog's standing decisions", w.standing(stranger), []string{"d1", "h2"})
 
 	w.refused(boss, "decide x --replaces=d3", slp.InvalidState)
@@ -88,21 +89,21 @@ func TestACrashBetweenTheStoresIsCaughtUp(t *testing.T) {
 func TestAbandonedWorkStaysAsItWas(t *testing.T) {
 	w := newWorld(t)
 	for _, standing := range []string{"active", "returned", "accepted"} {
-		w.itemIn(api, standing)
+		w.itemIn(peerAPI, standing)
 	}
 	w.decide(lead, "lasting")
 	message := w.refused(hub, "stop shop", slp.TeamUnfinished).Message
 	if !strings.HasSuffix(message, "\nshop:w1 OPEN lead: objective\nshop:w2 ACTIVE peer-api: objective\nshop:w3 RETURNED peer-api: objective") {
 		t.Errorf("the refusal is %q", message)
 	}
-	earlier := w.caller(api)
-	if got := w.must(hub, "stop shop --emergency --reason=enough").(slp.TeamResult).Team; got.AbandonedWorkCount != 3 {
+	earlier := w.caller(peerAPI)
+	if got := w.must(hub, "stop shop --emergency --reason=enough").(api.TeamResult).Team; got.AbandonedWorkCount != 3 {
 		t.Errorf("the stopping team is %+v", got)
 	}
 	w.must(hub, "stop shop --emergency --reason=otherwise")
 	w.endStop()
 
-	if got := w.must(hub, "start shop anew").(slp.TeamResult); got.Team.Generation != 2 || got.Work.ID != "w5" || got.Team.WorkCounts != (slp.Counts{Open: 1}) {
+	if got := w.must(hub, "start shop anew").(api.TeamResult); got.Team.Generation != 2 || got.Work.ID != "w5" || got.Team.WorkCounts != (slp.Counts{Open: 1}) {
 		t.Errorf("the next generation is %+v", got)
 	}
 	w.add(lead, "x --to=api")
@@ -110,18 +111,18 @@ func TestAbandonedWorkStaysAsItWas(t *testing.T) {
 	if _, err := w.send(earlier, w.request("return w2 late")); !slp.Is(err, slp.RoleUnproven) {
 		t.Errorf("the earlier Peer got %v", err)
 	}
-	for _, step := range [][2]string{{lead, "take w1"}, {api, "return w2 x"}, {lead, "accept w3"}, {lead, "accept w4"}, {hub, "note w2 x"}, {boss, "decide x --work=w1"}} {
+	for _, step := range [][2]string{{lead, "take w1"}, {peerAPI, "return w2 x"}, {lead, "accept w3"}, {lead, "accept w4"}, {hub, "note w2 x"}, {boss, "decide x --work=w1"}} {
 		w.refused(step[0], step[1], slp.InvalidState)
 	}
 	for id, want := range map[string]string{
 		"w1": "1 OPEN hub-supervisor enough", "w2": "1 ACTIVE hub-supervisor enough", "w3": "1 RETURNED hub-supervisor enough", "w4": "1 DONE  ", "w5": "2 OPEN  ",
 	} {
-		item := w.must(hub, "status "+id).(slp.ItemRecord).Work
+		item := w.must(hub, "status "+id).(api.ItemRecord).Work
 		if got := fmt.Sprint(item.Generation, " ", item.State, " ", item.AbandonedBy, " ", item.AbandonmentReason); got != want || item.AbandonedAt.IsZero() != (item.AbandonedBy == "") {
 			t.Errorf("%s is %+v, want %s", id, item, want)
 		}
 	}
-	if teams := w.must(hub, "status --all").(slp.Status).Teams; len(teams) != 2 || teams[1].AbandonedWorkCount != 3 || teams[1].StopReason != "enough" {
+	if teams := w.must(hub, "status --all").(api.Status).Teams; len(teams) != 2 || teams[1].AbandonedWorkCount != 3 || teams[1].StopReason != "enough" {
 		t.Errorf("the generations are %+v", teams)
 	}
 	same(t, "the work", w.listed(lead, "--all"), []string{"w5", "w6"})
@@ -141,17 +142,17 @@ func TestALostStoreIsReportedAndItsIdsAreNotReused(t *testing.T) {
 			w.restart()
 			path := w.shop().StorePath
 			w.check(lose(path))
-			for _, step := range [][2]string{{lead, "take w1"}, {api, "status"}, {hub, "start shop"}, {hub, "stop shop"}} {
+			for _, step := range [][2]string{{lead, "take w1"}, {peerAPI, "status"}, {hub, "start shop"}, {hub, "stop shop"}} {
 				w.refused(step[0], step[1], slp.StoreMissing)
 			}
 			if info, err := os.Stat(path); err == nil && info.Size() > 0 {
 				t.Error("the store was made anew")
 			}
-			if needs := w.must(hub, "status").(slp.Status).Teams[0].NeedsHuman; len(needs) != 1 || !strings.Contains(needs[0].Reason, path) {
+			if needs := w.must(hub, "status").(api.Status).Teams[0].NeedsHuman; len(needs) != 1 || !strings.Contains(needs[0].Reason, path) {
 				t.Errorf("the needs are %+v", needs)
 			}
 			w.abandon()
-			if card := w.must(hub, "start shop anew").(slp.TeamResult).Work.ID; card != "w3" || w.decide(lead, "x").ID != "d2" {
+			if card := w.must(hub, "start shop anew").(api.TeamResult).Work.ID; card != "w3" || w.decide(lead, "x").ID != "d2" {
 				t.Errorf("an id was used again: the card is %s", card)
 			}
 		})
@@ -193,7 +194,7 @@ func TestANewHubGoesOnFromTheProjectsRecords(t *testing.T) {
 	w.decide(hub, "first --work=w1")
 	w.check(os.RemoveAll(string(w.Room)))
 	w.restart()
-	if got := w.must(hub, "start shop anew").(slp.TeamResult); got.Team.Generation != 2 || got.Work.ID != "w2" {
+	if got := w.must(hub, "start shop anew").(api.TeamResult); got.Team.Generation != 2 || got.Work.ID != "w2" {
 		t.Errorf("the team is %+v", got)
 	}
 	w.sends(hub, "decide second --work=w2", "team-supervisor: [from hub-supervisor][w2 DECIDED] second; read: maestro status w2")
@@ -206,7 +207,7 @@ func TestStartsAtOnceMakeOneTeamForEachProject(t *testing.T) {
 		starts.Go(func() {
 			if data, err := w.run(hub, "start other/Shop objective"); err != nil {
 				t.Error(err)
-			} else if got := data.(slp.TeamResult); got.Team.TeamID != "shop-2" || got.Team.Generation != 1 || got.Team.WorkCounts.Open != 1 {
+			} else if got := data.(api.TeamResult); got.Team.TeamID != "shop-2" || got.Team.Generation != 1 || got.Team.WorkCounts.Open != 1 {
 				t.Errorf("the team is %+v", got.Team)
 			}
 		})
@@ -218,8 +219,8 @@ func TestStartsAtOnceMakeOneTeamForEachProject(t *testing.T) {
 
 func TestPeersAreNamedAndLimited(t *testing.T) {
 	w := newWorld(t)
-	for _, step := range [][2]string{{"api", api}, {"API", api}, {"Peer-Api", api}, {"peer-api-shop", api}, {"api-shop", "peer-api-shop"}, {"peer-api-shop", "peer-api-shop"}} {
-		if got := w.must(lead, "add x --to="+step[0]).(slp.WorkResult).Work.AssignedTo; string(got) != step[1] {
+	for _, step := range [][2]string{{"api", peerAPI}, {"API", peerAPI}, {"Peer-Api", peerAPI}, {"peer-api-shop", peerAPI}, {"api-shop", "peer-api-shop"}, {"peer-api-shop", "peer-api-shop"}} {
+		if got := w.must(lead, "add x --to="+step[0]).(api.WorkResult).Work.AssignedTo; string(got) != step[1] {
 			t.Errorf("--to %s is %s, want %s", step[0], got, step[1])
 		}
 	}
@@ -240,21 +241,21 @@ func TestPeersAreNamedAndLimited(t *testing.T) {
 func TestStatusIsScopedAndPutsWhatPressesFirst(t *testing.T) {
 	w := newWorld(t)
 	for _, standing := range []string{"accepted", "open", "open", "open", "open", "returned"} {
-		w.itemIn(api, standing)
+		w.itemIn(peerAPI, standing)
 	}
 	w.itemIn(web, "active")
 	w.must(lead, "take w1")
 	entries := w.shop().LastEntry
 	same(t, "a Peer's", w.listed(web, "--all"), []string{"w8"})
-	same(t, "a Peer's unfinished", w.listed(api, ""), []string{"w3", "w4", "w5", "w6", "w7"})
+	same(t, "a Peer's unfinished", w.listed(peerAPI, ""), []string{"w3", "w4", "w5", "w6", "w7"})
 	same(t, "the Lead's in brief", w.listed(lead, "--brief"), []string{"w1", "w7", "w3", "w4", "w5"})
-	if more := w.must(lead, "status --brief").(slp.Status).More; more != 2 || len(w.listed(boss, "--all")) != 8 || w.shop().LastEntry != entries {
+	if more := w.must(lead, "status --brief").(api.Status).More; more != 2 || len(w.listed(boss, "--all")) != 8 || w.shop().LastEntry != entries {
 		t.Errorf("%d more; all are %v", more, w.listed(boss, "--all"))
 	}
 	seat := w.shop().Seat(slp.Lead)
 	w.refused(boss, "status --ready="+seat.Challenge, slp.InvalidArgument)
 	for range 2 {
-		if got := w.must(lead, "status --ready="+seat.Challenge).(slp.Status).Role.State; got != slp.Ready {
+		if got := w.must(lead, "status --ready="+seat.Challenge).(api.Status).Role.State; got != slp.Ready {
 			t.Errorf("the Lead is %s", got)
 		}
 	}
@@ -263,28 +264,28 @@ func TestStatusIsScopedAndPutsWhatPressesFirst(t *testing.T) {
 func TestWhoIsCalling(t *testing.T) {
 	w := newWorld(t)
 	w.add(lead, "x --to=api")
-	gone, replaced := w.caller(api).Instance, w.caller(boss).Instance
+	gone, replaced := w.caller(peerAPI).Instance, w.caller(boss).Instance
 	w.check(w.team("shop").Edit(w.shop().Generation, func(g *slp.Generation) bool {
-		g.Seat(slp.Lead).FirstPaneID, g.Seat(slp.Lead).PaneID, g.Seat(api).State = "before", "moved", slp.Gone
+		g.Seat(slp.Lead).FirstPaneID, g.Seat(slp.Lead).PaneID, g.Seat(peerAPI).State = "before", "moved", slp.Gone
 		g.Reopen(g.Seat(slp.Supervisor), w.Random, slp.Time{})
 		return true
 	}))
 	room, socket, own := string(w.Room), w.setup.Socket, w.caller(lead).Instance
 	for name, c := range map[string]struct {
-		caller    slp.Caller
+		caller    api.Caller
 		inherited bool
 		want      slp.Actor
 	}{
-		"a seat in the room, with a wrong pane": {caller: slp.Caller{Instance: own, Cwd: room, PaneID: "other", Socket: socket}, want: lead},
-		"below the room":                        {caller: slp.Caller{Cwd: room + "/notes"}, want: hub},
-		"beside the room":                       {caller: slp.Caller{Cwd: room + "2"}},
-		"a gone seat":                           {caller: slp.Caller{Instance: gone, Cwd: room}},
-		"an earlier launch":                     {caller: slp.Caller{Instance: replaced, Cwd: room}},
-		"the runtime pane":                      {caller: slp.Caller{Instance: w.shop().RuntimePane.Instance, Cwd: room}},
-		"another process in a bound pane":       {caller: slp.Caller{Cwd: room, PaneID: "moved", Socket: socket}},
-		"one with the id from before the move":  {caller: slp.Caller{Cwd: room, PaneID: "before", Socket: socket}},
-		"a pane that has inherited the id":      {caller: slp.Caller{Cwd: room, PaneID: "moved", Socket: socket}, inherited: true, want: hub},
-		"the same id on another server":         {caller: slp.Caller{Cwd: room, PaneID: "moved", Socket: "other"}, want: hub},
+		"a seat in the room, with a wrong pane": {caller: api.Caller{Instance: own, Cwd: room, PaneID: "other", Socket: socket}, want: lead},
+		"below the room":                        {caller: api.Caller{Cwd: room + "/notes"}, want: hub},
+		"beside the room":                       {caller: api.Caller{Cwd: room + "2"}},
+		"a gone seat":                           {caller: api.Caller{Instance: gone, Cwd: room}},
+		"an earlier launch":                     {caller: api.Caller{Instance: replaced, Cwd: room}},
+		"the runtime pane":                      {caller: api.Caller{Instance: w.shop().RuntimePane.Instance, Cwd: room}},
+		"another process in a bound pane":       {caller: api.Caller{Cwd: room, PaneID: "moved", Socket: socket}},
+		"one with the id from before the move":  {caller: api.Caller{Cwd: room, PaneID: "before", Socket: socket}},
+		"a pane that has inherited the id":      {caller: api.Caller{Cwd: room, PaneID: "moved", Socket: socket}, inherited: true, want: hub},
+		"the same id on another server":         {caller: api.Caller{Cwd: room, PaneID: "moved", Socket: "other"}, want: hub},
 	} {
 		who, err := w.Identify(c.caller, func(*slp.Generation, *slp.Seat) bool { return !c.inherited })
 		if who.Actor != c.want || (c.want == "") != slp.Is(err, slp.RoleUnproven) {
@@ -300,7 +301,7 @@ func TestAReplacementReachesAllWhomTheOldDecisionBound(t *testing.T) {
 	w.decide(hub, "instead --replaces=h1")
 	w.decide(hub, "mine")
 	ids := func(name string) (all []string) {
-		for _, d := range w.must(name, "status --all").(slp.Status).Decisions {
+		for _, d := range w.must(name, "status --all").(api.Status).Decisions {
 			all = append(all, d.ID)
 		}
 		return all
@@ -310,15 +311,15 @@ func TestAReplacementReachesAllWhomTheOldDecisionBound(t *testing.T) {
 	w.decide(hub, "here --work=shop:w1")
 	w.refused(hub, "decide there --work=blog:w1 --replaces=h4", slp.InvalidArgument)
 
-	w.itemIn(api, "active")
+	w.itemIn(peerAPI, "active")
 	w.decide(lead, "first --work=w2")
-	if next := w.must(lead, "decide second --replaces=d1").(slp.DecisionResult).Next; !strings.HasPrefix(next, "peer-api has not been told: maestro work note w2") {
+	if next := w.must(lead, "decide second --replaces=d1").(api.DecisionResult).Next; !strings.HasPrefix(next, "peer-api has not been told: maestro work note w2") {
 		t.Errorf("next is %q", next)
 	}
 	w.decide(lead, "third --work=w2")
 	w.decide(hub, "fourth --work=shop:w2")
 	for _, old := range []string{"shop:d3", "h5"} {
-		if next := w.must(hub, "decide no --replaces="+old).(slp.DecisionResult).Next; !strings.HasPrefix(next, "peer-api has not been told: maestro work note shop:w2") {
+		if next := w.must(hub, "decide no --replaces="+old).(api.DecisionResult).Next; !strings.HasPrefix(next, "peer-api has not been told: maestro work note shop:w2") {
 			t.Errorf("after replacing %s, next is %q", old, next)
 		}
 	}
@@ -330,13 +331,13 @@ func TestAStopSaysWhichWordOfTheHubsWentUnread(t *testing.T) {
 	w.must(hub, "note shop:w1 wait")
 	w.must(boss, "stop shop")
 	w.endStop()
-	same(t, "unread", w.must(hub, "status --all").(slp.Status).Teams[0].UnreadNotes, []string{"w1"})
+	same(t, "unread", w.must(hub, "status --all").(api.Status).Teams[0].UnreadNotes, []string{"w1"})
 }
 
 func TestTheHubSeesAPeerAsSoonAsItsAddHasReturned(t *testing.T) {
 	w := newWorld(t)
 	w.must(lead, "add x --to=api")
-	if roles := w.must(hub, "status").(slp.Status).Teams[0].Roles; len(roles) != 3 || roles[2].State != slp.Starting {
+	if roles := w.must(hub, "status").(api.Status).Teams[0].Roles; len(roles) != 3 || roles[2].State != slp.Starting {
 		t.Errorf("the roles are %+v", roles)
 	}
 }

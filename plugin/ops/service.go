@@ -20,9 +20,9 @@ type Service struct {
 	Room   slp.Room
 	Now    func() time.Time
 	Random func() string
-	// Sights returns what a team's loop last saw, and Wake has it look again.
-	Sights func(*store.Team) attention.Sights
-	Wake   func(*store.Team)
+	// Observations returns what a team's loop last saw, and Wake has it look again.
+	Observations func(*store.Team) attention.Observations
+	Wake         func(*store.Team)
 
 	// caughtUp holds, for each team with no second step outstanding, the open store that showed it.
 	caughtUp sync.Map

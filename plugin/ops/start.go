@@ -9,6 +9,7 @@ import (
 
 	"maestro/packs"
 	"maestro/profiles"
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 	"maestro/store"
 )
@@ -29,7 +30,7 @@ type Setup struct {
 
 // CheckStart refuses a start on what the stores know. It returns the team that already runs in
 // the project, if one does: the start is then a repair.
-func (s *Service) CheckStart(who Who, r *slp.Request) (*store.Team, error) {
+func (s *Service) CheckStart(who Who, r *api.Request) (*store.Team, error) {
 	if info, err := os.Stat(r.Subject); err != nil || !info.IsDir() || !filepath.IsAbs(r.Subject) {
 		return nil, slp.Errorf(slp.NotFound, "%s is not a folder", r.Subject).Hintf(`maestro team start <path to the project> "<objective>"`)
 	}
@@ -60,34 +61,34 @@ func (s *Service) CheckStart(who Who, r *slp.Request) (*store.Team, error) {
 }
 
 // Start begins a generation and writes its card. The team's loop then opens its panes.
-func (s *Service) Start(who Who, r *slp.Request, setup Setup) (slp.TeamResult, error) {
+func (s *Service) Start(who Who, r *api.Request, setup Setup) (api.TeamResult, error) {
 	s.Hub.Lock()
 	defer s.Hub.Unlock()
 	team, err := s.CheckStart(who, r)
 	if err != nil {
-		return slp.TeamResult{}, err
+		return api.TeamResult{}, err
 	}
 	if team != nil {
 		return s.Repair(team, r, setup.HubTarget)
 	}
 	g, err := s.draft(r, setup)
 	if err != nil {
-		return slp.TeamResult{}, err
+		return api.TeamResult{}, err
 	}
 	undo, err := s.snapshotPack(g, setup.Pack.Bytes)
 	if err != nil {
-		return slp.TeamResult{}, slp.Errorf(slp.StoreFailed, "cannot write the pack's snapshot: %v", err).
+		return api.TeamResult{}, slp.Errorf(slp.StoreFailed, "cannot write the pack's snapshot: %v", err).
 			Hintf("make %s a folder that you can write, then start again", slp.ShellQuote(filepath.Join(g.Project, ".maestro")))
 	}
 	if team, err = s.Hub.Begin(g, setup.Pack.Bytes); err != nil {
 		undo()
-		return slp.TeamResult{}, err
+		return api.TeamResult{}, err
 	}
 	s.Wake(team)
 	return s.Started(team, r)
 }
 
-func (s *Service) draft(r *slp.Request, setup Setup) (*slp.Generation, error) {
+func (s *Service) draft(r *api.Request, setup Setup) (*slp.Generation, error) {
 	pin, err := json.Marshal(setup.Pin)
 	g := &slp.Generation{
 		Charter: slp.Charter{Objective: r.Text, Config: setup.Config, Pin: pin},
@@ -121,7 +122,7 @@ func (s *Service) draft(r *slp.Request, setup Setup) (*slp.Generation, error) {
 }
 
 // Repair wants again whatever the team is missing, and gives a launch that waits a new timer.
-func (s *Service) Repair(team *store.Team, r *slp.Request, caller slp.HubTarget) (slp.TeamResult, error) {
+func (s *Service) Repair(team *store.Team, r *api.Request, caller slp.HubTarget) (api.TeamResult, error) {
 	err := s.inTurn(Who{}, team, func(t *turn) error {
 		if err := cmp.Or(running(t.Generation), fence(t.Generation)); err != nil {
 			return err
@@ -139,7 +140,7 @@ func (s *Service) Repair(team *store.Team, r *slp.Request, caller slp.HubTarget)
 		return t.save(g)
 	})
 	if err != nil {
-		return slp.TeamResult{}, err
+		return api.TeamResult{}, err
 	}
 	result, err := s.Started(team, r)
 	result.Repeated = true
@@ -147,7 +148,7 @@ func (s *Service) Repair(team *store.Team, r *slp.Request, caller slp.HubTarget)
 }
 
 // Started returns a running team with its card.
-func (s *Service) Started(team *store.Team, r *slp.Request) (result slp.TeamResult, err error) {
+func (s *Service) Started(team *store.Team, r *api.Request) (result api.TeamResult, err error) {
 	err = s.inTurn(Who{}, team, func(t *turn) error {
 		if err := running(t.Generation); err != nil {
 			return err
@@ -157,7 +158,7 @@ func (s *Service) Started(team *store.Team, r *slp.Request) (result slp.TeamResu
 			return err
 		}
 		view, err := s.itemView(t, card, r.Brief())
-		result = slp.TeamResult{Team: s.TeamView(team, r.Brief()), Work: &view}
+		result = api.TeamResult{Team: s.TeamView(team, r.Brief()), Work: &view}
 		return err
 	})
 	return result, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 	"maestro/store"
 )
@@ -11,8 +12,8 @@ import (
 // briefItems is how many items plain status lists for a seat, within its budget of 1,600 characters.
 const briefItems = 5
 
-// Status answers with a slp.Status, or for an id with a slp.ItemRecord or slp.DecisionResult.
-func (s *Service) Status(who Who, r *slp.Request) (any, error) {
+// Status answers with a api.Status, or for an id with a api.ItemRecord or api.DecisionResult.
+func (s *Service) Status(who Who, r *api.Request) (any, error) {
 	ref, _ := slp.ParseRef(r.Subject, "wdh")
 	switch {
 	case ref.Kind == slp.WorkRecord:
@@ -27,8 +28,8 @@ func (s *Service) Status(who Who, r *slp.Request) (any, error) {
 	return s.hubStatus(r)
 }
 
-func (s *Service) hubStatus(r *slp.Request) (slp.Status, error) {
-	status := slp.Status{Teams: []slp.TeamView{}}
+func (s *Service) hubStatus(r *api.Request) (api.Status, error) {
+	status := api.Status{Teams: []api.TeamView{}}
 	for _, team := range s.Hub.Running() {
 		if s.Behind(team) {
 			_ = s.CatchUp(team) // a store's fault stands among the needs
@@ -54,7 +55,7 @@ func (s *Service) hubStatus(r *slp.Request) (slp.Status, error) {
 	return status, cmp.Or(err, decisionsErr)
 }
 
-func (s *Service) seatStatus(who Who, r *slp.Request) (status slp.Status, err error) {
+func (s *Service) seatStatus(who Who, r *api.Request) (status api.Status, err error) {
 	err = s.inTurn(who, who.Team, func(t *turn) (err error) {
 		if r.Ready != "" {
 			if err := t.answerChallenge(who.Actor, r.Ready); err != nil {
@@ -62,8 +63,8 @@ func (s *Service) seatStatus(who Who, r *slp.Request) (status slp.Status, err er
 			}
 		}
 		team := s.TeamView(who.Team, r.Brief())
-		status = slp.Status{Team: &team, Work: []slp.ItemView{}, Guide: slp.Guide{Next: t.Next(who.Actor, nil)}}
-		status.Role = &team.Roles[slices.IndexFunc(team.Roles, func(role slp.RoleView) bool { return role.Name == who.Actor })]
+		status = api.Status{Team: &team, Work: []api.ItemView{}, Guide: api.Guide{Next: t.Next(who.Actor, nil)}}
+		status.Role = &team.Roles[slices.IndexFunc(team.Roles, func(role api.RoleView) bool { return role.Name == who.Actor })]
 		items := t.Items
 		if r.All {
 			if items, err = t.records.Items(t.Number); err != nil {
@@ -120,7 +121,7 @@ func (t *turn) answerChallenge(name slp.Actor, answer string) error {
 	return t.save(g)
 }
 
-func (s *Service) itemStatus(who Who, id string) (record slp.ItemRecord, err error) {
+func (s *Service) itemStatus(who Who, id string) (record api.ItemRecord, err error) {
 	err = s.onItem(who, id, func(t *turn, item *slp.Item) (err error) {
 		if err := item.Authorize(slp.Entry{Actor: who.Actor}, t.ID); err != nil {
 			return err
@@ -141,7 +142,7 @@ func (s *Service) itemStatus(who Who, id string) (record slp.ItemRecord, err err
 	return record, err
 }
 
-func (s *Service) decisionStatus(who Who, ref slp.Ref) (result slp.DecisionResult, err error) {
+func (s *Service) decisionStatus(who Who, ref slp.Ref) (result api.DecisionResult, err error) {
 	team := who.Team
 	if ref.Kind == slp.DecisionRecord {
 		if team, err = s.teamOf(who, ref); err != nil {

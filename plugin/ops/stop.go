@@ -5,11 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
 // Stop raises the fence. From then on no seat is wanted, and the team's loop closes them all.
-func (s *Service) Stop(who Who, r *slp.Request) (result slp.TeamResult, err error) {
+func (s *Service) Stop(who Who, r *api.Request) (result api.TeamResult, err error) {
 	team, err := s.teamNamed(who, r.Subject)
 	if err != nil {
 		return result, err

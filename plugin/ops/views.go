@@ -3,37 +3,38 @@ package ops
 import (
 	"cmp"
 
+	"maestro/runtime/api"
 	"maestro/runtime/attention"
 	"maestro/runtime/slp"
 	"maestro/store"
 )
 
 // TeamView shows a team's latest generation.
-func (s *Service) TeamView(team *store.Team, brief bool) slp.TeamView {
+func (s *Service) TeamView(team *store.Team, brief bool) api.TeamView {
 	t := team.View()
 	if t.Stopped() {
 		return stoppedView(t.Generation, brief)
 	}
-	sights := s.Sights(team)
+	observed := s.Observations(team)
 	if fault := team.Fault(); fault != nil {
-		sights.Fault = slp.AsError(fault)
+		observed.Fault = slp.AsError(fault)
 	}
 	view := generationView(t.Generation, brief)
-	view.State, view.Stopping, view.WorkCounts = slp.Running, t.Stopping(), t.Counts
+	view.State, view.Stopping, view.WorkCounts = api.Running, t.Stopping(), t.Counts
 	if t.Stop.Emergency {
 		view.AbandonedWorkCount = t.Counts.Unfinished()
 	}
 	view.WorkspaceID = slp.Optional(t.Workspace.ID)
-	view.NeedsHuman = attention.NeedsHuman(t, sights, s.Now())
+	view.NeedsHuman = attention.NeedsHuman(t, observed, s.Now())
 	if t.RuntimePane.State == slp.Ready {
 		view.RuntimePane, view.RuntimePaneID = "on", slp.Optional(t.RuntimePane.PaneID)
 	}
 	for i, seat := range t.Seats {
 		role := &view.Roles[i]
 		role.State, role.Since, role.PaneID = seat.State, seat.Since, slp.Optional(seat.PaneID)
-		if sight := sights.Seats[seat.Name]; seat.State == slp.Ready && sight.Activity != "" {
-			role.Activity, role.Since = sight.Activity, slp.Time{Time: sight.Since}
-			if sight.Activity == slp.InDialog && s.Now().Sub(sight.Since) >= t.Config.DialogAfter {
+		if seen := observed.Seats[seat.Name]; seat.State == slp.Ready && seen.Activity != "" {
+			role.Activity, role.Since = seen.Activity, slp.Time{Time: seen.Since}
+			if seen.Activity == slp.ActivityDialog && s.Now().Sub(seen.Since) >= t.Config.DialogAfter {
 				role.State = slp.NeedsHuman
 			}
 		}
@@ -45,7 +46,7 @@ func (s *Service) TeamView(team *store.Team, brief bool) slp.TeamView {
 }
 
 // GenerationView shows any of a team's generations.
-func (s *Service) GenerationView(team *store.Team, number int, brief bool) (slp.TeamView, error) {
+func (s *Service) GenerationView(team *store.Team, number int, brief bool) (api.TeamView, error) {
 	latest := s.TeamView(team, brief)
 	if latest.Generation == number {
 		return latest, nil
@@ -57,22 +58,22 @@ func (s *Service) GenerationView(team *store.Team, number int, brief bool) (slp.
 	return stoppedView(g, brief), nil
 }
 
-func stoppedView(g *slp.Generation, brief bool) slp.TeamView {
+func stoppedView(g *slp.Generation, brief bool) api.TeamView {
 	view := generationView(g, brief)
-	view.State, view.WorkCounts, view.AbandonedWorkCount = slp.Stopped, g.Stop.Counts, g.Stop.Counts.Unfinished()
+	view.State, view.WorkCounts, view.AbandonedWorkCount = api.Stopped, g.Stop.Counts, g.Stop.Counts.Unfinished()
 	view.StoppedAt, view.StoppedBy, view.StopReason = g.Stop.EndedAt, slp.Optional(g.Stop.By), slp.Optional(shown(g.Stop.Reason, brief))
 	view.Emergency, view.KeptWork, view.UnreadNotes = g.Stop.Emergency, g.Stop.Kept, g.Stop.Unread
 	return view
 }
 
-func generationView(g *slp.Generation, brief bool) slp.TeamView {
-	view := slp.TeamView{
+func generationView(g *slp.Generation, brief bool) api.TeamView {
+	view := api.TeamView{
 		TeamID: g.ID, Generation: g.Number, ProjectPath: g.Project, Objective: shown(g.Objective, brief),
 		PackVersion: g.PackVersion, PackDigest: g.PackDigest, RuntimePane: "off", StartedAt: g.StartedAt,
-		Roles: make([]slp.RoleView, 0, len(g.Seats)), NeedsHuman: []slp.Need{},
+		Roles: make([]api.RoleView, 0, len(g.Seats)), NeedsHuman: []slp.Need{},
 	}
 	for _, seat := range g.Seats {
-		view.Roles = append(view.Roles, slp.RoleView{
+		view.Roles = append(view.Roles, api.RoleView{
 			Name: seat.Name, Role: seat.Name.Role(), Profile: seat.Profile, Harness: seat.Harness, AgentName: seat.AgentName,
 			State: slp.Gone, Since: g.Stop.EndedAt, Worktree: seat.Worktree, Tokens: seat.Tokens,
 		})
@@ -88,8 +89,8 @@ func shown(text string, brief bool) string {
 }
 
 // briefView shows an item of generation g, its objective shortened.
-func briefView(g *slp.Generation, item *slp.Item) slp.ItemView {
-	view := slp.ItemView{
+func briefView(g *slp.Generation, item *slp.Item) api.ItemView {
+	view := api.ItemView{
 		ID: item.ID.String(), TeamID: g.ID, Generation: item.Generation, State: item.State, Objective: item.Summary,
 		CreatedBy: item.CreatedBy, CreatedAt: item.CreatedAt, AssignedTo: item.AssignedTo, ReturnRevision: item.Revision,
 		ReworkGranted: item.Granted, Blocked: len(item.Questions) > 0, AcceptanceOutcome: slp.Optional(item.Outcome),
@@ -106,7 +107,7 @@ func briefView(g *slp.Generation, item *slp.Item) slp.ItemView {
 	return view
 }
 
-func (s *Service) itemView(t *turn, item *slp.Item, brief bool) (view slp.ItemView, err error) {
+func (s *Service) itemView(t *turn, item *slp.Item, brief bool) (view api.ItemView, err error) {
 	g := t.Generation
 	// Only an unfinished item can have been abandoned, which its own generation records.
 	if item.Generation != g.Number && item.State != slp.Done {
@@ -125,8 +126,8 @@ func (s *Service) itemView(t *turn, item *slp.Item, brief bool) (view slp.ItemVi
 }
 
 // record returns an item in full.
-func (s *Service) record(t *turn, item *slp.Item) (record slp.ItemRecord, err error) {
-	record = slp.ItemRecord{Notes: []slp.NoteView{}, Returns: []slp.ReturnView{}, Decisions: []slp.Decision{}}
+func (s *Service) record(t *turn, item *slp.Item) (record api.ItemRecord, err error) {
+	record = api.ItemRecord{Notes: []api.NoteView{}, Returns: []api.ReturnView{}, Decisions: []slp.Decision{}}
 	if record.Work, err = s.itemView(t, item, true); err != nil {
 		return record, err
 	}
@@ -137,14 +138,14 @@ func (s *Service) record(t *turn, item *slp.Item) (record slp.ItemRecord, err er
 		case slp.ActAdd:
 			record.Work.Objective = e.Body
 		case slp.ActNote:
-			record.Notes = append(record.Notes, slp.NoteView{Actor: e.Actor, Body: e.Body, Flag: slp.Optional(e.Flag), CreatedAt: e.At})
+			record.Notes = append(record.Notes, api.NoteView{Actor: e.Actor, Body: e.Body, Flag: slp.Optional(e.Flag), CreatedAt: e.At})
 		case slp.ActReturn:
-			record.Returns = append(record.Returns, slp.ReturnView{
+			record.Returns = append(record.Returns, api.ReturnView{
 				Revision: len(record.Returns) + 1, Actor: e.Actor, Body: e.Body, Proof: slp.Optional(e.Proof),
 				Blocker: slp.Optional(e.Blocker), Risk: slp.Optional(e.Risk), CreatedAt: e.At, Snapshot: e.Snapshot,
 			})
 		case slp.ActAccept:
-			record.Acceptance = &slp.AcceptanceView{Actor: e.Actor, Outcome: e.Flag, Reason: slp.Optional(e.Body), CreatedAt: e.At}
+			record.Acceptance = &api.AcceptanceView{Actor: e.Actor, Outcome: e.Flag, Reason: slp.Optional(e.Body), CreatedAt: e.At}
 		case slp.ActDecide:
 			decided = true
 		}

@@ -6,15 +6,16 @@ import (
 	"strings"
 
 	"maestro/plugin/worktree"
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 	"maestro/store"
 )
 
 // Take makes an item ACTIVE, and returns it in full.
-func (s *Service) Take(who Who, r *slp.Request) (record slp.ItemRecord, err error) {
+func (s *Service) Take(who Who, r *api.Request) (record api.ItemRecord, err error) {
 	err = s.write(who, r, slp.Entry{Act: slp.ActTake}, func(t *turn, item *slp.Item, repeated bool) (err error) {
 		record, err = s.record(t, item)
-		record.Guide = slp.Guide{Repeated: repeated, Next: t.Next(who.Actor, item)}
+		record.Guide = api.Guide{Repeated: repeated, Next: t.Next(who.Actor, item)}
 		if who.Actor == slp.Lead && !item.AskedBy(slp.Lead) {
 			record.Next = `do it, or hand out parts with maestro work add "<brief>" --to <name>; ` + record.Next
 		}
@@ -24,17 +25,17 @@ func (s *Service) Take(who Who, r *slp.Request) (record slp.ItemRecord, err erro
 }
 
 // Note records a note, which may ask a question or grant rework.
-func (s *Service) Note(who Who, r *slp.Request) (slp.WorkResult, error) {
+func (s *Service) Note(who Who, r *api.Request) (api.WorkResult, error) {
 	return s.writeAndShow(who, r, slp.Entry{Act: slp.ActNote, Flag: r.Flag, Body: r.Text})
 }
 
 // Accept makes an item DONE.
-func (s *Service) Accept(who Who, r *slp.Request) (slp.WorkResult, error) {
+func (s *Service) Accept(who Who, r *api.Request) (api.WorkResult, error) {
 	return s.writeAndShow(who, r, slp.Entry{Act: slp.ActAccept, Flag: r.Flag, Body: r.Reason})
 }
 
 // Return hands an item to its reviewer, with a snapshot if its holder has a worktree.
-func (s *Service) Return(who Who, r *slp.Request) (slp.WorkResult, error) {
+func (s *Service) Return(who Who, r *api.Request) (api.WorkResult, error) {
 	entry := slp.Entry{Act: slp.ActReturn, Body: r.Text, Proof: r.Proof, Blocker: r.Blocker, Risk: r.Risk}
 	if who.Actor.Role() == slp.RolePeer {
 		defer who.Team.LockTree(who.Actor)()
@@ -45,7 +46,7 @@ func (s *Service) Return(who Who, r *slp.Request) (slp.WorkResult, error) {
 			!view.Stopping() && item.UnreadFrom(r.ID) == 0 {
 			snapshot, err := worktree.Of(view.Generation, who.Actor).Snapshot(s.returnOf(who, item))
 			if err != nil {
-				return slp.WorkResult{}, err
+				return api.WorkResult{}, err
 			}
 			entry.Snapshot = &snapshot
 		}
@@ -66,7 +67,7 @@ func (s *Service) returnOf(who Who, item *slp.Item) worktree.Return {
 	return r
 }
 
-func (s *Service) writeAndShow(who Who, r *slp.Request, e slp.Entry) (result slp.WorkResult, err error) {
+func (s *Service) writeAndShow(who Who, r *api.Request, e slp.Entry) (result api.WorkResult, err error) {
 	err = s.write(who, r, e, func(t *turn, item *slp.Item, repeated bool) (err error) {
 		result, err = s.result(t, who, r, item)
 		result.Repeated = repeated
@@ -75,13 +76,13 @@ func (s *Service) writeAndShow(who Who, r *slp.Request, e slp.Entry) (result slp
 	return result, err
 }
 
-func (s *Service) result(t *turn, who Who, r *slp.Request, item *slp.Item) (slp.WorkResult, error) {
+func (s *Service) result(t *turn, who Who, r *api.Request, item *slp.Item) (api.WorkResult, error) {
 	view, err := s.itemView(t, item, r.Brief())
-	return slp.WorkResult{Work: view, Guide: slp.Guide{Next: t.Next(who.Actor, nil)}}, err
+	return api.WorkResult{Work: view, Guide: api.Guide{Next: t.Next(who.Actor, nil)}}, err
 }
 
 // write appends the caller's entry to the item that the request names, and then calls show.
-func (s *Service) write(who Who, r *slp.Request, e slp.Entry, show func(t *turn, item *slp.Item, repeated bool) error) error {
+func (s *Service) write(who Who, r *api.Request, e slp.Entry, show func(t *turn, item *slp.Item, repeated bool) error) error {
 	e.Actor, e.Request = who.Actor, r.ID
 	return s.onItem(who, r.Subject, func(t *turn, item *slp.Item) error {
 		if written, err := t.records.WrittenBy(r.ID); err != nil {

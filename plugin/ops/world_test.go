@@ -12,6 +12,7 @@ import (
 
 	"maestro/packs"
 	"maestro/profiles"
+	"maestro/runtime/api"
 	"maestro/runtime/attention"
 	"maestro/runtime/slp"
 	"maestro/store"
@@ -22,7 +23,7 @@ const (
 	hub      = "hub-supervisor"
 	boss     = "team-supervisor"
 	lead     = "lead"
-	api      = "peer-api"
+	peerAPI  = "peer-api"
 	web      = "peer-web"
 	stranger = "stranger"
 )
@@ -60,7 +61,7 @@ func (w *world) restart() {
 	opened, err := store.OpenHub(room.Store(), true)
 	w.check(err)
 	w.Service = &Service{
-		Hub: opened, Room: room, Wake: func(*store.Team) {}, Sights: func(*store.Team) attention.Sights { return attention.Sights{} },
+		Hub: opened, Room: room, Wake: func(*store.Team) {}, Observations: func(*store.Team) attention.Observations { return attention.Observations{} },
 		Now:    func() time.Time { return time.Unix(1_800_000_000+w.ticks.Add(1), 0) },
 		Random: func() string { return fmt.Sprintf("%016x", uint64(w.ticks.Add(1))*0x9e3779b97f4a7c15) },
 	}
@@ -80,28 +81,28 @@ func (w *world) team(id string) *store.Team {
 
 func (w *world) shop() *slp.Team { return w.team("shop").View() }
 
-func (w *world) caller(name string) slp.Caller {
+func (w *world) caller(name string) api.Caller {
 	switch name {
 	case hub:
-		return slp.Caller{Cwd: string(w.Room)}
+		return api.Caller{Cwd: string(w.Room)}
 	case stranger:
-		return slp.Caller{Instance: w.team("blog").View().Seat(slp.Lead).Instance}
+		return api.Caller{Instance: w.team("blog").View().Seat(slp.Lead).Instance}
 	}
-	return slp.Caller{Instance: w.shop().Seat(slp.Actor(name)).Instance}
+	return api.Caller{Instance: w.shop().Seat(slp.Actor(name)).Instance}
 }
 
 // request reads a short form of a command line, such as "note w2 why --blocked --id=r1".
-func (w *world) request(line string) *slp.Request {
+func (w *world) request(line string) *api.Request {
 	words := strings.Fields(line)
-	r := &slp.Request{ID: w.Random()}
+	r := &api.Request{ID: w.Random()}
 	texts := []*string{&r.Subject, &r.Text}
-	switch r.Op = slp.Op("work " + words[0]); words[0] {
+	switch r.Op = api.Op("work " + words[0]); words[0] {
 	case "start", "stop":
-		r.Op = slp.Op("team " + words[0])
+		r.Op = api.Op("team " + words[0])
 	case "status":
-		r.Op = slp.OpStatus
+		r.Op = api.OpStatus
 	case "decide":
-		r.Op, r.Reason, texts = slp.OpDecide, "because", texts[1:]
+		r.Op, r.Reason, texts = api.OpDecide, "because", texts[1:]
 	case "add":
 		texts = texts[1:]
 	case "accept":
@@ -118,14 +119,14 @@ func (w *world) request(line string) *slp.Request {
 		} else if on := switches[word]; on != nil {
 			*on = true
 		} else if word == "--brief" {
-			r.Form = slp.AsText
+			r.Form = api.AsText
 		} else if flag, is := strings.CutPrefix(word, "--"); is {
 			r.Flag = slp.Flag(flag)
 		} else {
 			*texts[0], texts = word, texts[1:]
 		}
 	}
-	if r.Op == slp.OpStart {
+	if r.Op == api.OpStart {
 		r.Subject = filepath.Join(w.dir, r.Subject)
 		_ = os.MkdirAll(r.Subject, 0o700)
 	}
@@ -134,7 +135,7 @@ func (w *world) request(line string) *slp.Request {
 
 func (w *world) run(name, line string) (any, error) { return w.send(w.caller(name), w.request(line)) }
 
-func (w *world) send(caller slp.Caller, r *slp.Request) (any, error) {
+func (w *world) send(caller api.Caller, r *api.Request) (any, error) {
 	if err := r.Validate(); err != nil {
 		return nil, err
 	}
@@ -143,21 +144,21 @@ func (w *world) send(caller slp.Caller, r *slp.Request) (any, error) {
 		return nil, err
 	}
 	switch r.Op {
-	case slp.OpStart:
+	case api.OpStart:
 		return w.Start(who, r, w.setup)
-	case slp.OpStop:
+	case api.OpStop:
 		return w.Stop(who, r)
-	case slp.OpAdd:
+	case api.OpAdd:
 		return w.Add(who, r)
-	case slp.OpTake:
+	case api.OpTake:
 		return w.Take(who, r)
-	case slp.OpNote:
+	case api.OpNote:
 		return w.Note(who, r)
-	case slp.OpReturn:
+	case api.OpReturn:
 		return w.Return(who, r)
-	case slp.OpAccept:
+	case api.OpAccept:
 		return w.Accept(who, r)
-	case slp.OpDecide:
+	case api.OpDecide:
 		return w.Decide(who, r)
 	}
 	return w.Status(who, r)
@@ -183,18 +184,18 @@ func (w *world) refused(name, line string, code slp.Code) slp.Error {
 
 func (w *world) add(name, line string) string {
 	w.t.Helper()
-	added := w.must(name, "add "+line).(slp.WorkResult).Work
+	added := w.must(name, "add "+line).(api.WorkResult).Work
 	w.check(w.CatchUp(w.team(added.TeamID))) // as the loop would
 	return added.ID
 }
 
 func (w *world) decide(name, line string) slp.Decision {
 	w.t.Helper()
-	return w.must(name, "decide "+line).(slp.DecisionResult).Decision
+	return w.must(name, "decide "+line).(api.DecisionResult).Decision
 }
 
 // read returns one of shop's items without counting as anybody's reading of it.
-func (w *world) read(id string) slp.ItemRecord {
+func (w *world) read(id string) api.ItemRecord {
 	w.t.Helper()
 	record, err := w.Peek("shop:" + id)
 	w.check(err)
@@ -246,7 +247,7 @@ func (w *world) owed(want ...string) {
 
 func (w *world) next(name, want string) {
 	w.t.Helper()
-	if got := w.must(name, "status").(slp.Status).Next; !strings.Contains(got, want) {
+	if got := w.must(name, "status").(api.Status).Next; !strings.Contains(got, want) {
 		w.t.Errorf("next for %s is %q, want %q in it", name, got, want)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
@@ -116,7 +117,7 @@ func (m *model) draw() frame {
 }
 
 func (m *model) teamIndex() int {
-	return slices.IndexFunc(m.teams, func(t slp.BoardTeam) bool { return t.TeamID == m.team })
+	return slices.IndexFunc(m.teams, func(t api.BoardTeam) bool { return t.TeamID == m.team })
 }
 
 func (m *model) drawPage(f frame, room int) frame {

@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"maestro/plugin/herdr"
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
@@ -22,7 +23,7 @@ type model struct {
 	overlay bool
 
 	width, height int
-	teams         []slp.BoardTeam // those that need the human first; nil until the first board
+	teams         []api.BoardTeam // those that need the human first; nil until the first board
 	version       string
 	lost          error
 	output        reading
@@ -38,7 +39,7 @@ type model struct {
 	frame frame
 }
 
-// The messages, beside slp.Board and reading.
+// The messages, beside api.Board and reading.
 type (
 	lost   struct{ error }
 	tick   struct{}
@@ -62,13 +63,13 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyPressMsg:
 		m.remark = ""
 		cmd = m.press(msg.String())
-	case slp.Board:
+	case api.Board:
 		if m.page != nil && m.page.item != "" && msg.Version != m.version {
 			cmd = m.load(m.page.target)
 		}
 		m.version, m.lost = msg.Version, nil
-		m.teams = append([]slp.BoardTeam{}, msg.Teams...)
-		slices.SortStableFunc(m.teams, func(a, b slp.BoardTeam) int { return min(len(b.NeedsHuman), 1) - min(len(a.NeedsHuman), 1) })
+		m.teams = append([]api.BoardTeam{}, msg.Teams...)
+		slices.SortStableFunc(m.teams, func(a, b api.BoardTeam) int { return min(len(b.NeedsHuman), 1) - min(len(a.NeedsHuman), 1) })
 	case lost:
 		m.lost = msg.error
 	case tick:

@@ -15,7 +15,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"maestro/plugin/herdr"
-	"maestro/runtime/slp"
+	"maestro/runtime/api"
 )
 
 const (
@@ -27,7 +27,7 @@ const (
 // A Source is the view's way to the plugin process.
 type Source struct {
 	// Watch blocks until the board's version differs from seen, or some seconds pass.
-	Watch func(ctx context.Context, seen string) (slp.Board, error)
+	Watch func(ctx context.Context, seen string) (api.Board, error)
 	// Item returns an item in full, as plain inert text.
 	Item func(ctx context.Context, team, id string) (string, error)
 	// Look tells the plugin process to look at the team again. Only the runtime pane calls it.
@@ -39,9 +39,9 @@ type Source struct {
 func Runtime(ctx context.Context, s Source) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	var team atomic.Pointer[slp.BoardTeam]
+	var team atomic.Pointer[api.BoardTeam]
 	watch, refocused := s.Watch, new(atomic.Bool)
-	s.Watch = func(ctx context.Context, seen string) (slp.Board, error) {
+	s.Watch = func(ctx context.Context, seen string) (api.Board, error) {
 		board, err := watch(ctx, seen)
 		if err == nil && len(board.Teams) > 0 && team.Swap(&board.Teams[0]) == nil {
 			go relay(ctx, team.Load, s.Look, refocused)
@@ -87,7 +87,7 @@ func (k keyboard) Read(p []byte) (int, error) {
 
 // follow sends each new board, and each failure to get one.
 func follow(ctx context.Context, s Source, send func(tea.Msg)) {
-	var sent *slp.Board
+	var sent *api.Board
 	for seen, pause := "", time.Duration(0); sleep(ctx, pause); {
 		board, err := s.Watch(ctx, seen)
 		if err != nil {

@@ -18,12 +18,12 @@ import (
 	"testing"
 	"time"
 
+	"maestro/runtime/api"
+
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
-
-	"maestro/runtime/slp"
 )
 
 // TestMain also serves as the view's process, on a board that the test keeps in a file.
@@ -33,7 +33,7 @@ func TestMain(m *testing.M) {
 		os.Exit(m.Run())
 	}
 	err := view(context.Background(), Source{
-		Watch: func(context.Context, string) (board slp.Board, err error) {
+		Watch: func(context.Context, string) (board api.Board, err error) {
 			data, err := os.ReadFile(os.Getenv("BOARD"))
 			if err != nil {
 				return board, errors.New("the plugin process is away")
@@ -119,7 +119,7 @@ type terminal struct {
 	ended  chan error
 }
 
-func start(t *testing.T, view string, board slp.Board, env ...string) *terminal {
+func start(t *testing.T, view string, board api.Board, env ...string) *terminal {
 	t.Parallel()
 	term := &terminal{T: t, herdr: newSession(t), board: filepath.Join(t.TempDir(), "board"), screen: vt.NewSafeEmulator(90, 50), ended: make(chan error, 1)}
 	term.publish(board)
@@ -140,7 +140,7 @@ func start(t *testing.T, view string, board slp.Board, env ...string) *terminal 
 	return term
 }
 
-func (t *terminal) publish(board slp.Board) {
+func (t *terminal) publish(board api.Board) {
 	for i := range board.Teams {
 		board.Teams[i].Socket = t.herdr.socket
 	}
@@ -224,21 +224,21 @@ func TestEnterGoesToTheNeedAndClosesAnOverlay(t *testing.T) {
 }
 
 func TestRuntimePaneOutlivesKeysAndThePluginProcess(t *testing.T) {
-	term := start(t, "runtime", slp.Board{Teams: []slp.BoardTeam{shop()}})
+	term := start(t, "runtime", api.Board{Teams: []api.BoardTeam{shop()}})
 	term.press("", "shop g2")
 	term.press("q\x03\x04\x1a\x1c?", "Tokens include")
 	must(t, os.Remove(term.board))
 	term.press("?", "Not live, trying again: the plugin process is away", "peer-api")
 	changed := shop()
 	changed.Objective = "Something else"
-	term.publish(slp.Board{Teams: []slp.BoardTeam{changed}})
+	term.publish(api.Board{Teams: []api.BoardTeam{changed}})
 	term.press("", "Something else", "? help")
 	must(t, term.cmd.Process.Signal(syscall.SIGTERM))
 	term.ends()
 }
 
 func TestRuntimePaneEndsWithItsTerminal(t *testing.T) {
-	term := start(t, "runtime", slp.Board{})
+	term := start(t, "runtime", api.Board{})
 	term.press("", "This team has stopped.")
 	term.pty.Close()
 	term.ends()
@@ -249,7 +249,7 @@ func TestRelayLooksOnlyForItsTeamAndAfterABreak(t *testing.T) {
 	herdr, team := newSession(t), shop()
 	team.Socket, team.Roles[3].PaneID = herdr.socket, "w7:p1"
 	var looks, judged atomic.Int64
-	go relay(t.Context(), func() *slp.BoardTeam { judged.Add(1); return &team }, func(context.Context) { looks.Add(1) }, new(atomic.Bool))
+	go relay(t.Context(), func() *api.BoardTeam { judged.Add(1); return &team }, func(context.Context) { looks.Add(1) }, new(atomic.Bool))
 	send := func(n int, workspace, pane string) {
 		for range n {
 			herdr.events <- fmt.Sprintf(`{"event":"pane_closed","data":{"workspace_id":%q,"pane_id":%q}}`, workspace, pane)
@@ -289,7 +289,7 @@ func TestAViewOutOfSightReadsRarely(t *testing.T) {
 	inSight := reads(1, "1")
 	herdr.hidden.Store(true)
 	if quiet, changed := reads(3, "1"), reads(3, "2"); inSight < int(time.Minute/staleAfter) || quiet != 0 || changed != 1 {
-		t.Errorf("reads: %d in sight, %d while hidden, %d after a change", inSight, quiet, changed)
+		t.Errorf("reads: %d in seen, %d while hidden, %d after a change", inSight, quiet, changed)
 	}
 	if last.stale != "as of 12:04:00" {
 		t.Errorf("old output is marked %q", last.stale)

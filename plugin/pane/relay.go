@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"maestro/plugin/herdr"
-	"maestro/runtime/slp"
+	"maestro/runtime/api"
 )
 
 // relay calls look after Herdr's events about the team, once for a burst of them.
-func relay(ctx context.Context, team func() *slp.BoardTeam, look func(context.Context), refocused *atomic.Bool) {
+func relay(ctx context.Context, team func() *api.BoardTeam, look func(context.Context), refocused *atomic.Bool) {
 	due := make(chan struct{}, 1)
 	ask := func() {
 		select {
@@ -44,8 +44,8 @@ func relay(ctx context.Context, team func() *slp.BoardTeam, look func(context.Co
 	}
 }
 
-func concerns(e herdr.Event, t *slp.BoardTeam) bool {
-	isSeat := func(r slp.RoleView) bool { return string(r.PaneID) == e.PaneID }
+func concerns(e herdr.Event, t *api.BoardTeam) bool {
+	isSeat := func(r api.RoleView) bool { return string(r.PaneID) == e.PaneID }
 	return e.WorkspaceID != "" && e.WorkspaceID == string(t.WorkspaceID) ||
 		e.PaneID != "" && slices.ContainsFunc(t.Roles, isSeat)
 }

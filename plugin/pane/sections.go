@@ -8,6 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
@@ -106,7 +107,7 @@ func (m *model) teamList() []row {
 }
 
 // detail shows one team's seats, work and held notices.
-func (m *model) detail(t *slp.BoardTeam) []row {
+func (m *model) detail(t *api.BoardTeam) []row {
 	rows := m.gap()
 	if m.all {
 		rule := strings.Repeat("─", max(m.inner()-width(teamName(t))-1, 0))
@@ -125,13 +126,13 @@ func (m *model) detail(t *slp.BoardTeam) []row {
 		m.section("HELD NOTICES", "", m.table(held, make([]target, len(held)), 2, 0)))
 }
 
-func (m *model) seats(t *slp.BoardTeam) []row {
+func (m *model) seats(t *api.BoardTeam) []row {
 	var cells [][]string
 	var targets []target
 	for _, seat := range t.Roles {
 		state, holds := seatState(t, seat), string(seat.Holds)
 		objective := ""
-		if i := slices.IndexFunc(t.Work, func(w slp.ItemView) bool { return w.ID == holds }); i >= 0 {
+		if i := slices.IndexFunc(t.Work, func(w api.ItemView) bool { return w.ID == holds }); i >= 0 {
 			objective = t.Work[i].Objective
 		}
 		cells = append(cells, []string{
@@ -146,7 +147,7 @@ func (m *model) seats(t *slp.BoardTeam) []row {
 	return m.table(cells, targets, 4, 20, 5)
 }
 
-func (m *model) work(t *slp.BoardTeam) []row {
+func (m *model) work(t *api.BoardTeam) []row {
 	var cells [][]string
 	var targets []target
 	for _, state := range []slp.State{slp.Returned, slp.Active, slp.Open, slp.Done} {
@@ -174,14 +175,14 @@ func (m *model) work(t *slp.BoardTeam) []row {
 
 // paneOutput shares room among the seats' last lines. If not all fit, the seat under the cursor
 // comes first, and then those at work.
-func (m *model) paneOutput(t *slp.BoardTeam, cursor place, room int) (rows []row, panes []place) {
-	seats := slices.DeleteFunc(slices.Clone(t.Roles), func(r slp.RoleView) bool { return r.PaneID == "" || r.State == slp.Gone })
+func (m *model) paneOutput(t *api.BoardTeam, cursor place, room int) (rows []row, panes []place) {
+	seats := slices.DeleteFunc(slices.Clone(t.Roles), func(r api.RoleView) bool { return r.PaneID == "" || r.State == slp.Gone })
 	room = max(room-len(m.gap())-1, 4)
 	if fit := room / 4; fit < len(seats) {
-		rank := func(r slp.RoleView) int {
-			return slices.Index([]bool{m.chosen != "" && string(r.PaneID) == cursor.pane, r.Activity == slp.Working, true}, true)
+		rank := func(r api.RoleView) int {
+			return slices.Index([]bool{m.chosen != "" && string(r.PaneID) == cursor.pane, r.Activity == slp.ActivityWorking, true}, true)
 		}
-		slices.SortStableFunc(seats, func(a, b slp.RoleView) int { return rank(a) - rank(b) })
+		slices.SortStableFunc(seats, func(a, b api.RoleView) int { return rank(a) - rank(b) })
 		seats = seats[:fit]
 	}
 	for _, seat := range seats {
@@ -202,7 +203,7 @@ func quote(lines []string, n int, indent string) (quoted []string) {
 	return quoted
 }
 
-func paneOf(t *slp.BoardTeam, seat slp.Actor) place {
+func paneOf(t *api.BoardTeam, seat slp.Actor) place {
 	for _, r := range t.Roles {
 		if r.Name == seat {
 			return place{t.Socket, string(r.PaneID)}

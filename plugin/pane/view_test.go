@@ -14,6 +14,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
@@ -21,60 +22,60 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 
 var noon = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
 
-func seat(name slp.Actor, pane slp.Optional, activity slp.Activity, ago time.Duration, holds slp.Optional, used int64) slp.RoleView {
-	r := slp.RoleView{Name: name, Harness: "claude", PaneID: pane, State: slp.Ready, Activity: activity, Since: slp.Time{Time: noon.Add(-ago)}, Holds: holds}
+func seat(name slp.Actor, pane slp.Optional, activity slp.Activity, ago time.Duration, holds slp.Optional, used int64) api.RoleView {
+	r := api.RoleView{Name: name, Harness: "claude", PaneID: pane, State: slp.Ready, Activity: activity, Since: slp.Time{Time: noon.Add(-ago)}, Holds: holds}
 	if used > 0 {
 		r.Tokens = &slp.Tokens{Input: used}
 	}
 	return r
 }
 
-func smallTeam(id, objective string, activity slp.Activity, counts slp.Counts) slp.BoardTeam {
-	return slp.BoardTeam{
-		TeamView: slp.TeamView{TeamID: id, Generation: 1, Objective: objective, WorkCounts: counts, Roles: []slp.RoleView{
-			seat(slp.Supervisor, slp.Optional(id+":p1"), slp.Resting, time.Hour, "", 20_000),
+func smallTeam(id, objective string, activity slp.Activity, counts slp.Counts) api.BoardTeam {
+	return api.BoardTeam{
+		TeamView: api.TeamView{TeamID: id, Generation: 1, Objective: objective, WorkCounts: counts, Roles: []api.RoleView{
+			seat(slp.Supervisor, slp.Optional(id+":p1"), slp.ActivityIdle, time.Hour, "", 20_000),
 			seat(slp.Lead, slp.Optional(id+":p2"), activity, time.Minute, "w1", 310_000),
 		}},
-		Work: []slp.ItemView{{ID: "w1", State: slp.Active, AssignedTo: slp.Lead, Objective: objective}},
+		Work: []api.ItemView{{ID: "w1", State: slp.Active, AssignedTo: slp.Lead, Objective: objective}},
 	}
 }
 
-func shop() slp.BoardTeam {
-	return slp.BoardTeam{
-		TeamView: slp.TeamView{
+func shop() api.BoardTeam {
+	return api.BoardTeam{
+		TeamView: api.TeamView{
 			TeamID: "shop", Generation: 2, WorkspaceID: "w1", Objective: "Add discount codes to the checkout, with tests",
 			WorkCounts: slp.Counts{Active: 2, Returned: 1, Open: 1, Done: 1},
-			Roles: []slp.RoleView{
-				seat(slp.Supervisor, "w1:p1", slp.Resting, 3*time.Hour, "", 48_200),
-				seat(slp.Lead, "w1:p2", slp.Working, 20*time.Second, "w1", 1_240_000),
-				seat("peer-api", "w1:p3", slp.InDialog, 4*time.Minute, "w3", 612_000),
-				seat("peer-ui", "w1:p4", slp.Resting, 12*time.Minute, "", 0),
+			Roles: []api.RoleView{
+				seat(slp.Supervisor, "w1:p1", slp.ActivityIdle, 3*time.Hour, "", 48_200),
+				seat(slp.Lead, "w1:p2", slp.ActivityWorking, 20*time.Second, "w1", 1_240_000),
+				seat("peer-api", "w1:p3", slp.ActivityDialog, 4*time.Minute, "w3", 612_000),
+				seat("peer-ui", "w1:p4", slp.ActivityIdle, 12*time.Minute, "", 0),
 			},
 			NeedsHuman: []slp.Need{{
 				Seat: "peer-api", WorkID: "w3", PaneID: "w1:p3", Reason: "waits in a dialog",
 				LastLines: []string{"────────", " Bash command", "   make migrate", "", " Do you want to proceed?", " ❯ 1. Yes", "   2. No"},
 			}},
 		},
-		Work: []slp.ItemView{
+		Work: []api.ItemView{
 			{ID: "w1", State: slp.Active, AssignedTo: slp.Lead, Objective: "Add discount codes to the checkout, with tests"},
 			{ID: "w2", State: slp.Done, AssignedTo: "peer-api", Objective: "Design the discounts table"},
 			{ID: "w3", State: slp.Active, AssignedTo: "peer-api", Objective: "Validate a code in POST /checkout"},
 			{ID: "w4", State: slp.Returned, AssignedTo: "peer-ui", Objective: "カート画面に割引コードの入力欄を追加して、エラーを表示する"},
 			{ID: "w5", State: slp.Open, AssignedTo: "peer-api", Objective: "Expire codes at midnight UTC"},
 		},
-		Held: []slp.Queued{{Target: slp.Lead, Reason: "it is working", Line: "[from peer-ui][w4 RETURNED] The field is in; read: maestro status w4"}},
+		Held: []api.Queued{{Target: slp.Lead, Reason: "it is working", Line: "[from peer-ui][w4 RETURNED] The field is in; read: maestro status w4"}},
 	}
 }
 
-func fiveTeams() slp.Board {
-	asking := smallTeam("billing", "Move invoices to the new tax service", slp.Resting, slp.Counts{Active: 1, Done: 2})
+func fiveTeams() api.Board {
+	asking := smallTeam("billing", "Move invoices to the new tax service", slp.ActivityIdle, slp.Counts{Active: 1, Done: 2})
 	asking.NeedsHuman = []slp.Need{{Seat: slp.Supervisor, WorkID: "w1", Reason: "asks: May we drop the old VAT columns?", Command: `maestro work note billing:w1 "<answer>"`}}
-	return slp.Board{Version: "1", Teams: []slp.BoardTeam{
-		smallTeam("docs", "把安装指南翻译成中文，并检查所有链接", slp.Working, slp.Counts{Active: 1, Done: 3}),
+	return api.Board{Version: "1", Teams: []api.BoardTeam{
+		smallTeam("docs", "把安装指南翻译成中文，并检查所有链接", slp.ActivityWorking, slp.Counts{Active: 1, Done: 3}),
 		shop(),
-		smallTeam("infra", "Halve the CI time", slp.Resting, slp.Counts{Done: 6}),
+		smallTeam("infra", "Halve the CI time", slp.ActivityIdle, slp.Counts{Done: 6}),
 		asking,
-		smallTeam("mobile", "Fix the crash on rotation", slp.Working, slp.Counts{Active: 1}),
+		smallTeam("mobile", "Fix the crash on rotation", slp.ActivityWorking, slp.Counts{Active: 1}),
 	}}
 }
 
@@ -111,7 +112,7 @@ func TestGolden(t *testing.T) {
 		{pane: "w1:p4"}: {"• 入力欄を追加しました。"},
 	}}
 	for _, size := range [][2]int{{40, 16}, {60, 40}, {110, 44}} {
-		for name, board := range map[string]slp.Board{"board": fiveTeams(), "runtime": {Teams: []slp.BoardTeam{shop()}}} {
+		for name, board := range map[string]api.Board{"board": fiveTeams(), "runtime": {Teams: []api.BoardTeam{shop()}}} {
 			m := show(name == "board", size[0], size[1], board, output)
 			path := filepath.Join("testdata", fmt.Sprintf("%s-%dx%d.txt", name, size[0], size[1]))
 			if *update {
@@ -129,7 +130,7 @@ func TestGolden(t *testing.T) {
 func TestEveryPictureFitsAndShowsTheCursor(t *testing.T) {
 	board := fiveTeams()
 	for i := range 9 {
-		board.Teams = append(board.Teams, smallTeam(fmt.Sprint(strings.Repeat("long-", 7), i), "", slp.Unknown, slp.Counts{}))
+		board.Teams = append(board.Teams, smallTeam(fmt.Sprint(strings.Repeat("long-", 7), i), "", slp.ActivityUnknown, slp.Counts{}))
 	}
 	for _, size := range [][2]int{{0, 0}, {1, 1}, {7, 3}, {40, 5}, {41, 12}, {59, 24}, {200, 60}} {
 		m := show(true, size[0], size[1], board)
@@ -150,9 +151,9 @@ func TestNoTextSteersTheTerminal(t *testing.T) {
 	const evil = "a\x1b]0;title\a\x1b[2J\u009b\u202e\r\n\tb"
 	team := shop()
 	team.Objective, team.Work[0].Objective = evil, evil
-	team.Held = []slp.Queued{{Target: evil, Line: evil, Reason: evil}}
+	team.Held = []api.Queued{{Target: evil, Line: evil, Reason: evil}}
 	team.NeedsHuman = []slp.Need{{Seat: slp.Lead, WorkID: "w1", Reason: evil, Command: evil, LastLines: []string{evil}}}
-	m := show(true, 100, 50, slp.Board{Teams: []slp.BoardTeam{team}})
+	m := show(true, 100, 50, api.Board{Teams: []api.BoardTeam{team}})
 	for _, msg := range []tea.Msg{
 		reading{lines: map[place][]string{{pane: "w1:p2"}: telling(evil)}},
 		lost{errors.New(evil)}, remark(evil), "o", loaded{m.frame.cursor, evil},
@@ -178,7 +179,7 @@ func TestTheCursorKeepsItsRowAndOtherwiseFindsANewNeed(t *testing.T) {
 	if at := m.frame.cursor; at.key != "infra" {
 		t.Errorf("a moved cursor is on %+v", at)
 	}
-	feed(m, "l", slp.Board{Teams: calm.Teams[:2]})
+	feed(m, "l", api.Board{Teams: calm.Teams[:2]})
 	if at := m.frame.cursor; at.key != "docs" || m.inside {
 		t.Errorf("after its team stopped, the cursor is on %+v", at)
 	}
@@ -200,7 +201,7 @@ func TestTokens(t *testing.T) {
 	for want, used := range map[string][]int64{
 		"?": {0}, "7": {7}, "999": {999}, "1.0k": {1000}, "10k": {9960}, "1.0M": {999_600}, "30k+": {30_000, 0}, "2.5G": {2e9, 5e8},
 	} {
-		var seats []slp.RoleView
+		var seats []api.RoleView
 		for _, n := range used {
 			seats = append(seats, seat("", "", "", 0, "", n))
 		}

@@ -9,6 +9,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
@@ -67,7 +68,7 @@ func (s state) show(text string) string {
 	return paint(s.colour, text)
 }
 
-func seatState(t *slp.BoardTeam, seat slp.RoleView) state {
+func seatState(t *api.BoardTeam, seat api.RoleView) state {
 	switch {
 	case seat.State == slp.Gone:
 		return state{"×", "gone", magenta}
@@ -75,19 +76,19 @@ func seatState(t *slp.BoardTeam, seat slp.RoleView) state {
 		return needsYou
 	case seat.State == slp.Starting:
 		return starting
-	case seat.Activity == slp.Working, seat.Activity == slp.Background:
+	case seat.Activity == slp.ActivityWorking, seat.Activity == slp.ActivityBackground:
 		return working
-	case seat.Activity == slp.InDialog:
+	case seat.Activity == slp.ActivityDialog:
 		return state{"!", "dialog", magenta}
-	case seat.Activity == slp.Resting:
+	case seat.Activity == slp.ActivityIdle:
 		return idle
 	}
 	return state{"○", "ready", 0}
 }
 
-func teamState(t *slp.BoardTeam) state {
+func teamState(t *api.BoardTeam) state {
 	has := func(s state) bool {
-		return slices.ContainsFunc(t.Roles, func(r slp.RoleView) bool { return seatState(t, r) == s })
+		return slices.ContainsFunc(t.Roles, func(r api.RoleView) bool { return seatState(t, r) == s })
 	}
 	switch {
 	case len(t.NeedsHuman) > 0:
@@ -104,7 +105,7 @@ func teamState(t *slp.BoardTeam) state {
 	return idle
 }
 
-func teamName(t *slp.BoardTeam) string {
+func teamName(t *api.BoardTeam) string {
 	return bold(oneLine(t.TeamID)) + faint(fmt.Sprintf(" g%d", t.Generation))
 }
 
@@ -132,7 +133,7 @@ func workCounts(c slp.Counts) string {
 }
 
 // tokens adds up what the seats have used. A + marks a sum that lacks some of them.
-func tokens(seats ...slp.RoleView) string {
+func tokens(seats ...api.RoleView) string {
 	sum, known := 0.0, 0
 	for _, seat := range seats {
 		if seat.Tokens != nil {

@@ -6,11 +6,12 @@ import (
 	"slices"
 
 	"maestro/profiles"
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
 // Launch answers a launcher, or a runtime pane. path is the PATH of the pane's shell.
-func (k *Keeper) Launch(seat *slp.Seat, c slp.Caller, path string) (plan slp.LaunchPlan, err error) {
+func (k *Keeper) Launch(seat *slp.Seat, c api.Caller, path string) (plan api.LaunchPlan, err error) {
 	k.planning.RLock()
 	defer k.planning.RUnlock()
 	retyped, err := k.Claim(seat, c)
@@ -23,7 +24,7 @@ func (k *Keeper) Launch(seat *slp.Seat, c slp.Caller, path string) (plan slp.Lau
 
 // Claim binds a launch to the launcher that asks for it. A launch is used once. retyped says
 // that more than one line may have been typed.
-func (k *Keeper) Claim(seat *slp.Seat, c slp.Caller) (retyped bool, err error) {
+func (k *Keeper) Claim(seat *slp.Seat, c api.Caller) (retyped bool, err error) {
 	l := k.launch(seat)
 	k.typing.Lock()
 	defer k.typing.Unlock()
@@ -44,7 +45,7 @@ func (k *Keeper) Claim(seat *slp.Seat, c slp.Caller) (retyped bool, err error) {
 var ErrSpent = &slp.Error{Code: slp.RoleUnproven, Message: "this launch has been used or replaced", Hint: "at the Hub: maestro team start <project>"}
 
 // plan writes a claimed seat's pinned files, and says what its launcher is to run.
-func (k *Keeper) plan(seat *slp.Seat, c slp.Caller, path string) (plan slp.LaunchPlan, err error) {
+func (k *Keeper) plan(seat *slp.Seat, c api.Caller, path string) (plan api.LaunchPlan, err error) {
 	g := k.Team.View().Generation
 	pin, err := profiles.PinOf(g)
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 
 // Judge says, from what the panes show, which launches need the human. It returns when the
 // first of them runs out of time.
-func (k *Keeper) Judge(sights attention.Sights) (again time.Time, err error) {
+func (k *Keeper) Judge(observed attention.Observations) (again time.Time, err error) {
 	k.again = time.Time{}
 	view := k.Team.View()
 	for i := range view.Seats {
@@ -19,8 +19,8 @@ func (k *Keeper) Judge(sights attention.Sights) (again time.Time, err error) {
 		if !seat.Launching() || seat.TerminalID == "" {
 			continue
 		}
-		asking := k.asking(seat, sights.Seats[seat.Name])
-		left := view.Config.ReadyTimeout - min(k.Now().Sub(seat.Since.Time), k.Now().Sub(sights.Since))
+		asking := k.asking(seat, observed.Seats[seat.Name])
+		left := view.Config.ReadyTimeout - min(k.Now().Sub(seat.Since.Time), k.Now().Sub(observed.Since))
 		state, trouble, overdue := slp.NeedsHuman, asking, seat.Overdue || left <= 0
 		if asking == "" && (seat.Asking() || !overdue) {
 			state, overdue = slp.Starting, false
@@ -45,13 +45,13 @@ func (k *Keeper) Judge(sights attention.Sights) (again time.Time, err error) {
 }
 
 // asking says what a launch waits for the human to answer in its pane, if anything.
-func (k *Keeper) asking(seat *slp.Seat, sight attention.Sight) string {
+func (k *Keeper) asking(seat *slp.Seat, seen attention.Observation) string {
 	switch {
 	case seat.PID == 0 && k.launch(seat).question != "":
 		return slp.TroubleShell
-	case seat.PID != 0 && sight.Activity == slp.InDialog:
+	case seat.PID != 0 && seen.Activity == slp.ActivityDialog:
 		return slp.TroubleDialog
-	case seat.PID != 0 && sight.LoggedOut:
+	case seat.PID != 0 && seen.LoggedOut:
 		return slp.TroubleLogin
 	}
 	return ""

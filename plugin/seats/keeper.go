@@ -50,9 +50,9 @@ type Keeper struct {
 	// Tokens counts what a seat has used, for the record of a stop.
 	Tokens func(*slp.Seat) *slp.Tokens
 
-	// Layout is the latest that Converge saw. Blind is set if it could not see one.
-	Layout Layout
-	Blind  bool
+	// Layout is the latest that Converge saw. HerdrUnreachable is set if it could not see one.
+	Layout           Layout
+	HerdrUnreachable bool
 	// changedAt is when the keeper last changed the layout: older snapshots mislead.
 	changedAt time.Time
 	again     time.Time
@@ -150,7 +150,7 @@ func (k *Keeper) refresh(notBefore time.Time) error {
 		notBefore = k.changedAt
 	}
 	layout, err := k.Snapshot(notBefore)
-	if k.Blind = err != nil; err == nil {
+	if k.HerdrUnreachable = err != nil; err == nil {
 		k.Layout = layout
 	}
 	return err

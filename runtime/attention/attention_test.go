@@ -14,25 +14,25 @@ const peer = slp.Actor("peer-api")
 
 // A night is a team on a fake clock, whose panes take every prompt and do nothing about it.
 type night struct {
-	t       *testing.T
-	team    *slp.Team
-	sights  Sights
-	began   time.Time
-	now     time.Time
-	typed   []string
-	flagged []slp.Flag
+	t        *testing.T
+	team     *slp.Team
+	observed Observations
+	began    time.Time
+	now      time.Time
+	typed    []string
+	flagged  []slp.Flag
 }
 
 // newNight has the Lead hold the card w1, and wait on the Peer's OPEN w2.
 func newNight(t *testing.T) *night {
 	n := &night{t: t, began: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)}
-	n.now, n.sights = n.began, Sights{Since: n.began, Seats: map[slp.Actor]Sight{}}
+	n.now, n.observed = n.began, Observations{Since: n.began, Seats: map[slp.Actor]Observation{}}
 	g := &slp.Generation{ID: "shop", Number: 1, Project: "/shop", Charter: slp.Charter{Config: slp.DefaultConfig()}}
 	for _, name := range []slp.Actor{slp.Supervisor, slp.Lead, peer} {
 		g.Seats = append(g.Seats, slp.Seat{Name: name, State: slp.Ready, Launch: slp.Launch{PID: 1, PaneID: "pane of " + string(name)}})
-		n.see(name, slp.Resting)
+		n.see(name, slp.ActivityIdle)
 	}
-	n.see(slp.Hub, slp.Resting)
+	n.see(slp.Hub, slp.ActivityIdle)
 	n.team = &slp.Team{Generation: g}
 	n.add(slp.Hub, slp.Lead)
 	n.write(1, slp.Lead, slp.ActTake, "")
@@ -53,25 +53,25 @@ func (n *night) write(id slp.WorkID, by slp.Actor, act slp.Act, flag slp.Flag) {
 }
 
 func (n *night) see(seat slp.Actor, activity slp.Activity) {
-	n.sights.Seats[seat] = n.sights.Seats[seat].Then(Look{Activity: activity}, n.now)
+	n.observed.Seats[seat] = n.observed.Seats[seat].Then(PaneState{Activity: activity}, n.now)
 }
 
 // pass lets time go by. Whoever is not the Peer reads a prompt at once.
 func (n *night) pass(d time.Duration) {
 	for end := n.now.Add(d); n.now.Before(end); n.now = n.now.Add(time.Second) {
-		for seat, sight := range n.sights.Seats {
-			n.sights.Seats[seat] = sight.Then(sight.Look, n.now)
+		for seat, seen := range n.observed.Seats {
+			n.observed.Seats[seat] = seen.Then(seen.PaneState, n.now)
 		}
-		plan := Decide(n.team, n.team.Item(1), n.sights, n.now)
+		plan := Decide(n.team, n.team.Item(1), n.observed, n.now)
 		for _, e := range plan.Entries {
 			n.flagged = append(n.flagged, e.Flag)
 		}
 		for _, prompt := range plan.Prompts {
 			n.typed = append(n.typed, fmt.Sprintf("%s %s %s", n.now.Sub(n.began), prompt.To, prompt.Text))
 			Typed(plan.Change, prompt)
-			if sight := n.sights.Seats[prompt.To]; prompt.To != peer {
-				sight.WorkedAt = n.now.Add(time.Millisecond)
-				n.sights.Seats[prompt.To] = sight
+			if seen := n.observed.Seats[prompt.To]; prompt.To != peer {
+				seen.WorkedAt = n.now.Add(time.Millisecond)
+				n.observed.Seats[prompt.To] = seen
 			}
 		}
 		n.team = &plan.Team
@@ -90,7 +90,7 @@ func (n *night) wantTyped(want ...string) {
 func (n *night) wantNeeds(want ...string) {
 	n.t.Helper()
 	var got []string
-	for _, need := range NeedsHuman(n.team, n.sights, n.now) {
+	for _, need := range NeedsHuman(n.team, n.observed, n.now) {
 		got = append(got, fmt.Sprint(need.Seat, " ", need.WorkID, " ", need.Reason))
 	}
 	if !slices.Equal(got, want) {
@@ -132,9 +132,9 @@ func TestALeadWaitingAnHourOnAWorkingPeerCausesNothing(t *testing.T) {
 	n := newNight(t)
 	n.write(2, peer, slp.ActTake, "")
 	for range 100 {
-		n.see(peer, slp.Working)
+		n.see(peer, slp.ActivityWorking)
 		n.pass(35 * time.Second)
-		n.see(peer, slp.Resting) // a flicker
+		n.see(peer, slp.ActivityIdle) // a flicker
 		n.pass(time.Second)
 	}
 	n.wantTyped()
@@ -161,17 +161,17 @@ func TestWhatWaitsGoesAsOnePrompt(t *testing.T) {
 }
 
 func TestAHeldNoticeGoesUp(t *testing.T) {
-	for reason, look := range map[string]Look{
-		"it is working":          {Activity: slp.Working},
-		"a draft":                {Activity: slp.Resting, Unsafe: "a draft"},
-		"its state is not known": {Activity: slp.Unknown},
+	for reason, look := range map[string]PaneState{
+		"it is working":          {Activity: slp.ActivityWorking},
+		"a draft":                {Activity: slp.ActivityIdle, Unsafe: "a draft"},
+		"its state is not known": {Activity: slp.ActivityUnknown},
 	} {
 		n := newNight(t)
-		n.sights.Seats[peer] = Sight{Look: look}
+		n.observed.Seats[peer] = Observation{PaneState: look}
 		n.pass(time.Hour)
 		n.wantTyped("15m1s lead [attention] peer-api has not answered on w2")
 		n.wantNeeds("peer-api w2 cannot be told about w2: " + reason)
-		n.see(peer, slp.Background)
+		n.see(peer, slp.ActivityBackground)
 		n.pass(time.Second)
 		n.wantTyped("1h0m0s peer-api [from lead][w2 OPEN]")
 		n.wantNeeds()
@@ -199,7 +199,7 @@ func TestSilenceIsNudgedOnceAndAnAnswerEarnsNoNewNudge(t *testing.T) {
 func TestAHolderWithOnlyABackgroundCommandIsGivenLonger(t *testing.T) {
 	n := newNight(t)
 	n.write(2, peer, slp.ActTake, "")
-	n.see(peer, slp.Background)
+	n.see(peer, slp.ActivityBackground)
 	n.pass(15*time.Minute + time.Second)
 	n.wantTyped("15m0s peer-api [from runtime][w2] stall:silence", "15m0s team-supervisor")
 }
@@ -221,12 +221,12 @@ func TestAQuestionPassedUpSuspendsEveryChaseAndTheHubIsToldOnce(t *testing.T) {
 
 func TestADialog(t *testing.T) {
 	for after, want := range map[slp.Activity][]string{
-		slp.Resting: {"1m0s peer-api [from runtime][w2] stall:dialog"},
-		slp.Working: nil,
+		slp.ActivityIdle:    {"1m0s peer-api [from runtime][w2] stall:dialog"},
+		slp.ActivityWorking: nil,
 	} {
 		n := newNight(t)
 		n.write(2, peer, slp.ActTake, "")
-		n.see(peer, slp.InDialog)
+		n.see(peer, slp.ActivityDialog)
 		n.pass(9 * time.Second)
 		n.wantNeeds()
 		n.pass(51 * time.Second)
@@ -234,7 +234,7 @@ func TestADialog(t *testing.T) {
 		n.wantNeeds("peer-api w2 waits in a dialog")
 		n.see(peer, after)
 		n.pass(time.Second)
-		n.see(peer, slp.Resting)
+		n.see(peer, slp.ActivityIdle)
 		n.pass(10 * time.Second)
 		n.wantTyped(want...)
 		n.wantNeeds()
@@ -244,9 +244,9 @@ func TestADialog(t *testing.T) {
 func TestAnIdleSeatIsReportedOnceUnlessItHandedOn(t *testing.T) {
 	n := newNight(t)
 	n.write(2, slp.Lead, slp.ActAccept, slp.Cancelled)
-	n.see(slp.Lead, slp.Working)
+	n.see(slp.Lead, slp.ActivityWorking)
 	n.pass(3 * time.Minute)
-	n.see(slp.Lead, slp.Resting)
+	n.see(slp.Lead, slp.ActivityIdle)
 	n.write(1, slp.Lead, slp.ActReturn, "")
 	n.write(1, slp.Supervisor, slp.ActAccept, slp.Accepted)
 	n.pass(time.Hour)
@@ -258,9 +258,9 @@ func TestNewsIsRepeatedOnlyUntilItsSeatShowsLife(t *testing.T) {
 	n.write(2, peer, slp.ActTake, "")
 	n.write(2, slp.Lead, slp.ActNote, "")
 	n.pass(40 * time.Second)
-	n.see(peer, slp.Working)
+	n.see(peer, slp.ActivityWorking)
 	n.pass(time.Second)
-	n.see(peer, slp.Resting)
+	n.see(peer, slp.ActivityIdle)
 	n.pass(110 * time.Second)
 	n.wantTyped("0s peer-api [from lead][w2 NOTE]", "30s peer-api [from lead][w2 NOTE]")
 }
@@ -268,9 +268,9 @@ func TestNewsIsRepeatedOnlyUntilItsSeatShowsLife(t *testing.T) {
 func TestNoTimerRunsWhileHerdrIsAway(t *testing.T) {
 	n := newNight(t)
 	n.write(2, peer, slp.ActTake, "")
-	n.sights.Since = time.Time{}
+	n.observed.Since = time.Time{}
 	n.pass(time.Hour)
-	n.sights.Since = n.now
+	n.observed.Since = n.now
 	n.pass(110 * time.Second)
 	n.wantTyped()
 }
@@ -286,7 +286,7 @@ func TestAFirstTurnWithNoAnswerIsAskedAgain(t *testing.T) {
 func TestTheHubsWordOutlastsAFailedTurn(t *testing.T) {
 	n := newNight(t)
 	n.write(2, peer, slp.ActTake, "")
-	n.see(peer, slp.Working)
+	n.see(peer, slp.ActivityWorking)
 	n.write(1, slp.Hub, slp.ActNote, "")
 	n.pass(40 * time.Second)
 	n.wantTyped("0s team-supervisor [from hub-supervisor][w1 NOTE]", "31s team-supervisor [from hub-supervisor][w1 NOTE]")
@@ -299,7 +299,7 @@ func TestTheHubsWordOutlastsAFailedTurn(t *testing.T) {
 func TestATurnThatHangsOnADebtGoesUpAfterAnHour(t *testing.T) {
 	n := newNight(t)
 	n.pass(time.Second)
-	n.see(peer, slp.Working)
+	n.see(peer, slp.ActivityWorking)
 	n.pass(2 * time.Hour)
 	n.wantTyped("0s peer-api", "1h0m1s lead [attention] peer-api has not answered on w2")
 	n.wantNeeds("peer-api w2 has not answered on w2")
@@ -308,7 +308,7 @@ func TestATurnThatHangsOnADebtGoesUpAfterAnHour(t *testing.T) {
 func TestAPromptThatHerdrKeepsRefusingNeedsTheHuman(t *testing.T) {
 	n := newNight(t)
 	n.now = n.now.Add(15 * time.Minute)
-	plan := Decide(n.team, nil, n.sights, n.now)
+	plan := Decide(n.team, nil, n.observed, n.now)
 	if n.team = &plan.Team; len(plan.Prompts) == 0 {
 		t.Error("it is no longer tried")
 	}
@@ -319,9 +319,9 @@ func TestABackgroundLoopOfCommandsHidesNoSilence(t *testing.T) {
 	n := newNight(t)
 	n.write(2, peer, slp.ActTake, "")
 	for range 10 {
-		sight := n.sights.Seats[peer]
-		sight.HeardAt = n.now
-		n.sights.Seats[peer] = sight
+		seen := n.observed.Seats[peer]
+		seen.HeardAt = n.now
+		n.observed.Seats[peer] = seen
 		n.pass(20 * time.Second)
 	}
 	if !slices.Equal(n.flagged, []slp.Flag{slp.StallSilence}) {
@@ -364,7 +364,7 @@ func TestAnAnswerHeldForAPeerThatHasGoneWithNoWorkNeedsNobody(t *testing.T) {
 	c.Record(done, slp.Entry{Actor: slp.Lead, Act: slp.ActNote})
 	n.team, n.now = &c.Team, n.now.Add(time.Second)
 	n.team.Seat(peer).State, n.team.Seat(peer).SeenAt = slp.Gone, slp.Time{Time: n.now}
-	n.see(slp.Lead, slp.Working)
+	n.see(slp.Lead, slp.ActivityWorking)
 	n.pass(time.Hour)
 	n.wantNeeds()
 }

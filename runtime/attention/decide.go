@@ -17,13 +17,13 @@ type Plan struct {
 	// Next is when the first timer runs out. It is zero if none runs.
 	Next time.Time
 
-	sights Sights
+	observed Observations
 }
 
 // Decide applies the rules of attention and delivery. card is the team card.
-func Decide(team *slp.Team, card *slp.Item, sights Sights, now time.Time) *Plan {
-	p := &Plan{Change: team.Change(now), sights: sights}
-	if sights.Since.IsZero() || team.Stopping() {
+func Decide(team *slp.Team, card *slp.Item, observed Observations, now time.Time) *Plan {
+	p := &Plan{Change: team.Change(now), observed: observed}
+	if observed.Since.IsZero() || team.Stopping() {
 		return p
 	}
 	p.Drop(p.overtaken)
@@ -54,7 +54,7 @@ func (p *Plan) passed(deadline time.Time) bool {
 
 // overtaken reports whether what the panes show has made a notice pointless.
 func (p *Plan) overtaken(n *slp.Notice) bool {
-	workedSince := func(seat slp.Actor, t slp.Time) bool { return p.sights.Seats[seat].StirredAt().After(t.Time) }
+	workedSince := func(seat slp.Actor, t slp.Time) bool { return p.observed.Seats[seat].LastActiveAt().After(t.Time) }
 	switch {
 	case n.Typed > 0 && !n.Pressing() && workedSince(n.To, n.TypedAt):
 		return true // it has arrived, and asks for nothing
@@ -78,29 +78,29 @@ func (p *Plan) overtaken(n *slp.Notice) bool {
 }
 
 func (p *Plan) watchDialog(seat slp.Actor, card *slp.Item) {
-	sight := p.sights.Seats[seat]
-	if sight.Activity != slp.InDialog || !p.passed(sight.Since.Add(p.Config.DialogAfter)) {
+	seen := p.observed.Seats[seat]
+	if seen.Activity != slp.ActivityDialog || !p.passed(seen.Since.Add(p.Config.DialogAfter)) {
 		return
 	}
 	item := p.Held(seat)
 	if item == nil {
 		item = card
 	}
-	p.stall(item, slp.Stall{Seat: seat, Kind: slp.StallDialog}, "has waited in a dialog for", sight.Since)
+	p.stall(item, slp.Stall{Seat: seat, Kind: slp.StallDialog}, "has waited in a dialog for", seen.Since)
 }
 
 func (p *Plan) watchSilence(seat slp.Actor) {
 	patience := p.Config.SilenceAfter
-	switch p.sights.Seats[seat].Activity {
-	case slp.Working, slp.InDialog:
+	switch p.observed.Seats[seat].Activity {
+	case slp.ActivityWorking, slp.ActivityDialog:
 		return
-	case slp.Background:
+	case slp.ActivityBackground:
 		// It may be a long build that will wake the seat, or a server that never will.
 		patience = max(patience, p.Config.EscalateAfter)
 	}
 	for _, item := range p.Items {
 		if item.HeldBy(seat) && p.ShouldWork(item) {
-			if since := latest(p.sights.quiet(seat), item.WrittenAt.Time); p.passed(since.Add(patience)) {
+			if since := latest(p.observed.quiet(seat), item.WrittenAt.Time); p.passed(since.Add(patience)) {
 				p.stall(item, slp.Stall{Seat: seat, Kind: slp.StallSilence}, "holds it and has been idle for", since)
 			}
 		}
@@ -116,8 +116,8 @@ func (p *Plan) stall(item *slp.Item, stall slp.Stall, what string, since time.Ti
 func (p *Plan) watchIdle(seat slp.Actor) {
 	last := p.LastActs[seat]
 	handedOn := last.Act == slp.ActReturn || last.Act == slp.ActAccept || last.Act == slp.ActNote
-	if handedOn || last.Reported || p.sights.Seats[seat].Activity != slp.Resting ||
-		p.Concern(seat) != nil || p.InFlightBelow(seat) || !p.passed(p.sights.quiet(seat).Add(p.Config.IdleAfter)) {
+	if handedOn || last.Reported || p.observed.Seats[seat].Activity != slp.ActivityIdle ||
+		p.Concern(seat) != nil || p.InFlightBelow(seat) || !p.passed(p.observed.quiet(seat).Add(p.Config.IdleAfter)) {
 		return
 	}
 	p.Acted(seat, slp.LastAct{Act: last.Act, Reported: true})
@@ -128,8 +128,8 @@ func (p *Plan) watchIdle(seat slp.Actor) {
 // does during a model's outage or after a login.
 func (p *Plan) watchChallenge(seat *slp.Seat) {
 	asked := slices.ContainsFunc(p.Notices, func(n *slp.Notice) bool { return n.Kind == slp.Challenge && n.To == seat.Name })
-	if !asked && p.sights.Seats[seat.Name].Obstacle() == "" &&
-		p.passed(latest(p.sights.quiet(seat.Name), seat.Since.Time).Add(p.Config.RedeliverAfter)) {
+	if !asked && p.observed.Seats[seat.Name].Obstacle() == "" &&
+		p.passed(latest(p.observed.quiet(seat.Name), seat.Since.Time).Add(p.Config.RedeliverAfter)) {
 		p.Send(slp.Notice{Kind: slp.Challenge, To: seat.Name, Line: p.FirstPrompt(seat)})
 	}
 }

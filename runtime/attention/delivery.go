@@ -26,18 +26,18 @@ type Prompt struct {
 }
 
 // Obstacle says why a notice cannot be typed now, or is empty.
-func Obstacle(team *slp.Team, sights Sights, n *slp.Notice) string {
+func Obstacle(team *slp.Team, observed Observations, n *slp.Notice) string {
 	switch seat := team.Seat(n.To); {
 	case team.Dormant(n):
 		return "it waits for another seat"
-	case sights.Since.IsZero():
+	case observed.Since.IsZero():
 		return "Herdr does not answer"
 	case n.To != slp.Hub && seat == nil:
 		return "its seat is starting"
 	case n.To != slp.Hub && seat.State != slp.Ready && n.Kind != slp.Challenge:
 		return "its seat is " + string(seat.State)
 	}
-	return sights.Seats[n.To].Obstacle()
+	return observed.Seats[n.To].Obstacle()
 }
 
 func (p *Plan) deliver() {
@@ -51,7 +51,7 @@ func (p *Plan) deliver() {
 	byTarget := map[slp.Actor][]*slp.Notice{}
 	var targets []slp.Actor
 	for _, n := range p.Notices {
-		if fresh[n.To] && (n.Typed == 0 || again[n.To]) && Obstacle(&p.Team, p.sights, n) == "" {
+		if fresh[n.To] && (n.Typed == 0 || again[n.To]) && Obstacle(&p.Team, p.observed, n) == "" {
 			if byTarget[n.To] == nil {
 				targets = append(targets, n.To)
 			}
@@ -65,7 +65,7 @@ func (p *Plan) deliver() {
 
 // advance runs one notice's timers, and reports whether to type it now.
 func (p *Plan) advance(n *slp.Notice) bool {
-	if n.To == slp.Hub && p.sights.NoHub {
+	if n.To == slp.Hub && p.observed.NoHub {
 		p.Unreachable = append(p.Unreachable, n)
 		p.Drop(func(other *slp.Notice) bool { return other == n })
 		return false
@@ -85,8 +85,8 @@ func (p *Plan) advance(n *slp.Notice) bool {
 		return false
 	}
 	// A working seat is not nudged, and is given long for what it has been told. A turn may hang.
-	if p.sights.Seats[n.To].Activity == slp.Working && (n.Typed > 0 || n.Kind == slp.Nudge) {
-		if n.FromTeammate() && !n.Escalated && p.passed(latest(n.TypedAt.Time, p.sights.Since).Add(longTurn*p.Config.EscalateAfter)) {
+	if p.observed.Seats[n.To].Activity == slp.ActivityWorking && (n.Typed > 0 || n.Kind == slp.Nudge) {
+		if n.FromTeammate() && !n.Escalated && p.passed(latest(n.TypedAt.Time, p.observed.Since).Add(longTurn*p.Config.EscalateAfter)) {
 			p.escalate(n)
 		}
 		return false
@@ -103,16 +103,16 @@ func (p *Plan) advance(n *slp.Notice) bool {
 	if !n.Escalated && goesUp(n) && p.passed(due.Add(p.Config.EscalateAfter)) {
 		p.escalate(n)
 	}
-	return Obstacle(&p.Team, p.sights, n) == ""
+	return Obstacle(&p.Team, p.observed, n) == ""
 }
 
 func (p *Plan) due(n *slp.Notice) time.Time {
-	quiet := p.sights.quiet(n.To)
+	quiet := p.observed.quiet(n.To)
 	switch {
 	case n.Typed == 0 && n.Kind == slp.Nudge:
 		return latest(n.At.Time, quiet.Add(p.Config.SilenceAfter))
 	case n.Typed == 0:
-		return latest(n.At.Time, p.sights.Since)
+		return latest(n.At.Time, p.observed.Since)
 	case n.Typed >= tries && n.Escalated:
 		return latest(n.TypedAt.Time, quiet).Add(p.Config.EscalateAfter)
 	}

@@ -9,13 +9,13 @@ import (
 )
 
 // NeedsHuman lists what only the human can resolve. Each need lasts until its cause has gone.
-func NeedsHuman(team *slp.Team, sights Sights, now time.Time) []slp.Need {
+func NeedsHuman(team *slp.Team, observed Observations, now time.Time) []slp.Need {
 	needs := []slp.Need{}
 	if team.Stopped() {
 		return needs
 	}
-	if sights.Fault != nil {
-		needs = append(needs, slp.Need{Seat: slp.Runtime, Reason: sights.Fault.Message, Command: slp.Optional(sights.Fault.Hint)})
+	if observed.Fault != nil {
+		needs = append(needs, slp.Need{Seat: slp.Runtime, Reason: observed.Fault.Message, Command: slp.Optional(observed.Fault.Hint)})
 	}
 	if team.Stopping() {
 		return needs
@@ -26,7 +26,7 @@ func NeedsHuman(team *slp.Team, sights Sights, now time.Time) []slp.Need {
 			need.WorkID = slp.Optional(item.String())
 		}
 		if command == "" || seat.State == slp.Gone {
-			need.LastLines = sights.Seats[seat.Name].Lines
+			need.LastLines = observed.Seats[seat.Name].Lines
 		}
 		needs = append(needs, need)
 	}
@@ -39,23 +39,23 @@ func NeedsHuman(team *slp.Team, sights Sights, now time.Time) []slp.Need {
 	}
 	for i := range team.Seats {
 		seat := &team.Seats[i]
-		if item, reason, command := seatNeed(team, seat, sights, now); reason != "" {
+		if item, reason, command := seatNeed(team, seat, observed, now); reason != "" {
 			add(seat, item, reason, command)
 		}
 	}
 	return needs
 }
 
-func seatNeed(team *slp.Team, seat *slp.Seat, sights Sights, now time.Time) (item slp.WorkID, reason, command string) {
+func seatNeed(team *slp.Team, seat *slp.Seat, observed Observations, now time.Time) (item slp.WorkID, reason, command string) {
 	if concern := team.Concern(seat.Name); concern != nil {
 		item = concern.ID
 	}
-	switch sight := sights.Seats[seat.Name]; {
+	switch seen := observed.Seats[seat.Name]; {
 	case seat.State == slp.NeedsHuman:
 		return item, seat.Trouble, ""
 	case seat.State == slp.Gone && (item != 0 || seat.Failures > 0 && seat.Name.Role() != slp.RolePeer):
 		return item, "is gone: " + seat.Trouble, team.RepairCommand()
-	case seat.State == slp.Ready && sight.Activity == slp.InDialog && now.Sub(sight.Since) >= team.Config.DialogAfter:
+	case seat.State == slp.Ready && seen.Activity == slp.ActivityDialog && now.Sub(seen.Since) >= team.Config.DialogAfter:
 		return item, slp.TroubleDialog, ""
 	}
 	for _, n := range team.Notices {
@@ -65,7 +65,7 @@ func seatNeed(team *slp.Team, seat *slp.Seat, sights Sights, now time.Time) (ite
 		if seat.State == slp.Gone {
 			return n.Item, "is gone: " + seat.Trouble, team.RepairCommand()
 		}
-		if obstacle := Obstacle(team, sights, n); n.Typed == 0 || obstacle != "" && sights.Seats[n.To].Activity != slp.Working && n.Typed < tries {
+		if obstacle := Obstacle(team, observed, n); n.Typed == 0 || obstacle != "" && observed.Seats[n.To].Activity != slp.ActivityWorking && n.Typed < tries {
 			return n.Item, fmt.Sprintf("cannot be told about %s: %s", n.Item, cmp.Or(obstacle, "Herdr refuses the prompt")), ""
 		}
 		return n.Item, "has not answered on " + n.Item.String(), ""

@@ -5,11 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
 // item prints an item in full. Of its returns, only the current one still matters.
-func (p *Page) item(record slp.ItemRecord) {
+func (p *Page) item(record api.ItemRecord) {
 	w := record.Work
 	p.Printf("%s %s%s; assigned to %s, reviewed by %s", p.ItemID(w), itemState(w), already(record.Guide), w.AssignedTo, w.AssignedTo.Above())
 	if w.Owner != "" {
@@ -20,15 +21,15 @@ func (p *Page) item(record slp.ItemRecord) {
 
 	for _, entry := range history(record) {
 		switch entry := entry.(type) {
-		case *slp.NoteView:
+		case *api.NoteView:
 			p.field("note from "+string(entry.Actor)+inBrackets(entry.Flag), entry.Body)
-		case *slp.ReturnView:
+		case *api.ReturnView:
 			if entry.Revision == w.ReturnRevision {
 				p.returned(entry)
 			}
 		case *slp.Decision:
 			p.decision(*entry)
-		case *slp.AcceptanceView:
+		case *api.AcceptanceView:
 			p.Printf("%s by %s\n", entry.Outcome, entry.Actor)
 			p.field("reason", string(entry.Reason))
 		}
@@ -37,7 +38,7 @@ func (p *Page) item(record slp.ItemRecord) {
 }
 
 // history returns an item's returns, notes, decisions and acceptance, oldest first.
-func history(record slp.ItemRecord) (entries []any) {
+func history(record api.ItemRecord) (entries []any) {
 	at := map[any]slp.Time{}
 	add := func(entry any, createdAt slp.Time) { entries, at[entry] = append(entries, entry), createdAt }
 	for _, r := range record.Returns {
@@ -63,7 +64,7 @@ func inBrackets(flag slp.Optional) string {
 	return " (" + string(flag) + ")"
 }
 
-func itemState(w slp.ItemView) string {
+func itemState(w api.ItemView) string {
 	switch {
 	case w.AbandonedBy != "":
 		return string(w.State) + " (abandoned)"
@@ -77,7 +78,7 @@ func itemState(w slp.ItemView) string {
 	return string(w.State)
 }
 
-func (p *Page) returned(r *slp.ReturnView) {
+func (p *Page) returned(r *api.ReturnView) {
 	p.field(fmt.Sprintf("return %d from %s", r.Revision, r.Actor), r.Body)
 	p.field("proof", string(r.Proof))
 	p.field("blocker", string(r.Blocker))

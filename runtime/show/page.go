@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strings"
 
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
@@ -18,7 +19,7 @@ const footerLines = 5
 // A Page is one command's output.
 type Page struct {
 	bytes.Buffer
-	Form   slp.Form
+	Form   api.Form
 	InSeat bool
 	// Waiting holds the notices to show at the foot.
 	Waiting []string
@@ -29,7 +30,7 @@ func (p *Page) Printf(format string, args ...any) { fmt.Fprintf(p, format, args.
 
 // Either prints data as JSON if that is the page's form, and otherwise has text print it.
 func (p *Page) Either(data any, text func()) {
-	if p.Form != slp.AsJSON {
+	if p.Form != api.AsJSON {
 		text()
 		return
 	}
@@ -39,7 +40,7 @@ func (p *Page) Either(data any, text func()) {
 
 // Failure prints an error.
 func (p *Page) Failure(err *slp.Error) {
-	if p.Form == slp.AsJSON {
+	if p.Form == api.AsJSON {
 		encoded, _ := json.Marshal(err)
 		p.Printf(`{"ok":false,"error":%s}`+"\n", slp.InertJSON(encoded))
 		return
@@ -70,7 +71,7 @@ func waitingLines(lines []string, limit int) (text string) {
 }
 
 // ItemID writes an id as the page's reader must type it: outside a seat it needs the team.
-func (p *Page) ItemID(item slp.ItemView) string {
+func (p *Page) ItemID(item api.ItemView) string {
 	if !p.InSeat {
 		return item.TeamID + ":" + item.ID
 	}
@@ -91,7 +92,7 @@ const (
 
 // Paint colours a text, if the page is for a terminal.
 func (p *Page) Paint(c Colour, text string) string {
-	if p.Form != slp.AsColour {
+	if p.Form != api.AsColour {
 		return text
 	}
 	return "\x1b[" + string(c) + "m" + text + "\x1b[0m"
@@ -111,4 +112,4 @@ func Quoted(lines []string, indent string) (text string) {
 }
 
 // TeamName shows a generation as "shop g2".
-func TeamName(team slp.TeamView) string { return fmt.Sprintf("%s g%d", team.TeamID, team.Generation) }
+func TeamName(team api.TeamView) string { return fmt.Sprintf("%s g%d", team.TeamID, team.Generation) }

@@ -3,23 +3,24 @@ package show
 import (
 	"strings"
 
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
 // Reply prints the data that answers a request.
-func (p *Page) Reply(r *slp.Request, data any) {
+func (p *Page) Reply(r *api.Request, data any) {
 	p.Either(data, func() {
 		switch data := data.(type) {
-		case slp.Status:
+		case api.Status:
 			p.status(data, r.All)
-		case slp.ItemRecord:
+		case api.ItemRecord:
 			p.item(data)
 			p.Next(data.Next)
-		case slp.WorkResult:
+		case api.WorkResult:
 			p.Printf("%s %s%s\n", p.ItemID(data.Work), p.effect(r, data.Work), already(data.Guide))
 			p.Next(data.Next)
-		case slp.DecisionResult:
-			if d := data.Decision; r.Op == slp.OpDecide {
+		case api.DecisionResult:
+			if d := data.Decision; r.Op == api.OpDecide {
 				p.Printf("%s decided (%s)%s\n", d.ID, decisionLinks(d), p.told(d.WorkID != ""))
 				if d.Scope == slp.ScopeOwner && d.TeamID == "" {
 					p.Printf("no team is told: --work gives a decision to one, and --scope cross-team to all\n")
@@ -31,24 +32,24 @@ func (p *Page) Reply(r *slp.Request, data any) {
 		case slp.Actor:
 			p.Printf("said to %s; any answer comes as a new prompt\n", data)
 			p.Next("")
-		case slp.Queues:
+		case api.Queues:
 			p.queues(data)
-		case slp.Restored:
+		case api.Restored:
 			p.Printf("teams restored: %d %s\n", len(data.Teams), strings.Join(data.Teams, ", "))
-		case slp.Report:
+		case api.Report:
 			p.report(data)
 		}
 	})
 }
 
 // effect says what an operation has done to its item.
-func (p *Page) effect(r *slp.Request, w slp.ItemView) string {
+func (p *Page) effect(r *api.Request, w api.ItemView) string {
 	switch {
-	case r.Op == slp.OpAdd:
+	case r.Op == api.OpAdd:
 		return string(w.State) + " for " + string(w.AssignedTo)
-	case r.Op == slp.OpReturn:
+	case r.Op == api.OpReturn:
 		return string(w.State) + " to " + string(w.AssignedTo.Above())
-	case r.Op == slp.OpAccept:
+	case r.Op == api.OpAccept:
 		return string(w.State) + ": " + string(w.AcceptanceOutcome)
 	case r.Flag == slp.Blocked:
 		return "noted, and the seat above you is asked"
@@ -66,21 +67,21 @@ func (p *Page) told(onItem bool) string {
 	return ""
 }
 
-func already(guide slp.Guide) string {
+func already(guide api.Guide) string {
 	if guide.Repeated {
 		return " (already, so nothing changed)"
 	}
 	return ""
 }
 
-func (p *Page) queues(queues slp.Queues) {
+func (p *Page) queues(queues api.Queues) {
 	p.Printf("plugin process: pid %d\n", queues.Service.PID)
 	if pane := queues.Runtime; pane != nil && pane.PID != 0 {
 		p.Printf("runtime pane: on, pid %d\n", pane.PID)
 	} else if pane != nil {
 		p.Printf("runtime pane: off\n")
 	}
-	list := func(label string, notices []slp.Queued) {
+	list := func(label string, notices []api.Queued) {
 		p.Printf("%s: %d\n", label, len(notices))
 		for _, n := range notices {
 			p.Printf("  to %s of %s (%s): %s\n", n.Target, n.TeamID, n.Reason, n.Line)

@@ -6,10 +6,11 @@ import (
 	"strings"
 	"time"
 
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
-func (p *Page) report(report slp.Report) {
+func (p *Page) report(report api.Report) {
 	team := report.Team
 	p.Printf("# %s\n", TeamName(team))
 	p.block("Objective", team.Objective)
@@ -19,7 +20,7 @@ func (p *Page) report(report slp.Report) {
 		}
 	}
 	p.Printf("\n- State: %s\n- Started: %s\n", team.State, stamp(team.StartedAt))
-	if team.State == slp.Stopped {
+	if team.State == api.Stopped {
 		p.Printf("- Stopped: %s by `%s`, after %s\n", stamp(team.StoppedAt), team.StoppedBy, between(team.StartedAt, team.StoppedAt))
 	}
 	p.Printf("- Work: %d DONE, %d unfinished\n", team.WorkCounts.Done, team.WorkCounts.Unfinished())
@@ -47,7 +48,7 @@ func (p *Page) report(report slp.Report) {
 	p.tokens(team.Roles)
 }
 
-func (p *Page) tokens(roles []slp.RoleView) {
+func (p *Page) tokens(roles []api.RoleView) {
 	p.Printf("\n## Tokens\n\n| Seat | Harness | Input | Output | Cache read | Cache write |\n|---|---|--:|--:|--:|--:|\n")
 	var sum slp.Tokens
 	known := 0
@@ -68,15 +69,15 @@ func tokenCells(t slp.Tokens) string {
 	return fmt.Sprintf("%d | %d | %d | %d", t.Input, t.Output, t.CacheRead, t.CacheWrite)
 }
 
-func (p *Page) reportItem(record slp.ItemRecord) {
+func (p *Page) reportItem(record api.ItemRecord) {
 	w := record.Work
 	p.Printf("\n### %s: %s, `%s`\n", w.ID, itemState(w), w.AssignedTo)
 	p.block(fmt.Sprintf("%s, `%s` added", stamp(w.CreatedAt), w.CreatedBy), w.Objective)
 	for _, entry := range history(record) {
 		switch e := entry.(type) {
-		case *slp.NoteView:
+		case *api.NoteView:
 			p.block(fmt.Sprintf("%s, `%s` noted%s", stamp(e.CreatedAt), e.Actor, inBrackets(e.Flag)), e.Body)
-		case *slp.ReturnView:
+		case *api.ReturnView:
 			p.block(fmt.Sprintf("%s, `%s` returned (%d)", stamp(e.CreatedAt), e.Actor, e.Revision), e.Body)
 			p.block("Proof", string(e.Proof))
 			p.block("Blocker", string(e.Blocker))
@@ -85,7 +86,7 @@ func (p *Page) reportItem(record slp.ItemRecord) {
 				p.block("Changed", strings.Join(e.Changed, "\n"))
 				p.Printf("\nSnapshot: `%s`\n", e.Commit)
 			}
-		case *slp.AcceptanceView:
+		case *api.AcceptanceView:
 			p.Printf("\n%s, `%s` **%s** it, after %s.\n", stamp(e.CreatedAt), e.Actor, e.Outcome, between(w.CreatedAt, e.CreatedAt))
 			p.block("Reason", string(e.Reason))
 		}

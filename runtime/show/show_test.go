@@ -5,34 +5,35 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
 func TestPlainStatusKeepsItsBudgetAtWorst(t *testing.T) {
 	long := strings.Repeat("長", slp.SummaryLength)
 	peer := slp.Actor("peer-" + strings.Repeat("p", slp.MaxName))
-	team := &slp.TeamView{TeamID: strings.Repeat("t", slp.MaxName) + "-100", Generation: 1000}
-	status := slp.Status{Team: team, Role: &slp.RoleView{Name: peer, Worktree: long + long}, More: 99999, Guide: slp.Guide{Next: long}}
-	out := Page{Form: slp.AsText}
+	team := &api.TeamView{TeamID: strings.Repeat("t", slp.MaxName) + "-100", Generation: 1000}
+	status := api.Status{Team: team, Role: &api.RoleView{Name: peer, Worktree: long + long}, More: 99999, Guide: api.Guide{Next: long}}
+	out := Page{Form: api.AsText}
 	for range slp.MaxPeers + 2 {
-		team.Roles = append(team.Roles, slp.RoleView{AgentName: strings.Repeat("a", 32), State: slp.NeedsHuman})
-		status.Work = append(status.Work, slp.ItemView{ID: "w100000", State: slp.Returned, ReworkGranted: true, AssignedTo: peer, Objective: long})
+		team.Roles = append(team.Roles, api.RoleView{AgentName: strings.Repeat("a", 32), State: slp.NeedsHuman})
+		status.Work = append(status.Work, api.ItemView{ID: "w100000", State: slp.Returned, ReworkGranted: true, AssignedTo: peer, Objective: long})
 		out.Waiting = append(out.Waiting, long+long)
 	}
-	out.Reply(&slp.Request{}, status)
+	out.Reply(&api.Request{}, status)
 	if text := out.String(); utf8.RuneCountInString(text) > 1600 || !strings.Contains(text, "more items: maestro status --all") || !strings.HasSuffix(text, "next: "+long+"\n") {
 		t.Errorf("%d characters:\n%s", utf8.RuneCountInString(text), text)
 	}
 }
 
 func TestAReportAddsUpOnlyKnownTokens(t *testing.T) {
-	known := slp.RoleView{Tokens: &slp.Tokens{Input: 1, Output: 2, CacheRead: 3, CacheWrite: 4}}
-	for want, roles := range map[string][]slp.RoleView{
+	known := api.RoleView{Tokens: &slp.Tokens{Input: 1, Output: 2, CacheRead: 3, CacheWrite: 4}}
+	for want, roles := range map[string][]api.RoleView{
 		"| 2 of 3 seats | | 2 | 4 | 6 | 8 |\n":        {known, {}, known},
 		"| unknown | unknown | unknown | unknown |\n": {{}},
 	} {
-		out := Page{Form: slp.AsText}
-		if out.Reply(&slp.Request{}, slp.Report{Team: slp.TeamView{Roles: roles}}); !strings.HasSuffix(out.String(), want) {
+		out := Page{Form: api.AsText}
+		if out.Reply(&api.Request{}, api.Report{Team: api.TeamView{Roles: roles}}); !strings.HasSuffix(out.String(), want) {
 			t.Errorf("want %q at the end of:\n%s", want, &out)
 		}
 	}

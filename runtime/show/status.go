@@ -8,13 +8,14 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
 // statusBudget is the most characters in a seat's plain status: under 400 tokens.
 const statusBudget = 1600
 
-func (p *Page) status(status slp.Status, all bool) {
+func (p *Page) status(status api.Status, all bool) {
 	if status.Role == nil {
 		p.hub(status.Teams)
 		for _, d := range status.Decisions {
@@ -41,7 +42,7 @@ func (p *Page) status(status slp.Status, all bool) {
 }
 
 // seatStatus re-orients a seat that has lost its context, with lists of at most limit entries.
-func seatStatus(status slp.Status, limit int) string {
+func seatStatus(status api.Status, limit int) string {
 	var out strings.Builder
 	me := status.Role.Name
 	fmt.Fprintf(&out, "you: %s in %s; your reviewer: %s\n", me, TeamName(*status.Team), me.Above())
@@ -75,8 +76,8 @@ func seatStatus(status slp.Status, limit int) string {
 	return out.String()
 }
 
-func (p *Page) hub(teams []slp.TeamView) {
-	if slices.ContainsFunc(teams, func(team slp.TeamView) bool { return len(team.NeedsHuman) > 0 }) {
+func (p *Page) hub(teams []api.TeamView) {
+	if slices.ContainsFunc(teams, func(team api.TeamView) bool { return len(team.NeedsHuman) > 0 }) {
 		p.Printf("%s\n", p.Paint(Red, "Needs the human"))
 		for _, team := range teams {
 			for _, need := range team.NeedsHuman {
@@ -84,7 +85,7 @@ func (p *Page) hub(teams []slp.TeamView) {
 			}
 		}
 		p.Printf("\n")
-	} else if len(teams) > 0 && teams[0].State == slp.Running {
+	} else if len(teams) > 0 && teams[0].State == api.Running {
 		p.Printf("%s\n\n", p.Paint(Green, "Nothing needs the human."))
 	} else {
 		p.Printf("No team runs. To start one: maestro team start <project> \"<objective>\"\n")
@@ -100,7 +101,7 @@ func (p *Page) hub(teams []slp.TeamView) {
 	}
 }
 
-func (p *Page) need(team slp.TeamView, need slp.Need) {
+func (p *Page) need(team api.TeamView, need slp.Need) {
 	subject := team.TeamID
 	if need.WorkID != "" {
 		subject += ":" + string(need.WorkID)
@@ -114,12 +115,12 @@ func (p *Page) need(team slp.TeamView, need slp.Need) {
 }
 
 // Team prints a generation as the Hub sees it.
-func (p *Page) Team(team slp.TeamView) {
+func (p *Page) Team(team api.TeamView) {
 	row := func(label, format string, args ...any) {
 		p.Printf("  %s %s\n", p.Paint(Dim, fmt.Sprintf("%-9s", label)), Indented(fmt.Sprintf(format, args...)))
 	}
 	state := p.Paint(Green, team.State)
-	if team.State == slp.Stopped {
+	if team.State == api.Stopped {
 		state = p.Paint(Dim, team.State)
 	} else if team.Stopping {
 		state += p.Paint(Yellow, " (stopping)")
@@ -129,7 +130,7 @@ func (p *Page) Team(team slp.TeamView) {
 	c := team.WorkCounts
 	row("work", "%d OPEN, %d ACTIVE, %d RETURNED, %d DONE", c.Open, c.Active, c.Returned, c.Done)
 	row("pack", "version %s, digest %.12s…", team.PackVersion, team.PackDigest)
-	if team.State == slp.Stopped {
+	if team.State == api.Stopped {
 		how := ""
 		if team.Emergency {
 			how = fmt.Sprintf(", in an emergency, with %d abandoned", team.AbandonedWorkCount)
@@ -153,11 +154,11 @@ func (p *Page) Team(team slp.TeamView) {
 var stateColours = map[slp.SeatState]Colour{slp.Starting: Yellow, slp.NeedsHuman: Red, slp.Ready: Green, slp.Gone: Dim}
 
 // seats prints a table. Its cells are ASCII.
-func (p *Page) seats(roles []slp.RoleView) {
+func (p *Page) seats(roles []api.RoleView) {
 	rows := append(make([][6]string, 0, len(roles)+1), [6]string{"seat", "state", "holds", "profile", "pane", "name in Herdr"})
 	for _, role := range roles {
 		state := string(role.State)
-		if role.State == slp.Ready && role.Activity != "" && role.Activity != slp.Unknown {
+		if role.State == slp.Ready && role.Activity != "" && role.Activity != slp.ActivityUnknown {
 			state += ", " + string(role.Activity)
 		}
 		rows = append(rows, [6]string{

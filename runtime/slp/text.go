@@ -22,8 +22,8 @@ func CheckText(what, text string) error {
 
 func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' }
 
-// steers reports whether a terminal would act on r instead of showing it.
-func steers(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
+// isControl reports whether a terminal would act on r instead of showing it.
+func isControl(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
 
 // Inert spells out whatever in text could steer a terminal. Lines and tabs stay.
 func Inert(text string) string {
@@ -31,7 +31,7 @@ func Inert(text string) string {
 	out.Grow(len(text))
 	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
 		switch {
-		case r == '\n' || r == '\t' || !steers(r):
+		case r == '\n' || r == '\t' || !isControl(r):
 			out.WriteRune(r)
 		case r <= 0xff:
 			fmt.Fprintf(&out, `\x%02x`, r)
@@ -46,7 +46,7 @@ func Inert(text string) string {
 func InertJSON(encoded []byte) []byte {
 	out := make([]byte, 0, len(encoded))
 	for _, r := range string(encoded) {
-		if r > '~' && steers(r) {
+		if r > '~' && isControl(r) {
 			out = fmt.Appendf(out, `\u%04x`, r)
 		} else {
 			out = utf8.AppendRune(out, r)
@@ -61,7 +61,7 @@ func Shorten(text string, limit int) string {
 	var line []rune
 	gap := false
 	for _, r := range text {
-		if isBlank(r) || steers(r) {
+		if isBlank(r) || isControl(r) {
 			gap = len(line) > 0
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 	"maestro/scripts/rig"
 	"maestro/scripts/rig/model"
@@ -51,7 +52,7 @@ func (b *bench) flat(w *rig.World, count int, what string, over []carrier, step 
 		})
 		b.checkAll(failures)
 		time.Sleep(3 * time.Second) // calls and turns in flight end
-		health, err := ask[slp.Health](w, slp.OpHealth, patience)
+		health, err := ask[api.Health](w, api.OpHealth, patience)
 		if b.check(err); health.PID != pid {
 			w.Fatalf("the plugin process was replaced in the middle of the run")
 		}

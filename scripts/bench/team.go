@@ -12,6 +12,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"maestro/plugin/channel"
+	"maestro/runtime/api"
 	"maestro/runtime/slp"
 	"maestro/scripts/rig"
 	"maestro/scripts/rig/model"
@@ -129,11 +130,11 @@ func awaitSeats(w *rig.World, count int) {
 }
 
 // ask sends the plugin process a request that has no command, and never starts it.
-func ask[T any](w *rig.World, op slp.Op, limit time.Duration) (T, error) {
+func ask[T any](w *rig.World, op api.Op, limit time.Duration) (T, error) {
 	ctx, stop := context.WithTimeout(context.Background(), limit)
 	defer stop()
-	var reply slp.Reply[T]
-	request, _ := json.Marshal(slp.Request{Op: op})
+	var reply api.Reply[T]
+	request, _ := json.Marshal(api.Request{Op: op})
 	answer, err := channel.Client{Socket: slp.Room(w.Room).Socket()}.Call(ctx, request)
 	if err == nil {
 		err = json.Unmarshal(answer, &reply)
@@ -147,7 +148,7 @@ func stopPlugin(w *rig.World) (release func()) {
 	w.Wait("the plugin process to leave", func() bool {
 		held, err := lock.TryLock()
 		if w.Check(err); !held {
-			_, _ = ask[slp.Process](w, slp.OpQuit, 50*time.Millisecond) // it may be leaving already
+			_, _ = ask[api.Process](w, api.OpQuit, 50*time.Millisecond) // it may be leaving already
 		}
 		return held
 	})

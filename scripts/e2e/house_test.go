@@ -21,6 +21,7 @@ var layers = []string{
 	"store",
 	"store/failpoint store/files",
 	"runtime/attention runtime/show",
+	"runtime/api",
 	"runtime/slp",
 }
 

@@ -9,8 +9,8 @@ import (
 	"maestro/runtime/slp"
 )
 
-// Sights is what is known of a team's panes. It is never stored.
-type Sights struct {
+// Observations is what is known of a team's panes. It is never stored.
+type Observations struct {
 	// Since is when Herdr began to answer. It is zero while Herdr does not, and no timer
 	// starts before it.
 	Since time.Time
@@ -18,20 +18,20 @@ type Sights struct {
 	Fault *slp.Error
 	// NoHub is set when a notice waits for the Hub and no agent is there to take it.
 	NoHub bool
-	Seats map[slp.Actor]Sight
+	Seats map[slp.Actor]Observation
 }
 
-// A Look is what one pane shows at one time.
-type Look struct {
+// A PaneState is what one pane shows at one time.
+type PaneState struct {
 	Activity slp.Activity
 	// Unsafe says why no byte may go to the pane.
 	Unsafe    string
 	LoggedOut bool
 }
 
-// A Sight is what is known of one pane: the latest look, and since when its activity has lasted.
-type Sight struct {
-	Look
+// An Observation is what is known of one pane: the latest look, and since when its activity has lasted.
+type Observation struct {
+	PaneState
 	Since time.Time
 	// WorkedAt is when the seat was last seen working, and HeardAt when it last ran a command.
 	// A command restarts no timer, since a forgotten background loop may be what runs it.
@@ -41,35 +41,35 @@ type Sight struct {
 }
 
 // Then returns the sight after one more look.
-func (s Sight) Then(look Look, now time.Time) Sight {
+func (s Observation) Then(look PaneState, now time.Time) Observation {
 	if look.Activity != s.Activity {
 		s.Since = now
 	}
-	if look.Activity == slp.Working {
+	if look.Activity == slp.ActivityWorking {
 		s.WorkedAt = now
 	}
-	s.Look = look
+	s.PaneState = look
 	return s
 }
 
-// StirredAt returns the last sign that the seat has had a turn.
-func (s Sight) StirredAt() time.Time { return latest(s.WorkedAt, s.HeardAt) }
+// LastActiveAt returns the last sign that the seat has had a turn.
+func (s Observation) LastActiveAt() time.Time { return latest(s.WorkedAt, s.HeardAt) }
 
 // Obstacle says why a notice must wait, or is empty.
-func (l Look) Obstacle() string {
+func (l PaneState) Obstacle() string {
 	switch {
 	case l.Unsafe != "":
 		return l.Unsafe
-	case l.Activity == slp.Working:
+	case l.Activity == slp.ActivityWorking:
 		return "it is working"
-	case l.Activity != slp.Resting && l.Activity != slp.Background:
+	case l.Activity != slp.ActivityIdle && l.Activity != slp.ActivityBackground:
 		return "its state is not known"
 	}
 	return ""
 }
 
 // quiet returns since when nothing has been seen of the seat.
-func (s Sights) quiet(seat slp.Actor) time.Time {
+func (s Observations) quiet(seat slp.Actor) time.Time {
 	return latest(s.Since, s.Seats[seat].Since, s.Seats[seat].WorkedAt)
 }
 

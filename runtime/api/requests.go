@@ -1,8 +1,12 @@
-package slp
+// Package api holds what passes between the command and the plugin process: requests, replies,
+// and the views in them. Their JSON is public.
+package api
 
 import (
 	"cmp"
 	"unicode/utf8"
+
+	"maestro/runtime/slp"
 )
 
 // An Op names a request to the plugin process.
@@ -63,21 +67,21 @@ type Request struct {
 	Form  Form `json:"form,omitempty"`
 	Print bool `json:"print,omitempty"`
 
-	To         string `json:"to,omitempty"`
-	Profile    string `json:"profile,omitempty"`
-	Worktree   bool   `json:"worktree,omitempty"`
-	Flag       Flag   `json:"flag,omitempty"`
-	Proof      string `json:"proof,omitempty"`
-	Blocker    string `json:"blocker,omitempty"`
-	Risk       string `json:"risk,omitempty"`
-	Reason     string `json:"reason,omitempty"`
-	Work       string `json:"work,omitempty"`
-	Replaces   string `json:"replaces,omitempty"`
-	Scope      Scope  `json:"scope,omitempty"`
-	Emergency  bool   `json:"emergency,omitempty"`
-	All        bool   `json:"all,omitempty"`
-	Ready      string `json:"ready,omitempty"`
-	Generation int    `json:"generation,omitempty"`
+	To         string    `json:"to,omitempty"`
+	Profile    string    `json:"profile,omitempty"`
+	Worktree   bool      `json:"worktree,omitempty"`
+	Flag       slp.Flag  `json:"flag,omitempty"`
+	Proof      string    `json:"proof,omitempty"`
+	Blocker    string    `json:"blocker,omitempty"`
+	Risk       string    `json:"risk,omitempty"`
+	Reason     string    `json:"reason,omitempty"`
+	Work       string    `json:"work,omitempty"`
+	Replaces   string    `json:"replaces,omitempty"`
+	Scope      slp.Scope `json:"scope,omitempty"`
+	Emergency  bool      `json:"emergency,omitempty"`
+	All        bool      `json:"all,omitempty"`
+	Ready      string    `json:"ready,omitempty"`
+	Generation int       `json:"generation,omitempty"`
 
 	// A waiting request is answered once its result differs from the one that Seen names.
 	// A patient one goes on waiting while a dialog waits for the human.
@@ -103,8 +107,8 @@ const Printed = ">"
 
 // A Reply carries data or a coded error, since net/rpc flattens errors to strings.
 type Reply[T any] struct {
-	Data  T      `json:"data,omitempty"`
-	Error *Error `json:"error,omitempty"`
+	Data  T          `json:"data,omitempty"`
+	Error *slp.Error `json:"error,omitempty"`
 	// Waiting holds the notices that wait for the caller's seat.
 	Waiting []string `json:"waiting,omitempty"`
 }
@@ -112,7 +116,7 @@ type Reply[T any] struct {
 // Validate refuses a request that is wrong whoever sends it.
 func (r *Request) Validate() error {
 	if !utf8.ValidString(r.Subject) {
-		return Errorf(InvalidArgument, "%q is not valid UTF-8", r.Subject).Hintf("rename it")
+		return slp.Errorf(slp.InvalidArgument, "%q is not valid UTF-8", r.Subject).Hintf("rename it")
 	}
 	for _, text := range []struct {
 		what, text string
@@ -123,7 +127,7 @@ func (r *Request) Validate() error {
 		{"--proof", r.Proof, false}, {"--blocker", r.Blocker, false}, {"--risk", r.Risk, false},
 	} {
 		if text.needed || text.text != "" {
-			if err := CheckText(text.what, text.text); err != nil {
+			if err := slp.CheckText(text.what, text.text); err != nil {
 				return err
 			}
 		}
@@ -133,19 +137,19 @@ func (r *Request) Validate() error {
 
 func (r *Request) validateFlags() error {
 	invalid := func(message string) error {
-		return Errorf(InvalidArgument, "%s", message).Hintf("maestro %s --help", r.Op)
+		return slp.Errorf(slp.InvalidArgument, "%s", message).Hintf("maestro %s --help", r.Op)
 	}
 	switch {
-	case r.Op == OpAccept && r.Flag != Accepted && r.Flag != Cancelled:
+	case r.Op == OpAccept && r.Flag != slp.Accepted && r.Flag != slp.Cancelled:
 		return invalid("--outcome is accepted or cancelled")
-	case r.Op != OpAccept && r.Flag != "" && (r.Op != OpNote || r.Flag != Blocked && r.Flag != Rework):
+	case r.Op != OpAccept && r.Flag != "" && (r.Op != OpNote || r.Flag != slp.Blocked && r.Flag != slp.Rework):
 		return invalid("only a note takes a flag, which is --blocked or --rework")
-	case r.Scope != "" && r.Scope != ScopeTechnical && r.Scope != ScopeTeam && r.Scope != ScopeOwner && r.Scope != ScopeCrossTeam:
+	case r.Scope != "" && r.Scope != slp.ScopeTechnical && r.Scope != slp.ScopeTeam && r.Scope != slp.ScopeOwner && r.Scope != slp.ScopeCrossTeam:
 		return invalid("--scope is owner or cross-team")
 	case r.Op == OpStatus && r.Subject != "" && (r.All || r.Ready != ""):
 		return invalid("--all and --ready do not go with an id")
-	case r.Op == OpTalk && len(r.Text) > MaxTalk:
-		return Errorf(InvalidArgument, "a word to a teammate is at most 16 KiB").Hintf("maestro work note <id> - <<'EOF'")
+	case r.Op == OpTalk && len(r.Text) > slp.MaxTalk:
+		return slp.Errorf(slp.InvalidArgument, "a word to a teammate is at most 16 KiB").Hintf("maestro work note <id> - <<'EOF'")
 	}
 	return nil
 }
@@ -153,7 +157,7 @@ func (r *Request) validateFlags() error {
 func (r *Request) validateNames() error {
 	check := func(id, kinds string, needed bool) (err error) {
 		if needed || id != "" {
-			_, err = ParseRef(id, kinds)
+			_, err = slp.ParseRef(id, kinds)
 		}
 		return err
 	}
@@ -166,7 +170,7 @@ func (r *Request) validateNames() error {
 		return cmp.Or(check(r.Work, "w", false), check(r.Replaces, "dh", false))
 	case OpAdd:
 		if r.To != "" {
-			_, err := ParseAssignee(r.To)
+			_, err := slp.ParseAssignee(r.To)
 			return err
 		}
 	}

@@ -1,0 +1,224 @@
+package api
+
+import "maestro/runtime/slp"
+
+// The states of a team.
+const (
+	Running = "RUNNING"
+	Stopped = "STOPPED"
+)
+
+// TeamView shows a generation.
+type TeamView struct {
+	TeamID             string       `json:"teamId"`
+	Generation         int          `json:"generation"`
+	State              string       `json:"state"`
+	Stopping           bool         `json:"stopping"`
+	ProjectPath        string       `json:"projectPath"`
+	Objective          string       `json:"objective"`
+	WorkspaceID        slp.Optional `json:"workspaceId"`
+	PackVersion        string       `json:"packVersion"`
+	PackDigest         string       `json:"packDigest"`
+	RuntimePane        string       `json:"runtimePane"`
+	RuntimePaneID      slp.Optional `json:"runtimePaneId"`
+	WorkCounts         slp.Counts   `json:"workCounts"`
+	AbandonedWorkCount int          `json:"abandonedWorkCount"`
+	Roles              []RoleView   `json:"roles"`
+	NeedsHuman         []slp.Need   `json:"needsHuman"`
+	StartedAt          slp.Time     `json:"startedAt"`
+	StoppedAt          slp.Time     `json:"stoppedAt"`
+	StoppedBy          slp.Optional `json:"stoppedBy"`
+	StopReason         slp.Optional `json:"stopReason"`
+	Emergency          bool         `json:"emergency"`
+	KeptWork           []string     `json:"keptWork,omitempty"`
+	UnreadNotes        []string     `json:"unreadNotes,omitempty"`
+}
+
+// RoleView shows a seat.
+type RoleView struct {
+	Name      slp.Actor     `json:"name"`
+	Role      slp.Role      `json:"role"`
+	Profile   string        `json:"profile"`
+	Harness   string        `json:"harness"`
+	AgentName string        `json:"agentName"`
+	PaneID    slp.Optional  `json:"paneId"`
+	State     slp.SeatState `json:"state"`
+	// Activity is what a ready seat is doing. Since is when that, or else the state, began.
+	Activity slp.Activity `json:"activity,omitempty"`
+	Since    slp.Time     `json:"since"`
+	Holds    slp.Optional `json:"holds"`
+	Worktree string       `json:"worktree,omitempty"`
+	// Tokens is only filled for the board and the report. Nil is unknown.
+	Tokens *slp.Tokens `json:"tokens,omitempty"`
+}
+
+// ItemView shows an item.
+type ItemView struct {
+	ID                string       `json:"id"`
+	TeamID            string       `json:"teamId"`
+	Generation        int          `json:"generation"`
+	State             slp.State    `json:"state"`
+	Objective         string       `json:"objective"`
+	CreatedBy         slp.Actor    `json:"createdBy"`
+	CreatedAt         slp.Time     `json:"createdAt"`
+	AssignedTo        slp.Actor    `json:"assignedTo"`
+	Owner             slp.Optional `json:"owner"`
+	ReturnRevision    int          `json:"returnRevision"`
+	ReworkGranted     bool         `json:"reworkGranted"`
+	Blocked           bool         `json:"blocked"`
+	AskedBy           slp.Optional `json:"askedBy"`
+	AcceptanceOutcome slp.Optional `json:"acceptanceOutcome"`
+	AbandonedAt       slp.Time     `json:"abandonedAt"`
+	AbandonedBy       slp.Optional `json:"abandonedBy"`
+	AbandonmentReason slp.Optional `json:"abandonmentReason"`
+}
+
+// NoteView shows a note.
+type NoteView struct {
+	Actor     slp.Actor    `json:"actor"`
+	Body      string       `json:"body"`
+	Flag      slp.Optional `json:"flag"`
+	CreatedAt slp.Time     `json:"createdAt"`
+}
+
+// ReturnView shows a return.
+type ReturnView struct {
+	Revision  int          `json:"revision"`
+	Actor     slp.Actor    `json:"actor"`
+	Body      string       `json:"body"`
+	Proof     slp.Optional `json:"proof"`
+	Blocker   slp.Optional `json:"blocker"`
+	Risk      slp.Optional `json:"risk"`
+	CreatedAt slp.Time     `json:"createdAt"`
+	*slp.Snapshot
+}
+
+// AcceptanceView shows an acceptance.
+type AcceptanceView struct {
+	Actor     slp.Actor    `json:"actor"`
+	Outcome   slp.Flag     `json:"outcome"`
+	Reason    slp.Optional `json:"reason"`
+	CreatedAt slp.Time     `json:"createdAt"`
+}
+
+// Guide ends the reply to an operation.
+type Guide struct {
+	// Repeated says that the action had already happened, and nothing changed.
+	Repeated bool   `json:"repeated,omitempty"`
+	Next     string `json:"next,omitempty"`
+}
+
+// WorkResult answers work add, note, return and accept.
+type WorkResult struct {
+	Work ItemView `json:"work"`
+	Guide
+}
+
+// ItemRecord is an item in full. It answers work take and status <work-id>.
+type ItemRecord struct {
+	Work       ItemView        `json:"work"`
+	Notes      []NoteView      `json:"notes"`
+	Returns    []ReturnView    `json:"returns"`
+	Acceptance *AcceptanceView `json:"acceptance"`
+	Decisions  []slp.Decision  `json:"decisions"`
+	Guide
+}
+
+// DecisionResult answers decide and status <decision-id>.
+type DecisionResult struct {
+	Decision slp.Decision `json:"decision"`
+	Guide
+}
+
+// Status answers plain status: at the Hub with Teams, in a seat with the rest.
+type Status struct {
+	Teams []TeamView `json:"teams,omitzero"`
+
+	Team      *TeamView      `json:"team,omitzero"`
+	Role      *RoleView      `json:"role,omitzero"`
+	Work      []ItemView     `json:"work,omitzero"`
+	Decisions []slp.Decision `json:"decisions,omitzero"`
+	// More is how many items a brief reply has left out.
+	More int `json:"-"`
+	Guide
+}
+
+// TeamResult answers team start and team stop, and the waits that follow them.
+type TeamResult struct {
+	Team TeamView  `json:"team"`
+	Work *ItemView `json:"work,omitempty"`
+	// Pending is set while a wait goes on. The next request sends it back as Seen.
+	Pending string `json:"pending,omitempty"`
+	Guide
+}
+
+// A Queued notice has not reached its target.
+type Queued struct {
+	TeamID string    `json:"teamId"`
+	Target slp.Actor `json:"target"`
+	Line   string    `json:"line"`
+	Reason string    `json:"reason"`
+}
+
+// Process names a process of Maestro's.
+type Process struct {
+	State string `json:"state,omitempty"`
+	PID   int    `json:"pid"`
+}
+
+// Queues answers slp status.
+type Queues struct {
+	Runtime     *Process `json:"runtime,omitempty"`
+	Service     Process  `json:"service"`
+	Pending     []Queued `json:"pending"`
+	Unreachable []Queued `json:"unreachable"`
+}
+
+// Restored answers slp restore with the names of the server's teams.
+type Restored struct {
+	Teams []string `json:"teams"`
+}
+
+// Board answers a watch: one team for the runtime pane, all running teams for maestro board.
+type Board struct {
+	Teams []BoardTeam `json:"teams"`
+	// Version goes back as the next request's Seen.
+	Version string `json:"version"`
+}
+
+// BoardTeam is a team with its unfinished and latest DONE items, their objectives shortened.
+type BoardTeam struct {
+	TeamView
+	// Socket is that of the team's Herdr session.
+	Socket string     `json:"socket"`
+	Work   []ItemView `json:"work"`
+	Held   []Queued   `json:"held"`
+}
+
+// Report is a generation's whole record.
+type Report struct {
+	Team      TeamView       `json:"team"`
+	Work      []ItemRecord   `json:"work"`
+	Decisions []slp.Decision `json:"decisions"`
+}
+
+// A LaunchPlan tells a launcher what to become.
+type LaunchPlan struct {
+	Argv []string          `json:"argv"`
+	Env  map[string]string `json:"env"`
+	Dir  string            `json:"dir"`
+	// Retyped says that spare copies of the launcher's line may still be on their way.
+	Retyped bool `json:"retyped"`
+}
+
+// Health answers doctor.
+type Health struct {
+	PID     int    `json:"pid"`
+	Version string `json:"version"`
+	// Running names the running teams, and Faults holds what is wrong with the stores.
+	Running []string     `json:"running"`
+	Faults  []*slp.Error `json:"faults"`
+	// Gauges are for the benchmarks.
+	Goroutines int    `json:"goroutines"`
+	HeapBytes  uint64 `json:"heapBytes"`
+}
