@@ -56,6 +56,8 @@ func (h *Hub) Fault() error { return h.file.present() }
 
 func (h *Hub) generations(where string, args ...any) ([]*slp.Generation, error) {
 	return list(h.file, func(g *slp.Generation) []any {
+		// A team that an older Maestro started has pinned no value for a newer key.
+		g.Config = slp.DefaultConfig()
 		return []any{asJSON{g}, &g.Objective, asJSON{&g.Config}, &g.Pin}
 	}, `SELECT standing, objective, config, iif(active, pin, '') FROM generations JOIN charters USING (team, number) `+where, args...)
 }
