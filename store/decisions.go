@@ -71,10 +71,18 @@ func (h *Hub) Decide(d *slp.Decision) error {
 // Decisions lists the project's decisions that match. The Hub may have replaced any of them.
 func (r *Records) Decisions(q DecisionQuery) ([]*slp.Decision, error) {
 	found, err := r.file.decisions(q.where, q.args...)
+	if err != nil {
+		return nil, err
+	}
 	for _, d := range found {
-		if d.ReplacedBy == "" && err == nil {
-			err = r.hub.file.get(`SELECT 'h' || id FROM decisions WHERE replaces = ?`, []any{string(d.TeamID) + ":" + d.ID}, &d.ReplacedBy)
+		if d.ReplacedBy != "" {
+			continue
+		}
+		idAtHub := string(d.TeamID) + ":" + d.ID
+		err := r.hub.file.get(`SELECT 'h' || id FROM decisions WHERE replaces = ?`, []any{idAtHub}, &d.ReplacedBy)
+		if err != nil {
+			return nil, err
 		}
 	}
-	return found, err
+	return found, nil
 }

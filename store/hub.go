@@ -117,10 +117,13 @@ func (h *Hub) TeamAt(project string) (*Team, error) {
 
 // FreeID returns slug, numbered if another project has it.
 func (h *Hub) FreeID(slug string) (string, error) {
-	for id, n := slug, 2; ; id, n = fmt.Sprintf("%s-%d", slug, n), n+1 {
-		if team, err := h.Team(id); team == nil {
+	id := slug
+	for n := 2; ; n++ {
+		team, err := h.Team(id)
+		if team == nil {
 			return id, err
 		}
+		id = fmt.Sprintf("%s-%d", slug, n)
 	}
 }
 
@@ -145,38 +148,52 @@ func (h *Hub) Generations() ([]*slp.Generation, error) { return h.generations("O
 
 // TeamsWith returns the ids of the teams that have given out ref's number.
 func (h *Hub) TeamsWith(ref slp.Ref) ([]string, error) {
-	known, err := list(h.file, func(id *string) []any { return []any{id} },
-		`SELECT id FROM teams WHERE iif(?, last_work, last_decision) >= ?`, ref.Kind == slp.WorkRecord, ref.Number)
-	var ids []string
-	for _, id := range known {
-		ids = append(ids, *id)
+	isWork := ref.Kind == slp.WorkRecord
+	ids, err := h.file.texts(`SELECT id FROM teams WHERE iif(?, last_work, last_decision) >= ?`, isWork, ref.Number)
+	if err != nil {
+		return nil, err
 	}
+	// A running team's numbers reach the Hub store only when its generation is saved.
 	for _, team := range h.Running() {
-		if v := team.View(); ref.Kind == slp.WorkRecord && int(v.LastWork) >= ref.Number || ref.Kind == slp.DecisionRecord && v.LastDecision >= ref.Number {
-			ids = append(ids, v.ID)
+		view := team.View()
+		hasWork := isWork && int(view.LastWork) >= ref.Number
+		hasDecision := ref.Kind == slp.DecisionRecord && view.LastDecision >= ref.Number
+		if hasWork || hasDecision {
+			ids = append(ids, view.ID)
 		}
 	}
 	slices.Sort(ids)
-	return slices.Compact(ids), err
+	return slices.Compact(ids), nil
+}
+
+// lastGeneration returns the highest number that either store knows. The project store, which
+// it makes if there is none, may remember generations that this Hub does not.
+func (h *Hub) lastGeneration(g *slp.Generation) (int, error) {
+	records, err := h.openRecords(g.StorePath, true)
+	if err != nil {
+		return 0, err
+	}
+	defer records.file.close()
+	var inHub, inProject int
+	err = h.file.get(`SELECT coalesce(max(number), 0) FROM generations WHERE team = ?`, []any{g.ID}, &inHub)
+	if err != nil {
+		return 0, err
+	}
+	err = records.file.get(`SELECT coalesce(max(generation), 0) FROM ledgers`, nil, &inProject)
+	if err != nil {
+		return 0, err
+	}
+	return max(inHub, inProject), nil
 }
 
 // Begin numbers and records a new generation. pack is the pack's bytes.
 // The caller holds the Hub's lock, and has seen that the team does not run.
 func (h *Hub) Begin(g *slp.Generation, pack []byte) (*Team, error) {
-	records, err := h.openRecords(g.StorePath, true)
+	last, err := h.lastGeneration(g)
 	if err != nil {
 		return nil, err
 	}
-	// The project store may remember generations that this Hub does not.
-	var here, there int
-	err = cmp.Or(
-		h.file.get(`SELECT coalesce(max(number), 0) FROM generations WHERE team = ?`, []any{g.ID}, &here),
-		records.file.get(`SELECT coalesce(max(generation), 0) FROM ledgers`, nil, &there),
-		records.file.close())
-	if err != nil {
-		return nil, err
-	}
-	g.Number = max(here, there) + 1
+	g.Number = last + 1
 
 	earlier, err := h.Team(g.ID)
 	if err != nil {

@@ -1,8 +1,6 @@
 package store
 
 import (
-	"cmp"
-
 	"maestro/runtime/slp"
 )
 
@@ -14,27 +12,51 @@ type Records struct {
 
 func (h *Hub) openRecords(path string, fresh bool) (*Records, error) {
 	f, err := open(path, "project", slp.DecisionRecord, fresh)
-	return &Records{f, h}, err
-}
-
-// load reads what is live in a generation. Its ids go on from the highest that either store knows.
-func (r *Records) load(g *slp.Generation) (*slp.Team, error) {
-	view := &slp.Team{Generation: g}
-	var before slp.Ledger
-	err := r.hub.file.get(`SELECT last_work, last_decision FROM teams WHERE id = ?`, []any{g.ID}, &before.LastWork, &before.LastDecision)
-	err = cmp.Or(err,
-		r.file.get(`SELECT standing FROM ledgers WHERE generation = ?`, []any{g.Number}, asJSON{&view.Ledger}),
-		r.file.get(`SELECT max(?, coalesce((SELECT max(id) FROM items), 0)), max(?, coalesce((SELECT max(id) FROM decisions), 0)),
-			coalesce((SELECT max(id) FROM entries), 0)`, []any{before.LastWork, before.LastDecision}, &view.LastWork, &view.LastDecision, &view.LastEntry))
 	if err != nil {
 		return nil, err
 	}
-	if view.Items, err = r.items("generation = ? AND live = 1 ORDER BY id", g.Number); err != nil {
+	return &Records{file: f, hub: h}, nil
+}
+
+// load reads what is live in a generation.
+func (r *Records) load(g *slp.Generation) (*slp.Team, error) {
+	ledger, err := r.ledger(g)
+	if err != nil {
 		return nil, err
 	}
-	view.Notices, err = list(r.file, func(n *slp.Notice) []any { return []any{&n.ID, asJSON{n}} },
+	items, err := r.items("generation = ? AND live = 1 ORDER BY id", g.Number)
+	if err != nil {
+		return nil, err
+	}
+	notices, err := list(r.file, func(n *slp.Notice) []any { return []any{&n.ID, asJSON{n}} },
 		`SELECT id, standing FROM notices WHERE generation = ? ORDER BY id`, g.Number)
-	return view, err
+	if err != nil {
+		return nil, err
+	}
+	return &slp.Team{Generation: g, Ledger: ledger, Items: items, Notices: notices}, nil
+}
+
+// ledger reads a generation's totals. Its ids go on from the highest that either store knows.
+func (r *Records) ledger(g *slp.Generation) (slp.Ledger, error) {
+	var ledger, inHub slp.Ledger
+	err := r.file.get(`SELECT standing FROM ledgers WHERE generation = ?`, []any{g.Number}, asJSON{&ledger})
+	if err != nil {
+		return slp.Ledger{}, err
+	}
+	err = r.file.get(`SELECT
+		(SELECT coalesce(max(id), 0) FROM items),
+		(SELECT coalesce(max(id), 0) FROM decisions),
+		(SELECT coalesce(max(id), 0) FROM entries)`, nil, &ledger.LastWork, &ledger.LastDecision, &ledger.LastEntry)
+	if err != nil {
+		return slp.Ledger{}, err
+	}
+	err = r.hub.file.get(`SELECT last_work, last_decision FROM teams WHERE id = ?`, []any{g.ID}, &inHub.LastWork, &inHub.LastDecision)
+	if err != nil {
+		return slp.Ledger{}, err
+	}
+	ledger.LastWork = max(ledger.LastWork, inHub.LastWork)
+	ledger.LastDecision = max(ledger.LastDecision, inHub.LastDecision)
+	return ledger, nil
 }
 
 func (r *Records) commit(c *slp.Change) error {

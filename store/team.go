@@ -25,10 +25,10 @@ type Team struct {
 // View returns the team as its last commit left it.
 func (t *Team) View() *slp.Team { return t.view.Load() }
 
-// Lock begins a turn at the team's stores. Nothing slow may happen in it.
+// Lock locks the team's stores. Nothing slow may happen while it is held.
 func (t *Team) Lock() { t.mutex.Lock() }
 
-// Unlock ends the turn. A stopped team keeps no file open.
+// Unlock releases the lock. A stopped team keeps no file open.
 func (t *Team) Unlock() {
 	if t.View().Stopped() {
 		t.closeRecords()
@@ -58,23 +58,34 @@ func (t *Team) Records() (*Records, error) {
 		return t.records, nil
 	}
 	t.closeRecords()
-	g := t.View().Generation
-	records, err := t.hub.openRecords(g.StorePath, false)
-	if err == nil && !g.Stopped() {
-		var view *slp.Team
-		if view, err = records.load(g); err == nil {
-			t.view.Store(view)
-		} else {
-			records.file.close()
-		}
-	}
+	records, err := t.openRecords()
 	if slp.Is(err, slp.StoreMissing) {
 		err = t.missing()
 	}
-	if t.fault.Store(slp.AsError(err)); err != nil {
+	t.fault.Store(slp.AsError(err))
+	if err != nil {
 		return nil, err
 	}
-	t.records, records.file.damaged = records, t.noteDamage
+	records.file.onCorrupt = t.noteDamage
+	t.records = records
+	return records, nil
+}
+
+func (t *Team) openRecords() (*Records, error) {
+	g := t.View().Generation
+	records, err := t.hub.openRecords(g.StorePath, false)
+	if err != nil {
+		return nil, err
+	}
+	if g.Stopped() {
+		return records, nil
+	}
+	view, err := records.load(g)
+	if err != nil {
+		records.file.close()
+		return nil, err
+	}
+	t.view.Store(view)
 	return records, nil
 }
 
@@ -124,10 +135,15 @@ func (t *Team) Save(g *slp.Generation) error {
 func (t *Team) Edit(g *slp.Generation, edit func(*slp.Generation) bool) error {
 	t.Lock()
 	defer t.Unlock()
-	if own := t.View().Clone(); own.Number == g.Number && edit(own) {
-		return t.Save(own)
+	own := t.View().Clone()
+	if own.Number != g.Number {
+		return nil
 	}
-	return nil
+	changed := edit(own)
+	if !changed {
+		return nil
+	}
+	return t.Save(own)
 }
 
 // Change takes the lock, and commits what build adds to a change.

@@ -2,7 +2,6 @@
 package files
 
 import (
-	"cmp"
 	"crypto/rand"
 	"os"
 	"path/filepath"
@@ -21,8 +20,15 @@ func Write(path string, content []byte, mode os.FileMode) error {
 		if err != nil {
 			return err
 		}
-		_, err = file.Write(content)
-		return cmp.Or(err, file.Chmod(mode), file.Close())
+		defer file.Close()
+		if _, err := file.Write(content); err != nil {
+			return err
+		}
+		// The umask has had its say in the mode so far.
+		if err := file.Chmod(mode); err != nil {
+			return err
+		}
+		return file.Close()
 	})
 }
 
