@@ -54,6 +54,12 @@ func (r *Records) ledger(g *slp.Generation) (slp.Ledger, error) {
 	if err != nil {
 		return slp.Ledger{}, err
 	}
+	if ledger.Result == nil {
+		ledger.Result, err = r.Result(g.Number)
+		if err != nil {
+			return slp.Ledger{}, err
+		}
+	}
 	ledger.LastWork = max(ledger.LastWork, inHub.LastWork)
 	ledger.LastDecision = max(ledger.LastDecision, inHub.LastDecision)
 	return ledger, nil

@@ -42,7 +42,7 @@ func (s *Service) hubStatus(r *api.Request) (api.Status, error) {
 	all, err := s.Hub.Generations()
 	for _, g := range all {
 		if g.Stopped() {
-			status.Teams = append(status.Teams, stoppedView(g, r.Brief()))
+			status.Teams = append(status.Teams, s.pastView(g, r.Brief()))
 		}
 	}
 	decisions, decisionsErr := s.Hub.Decisions(store.Every())

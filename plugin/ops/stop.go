@@ -32,6 +32,7 @@ func (s *Service) Stop(who Who, r *api.Request) (result api.TeamResult, err erro
 				return false
 			}
 			g.Stop = stop
+			g.Stop.Result = team.View().Result
 			return true
 		})
 	case !g.Stopping():
@@ -41,6 +42,7 @@ func (s *Service) Stop(who Who, r *api.Request) (result api.TeamResult, err erro
 			}
 			g := t.Clone()
 			g.Stop = stop
+			g.Stop.Result = t.Result
 			for _, n := range t.Notices {
 				if n.Kind == slp.News && n.To == slp.Supervisor && n.Typed == 0 && !slices.Contains(g.Stop.Unread, n.Item.String()) {
 					g.Stop.Unread = append(g.Stop.Unread, n.Item.String())

@@ -13,7 +13,7 @@ import (
 func (s *Service) TeamView(team *store.Team, brief bool) api.TeamView {
 	t := team.View()
 	if t.Stopped() {
-		return stoppedView(t.Generation, brief)
+		return s.pastView(t.Generation, brief)
 	}
 	observed := s.Observations(team)
 	if fault := team.Fault(); fault != nil {
@@ -21,6 +21,7 @@ func (s *Service) TeamView(team *store.Team, brief bool) api.TeamView {
 	}
 	view := generationView(t.Generation, brief)
 	view.State, view.Stopping, view.WorkCounts = api.Running, t.Stopping(), t.Counts
+	setOutcome(&view, t.Outcome(), t.Result)
 	if t.Stop.Emergency {
 		view.AbandonedWorkCount = t.Counts.Unfinished()
 	}
@@ -55,11 +56,45 @@ func (s *Service) GenerationView(team *store.Team, number int, brief bool) (api.
 	if g == nil {
 		return latest, cmp.Or(err, error(slp.Errorf(slp.NotFound, "%s has no generation %d", latest.TeamID, number).Hintf("maestro status --all")))
 	}
-	return stoppedView(g, brief), nil
+	return s.pastView(g, brief), nil
 }
 
-func stoppedView(g *slp.Generation, brief bool) api.TeamView {
+func setOutcome(view *api.TeamView, outcome slp.Outcome, result *slp.Result) {
+	view.Outcome = slp.Optional(outcome)
+	if outcome == slp.OutcomeDone || outcome == slp.OutcomeBlocked {
+		view.Result = &api.ResultView{WorkID: result.Item.String(), Summary: result.Summary, Blocker: slp.Optional(result.Blocker)}
+	}
+}
+
+// readResult reads a stopped generation's result from its project store. It returns nil if that is lost.
+func (s *Service) readResult(g *slp.Generation) *slp.Result {
+	team, _ := s.Hub.Team(g.ID)
+	if team == nil {
+		return nil
+	}
+	team.Lock()
+	defer team.Unlock()
+	records, err := team.Records()
+	if err != nil {
+		return nil
+	}
+	// A store that was made anew knows nothing of the generation.
+	known, _ := records.LatestDone(g.Number, 1)
+	if len(known) == 0 {
+		return nil
+	}
+	result, _ := records.Result(g.Number)
+	return result
+}
+
+// pastView shows a stopped generation. The caller must not hold its team's lock.
+func (s *Service) pastView(g *slp.Generation, brief bool) api.TeamView {
+	stop := g.Stop
+	if stop.Outcome() == slp.OutcomeUnknown {
+		stop.Result = s.readResult(g)
+	}
 	view := generationView(g, brief)
+	setOutcome(&view, stop.Outcome(), stop.Result)
 	view.State, view.WorkCounts, view.AbandonedWorkCount = api.Stopped, g.Stop.Counts, g.Stop.Counts.Unfinished()
 	view.StoppedAt, view.StoppedBy, view.StopReason = g.Stop.EndedAt, slp.Optional(g.Stop.By), slp.Optional(shown(g.Stop.Reason, brief))
 	view.Emergency, view.KeptWork, view.UnreadNotes = g.Stop.Emergency, g.Stop.Kept, g.Stop.Unread

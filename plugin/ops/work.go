@@ -98,6 +98,13 @@ func (s *Service) write(who Who, r *api.Request, e slp.Entry, show func(t *turn,
 		if !repeated {
 			item = change.Record(item, e)
 		}
+		if !repeated && e.Flag == slp.Accepted && item.AssignedTo == slp.Lead {
+			returned, err := t.records.LastReturn(item.ID)
+			if err != nil {
+				return err
+			}
+			change.Result = new(change.Result.After(item, returned))
+		}
 		if e.Act == slp.ActTake {
 			item = change.Shown(item, who.Actor, slp.Refusal{})
 		}

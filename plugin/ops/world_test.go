@@ -110,7 +110,7 @@ func (w *world) request(line string) *api.Request {
 	}
 	values := map[string]*string{
 		"--id": &r.ID, "--to": &r.To, "--profile": &r.Profile, "--work": &r.Work, "--replaces": &r.Replaces,
-		"--scope": (*string)(&r.Scope), "--reason": &r.Reason, "--ready": &r.Ready,
+		"--scope": (*string)(&r.Scope), "--reason": &r.Reason, "--ready": &r.Ready, "--blocker": &r.Blocker,
 	}
 	switches := map[string]*bool{"--all": &r.All, "--emergency": &r.Emergency, "--worktree": &r.Worktree}
 	for _, word := range words[1:] {

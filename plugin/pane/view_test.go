@@ -31,8 +31,9 @@ func seat(name slp.Actor, pane slp.Optional, activity slp.Activity, ago time.Dur
 }
 
 func smallTeam(id, objective string, activity slp.Activity, counts slp.Counts) api.BoardTeam {
+	team := slp.Team{Generation: &slp.Generation{}, Ledger: slp.Ledger{Counts: counts, Result: &slp.Result{Item: 1}}}
 	return api.BoardTeam{
-		TeamView: api.TeamView{TeamID: id, Generation: 1, Objective: objective, WorkCounts: counts, Roles: []api.RoleView{
+		TeamView: api.TeamView{TeamID: id, Generation: 1, Outcome: slp.Optional(team.Outcome()), Objective: objective, WorkCounts: counts, Roles: []api.RoleView{
 			seat(slp.Supervisor, slp.Optional(id+":p1"), slp.ActivityIdle, time.Hour, "", 20_000),
 			seat(slp.Lead, slp.Optional(id+":p2"), activity, time.Minute, "w1", 310_000),
 		}},

@@ -90,13 +90,16 @@ func teamState(t *api.BoardTeam) state {
 	has := func(s state) bool {
 		return slices.ContainsFunc(t.Roles, func(r api.RoleView) bool { return seatState(t, r) == s })
 	}
+	outcome := slp.Outcome(t.Outcome)
 	switch {
 	case len(t.NeedsHuman) > 0:
 		return needsYou
 	case t.Stopping:
 		return state{"◌", "stopping", magenta}
-	case t.WorkCounts.Unfinished() == 0 && t.WorkCounts.Done > 0:
-		return state{"✓", "done", cyan}
+	case outcome == slp.OutcomeDone:
+		return state{"✓", string(outcome), cyan}
+	case outcome.Finished():
+		return state{"×", string(outcome), magenta}
 	case has(working):
 		return working
 	case has(starting):

@@ -13,6 +13,8 @@ type TeamView struct {
 	TeamID             string       `json:"teamId"`
 	Generation         int          `json:"generation"`
 	State              string       `json:"state"`
+	Outcome            slp.Optional `json:"outcome"`
+	Result             *ResultView  `json:"result"`
 	Stopping           bool         `json:"stopping"`
 	ProjectPath        string       `json:"projectPath"`
 	Objective          string       `json:"objective"`
@@ -32,6 +34,13 @@ type TeamView struct {
 	Emergency          bool         `json:"emergency"`
 	KeptWork           []string     `json:"keptWork,omitempty"`
 	UnreadNotes        []string     `json:"unreadNotes,omitempty"`
+}
+
+// ResultView shows the return that a finished team's outcome rests on, with its texts shortened.
+type ResultView struct {
+	WorkID  string       `json:"workId"`
+	Summary string       `json:"summary"`
+	Blocker slp.Optional `json:"blocker"`
 }
 
 // RoleView shows a seat.

@@ -1,6 +1,7 @@
 package show
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,10 +14,13 @@ import (
 func (p *Page) report(report api.Report) {
 	team := report.Team
 	p.Printf("# %s\n", TeamName(team))
+	p.Printf("\nOutcome: **%s**\n", cmp.Or(team.Outcome, "unknown"))
 	p.block("Objective", team.Objective)
 	for _, record := range report.Work {
 		if done := record.Acceptance; record.Work.AssignedTo == slp.Lead && done != nil && done.Outcome == slp.Accepted {
-			p.block("Result of "+record.Work.ID, record.Returns[len(record.Returns)-1].Body)
+			last := record.Returns[len(record.Returns)-1]
+			p.block("Result of "+record.Work.ID, last.Body)
+			p.block("Blocker of "+record.Work.ID, string(last.Blocker))
 		}
 	}
 	p.Printf("\n- State: %s\n- Started: %s\n", team.State, stamp(team.StartedAt))

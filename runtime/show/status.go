@@ -126,6 +126,16 @@ func (p *Page) Team(team api.TeamView) {
 		state += p.Paint(Yellow, " (stopping)")
 	}
 	p.Printf("%s  %s  %s\n", p.Paint(Bold, TeamName(team)), state, Indented(team.ProjectPath))
+	outcome := slp.Outcome(team.Outcome)
+	if outcome.Finished() {
+		p.Printf("  %s %s\n", p.Paint(Dim, "outcome  "), p.Paint(outcomeColour(outcome), string(outcome)))
+	}
+	if result := team.Result; result != nil {
+		row("result", "%s:%s %s", team.TeamID, result.WorkID, result.Summary)
+		if result.Blocker != "" {
+			row("blocker", "%s", result.Blocker)
+		}
+	}
 	row("objective", "%s", team.Objective)
 	c := team.WorkCounts
 	row("work", "%d OPEN, %d ACTIVE, %d RETURNED, %d DONE", c.Open, c.Active, c.Returned, c.Done)
@@ -146,9 +156,16 @@ func (p *Page) Team(team api.TeamView) {
 	}
 	row("herdr", "workspace %s, runtimePane: %s", cmp.Or(team.WorkspaceID, "-"), team.RuntimePane)
 	p.seats(team.Roles)
-	if c.Done > 0 && c.Unfinished() == 0 && !team.Stopping && len(team.NeedsHuman) == 0 {
-		p.Printf("  %s maestro report %s prints its record, and maestro team stop %[2]s closes it.\n", p.Paint(Green, "Its work is done:"), team.TeamID)
+	if outcome.Finished() && !team.Stopping && len(team.NeedsHuman) == 0 {
+		p.Printf("  %s maestro report %s prints its record, and maestro team stop %[2]s closes it.\n", p.Paint(outcomeColour(outcome), "Its work is "+string(outcome)+":"), team.TeamID)
 	}
+}
+
+func outcomeColour(outcome slp.Outcome) Colour {
+	if outcome == slp.OutcomeDone {
+		return Green
+	}
+	return Yellow
 }
 
 var stateColours = map[slp.SeatState]Colour{slp.Starting: Yellow, slp.NeedsHuman: Red, slp.Ready: Green, slp.Gone: Dim}

@@ -67,6 +67,8 @@ type Stop struct {
 	BegunAt   Time   `json:"begunAt"`
 	EndedAt   Time   `json:"endedAt"`
 	Counts    Counts `json:"counts"`
+	// Result is a copy of the ledger's, so that the outcome outlives the project store.
+	Result *Result `json:"result,omitempty"`
 	// Kept says where each removed worktree's last snapshot is.
 	Kept []string `json:"kept,omitempty"`
 	// Unread holds the items on which the Hub's word had yet to reach the Team Supervisor.

@@ -24,6 +24,8 @@ type Ledger struct {
 	LastNotice   int               `json:"lastNotice"`
 	Counts       Counts            `json:"counts"`
 	LastActs     map[Actor]LastAct `json:"lastActs"`
+	// Result is nil until the project store has been read.
+	Result *Result `json:"result,omitempty"`
 }
 
 // A LastAct is what a seat did last, and whether it has been reported idle since.

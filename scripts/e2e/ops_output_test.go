@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	opsTeam = "teamId generation state projectPath objective workspaceId packVersion packDigest runtimePane runtimePaneId abandonedWorkCount " +
+	opsTeam = "teamId generation state outcome result projectPath objective workspaceId packVersion packDigest runtimePane runtimePaneId abandonedWorkCount " +
 		"workCounts.OPEN workCounts.ACTIVE workCounts.RETURNED workCounts.DONE needsHuman[] roles[].name roles[].role roles[].profile roles[].agentName roles[].paneId roles[].state"
 	opsItem     = "id teamId generation state objective createdBy assignedTo owner returnRevision acceptanceOutcome abandonedAt abandonedBy abandonmentReason"
 	opsDecision = "id scope actor choice why workId replaces replacedBy createdAt"
