@@ -49,7 +49,7 @@ bench: build
 
 SEEDS ?= 100000
 simulate:
-	go test -timeout 0 -count 1 -run TestSimulation -v ./plugin/daemon -seeds $(SEEDS)
+	go test -timeout 0 -count 1 -run TestSimulation -v ./plugin/supervisor -seeds $(SEEDS)
 
 clean:
 	rm -rf bin dist

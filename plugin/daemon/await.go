@@ -14,8 +14,8 @@ import (
 // whenever there is progress to show, so that a restart of this process costs it nothing.
 
 func (e *engine) awaitReady(ctx context.Context, r *api.Request) (api.TeamResult, error) {
-	return e.awaitVerdict(ctx, r, func(team *store.Team, l *loop) (result api.TeamResult, done bool, err error) {
-		if view := team.View(); l == nil || view.Stopping() || view.Number != r.Generation {
+	return e.awaitVerdict(ctx, r, func(team *store.Team) (result api.TeamResult, done bool, err error) {
+		if view := team.View(); view.Stopping() || view.Number != r.Generation {
 			return result, true, slp.Errorf(slp.StopInProgress, "%s was stopped while it started", view.ID).Hintf("maestro status --all")
 		}
 		if result, err = e.ops.Started(team, r); err != nil {
@@ -23,11 +23,11 @@ func (e *engine) awaitReady(ctx context.Context, r *api.Request) (api.TeamResult
 		}
 		if done, err = readiness(team.View(), result.Team, r.Patient); err != nil || done {
 			// A verdict wants the names set and the last lines read.
-			if err := l.sync(ctx); err != nil {
+			if err := e.supervisor.Sync(ctx, team); err != nil {
 				return result, true, err
 			}
-			for next := l.passes.next(); done && !l.last.Load().settled && l.last.Load().Fault == nil && !l.over(); next = l.passes.next() {
-				if err := await(ctx, next); err != nil {
+			if done {
+				if err := e.supervisor.Settle(ctx, team); err != nil {
 					return result, true, err
 				}
 			}
@@ -35,7 +35,7 @@ func (e *engine) awaitReady(ctx context.Context, r *api.Request) (api.TeamResult
 			done, err = readiness(team.View(), result.Team, r.Patient)
 			return result, err != nil || done, err
 		}
-		if fault := l.last.Load().Fault; fault != nil && e.now().Sub(team.View().StartedAt.Time) > team.View().Config.ReadyTimeout {
+		if fault := e.supervisor.LastPass(team).Fault; fault != nil && e.now().Sub(team.View().StartedAt.Time) > team.View().Config.ReadyTimeout {
 			return result, true, fault
 		}
 		return result, false, nil
@@ -82,11 +82,11 @@ func notReady(team *slp.Team, seat *slp.Seat, needs []slp.Need) error {
 
 func (e *engine) awaitStop(ctx context.Context, r *api.Request) (api.TeamResult, error) {
 	asked := e.now()
-	return e.awaitVerdict(ctx, r, func(team *store.Team, l *loop) (result api.TeamResult, done bool, err error) {
-		if result.Team, err = e.ops.GenerationView(team, r.Generation, r.Brief()); err != nil || result.Team.State == api.Stopped || l == nil {
+	return e.awaitVerdict(ctx, r, func(team *store.Team) (result api.TeamResult, done bool, err error) {
+		if result.Team, err = e.ops.GenerationView(team, r.Generation, r.Brief()); err != nil || result.Team.State == api.Stopped || !team.View().Active() {
 			return result, true, err
 		}
-		if last := l.last.Load(); last.Fault != nil && last.began.After(asked) {
+		if last := e.supervisor.LastPass(team); last.Fault != nil && last.Began.After(asked) {
 			return result, true, last.Fault
 		}
 		return result, false, nil
@@ -94,14 +94,14 @@ func (e *engine) awaitStop(ctx context.Context, r *api.Request) (api.TeamResult,
 }
 
 // awaitVerdict judges after each pass, until there is a verdict or the seats have changed.
-func (e *engine) awaitVerdict(ctx context.Context, r *api.Request, judge func(*store.Team, *loop) (api.TeamResult, bool, error)) (api.TeamResult, error) {
+func (e *engine) awaitVerdict(ctx context.Context, r *api.Request, judge func(*store.Team) (api.TeamResult, bool, error)) (api.TeamResult, error) {
 	team, err := e.hub.Team(r.Subject)
 	if team == nil {
 		return api.TeamResult{}, slp.Errorf(slp.NotFound, "there is no team %q: %v", slp.Shorten(r.Subject, 60), err)
 	}
-	for e.wake(team); ; {
-		next := e.changes.next()
-		result, done, err := judge(team, e.loop(team))
+	for e.supervisor.Wake(team); ; {
+		next := e.supervisor.NextPass(nil)
+		result, done, err := judge(team)
 		if done {
 			return result, err
 		}

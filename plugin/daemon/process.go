@@ -1,5 +1,5 @@
 // Package daemon is the plugin process: one for each Hub, the only one that opens a store or
-// types into a pane. Start at loop.go.
+// types into a pane. Start at routes.go.
 package daemon
 
 import (
@@ -11,14 +11,14 @@ import (
 	"os"
 	ossignal "os/signal"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
 
 	"maestro/plugin/channel"
-	"maestro/plugin/courier"
 	"maestro/plugin/herdr"
+	"maestro/plugin/ops"
+	"maestro/plugin/supervisor"
 	"maestro/runtime/slp"
 	"maestro/store"
 )
@@ -27,6 +27,8 @@ const (
 	// idleExit is how long the process outlives its last caller when no Herdr it knows is up.
 	idleExit = 10 * time.Minute
 	logLimit = 1 << 20
+	// tick is how often the process checks that it is still wanted.
+	tick = 2 * time.Second
 )
 
 // A process serves one Hub until it is told to stop, replaced or no longer wanted.
@@ -59,29 +61,27 @@ func Serve(room slp.Room) error {
 func (p *process) run(ctx context.Context, room slp.Room) error {
 	log := slog.New(slog.NewTextHandler(os.Stderr, nil))
 	server := channel.NewServer(p.handle)
-	var loops sync.WaitGroup
+	p.engine = &engine{room: room, now: time.Now, log: log}
 
 	// Temporary folders without a Hub store mean that it has vanished under running teams.
 	temporary, _ := os.ReadDir(room.Run())
 	hub, err := store.OpenHub(room.Store(), len(temporary) == 0)
 	if p.broken = err; err == nil {
 		defer hub.Close()
-		p.engine = newEngine(room, hub, surroundings{
-			now: time.Now, random: random, alive: alive, suspended: suspended, log: log,
-			repaint: func(pid int) { loops.Go(func() { courier.Repaint(pid) }) },
-			herdr:   func(socket string) herdrAPI { return herdr.Client{Socket: socket} },
-			run:     func(l *loop) { loops.Go(func() { l.runUntil(ctx) }) },
-			serve: func(folder string, on bool) {
-				if !on {
-					server.Drop(folder)
-				} else if err := server.Serve(folder); err != nil && ctx.Err() == nil {
-					log.Warn("cannot serve a channel", "error", err)
-				}
-			},
+		system := &supervisor.System{}
+		defer system.Wait()
+		p.hub = hub
+		p.ops = &ops.Service{Hub: hub, Room: room, Now: p.now, Random: random}
+		p.supervisor = supervisor.New(ctx, supervisor.Env{
+			Room: room, Hub: hub, Ops: p.ops, Channels: server, Log: log,
+			Now: p.now, Random: random, Processes: system,
+			Herdr: func(socket string) supervisor.Herdr { return herdr.Client{Socket: socket} },
 		})
-		p.wakeAll()
+		defer p.supervisor.Wait()
+		p.ops.Observations = p.supervisor.Observed
+		p.ops.Wake = p.supervisor.Wake
+		p.supervisor.WakeChanged()
 	}
-	defer loops.Wait()
 	defer server.Close()
 	defer p.quit()
 	if err := errors.Join(server.Listen(room.Socket()), server.Serve(room.Channel())); err != nil {
@@ -126,15 +126,9 @@ func (p *process) unwanted(started time.Time) bool {
 	if idle < idleExit {
 		return false
 	}
-	p.mutex.Lock()
-	var sockets []string
-	for socket := range p.sessions {
-		sockets = append(sockets, socket)
-	}
-	p.mutex.Unlock()
 	now := time.Now()
 	p.calledAt.Store(&now)
-	return !slices.ContainsFunc(sockets, func(socket string) bool {
+	return !slices.ContainsFunc(p.supervisor.Sockets(), func(socket string) bool {
 		_, err := herdr.Client{Socket: socket}.Version()
 		return !herdr.Down(err)
 	})
@@ -145,5 +139,3 @@ func random() string {
 	_, _ = rand.Read(bytes[:])
 	return hex.EncodeToString(bytes[:])
 }
-
-func alive(pid int) bool { return !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) }

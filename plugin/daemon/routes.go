@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
-	"maestro/plugin/herdr"
 	"maestro/plugin/ops"
+	"maestro/plugin/supervisor"
 	"maestro/runtime/api"
 	"maestro/runtime/show"
 	"maestro/runtime/slp"
@@ -21,7 +21,8 @@ func (p *process) handle(ctx context.Context, folder string, message []byte) (an
 	p.calledAt.Store(new(time.Now()))
 	// One request's panic must not end every team's supervision.
 	defer func() {
-		if fault := p.recovered(recover()); fault != nil {
+		if cause := recover(); cause != nil {
+			fault := supervisor.Panicked(p.log, p.room, cause)
 			answer, _ = json.Marshal(api.Reply[any]{Error: fault})
 		}
 	}()
@@ -73,7 +74,9 @@ func (e *engine) route(ctx context.Context, folder string, r *api.Request) (repl
 		reply.Data, err = e.machinery(ctx, r)
 		return reply, err
 	}
-	who, err := e.ops.Identify(r.Caller, e.stillBound(r.Caller))
+	who, err := e.ops.Identify(r.Caller, func(g *slp.Generation, seat *slp.Seat) bool {
+		return e.supervisor.StillBound(g, seat, r.Caller.PaneID)
+	})
 	if err != nil {
 		return reply, err
 	}
@@ -81,9 +84,7 @@ func (e *engine) route(ctx context.Context, folder string, r *api.Request) (repl
 		return reply, slp.Errorf(slp.RoleUnproven, "this channel is another seat's").Hintf("run it as the seat's own command, with its environment")
 	}
 	if who.Team != nil {
-		if l := e.loop(who.Team); l != nil {
-			l.note(func(r *reasons) { r.heard[who.Actor] = e.now() })
-		}
+		e.supervisor.Heard(who.Team, who.Actor)
 		_ = e.ops.NoteConversation(who, r.Caller.Conversations)
 	}
 	reply.Data, err = e.operate(ctx, who, r, folder != "")
@@ -132,12 +133,17 @@ func (e *engine) machinery(ctx context.Context, r *api.Request) (any, error) {
 	case api.OpAwaitStop:
 		return e.awaitStop(ctx, r)
 	case api.OpLaunch:
-		return e.launch(r)
+		return e.supervisor.Launch(r.Subject, r.Caller, r.Text)
 	case api.OpLook:
-		e.lookAgain(r)
+		if r.Subject != "" {
+			e.supervisor.LayoutChanged(r.Caller.Socket, r.Subject)
+		} else {
+			e.supervisor.PaneChanged(r.Caller.Socket, r.Caller.PaneID, r.Text == "pane.exited")
+		}
 		return true, nil
 	case api.OpRestore:
-		return e.restore(ctx, r.Caller.Socket)
+		teams, err := e.supervisor.Restore(ctx, r.Caller.Socket)
+		return api.Restored{Teams: teams}, err
 	case api.OpWatch:
 		return e.watch(ctx, r)
 	case api.OpPeek:
@@ -146,19 +152,4 @@ func (e *engine) machinery(ctx context.Context, r *api.Request) (any, error) {
 		return e.report(r)
 	}
 	return nil, slp.Errorf(slp.InvalidArgument, "the plugin process does not know %q", slp.Shorten(string(r.Op), 60)).Hintf("maestro install")
-}
-
-// stillBound asks Herdr whether the pane that a caller names is a seat's, or a stranger's that
-// has inherited its id. With no answer, it is the seat's.
-func (e *engine) stillBound(c api.Caller) func(*slp.Generation, *slp.Seat) bool {
-	return func(g *slp.Generation, seat *slp.Seat) bool {
-		s := e.session(g.Socket)
-		pane, err := s.herdr.Pane(c.PaneID)
-		if err != nil {
-			return !herdr.Refused(err)
-		}
-		layout, err := s.layout(e.now())
-		bound, _ := layout.Locate(g, seat)
-		return err != nil || bound.ID == pane.ID
-	}
 }

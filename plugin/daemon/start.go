@@ -11,6 +11,7 @@ import (
 	"maestro/plugin"
 	"maestro/plugin/herdr"
 	"maestro/plugin/ops"
+	"maestro/plugin/supervisor"
 	"maestro/plugin/worktree"
 	"maestro/profiles"
 	"maestro/runtime/api"
@@ -30,12 +31,10 @@ func (e *engine) start(ctx context.Context, who ops.Who, r *api.Request, sandbox
 			return result, err
 		}
 		// What has only just gone must be missed before it can be repaired.
-		if l := e.loop(running); l != nil {
-			if err := l.sync(ctx); err != nil {
-				return result, err
-			}
+		if err := e.supervisor.Sync(ctx, running); err != nil {
+			return result, err
 		}
-		return e.ops.Repair(running, r, e.callerAgent(r.Caller, socket))
+		return e.ops.Repair(running, r, e.supervisor.CallerAgent(r.Caller, socket))
 	}
 
 	setup := ops.Setup{Socket: r.Caller.Socket}
@@ -58,8 +57,8 @@ func (e *engine) start(ctx context.Context, who ops.Who, r *api.Request, sandbox
 	}
 	// Worktrees lie outside the Hub room, whose CLAUDE.md a harness would load from above.
 	setup.Worktrees = filepath.Join(cmp.Or(os.Getenv("XDG_STATE_HOME"), filepath.Join(os.Getenv("HOME"), ".local", "state")), "maestro", "worktrees")
-	setup.HubTarget = e.callerAgent(r.Caller, setup.Socket)
-	e.sweep(setup.Socket)
+	setup.HubTarget = e.supervisor.CallerAgent(r.Caller, setup.Socket)
+	e.supervisor.Sweep(setup.Socket)
 	return e.ops.Start(who, r, setup)
 }
 
@@ -91,7 +90,7 @@ func (e *engine) readOwnerFiles(setup *ops.Setup, r *api.Request) (err error) {
 func (e *engine) checkHerdr(socket string) error {
 	plugins, err := herdr.Client{Socket: socket}.Plugins()
 	if err != nil {
-		return herdrUnavailable(socket, err)
+		return supervisor.HerdrUnavailable(socket, err)
 	}
 	_, absent := os.Stat(e.room.Launcher())
 	if absent != nil || !slices.ContainsFunc(plugins, func(p herdr.Plugin) bool { return p.ID == plugin.ID && p.Enabled }) {

@@ -11,7 +11,6 @@ import (
 
 	"maestro/plugin/ops"
 	"maestro/runtime/api"
-	"maestro/runtime/attention"
 	"maestro/runtime/slp"
 	"maestro/store"
 )
@@ -27,15 +26,13 @@ const (
 // watch returns the board of one team, or of all, once it differs from the one last seen.
 func (e *engine) watch(ctx context.Context, r *api.Request) (board api.Board, err error) {
 	for began := e.now(); ; {
-		next, teams := e.changes.next(), e.hub.Running()
+		next, teams := e.supervisor.NextPass(nil), e.hub.Running()
 		if r.Subject != "" {
 			team, err := e.hub.Team(r.Subject)
 			if team == nil || team.View().Number != r.Generation {
 				return board, cmp.Or(err, error(slp.Errorf(slp.NoActiveTeam, "%s g%d does not run", r.Subject, r.Generation).Hintf("maestro board")))
 			}
-			if l := e.loop(team); l != nil {
-				next = l.passes.next()
-			}
+			next = e.supervisor.NextPass(team)
 			teams = []*store.Team{team}
 		}
 		if r.Seen != "" {
@@ -55,39 +52,14 @@ func (e *engine) watch(ctx context.Context, r *api.Request) (board api.Board, er
 func (e *engine) board(teams []*store.Team) api.Board {
 	board := api.Board{Teams: []api.BoardTeam{}}
 	for _, team := range teams {
-		shown := api.BoardTeam{TeamView: e.ops.TeamView(team, true), Socket: team.View().Socket, Held: e.held(team)}
+		shown := api.BoardTeam{TeamView: e.ops.TeamView(team, true), Socket: team.View().Socket, Held: e.supervisor.Held(team)}
 		shown.Work, _ = e.ops.RecentWork(team) // a store's fault stands among the needs
-		if l := e.loop(team); l != nil {
-			addTokens(&shown.TeamView, team.View().Generation, func(seat *slp.Seat) *slp.Tokens {
-				return l.meters.recent(seat, l.last.Load().Seats[seat.Name], e.now())
-			})
-		}
+		addTokens(&shown.TeamView, e.supervisor.RecentTokens(team))
 		board.Teams = append(board.Teams, shown)
 	}
 	encoded, _ := json.Marshal(board)
 	board.Version = fmt.Sprintf("%.8x", sha256.Sum256(encoded))
 	return board
-}
-
-// held lists a team's notices that have not been typed, or have been in vain.
-func (e *engine) held(team *store.Team) []api.Queued {
-	view, observed, held := team.View(), e.observed(team), []api.Queued{}
-	queue := func(to slp.Actor, line, reason string) {
-		held = append(held, api.Queued{TeamID: view.ID, Target: to, Line: line, Reason: cmp.Or(reason, "it is on its way")})
-	}
-	for _, n := range view.Notices {
-		switch {
-		case view.Dormant(n), n.Kind == slp.Challenge:
-		case n.Typed == 0:
-			queue(n.To, n.Line, attention.Obstacle(view, observed, n))
-		case n.Escalated:
-			queue(n.To, n.Line, fmt.Sprintf("typed %d times with no answer; tried again every %s", n.Typed, view.Config.EscalateAfter))
-		}
-	}
-	if view.Stop.Untold {
-		queue(slp.Hub, view.StoppedLine(), observed.Seats[slp.Hub].Obstacle())
-	}
-	return held
 }
 
 // queues answers slp status: for a seat's team, or at the Hub for all.
@@ -101,11 +73,9 @@ func (e *engine) queues(who ops.Who) api.Queues {
 		}
 	}
 	for _, team := range teams {
-		queues.Pending = append(queues.Pending, e.held(team)...)
+		queues.Pending = append(queues.Pending, e.supervisor.Held(team)...)
 	}
-	e.mutex.Lock()
-	defer e.mutex.Unlock()
-	for _, dropped := range e.unreachable {
+	for _, dropped := range e.supervisor.Dropped() {
 		if who.Team == nil || dropped.TeamID == who.Team.View().ID {
 			queues.Unreachable = append(queues.Unreachable, dropped)
 		}
@@ -116,9 +86,17 @@ func (e *engine) queues(who ops.Who) api.Queues {
 func (e *engine) report(r *api.Request) (api.Report, error) {
 	team, report, err := e.ops.Report(r)
 	if err == nil {
-		if l := e.loop(team); l != nil {
-			addTokens(&report.Team, team.View().Generation, l.meters.tokens)
-		}
+		addTokens(&report.Team, e.supervisor.Tokens(team))
 	}
 	return report, err
+}
+
+// addTokens puts each seat's tokens in the view of a running generation.
+func addTokens(view *api.TeamView, tokens map[slp.Actor]*slp.Tokens) {
+	if view.State != api.Running {
+		return
+	}
+	for i, role := range view.Roles {
+		view.Roles[i].Tokens = tokens[role.Name]
+	}
 }

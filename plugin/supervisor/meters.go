@@ -1,11 +1,10 @@
-package daemon
+package supervisor
 
 import (
 	"sync"
 	"time"
 
 	"maestro/profiles"
-	"maestro/runtime/api"
 	"maestro/runtime/attention"
 	"maestro/runtime/slp"
 )
@@ -48,13 +47,4 @@ func (m *meters) recent(seat *slp.Seat, seen attention.Observation, now time.Tim
 		}
 	}
 	return last.tokens
-}
-
-// addTokens puts each seat's tokens in the view of a running generation.
-func addTokens(view *api.TeamView, g *slp.Generation, tokens func(*slp.Seat) *slp.Tokens) {
-	for i, role := range view.Roles {
-		if seat := g.Seat(role.Name); seat != nil && view.State == api.Running {
-			view.Roles[i].Tokens = tokens(seat)
-		}
-	}
 }

@@ -1,4 +1,4 @@
-package seats
+package supervisor
 
 import (
 	"cmp"
@@ -46,7 +46,6 @@ func (k *Keeper) check(seat *slp.Seat, hints Hints) error {
 		}
 		if slices.Contains(pids, seat.PID) {
 			// A live handoff keeps the processes, and loses their screens and the sidebar's text.
-			k.launch(seat).display = ""
 			k.Repaint(seat.PID)
 			if hub := k.Team.View().HubTarget.PID; seat.Name == slp.Supervisor && hub != 0 {
 				k.Repaint(hub)

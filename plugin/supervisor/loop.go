@@ -1,4 +1,4 @@
-package daemon
+package supervisor
 
 import (
 	"cmp"
@@ -8,8 +8,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"maestro/plugin/deliver"
 	"maestro/plugin/herdr"
-	"maestro/plugin/seats"
+	"maestro/plugin/notify"
 	"maestro/runtime/attention"
 	"maestro/runtime/slp"
 	"maestro/store"
@@ -31,19 +32,23 @@ const (
 
 // A loop runs one generation: look, decide, then launch, type or close.
 type loop struct {
-	*engine
-	team    *store.Team
-	number  int
-	session *session
-	keeper  *seats.Keeper
-	meters  meters
-	woken   chan struct{}
+	env Env
+	shared
+	notifier *notify.Notifier
+	// passView is the team as the latest pass found it.
+	passView atomic.Pointer[slp.Team]
+	team     *store.Team
+	number   int
+	session  *session
+	keeper   *Keeper
+	meters   meters
+	woken    chan struct{}
 	// last is what the latest pass saw, and passes fires when it is replaced.
-	last   atomic.Pointer[outcome]
+	last   atomic.Pointer[Pass]
 	passes signal
 
 	mutex   sync.Mutex
-	reasons reasons
+	reasons events
 
 	// The rest belongs to the pass.
 	observed            attention.Observations
@@ -58,32 +63,32 @@ type loop struct {
 	delivery
 }
 
-// reasons is what has come in since the last pass began.
-type reasons struct {
-	fresh, hasty bool
-	poked        map[slp.Actor]bool
-	heard        map[slp.Actor]time.Time
-	exited       []string
+// events is what has come in since the last pass began.
+type events struct {
+	freshLayout, hasty bool
+	changed            map[slp.Actor]bool
+	heard              map[slp.Actor]time.Time
+	exited             []string
 }
 
-type outcome struct {
-	attention.Observations
-	began time.Time
-	// settled says that the panes are as the store wants them.
-	settled bool
+// shared is what all loops have in common.
+type shared struct {
+	courier   *deliver.Courier
+	allPasses *signal
+	dropped   *droppedNotices
 }
 
-func newLoop(e *engine, team *store.Team, s *session) *loop {
+func newLoop(env Env, team *store.Team, number int, s *session, common shared) *loop {
 	l := &loop{
-		engine: e, team: team, number: team.View().Number, session: s, woken: make(chan struct{}, 1),
+		env: env, shared: common, team: team, number: number, session: s, woken: make(chan struct{}, 1), notifier: notify.New(s.herdr),
 		lookedAt: map[slp.Actor]time.Time{}, repaintAt: map[slp.Actor]time.Time{}, served: map[string]bool{},
 	}
-	l.keeper = &seats.Keeper{
-		Team: team, Room: e.room, Herdr: s.herdr, Now: e.now, Random: e.random, Alive: e.alive, Suspended: e.suspended,
-		Repaint: e.repaint, Snapshot: s.layout, Tokens: l.meters.tokens,
+	l.keeper = &Keeper{
+		Team: team, Room: env.Room, Herdr: s.herdr, Now: env.Now, Random: env.Random, Alive: env.Processes.Alive, Suspended: env.Processes.Suspended,
+		Repaint: env.Processes.Repaint, Snapshot: s.layout, Tokens: l.meters.tokens,
 	}
 	l.observed.Seats = map[slp.Actor]attention.Observation{}
-	l.last.Store(&outcome{})
+	l.last.Store(&Pass{})
 	l.takeReasons()
 	return l
 }
@@ -96,31 +101,39 @@ func (l *loop) wake() {
 }
 
 // note adds to the reasons for the next pass.
-func (l *loop) note(add func(*reasons)) {
+func (l *loop) note(add func(*events)) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	add(&l.reasons)
 }
 
-func (l *loop) takeReasons() reasons {
+func (l *loop) takeReasons() events {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	taken := l.reasons
-	l.reasons = reasons{poked: map[slp.Actor]bool{}, heard: map[slp.Actor]time.Time{}}
+	l.reasons = events{changed: map[slp.Actor]bool{}, heard: map[slp.Actor]time.Time{}}
 	return taken
 }
 
 // sync returns after a whole pass, on a fresh layout, that began after the call.
 func (l *loop) sync(ctx context.Context) error {
 	var asked time.Time
-	l.note(func(r *reasons) { r.fresh, r.hasty, asked = true, true, l.now() })
-	for l.wake(); ; {
+	l.note(func(r *events) { r.freshLayout, r.hasty, asked = true, true, l.env.Now() })
+	l.wake()
+	return l.waitFor(ctx, func(p *Pass) bool { return !p.Began.Before(asked) })
+}
+
+// waitFor returns once the latest pass satisfies done, or the generation is over.
+func (l *loop) waitFor(ctx context.Context, done func(*Pass) bool) error {
+	for {
 		next := l.passes.next()
-		if !l.last.Load().began.Before(asked) || l.over() {
+		if done(l.last.Load()) || l.over() {
 			return nil
 		}
-		if err := await(ctx, next); err != nil {
-			return err
+		select {
+		case <-next:
+		case <-ctx.Done():
+			return ctx.Err()
 		}
 	}
 }
@@ -130,7 +143,7 @@ func (l *loop) over() bool {
 	return view.Number != l.number || !view.Active()
 }
 
-func (l *loop) runUntil(ctx context.Context) {
+func (l *loop) run(ctx context.Context) {
 	for ctx.Err() == nil {
 		next := l.guardedPass()
 		if next.IsZero() {
@@ -140,7 +153,7 @@ func (l *loop) runUntil(ctx context.Context) {
 		case <-ctx.Done():
 		case <-l.woken:
 			time.Sleep(replyFirst)
-		case <-time.After(next.Sub(l.now())):
+		case <-time.After(next.Sub(l.env.Now())):
 		}
 	}
 }
@@ -148,11 +161,12 @@ func (l *loop) runUntil(ctx context.Context) {
 // guardedPass keeps one team's panic from ending the supervision of all.
 func (l *loop) guardedPass() (next time.Time) {
 	defer func() {
-		if fault := l.recovered(recover()); fault != nil {
-			l.last.Store(&outcome{Observations: attention.Observations{Fault: fault}, began: l.now()})
+		if cause := recover(); cause != nil {
+			fault := Panicked(l.env.Log, l.env.Room, cause)
+			l.last.Store(&Pass{Observations: attention.Observations{Fault: fault}, Began: l.env.Now()})
 			l.passes.fire()
-			l.changes.fire()
-			next = l.now().Add(briefAbsence)
+			l.allPasses.fire()
+			next = l.env.Now().Add(briefAbsence)
 		}
 	}()
 	return l.pass()
@@ -161,8 +175,9 @@ func (l *loop) guardedPass() (next time.Time) {
 // pass does all that is due, and returns when to come again: zero once the generation is over.
 func (l *loop) pass() time.Time {
 	var began time.Time
-	l.note(func(*reasons) { began = l.now() })
+	l.note(func(*events) { began = l.env.Now() })
 	reasons := l.takeReasons()
+	l.passView.Store(l.team.View())
 	l.next = began.Add(tick)
 	settled, err := false, error(nil)
 	if !l.over() && !l.team.View().Stopped() {
@@ -173,31 +188,30 @@ func (l *loop) pass() time.Time {
 	}
 	l.noteFault(err)
 
-	published := outcome{l.observed, began, settled}
+	published := Pass{l.observed, began, settled}
 	if published.Seats = maps.Clone(l.observed.Seats); !l.unreachableSince.IsZero() {
 		published.Observations = attention.Observations{Fault: l.observed.Fault}
 	}
 	l.last.Store(&published)
-	defer l.changes.fire()
+	defer l.allPasses.fire()
 	defer l.passes.fire()
 	if l.over() || l.team.View().Stopped() {
 		l.serveChannels(false)
 	}
 	if l.over() {
-		l.retire(l)
 		return time.Time{}
 	}
 	return l.next
 }
 
-func (l *loop) supervise(r reasons, began time.Time) (settled bool, err error) {
+func (l *loop) supervise(r events, began time.Time) (settled bool, err error) {
 	const rememberedExits = 16
 	l.exited = append(l.exited[max(len(l.exited)-rememberedExits, 0):], r.exited...)
-	hints, ticked := seats.Hints{Hasty: r.hasty, Exited: l.exited}, began.Sub(l.tickedAt) >= tick
+	hints, ticked := Hints{Hasty: r.hasty, Exited: l.exited}, began.Sub(l.tickedAt) >= tick
 	if ticked {
 		hints.NotBefore, l.tickedAt = began.Add(-l.session.layoutAge()), began
 	}
-	if l.next = l.tickedAt.Add(tick); r.fresh {
+	if l.next = l.tickedAt.Add(tick); r.freshLayout {
 		hints.NotBefore = began
 	}
 	mend := began.Sub(l.mendedAt) >= mendEvery
@@ -206,8 +220,8 @@ func (l *loop) supervise(r reasons, began time.Time) (settled bool, err error) {
 	}
 
 	var storeErr error
-	if view := l.team.View(); !view.Stopping() && (ticked || view.Card == 0 || l.ops.Behind(l.team)) {
-		storeErr = l.ops.CatchUp(l.team)
+	if view := l.team.View(); !view.Stopping() && (ticked || view.Card == 0 || l.env.Ops.Behind(l.team)) {
+		storeErr = l.env.Ops.CatchUp(l.team)
 	}
 	again, err := l.keeper.Converge(hints)
 	if l.team.View().Stopping() {
@@ -233,10 +247,10 @@ func (l *loop) supervise(r reasons, began time.Time) (settled bool, err error) {
 		storeErr = l.attend()
 	}
 	l.observed.Fault = slp.AsError(storeErr)
-	needs := attention.NeedsHuman(l.team.View(), l.observed, l.now())
+	needs := attention.NeedsHuman(l.team.View(), l.observed, l.env.Now())
 	l.readLines(needs)
 	if len(r.heard) == 0 || ticked {
-		l.keeper.Show(needs)
+		l.notifier.Show(notify.State{Team: l.team.View(), Needs: needs, Server: l.keeper.Layout.Server, Missing: l.keeper.missing()})
 	} else {
 		l.comeAt(began.Add(sidebarPause))
 	}
@@ -256,18 +270,19 @@ func (l *loop) noteFault(err error) {
 		return
 	}
 	if l.failingSince.IsZero() {
-		l.failingSince = l.now()
-		l.log.Warn("pass failed", "team", l.team.View().Name(), "error", err)
+		l.failingSince = l.env.Now()
+		l.env.Log.Warn("pass failed", "team", l.team.View().Name(), "error", err)
 	}
-	l.comeAt(l.now().Add(retryPause))
+	l.comeAt(l.env.Now().Add(retryPause))
 	if fault := slp.AsError(err); fault.Code != slp.Internal {
 		l.observed.Fault = fault
-	} else if herdr.Down(err) || l.now().Sub(l.failingSince) >= faultAfter {
-		l.observed.Fault = herdrUnavailable(l.team.View().Socket, err)
+	} else if herdr.Down(err) || l.env.Now().Sub(l.failingSince) >= faultAfter {
+		l.observed.Fault = HerdrUnavailable(l.team.View().Socket, err)
 	}
 }
 
-func herdrUnavailable(socket string, err error) *slp.Error {
+// HerdrUnavailable words a failed call to Herdr for the human.
+func HerdrUnavailable(socket string, err error) *slp.Error {
 	if herdr.Down(err) {
 		return slp.Errorf(slp.HerdrUnavailable, "no Herdr server listens at %s", socket).Hintf("start it: herdr")
 	}
@@ -280,7 +295,7 @@ func (l *loop) serveChannels(mend bool) {
 	view := l.team.View()
 	if view.Stopped() || view.Number != l.number {
 		for folder := range l.served {
-			l.serve(folder, false)
+			l.env.Channels.Drop(folder)
 		}
 		clear(l.served)
 		return
@@ -289,8 +304,10 @@ func (l *loop) serveChannels(mend bool) {
 		return
 	}
 	for _, seat := range view.Seats {
-		folder := l.room.SeatChannel(view.Generation, seat.Name)
+		folder := l.env.Room.SeatChannel(view.Generation, seat.Name)
 		l.served[folder] = true
-		l.serve(folder, true)
+		if err := l.env.Channels.Serve(folder); err != nil {
+			l.env.Log.Warn("cannot serve a channel", "error", err)
+		}
 	}
 }

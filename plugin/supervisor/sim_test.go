@@ -1,4 +1,4 @@
-package daemon
+package supervisor
 
 import (
 	"cmp"
@@ -110,12 +110,13 @@ type crash struct{}
 type sim struct {
 	*place
 	*tally
-	seed   int
-	rand   *rand.Rand
-	events []event
-	trace  []func() string
-	engine *engine
-	loop   *loop
+	seed       int
+	rand       *rand.Rand
+	events     []event
+	trace      []func() string
+	supervisor *Supervisor
+	ops        *ops.Service
+	loop       *loop
 	// dueAt is the time of the next pass, and eventAt that of the last event.
 	dueAt, eventAt time.Time
 
@@ -162,7 +163,7 @@ func (s *sim) start() {
 		s.crashIn = s.rand.IntN(150)
 	}
 	s.surviving(func() {
-		if _, err := s.engine.ops.Start(ops.Who{Actor: slp.Hub}, &api.Request{Subject: s.project, Text: "the objective"}, setup); err != nil {
+		if _, err := s.ops.Start(ops.Who{Actor: slp.Hub}, &api.Request{Subject: s.project, Text: "the objective"}, setup); err != nil {
 			s.failf("start: %v", err)
 		}
 	})
@@ -247,7 +248,7 @@ func (s *sim) finish() {
 }
 
 func (s *sim) needs() (needs []slp.Need) {
-	s.surviving(func() { needs = attention.NeedsHuman(s.team().View(), s.engine.observed(s.team()), s.clock) })
+	s.surviving(func() { needs = attention.NeedsHuman(s.team().View(), s.supervisor.Observed(s.team()), s.clock) })
 	return needs
 }
 
@@ -286,7 +287,7 @@ func (s *sim) stop() api.Report {
 	if s.crashIn = 0; len(s.panes) != s.strangers || slices.ContainsFunc(s.panes, func(p *simPane) bool { return !p.stranger }) {
 		s.failf("want the %d panes of strangers left, and no other; got %d", s.strangers, len(s.panes))
 	}
-	_, report, err := s.engine.ops.Report(&api.Request{Subject: "shop"})
+	_, report, err := s.ops.Report(&api.Request{Subject: "shop"})
 	if err != nil {
 		s.failf("report: %v", err)
 	}
@@ -365,23 +366,32 @@ func (s *sim) advance(to time.Time) {
 // boot starts the plugin process.
 func (s *sim) boot() {
 	s.loop = nil
-	s.engine = newEngine(s.room, s.hub, surroundings{
-		now: func() time.Time {
-			s.maybeCrash()
-			s.clock = s.clock.Add(time.Microsecond)
-			return s.clock
-		},
-		random:    func() string { return fmt.Sprintf("%016x", s.rand.Uint64()) },
-		alive:     s.alive,
-		suspended: func(int) bool { return false },
-		repaint:   func(int) {},
-		herdr:     func(string) herdrAPI { return s },
-		run:       func(l *loop) { s.loop, s.dueAt = l, s.clock },
-		serve:     func(string, bool) {},
-		log:       slog.New(slog.DiscardHandler),
+	s.ops = &ops.Service{Hub: s.hub, Room: s.room, Now: s.now, Random: s.random}
+	s.supervisor = New(s.t.Context(), Env{
+		Room: s.room, Hub: s.hub, Ops: s.ops, Channels: s, Log: slog.New(slog.DiscardHandler),
+		Now: s.now, Random: s.random, Processes: s, Herdr: func(string) Herdr { return s },
 	})
-	s.engine.wakeAll()
+	s.supervisor.run = func(l *loop) {
+		s.loop = l
+		s.dueAt = s.clock
+	}
+	s.ops.Observations = s.supervisor.Observed
+	s.ops.Wake = s.supervisor.Wake
+	s.supervisor.WakeChanged()
 }
+
+func (s *sim) now() time.Time {
+	s.maybeCrash()
+	s.clock = s.clock.Add(time.Microsecond)
+	return s.clock
+}
+
+func (s *sim) random() string { return fmt.Sprintf("%016x", s.rand.Uint64()) }
+
+func (*sim) Suspended(int) bool { return false }
+func (*sim) Repaint(int)        {}
+func (*sim) Serve(string) error { return nil }
+func (*sim) Drop(string)        {}
 
 func (s *sim) maybeCrash() {
 	if s.crashIn--; s.crashIn == 0 {

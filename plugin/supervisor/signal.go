@@ -1,7 +1,6 @@
-package daemon
+package supervisor
 
 import (
-	"context"
 	"sync"
 )
 
@@ -27,15 +26,5 @@ func (s *signal) fire() {
 	if s.fired != nil {
 		close(s.fired)
 		s.fired = nil
-	}
-}
-
-// await waits for done, and fails if ctx ends first.
-func await[T any](ctx context.Context, done <-chan T) error {
-	select {
-	case <-done:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
 	}
 }

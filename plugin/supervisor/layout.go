@@ -1,4 +1,4 @@
-package seats
+package supervisor
 
 import (
 	"cmp"
@@ -114,18 +114,6 @@ func (l Layout) stale(g *slp.Generation) (panes []herdr.Pane) {
 		}
 	}
 	return panes
-}
-
-// Sweep closes the panes of stopped generations, which a Herdr restart can bring back.
-func Sweep(h Herdr, l Layout, stopped func(tag string) bool) (err error) {
-	for tag, panes := range l.byTag {
-		if stopped(tag) {
-			for _, pane := range panes {
-				err = cmp.Or(err, l.closePane(h, pane.Pane))
-			}
-		}
-	}
-	return err
 }
 
 // closePane closes a pane in a workspace of its own where its present one might take a person's

@@ -1,6 +1,6 @@
-// Package courier is the only code that types into an agent's pane. It looks first: Enter in a
+// Package deliver is the only code that types into an agent's pane. It looks first: Enter in a
 // dialog, a menu or shell mode approves a command, grants trust or runs the text.
-package courier
+package deliver
 
 import (
 	"context"

@@ -1,30 +1,29 @@
-package daemon
+package supervisor
 
 import (
 	"path/filepath"
 	"slices"
 	"time"
 
-	"maestro/plugin/courier"
+	"maestro/plugin/deliver"
 	"maestro/plugin/herdr"
-	"maestro/plugin/seats"
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
 // This file finds the Hub Supervisor's agent, which Maestro does not launch.
 
-// callerAgent returns the agent that is calling, if one is.
-func (e *engine) callerAgent(c api.Caller, socket string) slp.HubTarget {
+// CallerAgent returns the agent that is calling, if one is.
+func (s *Supervisor) CallerAgent(c api.Caller, socket string) slp.HubTarget {
 	if c.PaneID == "" || c.Socket != socket {
 		return slp.HubTarget{}
 	}
-	s := e.session(socket)
-	pane, _ := s.herdr.Pane(c.PaneID)
+	server := s.session(socket)
+	pane, _ := server.herdr.Pane(c.PaneID)
 	if c.Conversations["codex"] != "" {
-		pane = e.callingCodex(s, pane)
+		pane = s.callingCodex(server, pane)
 	}
-	pids, _ := s.herdr.Foreground(pane.ID)
+	pids, _ := server.herdr.Foreground(pane.ID)
 	if pane.Agent == "" || len(pids) == 0 {
 		return slp.HubTarget{}
 	}
@@ -33,11 +32,11 @@ func (e *engine) callerAgent(c api.Caller, socket string) slp.HubTarget {
 
 // callingCodex finds the Codex that is at work in the Hub room. Its shared daemon gives every
 // command the id of the pane that first started it, so claimed only settles a tie.
-func (e *engine) callingCodex(s *session, claimed herdr.Pane) herdr.Pane {
+func (s *Supervisor) callingCodex(server *session, claimed herdr.Pane) herdr.Pane {
 	// Herdr may not yet have seen the turn begin, which lasts as long as this command.
-	for deadline := e.now().Add(youth); ; time.Sleep(startingPoll) {
-		layout, _ := s.layout(e.now())
-		inRoom := slices.DeleteFunc(e.agentsInRoom(layout), func(p herdr.Pane) bool { return p.Agent != "codex" })
+	for deadline := s.env.Now().Add(youth); ; time.Sleep(startingPoll) {
+		layout, _ := server.layout(s.env.Now())
+		inRoom := slices.DeleteFunc(agentsInRoom(s.env.Room, layout), func(p herdr.Pane) bool { return p.Agent != "codex" })
 		if len(inRoom) == 1 {
 			return inRoom[0]
 		}
@@ -52,26 +51,26 @@ func (e *engine) callingCodex(s *session, claimed herdr.Pane) herdr.Pane {
 		if slices.ContainsFunc(atWork, func(p herdr.Pane) bool { return p.ID == claimed.ID }) {
 			return claimed
 		}
-		if len(inRoom) == 0 || e.now().After(deadline) {
+		if len(inRoom) == 0 || s.env.Now().After(deadline) {
 			return herdr.Pane{}
 		}
 	}
 }
 
 // hubTarget finds the Hub Supervisor's agent.
-func (l *loop) hubTarget() (target courier.Target, found bool, err error) {
+func (l *loop) hubTarget() (target deliver.Target, found bool, err error) {
 	view := l.team.View()
-	pane, found, err := courier.FindHub(l.session.herdr, l.movedHub(view.HubTarget))
-	return courier.Target{Herdr: l.session.herdr, PaneID: pane.ID, TerminalID: pane.TerminalID, CheckBox: view.Config.CheckInputBox}, found, err
+	pane, found, err := deliver.FindHub(l.session.herdr, l.movedHub(view.HubTarget))
+	return deliver.Target{Herdr: l.session.herdr, PaneID: pane.ID, TerminalID: pane.TerminalID, CheckBox: view.Config.CheckInputBox}, found, err
 }
 
 // movedHub follows the agent to another pane. Herdr answers to a moved pane's old id only until a handoff.
 func (l *loop) movedHub(recorded slp.HubTarget) slp.HubTarget {
 	layout, _ := l.session.layout(time.Time{})
-	if recorded.PID == 0 || !l.alive(recorded.PID) || slices.ContainsFunc(layout.Panes, func(p herdr.Pane) bool { return p.ID == recorded.PaneID }) {
+	if recorded.PID == 0 || !l.env.Processes.Alive(recorded.PID) || slices.ContainsFunc(layout.Panes, func(p herdr.Pane) bool { return p.ID == recorded.PaneID }) {
 		return recorded
 	}
-	for _, pane := range l.agentsInRoom(layout) {
+	for _, pane := range agentsInRoom(l.env.Room, layout) {
 		if pids, _ := l.session.herdr.Foreground(pane.ID); slices.Contains(pids, recorded.PID) {
 			recorded.PaneID = pane.ID
 		}
@@ -79,9 +78,9 @@ func (l *loop) movedHub(recorded slp.HubTarget) slp.HubTarget {
 	return recorded
 }
 
-func (e *engine) agentsInRoom(layout seats.Layout) []herdr.Pane {
+func agentsInRoom(room slp.Room, layout Layout) []herdr.Pane {
 	return slices.DeleteFunc(slices.Clone(layout.Panes), func(p herdr.Pane) bool {
 		cwd, _ := filepath.EvalSymlinks(p.Cwd)
-		return p.Agent == "" || !e.room.Holds(cwd)
+		return p.Agent == "" || !room.Holds(cwd)
 	})
 }

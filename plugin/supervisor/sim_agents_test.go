@@ -1,4 +1,4 @@
-package daemon
+package supervisor
 
 import (
 	"fmt"
@@ -32,7 +32,7 @@ func (s *sim) newAgent(pane *simPane) *simAgent {
 	return a
 }
 
-func (s *sim) alive(pid int) bool { return !s.agents[pid-100].dead }
+func (s *sim) Alive(pid int) bool { return !s.agents[pid-100].dead }
 
 func (s *sim) kill(a *simAgent) {
 	a.dead, a.diedAt = true, s.clock
@@ -49,7 +49,7 @@ func (s *sim) launchIn(pane *simPane, instance string, runtime bool) {
 	s.surviving(func() {
 		view := s.team().View()
 		for _, seat := range view.Bindings() {
-			if l := s.engine.loop(s.team()); seat.Instance == instance && l != nil {
+			if l := s.supervisor.loop(s.team()); seat.Instance == instance && l != nil {
 				_, err := l.keeper.Claim(seat, api.Caller{PID: a.pid})
 				a.dead, a.seat, a.challenge = err != nil, string(seat.Name), seat.Challenge
 				l.wake()
@@ -78,7 +78,7 @@ func (s *sim) changed(a *simAgent) {
 	for range 1 + s.rand.IntN(2) {
 		if !s.fault(lostEvents, 0.5) {
 			s.after(s.upTo(400*time.Millisecond), func() {
-				s.surviving(func() { s.engine.lookAgain(&api.Request{Caller: api.Caller{PaneID: a.pane.ID}}) })
+				s.surviving(func() { s.supervisor.PaneChanged("", a.pane.ID, false) })
 			})
 		}
 	}
@@ -207,8 +207,7 @@ func (s *sim) do(a *simAgent, r api.Request) (next string) {
 	var data any
 	var err error
 	s.surviving(func() {
-		reply, callErr := s.engine.route(s.t.Context(), "", &r)
-		data, err = reply.Data, callErr
+		data, err = s.operate(&r)
 		s.maybeCrash() // the reply is lost
 	})
 	s.tracef("%s: %s %s %s: %v", seat, r.Op, r.Subject, r.Flag, err)
@@ -240,6 +239,39 @@ func (s *sim) do(a *simAgent, r api.Request) (next string) {
 	return ""
 }
 
+// operate runs an operation as the plugin process does.
+func (s *sim) operate(r *api.Request) (any, error) {
+	if err := r.Validate(); err != nil {
+		return nil, err
+	}
+	who, err := s.ops.Identify(r.Caller, func(*slp.Generation, *slp.Seat) bool { return true })
+	if err != nil {
+		return nil, err
+	}
+	if who.Team != nil {
+		s.supervisor.Heard(who.Team, who.Actor)
+	}
+	defer s.supervisor.WakeChanged()
+	switch r.Op {
+	case api.OpStatus:
+		return s.ops.Status(who, r)
+	case api.OpAdd:
+		return s.ops.Add(who, r)
+	case api.OpTake:
+		return s.ops.Take(who, r)
+	case api.OpNote:
+		return s.ops.Note(who, r)
+	case api.OpReturn:
+		return s.ops.Return(who, r)
+	case api.OpAccept:
+		return s.ops.Accept(who, r)
+	case api.OpDecide:
+		return s.ops.Decide(who, r)
+	default:
+		return s.ops.Stop(who, r)
+	}
+}
+
 // human does what the team says that it needs, and nothing else.
 func (s *sim) human(needs []slp.Need) {
 	for _, need := range needs {
@@ -250,7 +282,7 @@ func (s *sim) human(needs []slp.Need) {
 		case strings.HasPrefix(command, "maestro work note"):
 			s.do(nil, api.Request{Op: api.OpNote, Text: s.text(), Subject: strings.Fields(command)[3]})
 		case strings.HasPrefix(command, "maestro team start"):
-			s.surviving(func() { _, _ = s.engine.ops.Repair(s.team(), &api.Request{}, slp.HubTarget{}) })
+			s.surviving(func() { _, _ = s.ops.Repair(s.team(), &api.Request{}, slp.HubTarget{}) })
 		}
 		for _, p := range s.panes {
 			if a := p.process; p.ID == string(need.PaneID) && a == nil {

@@ -1,10 +1,10 @@
-package daemon
+package supervisor
 
 import (
 	"slices"
 	"time"
 
-	"maestro/plugin/courier"
+	"maestro/plugin/deliver"
 	"maestro/runtime/attention"
 	"maestro/runtime/slp"
 )
@@ -25,8 +25,8 @@ const (
 
 // look brings the observations up to date. Most come from the shared layout: only a pane that has
 // changed, or for which something waits, costs calls of its own.
-func (l *loop) look(r reasons) {
-	view, now := l.team.View(), l.now()
+func (l *loop) look(r events) {
+	view, now := l.team.View(), l.env.Now()
 	awaited, chased, justTyped := map[slp.Actor]bool{}, map[slp.Actor]bool{}, map[slp.Actor]bool{}
 	for _, n := range view.Notices {
 		if !view.Dormant(n) {
@@ -55,15 +55,15 @@ func (l *loop) look(r reasons) {
 		busyHolder := (seen.Activity == slp.ActivityWorking || seen.Activity == slp.ActivityBackground) && age >= backgroundPoll && view.Held(seat.Name) != nil
 		switch pane, found := l.keeper.Layout.Locate(view.Generation, seat); {
 		case seat.State == slp.Gone || seat.PID == 0:
-			seen = seen.Then(attention.PaneState{Activity: slp.ActivityUnknown, Unsafe: courier.NoAgent}, now)
-		case r.poked[seat.Name] || poll != 0 && age >= poll || busyHolder:
+			seen = seen.Then(attention.PaneState{Activity: slp.ActivityUnknown, Unsafe: deliver.NoAgent}, now)
+		case r.changed[seat.Name] || poll != 0 && age >= poll || busyHolder:
 			seen, l.lookedAt[seat.Name] = seen.Then(l.courier.Look(new(l.target(seat, seen))), now), now
 		case poll == 0 && found && l.keeper.Layout.At.After(l.lookedAt[seat.Name]):
-			if activity := courier.ActivityOf(pane, young(seat, now)); activity != slp.ActivityWorking || seen.Activity != slp.ActivityBackground {
+			if activity := deliver.ActivityOf(pane, young(seat, now)); activity != slp.ActivityWorking || seen.Activity != slp.ActivityBackground {
 				seen = seen.Then(attention.PaneState{Activity: activity}, l.keeper.Layout.At)
 			}
 		}
-		l.mendScreen(seat, chased[seat.Name] && seen.Activity == slp.ActivityIdle && seen.Unsafe == courier.NoBox)
+		l.mendScreen(seat, chased[seat.Name] && seen.Activity == slp.ActivityIdle && seen.Unsafe == deliver.NoBox)
 		if l.observed.Seats[seat.Name] = seen; poll != 0 && seat.PID != 0 && seat.State != slp.Gone {
 			l.comeAt(l.lookedAt[seat.Name].Add(poll))
 		}
@@ -77,28 +77,28 @@ func (l *loop) mendScreen(seat *slp.Seat, hidden bool) {
 	case !hidden:
 		delete(l.repaintAt, seat.Name)
 	case !waiting:
-		l.repaintAt[seat.Name] = l.now().Add(3 * waitingPoll)
-	case l.now().After(due):
-		l.repaintAt[seat.Name] = l.now().Add(backgroundPoll)
-		l.repaint(seat.PID)
+		l.repaintAt[seat.Name] = l.env.Now().Add(3 * waitingPoll)
+	case l.env.Now().After(due):
+		l.repaintAt[seat.Name] = l.env.Now().Add(backgroundPoll)
+		l.env.Processes.Repaint(seat.PID)
 	}
 }
 
 func young(seat *slp.Seat, now time.Time) bool { return now.Sub(seat.Since.Time) < youth }
 
-func (l *loop) target(seat *slp.Seat, seen attention.Observation) courier.Target {
+func (l *loop) target(seat *slp.Seat, seen attention.Observation) deliver.Target {
 	// Whatever the config says, a launch's box is read: Herdr may call a trust dialog idle.
-	return courier.Target{
+	return deliver.Target{
 		Herdr: l.session.herdr, PaneID: seat.PaneID, TerminalID: seat.TerminalID, PID: seat.PID,
-		CheckBox: l.team.View().Config.CheckInputBox || seat.Launching(), Young: young(seat, l.now()), WorkedAt: seen.LastActiveAt(),
+		CheckBox: l.team.View().Config.CheckInputBox || seat.Launching(), Young: young(seat, l.env.Now()), WorkedAt: seen.LastActiveAt(),
 	}
 }
 
 // readLines keeps, in memory, the last lines of each pane that needs the human.
 func (l *loop) readLines(needs []slp.Need) {
-	due := l.now().Sub(l.readAt) >= waitingPoll
+	due := l.env.Now().Sub(l.readAt) >= waitingPoll
 	if due {
-		l.readAt = l.now()
+		l.readAt = l.env.Now()
 	}
 	for _, seat := range l.team.View().Seats {
 		seen := l.observed.Seats[seat.Name]

@@ -1,7 +1,4 @@
-// Package seats brings the panes that are into line with the panes that are wanted. Start,
-// repair, reopening, restore and stop are this one mechanism, and it can go on from any point
-// at which it was killed.
-package seats
+package supervisor
 
 import (
 	"cmp"
@@ -9,30 +6,30 @@ import (
 	"sync"
 	"time"
 
+	"maestro/plugin/deliver"
 	"maestro/plugin/herdr"
+	"maestro/plugin/notify"
 	"maestro/runtime/slp"
 	"maestro/store"
 )
 
-// Herdr is what a Keeper needs of a Herdr server.
+// Herdr is what a loop needs of a Herdr server.
 type Herdr interface {
-	Foreground(pane string) ([]int, error)
+	deliver.Herdr
+	notify.Herdr
+	Snapshot() (herdr.Snapshot, error)
 	ShellInFront(pane string) (bool, error)
 	HasJob(pane string) (bool, error)
-	Screen(pane string, ansi bool) (string, error)
 	CreateWorkspace(label, cwd string, env map[string]string) (herdr.Pane, error)
 	CreateTab(workspace, label, cwd string, env map[string]string) (herdr.Pane, error)
 	OpenPluginPane(plugin, entrypoint, beside string, env map[string]string) (herdr.Pane, error)
 	RenamePane(id, label string) error
 	RenameTab(id, label string) error
-	RenameWorkspace(id, label string) error
 	RenameAgent(pane, name string) error
 	RunLine(pane, line string) error
 	ClosePane(id string) error
 	CloseWorkspace(id string) error
 	MoveOut(pane, label string) (herdr.Pane, error)
-	SetDisplay(pane, text string) error
-	Notify(title, body, sound string) error
 }
 
 // A Keeper keeps the panes of one generation. Only Launch and Claim may be called from outside its loop.
@@ -56,7 +53,6 @@ type Keeper struct {
 	// changedAt is when the keeper last changed the layout: older snapshots mislead.
 	changedAt time.Time
 	again     time.Time
-	shown     surfaces
 
 	// typing orders the launcher's line and the launcher's claim, and guards launches.
 	typing   sync.Mutex
@@ -81,8 +77,8 @@ type launch struct {
 	moved   string
 	movedAt time.Time
 	namedAt time.Time
-	// display and alerted are what the sidebar and the seat above were last told.
-	display, alerted string
+	// alerted is what the seat above was last told.
+	alerted string
 	// seenAt is when it was last known to live, and missedAt when it was first missed.
 	seenAt, missedAt time.Time
 }
@@ -97,6 +93,15 @@ func (k *Keeper) launch(seat *slp.Seat) *launch {
 		k.launches[seat.Name] = &launch{instance: seat.Instance}
 	}
 	return k.launches[seat.Name]
+}
+
+// missing returns the seats whose panes have been missed, and not yet given up.
+func (k *Keeper) missing() map[slp.Actor]bool {
+	missing := map[slp.Actor]bool{}
+	for _, seat := range k.Team.View().Bindings() {
+		missing[seat.Name] = !k.launch(seat).missedAt.IsZero()
+	}
+	return missing
 }
 
 // Hints are reasons for a Converge.

@@ -1,38 +1,23 @@
-package daemon
+package supervisor
 
 import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"maestro/plugin/seats"
 )
 
 // A session is one Herdr server. Its teams share one slow look at the layout.
 type session struct {
-	herdr   herdrAPI
+	herdr   Herdr
 	now     func() time.Time
 	looking sync.Mutex
 	last    atomic.Pointer[lookedAt]
 }
 
 type lookedAt struct {
-	layout seats.Layout
+	layout Layout
 	err    error
 	took   time.Duration
-}
-
-func (e *engine) session(socket string) *session {
-	e.mutex.Lock()
-	defer e.mutex.Unlock()
-	return e.sessionLocked(socket)
-}
-
-func (e *engine) sessionLocked(socket string) *session {
-	if e.sessions[socket] == nil {
-		e.sessions[socket] = &session{herdr: e.herdr(socket), now: e.now}
-	}
-	return e.sessions[socket]
 }
 
 // layoutAge is how old a layout may be at a tick. A large server is slow to describe itself, and
@@ -45,7 +30,7 @@ func (s *session) layoutAge() time.Duration {
 	return least
 }
 
-func (s *session) layout(notBefore time.Time) (seats.Layout, error) {
+func (s *session) layout(notBefore time.Time) (Layout, error) {
 	recent := func() *lookedAt {
 		last := s.last.Load()
 		if last == nil || last.layout.At.Before(notBefore) || last.err != nil && s.now().Sub(last.layout.At) >= retryPause {
@@ -60,7 +45,7 @@ func (s *session) layout(notBefore time.Time) (seats.Layout, error) {
 		if last = recent(); last == nil {
 			at := s.now()
 			snapshot, err := s.herdr.Snapshot()
-			last = &lookedAt{seats.NewLayout(snapshot, at), err, s.now().Sub(at)}
+			last = &lookedAt{NewLayout(snapshot, at), err, s.now().Sub(at)}
 			s.last.Store(last)
 		}
 	}

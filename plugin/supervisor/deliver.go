@@ -1,11 +1,11 @@
-package daemon
+package supervisor
 
 import (
 	"cmp"
 	"slices"
 	"time"
 
-	"maestro/plugin/courier"
+	"maestro/plugin/deliver"
 	"maestro/runtime/attention"
 	"maestro/runtime/slp"
 	"maestro/store"
@@ -39,7 +39,7 @@ func (l *loop) attend() error {
 				return nil, err
 			}
 		}
-		plan = attention.Decide(view, card, l.observed, l.now())
+		plan = attention.Decide(view, card, l.observed, l.env.Now())
 		return plan.Change, nil
 	})
 	if err != nil || plan == nil {
@@ -47,11 +47,11 @@ func (l *loop) attend() error {
 	}
 	l.comeAt(plan.Next)
 	for _, n := range plan.Unreachable {
-		l.noteUnreachable(plan.ID, n.Line)
+		l.dropped.add(plan.ID, n.Line)
 	}
 	for _, n := range plan.Posted {
 		if n != nil && n.Typed == 0 {
-			l.comeAt(l.now()) // its target may not have been looked at yet
+			l.comeAt(l.env.Now()) // its target may not have been looked at yet
 		}
 	}
 	for _, prompt := range plan.Prompts {
@@ -59,7 +59,7 @@ func (l *loop) attend() error {
 		if prompt.To != slp.Hub {
 			target = l.target(plan.Seat(prompt.To), l.observed.Seats[prompt.To])
 		}
-		at := l.now()
+		at := l.env.Now()
 		if !l.notify(target, prompt.To, prompt.Text) {
 			continue
 		}
@@ -99,41 +99,41 @@ func (l *loop) anyDialog() bool {
 	return false
 }
 
-func (l *loop) notify(target courier.Target, to slp.Actor, text string) bool {
+func (l *loop) notify(target deliver.Target, to slp.Actor, text string) bool {
 	result := l.courier.Notify(target, text)
 	// The store tells whether a seat got its notice. The Hub is told once, so it gets one more try.
-	if to == slp.Hub && result <= courier.Doubtful {
-		if l.hubDoubted = result == courier.Doubtful && !l.hubDoubted; l.hubDoubted {
-			result = courier.Withheld
+	if to == slp.Hub && result <= deliver.Doubtful {
+		if l.hubDoubted = result == deliver.Doubtful && !l.hubDoubted; l.hubDoubted {
+			result = deliver.Withheld
 		}
 	}
 	switch result {
-	case courier.Busy:
-		l.comeAt(l.now().Add(courier.BusyPause))
-	case courier.Withheld:
+	case deliver.Busy:
+		l.comeAt(l.env.Now().Add(deliver.BusyPause))
+	case deliver.Withheld:
 		delete(l.lookedAt, to)
-		l.comeAt(l.now().Add(waitingPoll))
+		l.comeAt(l.env.Now().Add(waitingPoll))
 	}
-	return result <= courier.Doubtful
+	return result <= deliver.Doubtful
 }
 
 // lookAtHub looks for the Hub's agent while a notice waits for it.
-func (l *loop) lookAtHub() courier.Target {
+func (l *loop) lookAtHub() deliver.Target {
 	delete(l.observed.Seats, slp.Hub)
 	l.observed.NoHub = false
 	view := l.team.View()
 	if !view.Stop.Untold && !slices.ContainsFunc(view.Notices, func(n *slp.Notice) bool { return n.To == slp.Hub }) {
 		l.hubMissedAt = time.Time{}
-		return courier.Target{}
+		return deliver.Target{}
 	}
 	target, found, err := l.hubTarget()
 	if !found && err == nil {
-		l.hubMissedAt = cmp.Or(l.hubMissedAt, l.now())
-		l.observed.NoHub = view.HubTarget.PaneID == "" || l.now().Sub(l.hubMissedAt) >= hubPatience
+		l.hubMissedAt = cmp.Or(l.hubMissedAt, l.env.Now())
+		l.observed.NoHub = view.HubTarget.PaneID == "" || l.env.Now().Sub(l.hubMissedAt) >= hubPatience
 	} else if l.hubMissedAt = (time.Time{}); found {
 		l.observed.Seats[slp.Hub] = attention.Observation{PaneState: l.courier.Look(&target)}
 	}
-	l.comeAt(l.now().Add(waitingPoll))
+	l.comeAt(l.env.Now().Add(waitingPoll))
 	return target
 }
 
@@ -146,7 +146,7 @@ func (l *loop) tellStopped() error {
 	hub := l.lookAtHub()
 	switch seen, found := l.observed.Seats[slp.Hub]; {
 	case l.observed.NoHub:
-		l.noteUnreachable(g.ID, g.StoppedLine())
+		l.dropped.add(g.ID, g.StoppedLine())
 	case !found || seen.Obstacle() != "" || !l.notify(hub, slp.Hub, g.StoppedLine()):
 		return nil
 	}

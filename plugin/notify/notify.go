@@ -1,0 +1,148 @@
+// Package notify tells the human how a team is doing, in Herdr's sidebar and its notifications.
+package notify
+
+import (
+	"slices"
+
+	"maestro/runtime/slp"
+)
+
+// Herdr is what a Notifier needs of a Herdr server.
+type Herdr interface {
+	SetDisplay(pane, text string) error
+	RenameWorkspace(id, label string) error
+	Notify(title, body, sound string) error
+}
+
+// A State is what there is to show of one generation.
+type State struct {
+	Team  *slp.Team
+	Needs []slp.Need
+	// Server is the current run of the Herdr server. An id from another run may be a stranger's.
+	Server string
+	// Missing holds the seats whose panes have just gone missing.
+	Missing map[slp.Actor]bool
+}
+
+// A Notifier shows one generation. It remembers what it has shown, and sends only changes.
+// A call that fails is made again next time.
+type Notifier struct {
+	herdr Herdr
+
+	displays  map[slp.Actor]display
+	workspace slp.Workspace
+	label     string
+	needs     []string
+	done      bool
+}
+
+// A display is a seat's text in the sidebar. A new launch or server starts without one.
+type display struct{ instance, server, text string }
+
+// New returns a Notifier that has shown nothing yet.
+func New(h Herdr) *Notifier {
+	return &Notifier{herdr: h, displays: map[slp.Actor]display{}}
+}
+
+// Show brings the sidebar up to date, and raises a notification for each new need. "Needs you"
+// and "done" go in the sidebar too, because Herdr's notifications are off by default.
+func (n *Notifier) Show(state State) {
+	for i := range state.Team.Seats {
+		n.showSeat(state, &state.Team.Seats[i])
+	}
+	n.showWorkspace(state)
+	n.announceNeeds(state)
+	n.announceDone(state.Team)
+}
+
+func (n *Notifier) showSeat(state State, seat *slp.Seat) {
+	shown := n.displays[seat.Name]
+	want := display{instance: seat.Instance, server: seat.Server}
+	if seat.State == slp.Gone {
+		// The next agent in its pane is a person's own, so the text is cleared.
+		if seat.PaneID == "" || shown.text == "" || shown.instance != seat.Instance {
+			return
+		}
+	} else {
+		if seat.PID == 0 || state.Missing[seat.Name] || seat.Server != state.Server {
+			return
+		}
+		want.text = seatText(state, seat.Name)
+	}
+	if want == shown {
+		return
+	}
+	if err := n.herdr.SetDisplay(seat.PaneID, want.text); err == nil {
+		n.displays[seat.Name] = want
+	}
+}
+
+func seatText(state State, seat slp.Actor) string {
+	text := string(seat)
+	item := state.Team.Held(seat)
+	if item == nil {
+		item = state.Team.Concern(seat)
+	}
+	if item != nil {
+		text += " · " + item.ID.String()
+	}
+	if slices.ContainsFunc(state.Needs, func(need slp.Need) bool { return need.Seat == seat }) {
+		return "! " + text + " needs you"
+	}
+	return text
+}
+
+func (n *Notifier) showWorkspace(state State) {
+	team := state.Team
+	// Until a seat is bound to its pane, the workspace's label is how that pane is found.
+	bound := slices.ContainsFunc(team.Seats, func(s slp.Seat) bool { return s.TerminalID != "" })
+	if !bound || team.Workspace.Server != state.Server {
+		return
+	}
+	label := workspaceLabel(state)
+	if label == n.label && team.Workspace == n.workspace {
+		return
+	}
+	if err := n.herdr.RenameWorkspace(team.Workspace.ID, label); err == nil {
+		n.workspace = team.Workspace
+		n.label = label
+	}
+}
+
+// workspaceLabel puts a sign first and the words last, since a narrow sidebar cuts the end off.
+func workspaceLabel(state State) string {
+	name := state.Team.Name()
+	switch {
+	case len(state.Needs) > 0:
+		return "! " + name + " needs you"
+	case finished(state.Team):
+		return "✓ " + name + " done"
+	}
+	return name
+}
+
+func (n *Notifier) announceNeeds(state State) {
+	var announced []string
+	for _, need := range state.Needs {
+		line := string(need.Seat) + " " + need.Reason
+		if !slices.Contains(n.needs, line) {
+			if err := n.herdr.Notify(state.Team.ID+" needs you", line, "request"); err != nil {
+				continue
+			}
+		}
+		announced = append(announced, line)
+	}
+	n.needs = announced
+}
+
+func (n *Notifier) announceDone(team *slp.Team) {
+	if !finished(team) {
+		n.done = false
+		return
+	}
+	if !n.done {
+		n.done = n.herdr.Notify(team.ID+" is done", slp.Shorten(team.Objective, slp.SummaryLength), "done") == nil
+	}
+}
+
+func finished(team *slp.Team) bool { return team.Card != 0 && len(team.Items) == 0 }

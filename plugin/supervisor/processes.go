@@ -1,0 +1,34 @@
+package supervisor
+
+import (
+	"errors"
+	"sync"
+	"syscall"
+
+	"maestro/plugin/deliver"
+)
+
+// Processes tells of the processes in the seats' panes.
+type Processes interface {
+	Alive(pid int) bool
+	Suspended(pid int) bool
+	// Repaint has a process draw its screen again. It does not wait for that.
+	Repaint(pid int)
+}
+
+// System is the machine's own Processes.
+type System struct{ repaints sync.WaitGroup }
+
+// Alive reports whether the process exists.
+func (*System) Alive(pid int) bool { return !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) }
+
+// Suspended reports whether the process has been stopped, as by Ctrl-Z.
+func (*System) Suspended(pid int) bool { return suspended(pid) }
+
+// Repaint resizes the process's terminal for a moment.
+func (s *System) Repaint(pid int) {
+	s.repaints.Go(func() { deliver.Repaint(pid) })
+}
+
+// Wait returns once every terminal has its own size back.
+func (s *System) Wait() { s.repaints.Wait() }
