@@ -131,5 +131,10 @@ type Tokens struct {
 	CacheWrite int64 `json:"cacheWrite"`
 }
 
+// Plus adds two counts, kind by kind.
+func (t Tokens) Plus(u Tokens) Tokens {
+	return Tokens{Input: t.Input + u.Input, Output: t.Output + u.Output, CacheRead: t.CacheRead + u.CacheRead, CacheWrite: t.CacheWrite + u.CacheWrite}
+}
+
 // Total adds up all four kinds.
 func (t Tokens) Total() int64 { return t.Input + t.Output + t.CacheRead + t.CacheWrite }

@@ -1,0 +1,124 @@
+package linkserver
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"maestro/runtime/link"
+)
+
+// maxSocketPath is what a socket address holds on macOS, the tighter target.
+const maxSocketPath = 103
+
+// SocketIn returns the path of the socket that belongs in a folder. A script can dial only a
+// short path, so a deep folder's socket stands elsewhere. That is not /tmp, which sandboxes may write.
+func SocketIn(folder string) string {
+	socket := filepath.Join(folder, "link.sock")
+	if len(socket) <= maxSocketPath {
+		return socket
+	}
+	sum := sha256.Sum256([]byte(folder))
+	return fmt.Sprintf("/var/tmp/maestro-%d/%x.sock", os.Getuid(), sum[:12])
+}
+
+// Listen serves the socket until stop is called.
+func (s *Server) Listen() (stop func(), err error) {
+	if err := makeOwnFolder(filepath.Dir(s.socket)); err != nil {
+		return nil, err
+	}
+	_ = os.Remove(s.socket) // a killed process's
+	listener, err := net.Listen("unix", s.socket)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Chmod(s.socket, 0o600); err != nil {
+		listener.Close()
+		return nil, err
+	}
+	server := &http.Server{
+		Handler:           s,
+		ReadHeaderTimeout: link.SilentAfter,
+		ReadTimeout:       2 * link.PollTime,
+		WriteTimeout:      2 * link.PollTime,
+		MaxHeaderBytes:    16 << 10,
+		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+	}
+	go func() { _ = server.Serve(listener) }()
+	return func() {
+		server.Close()
+		listener.Close() // Serve may not have begun
+	}, nil
+}
+
+// makeOwnFolder refuses a folder in which another user could put a socket of theirs.
+func makeOwnFolder(folder string) error {
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
+	info, err := os.Lstat(folder)
+	if err != nil {
+		return err
+	}
+	if int(info.Sys().(*syscall.Stat_t).Uid) != os.Getuid() {
+		return fmt.Errorf("%s belongs to another user", folder)
+	}
+	return nil
+}
+
+// request has the fields of a Batch, a Poll and a Question.
+type request struct {
+	link.Batch
+	After    int    `json:"after"`
+	Approval string `json:"approval"`
+}
+
+// ServeHTTP answers one request of the protocol.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	var body request
+	err := json.NewDecoder(http.MaxBytesReader(w, r.Body, link.MaxBody)).Decode(&body)
+	if _, tooLong := errors.AsType[*http.MaxBytesError](err); tooLong {
+		http.Error(w, err.Error(), http.StatusRequestEntityTooLarge)
+		return
+	}
+	if err != nil || body.First < 0 || len(body.Stream) > maxPaneID {
+		http.Error(w, "not a request of the link's protocol", http.StatusBadRequest)
+		return
+	}
+	l, err := s.linkOf(body.Sender)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusForbidden)
+		return
+	}
+
+	ctx, cancel := context.WithDeadline(r.Context(), time.Now().Add(link.PollTime))
+	defer cancel()
+	var reply any = struct{}{}
+	switch r.URL.Path {
+	case link.PathEvents:
+		err = l.Post(body.Batch)
+	case link.PathOrders:
+		var orders []link.Order
+		orders, err = l.Orders(ctx, link.Poll{Sender: body.Sender, After: body.After})
+		reply = link.Orders{Orders: append([]link.Order{}, orders...)}
+	case link.PathAnswer:
+		reply = l.Verdict(ctx, body.Approval)
+	default:
+		http.Error(w, "no such path", http.StatusBadRequest)
+		return
+	}
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusServiceUnavailable)
+		return
+	}
+	_ = json.NewEncoder(w).Encode(reply)
+}
