@@ -2,8 +2,8 @@ package profiles
 
 import (
 	"maps"
-	"slices"
 
+	"maestro/profiles/harness"
 	"maestro/runtime/slp"
 )
 
@@ -21,60 +21,66 @@ type Launch struct {
 	Prompt  string
 }
 
-// A seat is a launch with its profile looked up.
-type seat struct {
-	Launch
-	pin          Pin
-	profile      Profile
-	instructions string
-	dir          string // the harness's config folder
-}
-
-// seatCommands are all that a seat is granted, each with any arguments.
-var seatCommands = []string{"maestro status", "maestro work", "maestro decide", "maestro team stop", "herdr agent prompt"}
-
 // Prepare writes the files that a seat starts from, and returns its command line and the
-// variables to set. argv[0] is the harness's bare name.
-func (p Pin) Prepare(l Launch) (argv []string, env map[string]string, err error) {
-	profile, err := p.Profile(l.Profile)
+// variables to set. argv[0] is a bare name, to look up on PATH.
+func (p Pin) Prepare(launch Launch) (argv []string, env map[string]string, err error) {
+	h, seat, err := p.seat(launch)
 	if err != nil {
 		return nil, nil, err
 	}
-	h := harnessNamed(profile.Harness)
-	if h == nil {
-		return nil, nil, slp.Errorf(slp.HarnessNotFound, "this Maestro does not know the harness %q", profile.Harness).Hintf("install the version that started the team")
-	}
-	s := seat{l, p, profile, p.Instructions(l.Role, profile.Name), l.Dirs[h.name()]}
-	if s.dir == "" {
-		return nil, nil, slp.Errorf(slp.HarnessNotFound, "the config folder of %s is unknown", h.name()).Hintf("set HOME in the pane's shell")
-	}
-	// A harness that is told to resume what it does not have quits.
-	if len(transcripts(h, s.dir, s.Resume)) == 0 {
-		s.Resume = ""
-	}
-	args, err := h.launch(s)
+	command, err := h.Launch(seat)
 	if err != nil {
 		return nil, nil, err
 	}
 	env = map[string]string{}
-	maps.Copy(env, l.Env)
-	return slices.Concat([]string{h.name()}, args, []string{"--", l.Prompt}), env, nil
+	maps.Copy(env, command.Env)
+	maps.Copy(env, launch.Env)
+	return append([]string{h.Info().Program}, command.Args...), env, nil
 }
 
-// option returns a flag with its value, or nothing for no value.
-func option(flag, value string) []string {
-	if value == "" {
-		return nil
+// seat looks up a launch's profile and harness.
+func (p Pin) seat(launch Launch) (harness.Harness, harness.Seat, error) {
+	profile, err := p.Profile(launch.Profile)
+	if err != nil {
+		return nil, harness.Seat{}, err
 	}
-	return []string{flag + "=" + value}
+	h := Named(profile.Harness)
+	if h == nil {
+		return nil, harness.Seat{}, slp.Errorf(slp.HarnessNotFound, "this Maestro does not know the harness %q", profile.Harness).
+			Hintf("install the version that started the team")
+	}
+	configDir := launch.Dirs[profile.Harness]
+	if configDir == "" {
+		return nil, harness.Seat{}, slp.Errorf(slp.HarnessNotFound, "the config folder of %s is unknown", profile.Harness).
+			Hintf("set HOME in the pane's shell")
+	}
+	seat := harness.Seat{
+		Role:         launch.Role,
+		Profile:      profile,
+		Instructions: p.Instructions(launch.Role, profile.Name),
+		Prompt:       launch.Prompt,
+
+		Cwd:       launch.Cwd,
+		ConfigDir: configDir,
+		Folder:    launch.Folder,
+		Channel:   launch.Channel,
+		Env:       launch.Env,
+
+		Tag:                  launch.Tag,
+		RenderedInstructions: p.renderedInstructions(profile.Name),
+		Profiles:             p.names(),
+	}
+	if canResume(h, configDir, launch.Resume) {
+		seat.Resume = launch.Resume
+	}
+	return h, seat, nil
 }
 
-// HubFiles returns the files, by their path in the Hub room, that let an agent started there
-// by hand run the Hub's commands and write to its channel.
-func HubFiles(channel string) map[string][]byte {
-	files := map[string][]byte{}
-	for _, h := range harnesses {
-		maps.Copy(files, h.hubFiles(channel))
+// canResume is asked first, because a harness that is told to resume what it does not have quits.
+func canResume(h harness.Harness, configDir, conversation string) bool {
+	if !isConversationID(conversation) {
+		return false
 	}
-	return files
+	transcriber, ok := h.(harness.Transcriber)
+	return !ok || len(transcriber.Transcripts(configDir, conversation)) > 0
 }

@@ -12,9 +12,13 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"maestro/profiles/harness"
+	"maestro/profiles/harness/codex"
 	"maestro/runtime/slp"
 	"maestro/store/files"
 )
+
+type object = map[string]any
 
 func newLaunch(t *testing.T) Launch {
 	return Launch{
@@ -82,6 +86,7 @@ func TestClaudeIsGrantedOnlyItsOperationsAndChannel(t *testing.T) {
 			"allow": ["Bash(maestro status *)", "Bash(maestro work *)", "Bash(maestro decide *)", "Bash(maestro team stop *)", "Bash(herdr agent prompt *)"],
 			"deny": ["Agent(maestro-lead)", "Agent(maestro-peer)", "Agent(maestro-team-supervisor)"]},
 		"promptSuggestionEnabled": false,
+		"skillOverrides": {"auto-mode-setup": "off"},
 		"sandbox": {"filesystem": {"allowWrite": ["/hub/it's.a/channel"]}}}`)
 }
 
@@ -173,9 +178,9 @@ func TestEnvironmentPassesCodexPolicy(t *testing.T) {
 
 func TestCodexNeverStartsFromAStaleRender(t *testing.T) {
 	l, pin := newLaunch(t), resolve(t, nil, "codex")
-	path := func(name string) string { return codex{}.renderPath(l.Dirs["codex"], name) }
+	path := func(name string) string { return codex.Harness{}.RenderPath(l.Dirs["codex"], name) }
 	render(t, pin, l.Dirs)
-	must(t, writeFile(path("maestro-lead"), []byte(text(path("maestro-lead"))+codexWrote)))
+	must(t, harness.WriteFile(path("maestro-lead"), []byte(text(path("maestro-lead"))+codexWrote)))
 	if name := after(prepare(t, pin, l), "--profile"); name != "maestro-peer" {
 		t.Errorf("started from %s", name)
 	}

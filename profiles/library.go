@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"maestro/packs"
+	"maestro/profiles/harness"
 	"maestro/runtime/slp"
 )
 
@@ -66,7 +67,7 @@ func (lib library) add(path string) error {
 
 // isName reports whether s is safe in a file name, a pattern and a command line.
 func isName(s string) bool {
-	return s != "" && len(s) <= slp.MaxName && s[0] != '-' && !strings.Contains(s, pinned) &&
+	return s != "" && len(s) <= slp.MaxName && s[0] != '-' && !strings.Contains(s, harness.TagSeparator) &&
 		strings.Trim(s, "abcdefghijklmnopqrstuvwxyz0123456789-_") == ""
 }
 

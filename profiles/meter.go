@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"maestro/profiles/harness"
 	"maestro/runtime/slp"
 )
 
@@ -18,13 +19,6 @@ import (
 type Meter struct {
 	mu      sync.Mutex
 	tallies map[[3]string]*tally
-}
-
-// A reply is what one answer of the model cost.
-type reply struct {
-	id           string
-	conversation string // where a transcript's place does not tell
-	tokens       slp.Tokens
 }
 
 // A tally is one seat's count.
@@ -43,14 +37,14 @@ func newTally() *tally {
 
 // Tokens returns what a seat's conversations have cost, or nil if that is unknown. dir is the
 // harness's config folder.
-func (m *Meter) Tokens(harness, dir string, conversations []string) *slp.Tokens {
-	h := harnessNamed(harness)
-	if h == nil || len(conversations) == 0 {
+func (m *Meter) Tokens(harnessName, dir string, conversations []string) *slp.Tokens {
+	h, ok := Named(harnessName).(harness.Transcriber)
+	if !ok || dir == "" || len(conversations) == 0 {
 		return nil
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	key := [3]string{harness, dir, conversations[0]}
+	key := [3]string{harnessName, dir, conversations[0]}
 	t := m.tallies[key]
 	if t == nil || slices.ContainsFunc(t.conversations, func(id string) bool { return !slices.Contains(conversations, id) }) {
 		if m.tallies == nil {
@@ -63,7 +57,10 @@ func (m *Meter) Tokens(harness, dir string, conversations []string) *slp.Tokens 
 		t.conversations, t.foreign = slices.Clone(conversations), map[string]bool{}
 	}
 	for _, id := range conversations {
-		for _, path := range transcripts(h, dir, id) {
+		if !isConversationID(id) {
+			continue
+		}
+		for _, path := range h.Transcripts(dir, id) {
 			if !t.foreign[path] {
 				t.read(h, path)
 			}
@@ -75,19 +72,11 @@ func (m *Meter) Tokens(harness, dir string, conversations []string) *slp.Tokens 
 	return new(t.total)
 }
 
-// transcripts takes the id as a seat reported it, which may be anything.
-func transcripts(h harness, dir, conversation string) []string {
-	if dir == "" || !isName(conversation) {
-		return nil
-	}
-	return h.transcripts(dir, conversation)
-}
-
 // maxLine is far above any one model reply. Longer lines hold images or tool output.
 const maxLine = 4 << 20
 
 // read counts the whole lines that a file has gained.
-func (t *tally) read(h harness, path string) {
+func (t *tally) read(h harness.Transcriber, path string) {
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() || info.Size() == t.offsets[path] {
 		return
@@ -113,8 +102,8 @@ func (t *tally) read(h harness, path string) {
 			return
 		}
 		if whole {
-			r := h.usage(line)
-			if r.conversation != "" && !slices.Contains(t.conversations, r.conversation) {
+			r := h.Usage(line)
+			if r.Conversation != "" && !slices.Contains(t.conversations, r.Conversation) {
 				t.foreign[path] = true
 				return
 			}
@@ -125,11 +114,11 @@ func (t *tally) read(h harness, path string) {
 }
 
 // count takes a reply's highest figures, since a transcript repeats a reply as it grows.
-func (t *tally) count(r reply) {
-	if r.id == "" {
+func (t *tally) count(r harness.Reply) {
+	if r.ID == "" {
 		return
 	}
-	key, now := maphash.String(t.seed, r.id), r.tokens
+	key, now := maphash.String(t.seed, r.ID), r.Tokens
 	counted := t.replies[key]
 	raise := func(total, counted *int64, now int64) {
 		more := max(min(now, 1<<32), *counted) - *counted

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"maestro/profiles/harness"
 	"maestro/runtime/slp"
 )
 
@@ -73,10 +74,14 @@ func FuzzUsage(f *testing.F) {
 	f.Fuzz(func(t *testing.T, line []byte) {
 		for _, h := range harnesses {
 			tally := newTally()
-			tally.count(h.usage(line))
+			transcriber, ok := h.(harness.Transcriber)
+			if !ok {
+				continue
+			}
+			tally.count(transcriber.Usage(line))
 			once := tally.total
-			if tally.count(h.usage(line)); tally.total != once || min(once.Input, once.Output, once.CacheRead, once.CacheWrite) < 0 {
-				t.Errorf("%s: %+v, then %+v", h.name(), once, tally.total)
+			if tally.count(transcriber.Usage(line)); tally.total != once || min(once.Input, once.Output, once.CacheRead, once.CacheWrite) < 0 {
+				t.Errorf("%s: %+v, then %+v", h.Info().Name, once, tally.total)
 			}
 		}
 	})

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"maestro/packs"
+	"maestro/profiles/harness"
 	"maestro/runtime/slp"
 )
 
@@ -51,8 +52,10 @@ func Resolve(dir string, pack packs.Pack, installed []string) (Pin, error) {
 			return Pin{}, absent.Hintf("write %s/%s.yaml, or name one of these in SLP.md: %s", dir, pin.Seats[role], strings.Join(pin.names(), ", "))
 		}
 		for _, name := range pin.names() {
-			if h := harnessNamed(pin.Profiles[name].Harness); h.takes().fits != nil && !h.takes().fits(pin.Instructions(role, name)) {
-				return Pin{}, slp.Errorf(slp.InvalidProfile, "the mandate of %s and the agreement are too long for %s's command line", name, h.name()).
+			harnessName := pin.Profiles[name].Harness
+			limiter, limited := Named(harnessName).(harness.InstructionLimiter)
+			if limited && !limiter.Fits(pin.Instructions(role, name)) {
+				return Pin{}, slp.Errorf(slp.InvalidProfile, "the mandate of %s and the agreement are too long for %s's command line", name, harnessName).
 					Hintf("keep the two under 100 KiB together")
 			}
 		}

@@ -1,6 +1,5 @@
-// Package profiles turns YAML templates into running seats. It resolves and pins the
-// profiles, and holds all that differs per harness: the render, the launch line, the input
-// box and the transcript. Start at profile.go; to add a harness, see harness.go.
+// Package profiles turns YAML templates into running seats: it resolves and pins the profiles, and
+// hands each to its harness. Start at profile.go. What differs per harness is below profiles/harness.
 package profiles
 
 import (
@@ -9,21 +8,12 @@ import (
 	"strings"
 
 	"maestro/packs"
+	"maestro/profiles/harness"
 	"maestro/runtime/slp"
 )
 
-// A Profile says how a seat's harness is started. What is empty is left to the user's own settings.
-type Profile struct {
-	Name            string   `json:"name"`
-	Harness         string   `json:"harness"`
-	Model           string   `json:"model,omitempty"`
-	Effort          string   `json:"effort,omitempty"`
-	Permission      string   `json:"permission,omitempty"`
-	Sandbox         string   `json:"sandbox,omitempty"`
-	Description     string   `json:"description,omitempty"`
-	Mandate         string   `json:"mandate,omitempty"`
-	DisallowedTools []string `json:"disallowedTools,omitempty"`
-}
+// A Profile says how a seat's harness is started.
+type Profile = harness.Profile
 
 // A template is a profile's file. Its values keep their file and line until they are checked.
 type template map[string]packs.Value
@@ -62,19 +52,20 @@ func (t template) profile(name, auto string) (Profile, error) {
 	if p.Harness == "" || strings.EqualFold(p.Harness, "auto") {
 		p.Harness = auto
 	}
-	h := harnessNamed(strings.ToLower(p.Harness))
+	h := Named(strings.ToLower(p.Harness))
 	if h == nil {
 		return p, t["harness"].Errorf("is %q, which Maestro does not know", p.Harness).Hintf("use one of: auto, %s", strings.Join(harnessNames(), ", "))
 	}
-	p.Harness = h.name()
-	takes := h.takes()
+	info := h.Info()
+	p.Harness = info.Name
+	limiter, canDisallow := h.(harness.ToolLimiter)
 	refuse := func(key, value string) *slp.Error {
 		return t[key].Errorf("%q cannot be honoured by %s, the harness of profile %s", value, p.Harness, name)
 	}
 	for _, tool := range p.DisallowedTools {
-		if takes.canDisallow == nil {
+		if !canDisallow {
 			return p, refuse("disallowed_tools", tool).Hintf("remove the key, or name another harness")
-		} else if !takes.canDisallow(tool) {
+		} else if !limiter.CanDisallow(tool) {
 			return p, refuse("disallowed_tools", tool).
 				Hintf("list one tool an item, spelled as %s does, and leave the seat its shell: [Write, \"Bash(git push *)\"]", p.Harness)
 		}
@@ -88,7 +79,7 @@ func (t template) profile(name, auto string) (Profile, error) {
 		}
 		return nil
 	}
-	err = cmp.Or(choose("effort", &p.Effort, takes.efforts), choose("permission", &p.Permission, takes.permissions), choose("sandbox", &p.Sandbox, takes.sandboxes))
+	err = cmp.Or(choose("effort", &p.Effort, info.Efforts), choose("permission", &p.Permission, info.Permissions), choose("sandbox", &p.Sandbox, info.Sandboxes))
 	return p, err
 }
 

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"maestro/packs"
+	"maestro/profiles/harness"
 	"maestro/runtime/slp"
 )
 
@@ -20,7 +21,7 @@ type texts map[string]string
 func (f texts) in(t testing.TB, dir string) string {
 	t.Helper()
 	for name, text := range f {
-		must(t, writeFile(filepath.Join(dir, name), []byte(text)))
+		must(t, harness.WriteFile(filepath.Join(dir, name), []byte(text)))
 	}
 	return dir
 }
@@ -204,7 +205,11 @@ func FuzzProfile(f *testing.F) {
 		}
 		if err != nil {
 			wantError(t, err, slp.InvalidProfile, "a.yaml")
-		} else if got := overrides(t, override("text", p.Mandate))["text"]; got != p.Mandate {
+			return
+		}
+		command, err := Named("codex").Launch(harness.Seat{Profile: p, Instructions: p.Mandate, ConfigDir: t.TempDir(), Cwd: "/"})
+		must(t, err)
+		if got := overrides(t, command.Args)["developer_instructions"]; got != p.Mandate {
 			t.Errorf("Codex would read %q as %q", p.Mandate, got)
 		}
 	})

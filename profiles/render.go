@@ -1,179 +1,149 @@
 package profiles
 
 import (
-	"bytes"
-	"cmp"
-	"errors"
-	"io/fs"
+	"iter"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"maestro/profiles/harness"
 	"maestro/runtime/slp"
-	"maestro/store/files"
 )
 
-const (
-	prefix = "maestro-"
-	// mark is how a render is told from a file of the user's. It is a comment in YAML and in TOML.
-	mark = "# Rendered by Maestro. Edit the profile in the Hub room, then run: maestro install\n"
-	// pinned joins a profile's name and a generation's tag. No profile's name holds it.
-	pinned = "--"
-)
+// A renderPlan is what it takes to bring the renders into line with a pin.
+type renderPlan struct {
+	paths   []string // of every render that should exist
+	changes []renderChange
+	err     error // the first; planning goes on past it, so that Stale can list every file
+}
 
-// A change is a render to write, or, with no content, to remove.
-type change struct {
+// A renderChange is a render to write or, with no content, to remove.
+type renderChange struct {
 	path    string
 	content []byte
 }
 
-// Render brings both harnesses' renders into line with the pin, and returns the paths of all of them.
-func (p Pin) Render(dirs Dirs) (paths []string, err error) {
-	paths, changes, err := p.plan(dirs)
-	if err != nil {
-		return nil, err
+// Render brings the renders into line with the pin, and returns the paths of all of them.
+func (p Pin) Render(dirs Dirs) ([]string, error) {
+	plan := p.planRenders(dirs)
+	if plan.err != nil {
+		return nil, plan.err
 	}
-	for _, c := range changes {
-		if c.content == nil {
-			err = remove(c.path)
-		} else {
-			err = writeFile(c.path, c.content)
-		}
-		if err != nil {
+	for _, change := range plan.changes {
+		if err := change.apply(); err != nil {
 			return nil, err
 		}
 	}
-	return paths, nil
+	return plan.paths, nil
+}
+
+func (c renderChange) apply() error {
+	if c.content == nil {
+		return harness.RemoveFile(c.path)
+	}
+	return harness.WriteFile(c.path, c.content)
 }
 
 // Stale returns the renders that are missing, out of date, left over, or in the way.
-func (p Pin) Stale(dirs Dirs) (paths []string) {
-	_, changes, _ := p.plan(dirs)
-	for _, c := range changes {
-		paths = append(paths, c.path)
+func (p Pin) Stale(dirs Dirs) []string {
+	var paths []string
+	for _, change := range p.planRenders(dirs).changes {
+		paths = append(paths, change.path)
 	}
 	return paths
 }
 
-// plan goes on past a fault, so that Stale can list every file.
-func (p Pin) plan(dirs Dirs) (paths []string, changes []change, fault error) {
-	for _, h := range harnesses {
-		dir := dirs[h.name()]
-		if dir == "" {
-			continue
-		}
-		found := renders(h, dir)
-		present := slices.Sorted(maps.Keys(found))
+func (p Pin) planRenders(dirs Dirs) renderPlan {
+	var plan renderPlan
+	for harnessName, renderer := range renderers(dirs) {
+		dir := dirs[harnessName]
+		found := harness.FindRenders(renderer, dir)
 		for _, name := range p.names() {
-			path := h.renderPath(dir, prefix+name)
-			content, same, err := p.rendering(h, name, path, hasCopy(present, name))
-			if paths, fault = append(paths, path), cmp.Or(fault, err); !same {
-				changes = append(changes, change{path, content})
+			profile := p.Profiles[name]
+			if profile.Harness != harnessName { // its settings are another harness's words
+				profile = Profile{Name: name, Description: profile.Description}
+			}
+			path := renderer.RenderPath(dir, harness.Prefix+name)
+			plan.paths = append(plan.paths, path)
+			content, upToDate, err := harness.PlanRender(renderer, path, profile, p.renderedInstructions(name), inUse(found, name))
+			if plan.err == nil {
+				plan.err = err
+			}
+			if !upToDate {
+				plan.changes = append(plan.changes, renderChange{path, content})
 			}
 		}
-		for _, name := range present {
-			if _, wanted := p.Profiles[name]; !wanted && !strings.Contains(name, pinned) && !hasCopy(present, name) {
-				changes = append(changes, change{path: found[name]})
+		for _, name := range slices.Sorted(maps.Keys(found)) {
+			_, wanted := p.Profiles[name]
+			isCopy := strings.Contains(name, harness.TagSeparator)
+			if !wanted && !isCopy && !inUse(found, name) {
+				plan.changes = append(plan.changes, renderChange{path: found[name]})
 			}
 		}
 	}
-	return paths, changes, fault
+	return plan
 }
 
-// hasCopy reports whether a running generation has launched a seat of the profile.
-func hasCopy(present []string, name string) bool {
-	return slices.ContainsFunc(present, func(other string) bool { return strings.HasPrefix(other, name+pinned) })
-}
-
-// rendering returns what path should hold for a profile, and whether it already does.
-func (p Pin) rendering(h harness, name, path string, inUse bool) (content []byte, same bool, err error) {
-	old, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, false, fileError(err)
-	}
-	if err == nil && !isRender(old) {
-		return nil, false, slp.Errorf(slp.InstallFailed, "%s is not Maestro's, and is in the way of profile %s", path, name).
-			Hintf("move that file away, or rename the profile")
-	}
-	profile := p.Profiles[name]
-	if profile.Harness != h.name() { // its settings are another harness's words
-		profile = Profile{Name: name, Description: profile.Description}
-	}
-	role := seatRoles[max(0, slices.IndexFunc(seatRoles, func(role slp.Role) bool { return p.Seats[role] == name }))]
-	if content, err = h.render(profile, p.Instructions(role, name), old, inUse); err != nil {
-		return nil, false, slp.Errorf(slp.InstallFailed, "%s: %v", path, err).Hintf("remove that file, then run: maestro install")
-	}
-	return content, bytes.Equal(content, old), nil
-}
-
-func isRender(b []byte) bool { return bytes.Contains(b, []byte(strings.TrimSpace(mark))) }
-
-// renders returns the paths of Maestro's files in a harness's config folder, by profile name.
-func renders(h harness, dir string) map[string]string {
-	found := map[string]string{}
-	if dir == "" {
-		return found
-	}
-	folder, pattern := filepath.Split(h.renderPath(dir, prefix+"*"))
-	_, suffix, _ := strings.Cut(pattern, "*")
-	for _, path := range glob(folder, pattern) {
-		if isRender(readRegular(path)) {
-			found[strings.TrimSuffix(strings.TrimPrefix(filepath.Base(path), prefix), suffix)] = path
-		}
-	}
-	return found
-}
-
-// RemoveRenders removes every render and pinned copy. It leaves their folders.
-func RemoveRenders(dirs Dirs) (paths []string, err error) {
-	for _, h := range harnesses {
-		for _, path := range slices.Sorted(maps.Values(renders(h, dirs[h.name()]))) {
-			if err := remove(path); err != nil {
-				return paths, err
+// renderers yields, by name, the harnesses that have renders and a config folder in dirs.
+func renderers(dirs Dirs) iter.Seq2[string, harness.Renderer] {
+	return func(yield func(string, harness.Renderer) bool) {
+		for _, h := range harnesses {
+			name := h.Info().Name
+			renderer, ok := h.(harness.Renderer)
+			if !ok || dirs[name] == "" {
+				continue
 			}
-			paths = append(paths, path)
+			if !yield(name, renderer) {
+				return
+			}
 		}
 	}
-	return paths, nil
+}
+
+// inUse reports whether a running generation has launched a seat of the profile, and so has a copy of its render.
+func inUse(renders map[string]string, profile string) bool {
+	for name := range renders {
+		if strings.HasPrefix(name, profile+harness.TagSeparator) {
+			return true
+		}
+	}
+	return false
+}
+
+// renderedInstructions are those of the role that the pack gives the profile to, or else a Peer's.
+func (p Pin) renderedInstructions(profile string) string {
+	for _, role := range seatRoles {
+		if p.Seats[role] == profile {
+			return p.Instructions(role, profile)
+		}
+	}
+	return p.Instructions(slp.RolePeer, profile)
+}
+
+// RemoveRenders removes every render and pinned copy, and returns their paths. It leaves their folders.
+func RemoveRenders(dirs Dirs) ([]string, error) {
+	return removeRenders(dirs, "")
 }
 
 // RemoveCopies removes the pinned copies of the generation with this tag.
-func RemoveCopies(dirs Dirs, tag string) (err error) {
-	for _, h := range harnesses {
-		for name, path := range renders(h, dirs[h.name()]) {
-			if strings.HasSuffix(name, pinned+tag) {
-				err = cmp.Or(err, remove(path))
-			}
-		}
-	}
+func RemoveCopies(dirs Dirs, tag string) error {
+	_, err := removeRenders(dirs, harness.TagSeparator+tag)
 	return err
 }
 
-// glob matches below dir, whose own name is no pattern.
-func glob(dir, pattern string) []string {
-	paths, _ := fs.Glob(os.DirFS(dir), pattern)
-	for i, path := range paths {
-		paths[i] = filepath.Join(dir, path)
+func removeRenders(dirs Dirs, nameSuffix string) ([]string, error) {
+	var removed []string
+	for harnessName, renderer := range renderers(dirs) {
+		for name, path := range harness.FindRenders(renderer, dirs[harnessName]) {
+			if !strings.HasSuffix(name, nameSuffix) {
+				continue
+			}
+			if err := harness.RemoveFile(path); err != nil {
+				return removed, err
+			}
+			removed = append(removed, path)
+		}
 	}
-	return paths
-}
-
-func writeFile(path string, content []byte) error {
-	return fileError(files.Write(path, content, 0o600))
-}
-
-func remove(path string) error {
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-		return fileError(err)
-	}
-	return nil
-}
-
-func fileError(err error) error {
-	if err == nil {
-		return nil
-	}
-	return slp.Errorf(slp.InstallFailed, "%v", err).Hintf("check that you can write to that folder, and that its disk has room")
+	slices.Sort(removed)
+	return removed, nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"maestro/profiles/harness"
 	"maestro/runtime/slp"
 	"maestro/store/files"
 )
@@ -23,7 +24,7 @@ func render(t *testing.T, pin Pin, dirs Dirs) []string {
 	return paths
 }
 
-func text(path string) string { return string(readRegular(path)) }
+func text(path string) string { return string(harness.ReadSettings(path)) }
 
 func wantText(t *testing.T, path string, parts ...string) {
 	t.Helper()
@@ -51,7 +52,7 @@ func TestRender(t *testing.T) {
 		t.Error("Claude's render names Codex's model")
 	}
 
-	must(t, writeFile(lead, []byte(text(lead)+codexWrote)))
+	must(t, harness.WriteFile(lead, []byte(text(lead)+codexWrote)))
 	before, err := os.Stat(lead)
 	must(t, err)
 	if stale := pin.Stale(dirs); len(stale) > 0 || !slices.Equal(render(t, pin, dirs), paths) {
@@ -67,7 +68,7 @@ func TestRender(t *testing.T) {
 	}
 	render(t, edited, dirs)
 	wantText(t, lead, "model_reasoning_effort = 'low'", "trust_level = 'trusted'")
-	if containsAny(text(lead), "'big'", "sandbox_mode") || files.Exists(old) {
+	if harness.ContainsAny(text(lead), "'big'", "sandbox_mode") || files.Exists(old) {
 		t.Error("a removed key or profile is still rendered, or a running seat's sandbox could change")
 	}
 }
@@ -83,7 +84,7 @@ func TestTheUsersFilesAreLeftAlone(t *testing.T) {
 
 	must(t, os.Remove(lead))
 	want := append(render(t, pin, dirs), dirs["codex"]+"/maestro-lead--tag.config.toml")
-	must(t, writeFile(want[6], []byte(mark)))
+	must(t, harness.WriteFile(want[6], []byte(harness.Mark)))
 	removed, err := RemoveRenders(dirs)
 	slices.Sort(want)
 	if err != nil || !slices.Equal(removed, want) || slices.ContainsFunc(want, files.Exists) || text(dirs["claude"]+"/agents/maestro-mine.md") != "mine" {

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -17,6 +18,8 @@ var layers = []string{
 	"plugin/worktree plugin/channel plugin/herdr",
 	"plugin",
 	"profiles",
+	"profiles/harness/*",
+	"profiles/harness",
 	"packs",
 	"store",
 	"store/failpoint store/files",
@@ -37,7 +40,10 @@ func goList(t *testing.T, args ...string) string {
 func TestImportsRunOneWay(t *testing.T) {
 	layer := func(pkg string) int {
 		return slices.IndexFunc(layers, func(line string) bool {
-			return slices.Contains(strings.Fields(line), strings.TrimPrefix(pkg, "maestro/"))
+			return slices.ContainsFunc(strings.Fields(line), func(pattern string) bool {
+				matches, _ := path.Match("maestro/"+pattern, pkg)
+				return matches
+			})
 		})
 	}
 	format := `{{if and .Module .Module.Main}}{{.ImportPath}} {{join .Imports " "}}{{end}}`

@@ -1,4 +1,4 @@
-package profiles
+package harness
 
 import (
 	"iter"
@@ -18,29 +18,30 @@ const (
 	BoxLoggedOut     // empty, under word that nobody is logged in; a prompt finds a login made elsewhere
 )
 
-// ReadBox reads a pane's visible screen, with its ANSI styles. known is false for other agents.
-func ReadBox(harness, ansiScreen string) (box Box, known bool) {
-	h := harnessNamed(harness)
-	if h == nil {
-		return BoxOther, false
-	}
-	s := make(screen, 0, strings.Count(ansiScreen, "\n")+1)
-	for line := range strings.SplitSeq(ansiScreen, "\n") {
-		s = append(s, row(strings.TrimSuffix(line, "\r")))
-	}
-	for len(s) > 0 && s[len(s)-1].text() == "" {
-		s = s[:len(s)-1]
-	}
-	return h.readBox(s), true
+// A ScreenReader can tell from a harness's screen whether it is safe to type to.
+type ScreenReader interface {
+	ReadBox(Screen) Box
 }
 
-// A screen is a pane's rows, down to the last that holds text. It is read from the bottom up.
+// ParseScreen takes a pane's visible screen, with its ANSI styles.
+func ParseScreen(ansiScreen string) Screen {
+	s := make(Screen, 0, strings.Count(ansiScreen, "\n")+1)
+	for line := range strings.SplitSeq(ansiScreen, "\n") {
+		s = append(s, Row(strings.TrimSuffix(line, "\r")))
+	}
+	for len(s) > 0 && s[len(s)-1].Text() == "" {
+		s = s[:len(s)-1]
+	}
+	return s
+}
+
+// A Screen is a pane's rows, down to the last that holds text. It is read from the bottom up.
 // Both harnesses indent whatever a model, a command or a person wrote, so what starts in the
 // first column is their own drawing.
-type screen []row
+type Screen []Row
 
-// flush returns the nearest row above end that starts in the first column, or -1.
-func (s screen) flush(end int) int {
+// Unindented returns the nearest row above end that starts in the first column, or -1.
+func (s Screen) Unindented(end int) int {
 	for end--; end >= 0; end-- {
 		if first := s[end].first(); first != "" && first[0] != ' ' {
 			break
@@ -49,26 +50,27 @@ func (s screen) flush(end int) int {
 	return max(end, -1)
 }
 
-// words returns the rows as one line in lower case, so that a phrase is found however it wraps.
-func (s screen) words() string {
+// Words returns the rows as one line in lower case, so that a phrase is found however it wraps.
+func (s Screen) Words() string {
 	var all []string
 	for _, r := range s {
-		all = slices.AppendSeq(all, strings.FieldsSeq(r.text()))
+		all = slices.AppendSeq(all, strings.FieldsSeq(r.Text()))
 	}
 	return strings.ToLower(strings.Join(all, " "))
 }
 
-func containsAny(text string, phrases ...string) bool {
+// ContainsAny reports whether text holds one of the phrases.
+func ContainsAny(text string, phrases ...string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
-// A row is a line of a screen with its styles. Herdr resets them on each line.
-type row string
+// A Row is a line of a screen with its styles. Herdr resets them on each line.
+type Row string
 
 type style struct{ dim, reverse bool }
 
 // spans yields the row's runs of text, each with its style.
-func (r row) spans() iter.Seq2[string, style] {
+func (r Row) spans() iter.Seq2[string, style] {
 	return func(yield func(string, style) bool) {
 		var st style
 		for rest := string(r); rest != ""; {
@@ -111,22 +113,26 @@ func (st *style) apply(parameters string) {
 	}
 }
 
-func (r row) first() string {
+func (r Row) first() string {
 	for text := range r.spans() {
 		return text
 	}
 	return ""
 }
 
-func (r row) isRule() bool { return strings.HasPrefix(r.first(), "─") }
+// IsRule reports whether a horizontal line starts in the first column.
+func (r Row) IsRule() bool { return strings.HasPrefix(r.first(), "─") }
 
-// text returns what the row shows, trimmed.
-func (r row) text() string { return r.where(func(style) bool { return true }) }
+// Text returns what the row shows, trimmed.
+func (r Row) Text() string { return r.where(func(style) bool { return true }) }
 
-// solid returns the text that is not dim, trimmed. Both harnesses dim a placeholder.
-func (r row) solid() string { return r.where(func(st style) bool { return !st.dim }) }
+// Solid returns the text that is not dim, trimmed. Both harnesses dim a placeholder.
+func (r Row) Solid() string { return r.where(func(st style) bool { return !st.dim }) }
 
-func (r row) where(keep func(style) bool) string {
+// Reversed returns the text in reverse video, trimmed: a cursor or a selection.
+func (r Row) Reversed() string { return r.where(func(st style) bool { return st.reverse }) }
+
+func (r Row) where(keep func(style) bool) string {
 	var kept strings.Builder
 	for text, st := range r.spans() {
 		if keep(st) {

@@ -4,9 +4,11 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"maestro/profiles/harness"
 )
 
-// A capture is a real harness's screen as Herdr reads it, kept in testdata/screens/<harness>/<box>/.
+// A capture is a real harness's screen as Herdr reads it, kept in harness/<name>/testdata/screens/<box>/.
 type capture struct {
 	path, harness, screen string
 	box                   Box
@@ -15,7 +17,7 @@ type capture struct {
 func captures(t testing.TB) (all []capture) {
 	for _, harness := range harnessNames() {
 		for box, name := range []string{"empty", "draft", "dialog", "other", "loggedout"} {
-			paths := glob("testdata/screens", harness+"/"+name+"/*.ansi")
+			paths, _ := filepath.Glob("harness/" + harness + "/testdata/screens/" + name + "/*.ansi")
 			if len(paths) == 0 && Box(box) != BoxLoggedOut {
 				t.Fatalf("no %s screen of %s", name, harness)
 			}
@@ -88,14 +90,14 @@ func FuzzReadBox(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, screen string) {
-		for harness, marker := range map[string]string{"claude": "❯", "codex": "›"} {
-			box, _ := ReadBox(harness, screen)
+		for agent, marker := range map[string]string{"claude": "❯", "codex": "›"} {
+			box, _ := ReadBox(agent, screen)
 			shown := false
 			for line := range strings.Lines(screen) {
-				shown = shown || strings.Contains(row(line).solid(), marker)
+				shown = shown || strings.Contains(harness.Row(line).Solid(), marker)
 			}
 			if (box == BoxEmpty || box == BoxDraft) && !shown {
-				t.Errorf("%s: a box with no marker", harness)
+				t.Errorf("%s: a box with no marker", agent)
 			}
 		}
 	})
@@ -103,7 +105,7 @@ func FuzzReadBox(f *testing.F) {
 
 func BenchmarkReadBox(b *testing.B) {
 	for _, harness := range harnessNames() {
-		screen := text("testdata/screens/" + harness + "/empty/idle-wide.ansi")
+		screen := text("harness/" + harness + "/testdata/screens/empty/idle-wide.ansi")
 		b.Run(harness, func(b *testing.B) {
 			for b.Loop() {
 				ReadBox(harness, screen)

@@ -1,0 +1,95 @@
+package claude
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"slices"
+
+	"maestro/profiles/harness"
+)
+
+type object = map[string]any
+
+// Launch defines the agent on the command line, which outranks every agent file, so no render can
+// be stale. The agent's prompt is empty because any other would replace Claude's own.
+func (Harness) Launch(seat harness.Seat) (harness.Command, error) {
+	rolePath := filepath.Join(seat.Folder, "role.md")
+	if err := harness.WriteFile(rolePath, []byte(seat.Instructions)); err != nil {
+		return harness.Command{}, err
+	}
+	settingsPath := filepath.Join(seat.Folder, "settings.json")
+	if err := harness.WriteFile(settingsPath, indented(seatSettings(seat))); err != nil {
+		return harness.Command{}, err
+	}
+
+	profile := seat.Profile
+	name := harness.Prefix + profile.Name
+	agents, _ := json.Marshal(object{name: object{"description": description(profile), "prompt": ""}})
+	args := slices.Concat(
+		[]string{"--agent", name, "--agents", string(agents)},
+		[]string{"--append-system-prompt-file", rolePath, "--settings", settingsPath},
+		harness.Option("--model", profile.Model),
+		harness.Option("--effort", profile.Effort),
+		harness.Option("--permission-mode", profile.Permission),
+		harness.Option("--resume", seat.Resume),
+		[]string{"--", seat.Prompt},
+	)
+	return harness.Command{Args: args}, nil
+}
+
+// seatSettings are laid over the user's own for one seat.
+func seatSettings(seat harness.Seat) object {
+	deny := slices.Clone(seat.Profile.DisallowedTools)
+	for _, profile := range seat.Profiles {
+		deny = append(deny, "Agent("+harness.Prefix+profile+")")
+	}
+	sandbox := sandboxWriting(seat.Channel)
+	if seat.Profile.Sandbox != "" {
+		enabled := seat.Profile.Sandbox == "workspace-write"
+		sandbox["enabled"] = enabled
+		sandbox["failIfUnavailable"] = enabled
+	}
+	settings := object{
+		"permissions": object{"allow": allowRules(harness.SeatCommands()), "deny": deny},
+		"sandbox":     sandbox,
+		// With NO_COLOR, a suggestion looks like a draft.
+		"promptSuggestionEnabled": false,
+		// This offer to learn about the user's machine would wait all night for an answer.
+		"skillOverrides": object{"auto-mode-setup": "off"},
+	}
+	if len(seat.Env) > 0 {
+		settings["env"] = seat.Env
+	}
+	return settings
+}
+
+// HubFiles implements harness.HubFurnisher.
+func (Harness) HubFiles(channel string) map[string][]byte {
+	var commands []string
+	for _, command := range append([]string{"maestro team start"}, harness.SeatCommands()...) {
+		commands = append(commands, command, "./bin/"+command)
+	}
+	settings := object{
+		"permissions": object{"allow": allowRules(commands)},
+		"sandbox":     sandboxWriting(channel),
+	}
+	return map[string][]byte{".claude/settings.json": indented(settings)}
+}
+
+func allowRules(commands []string) []string {
+	var rules []string
+	for _, command := range commands {
+		rules = append(rules, "Bash("+command+" *)")
+	}
+	return rules
+}
+
+// sandboxWriting adds to the user's writable folders, and turns the sandbox neither on nor off.
+func sandboxWriting(folder string) object {
+	return object{"filesystem": object{"allowWrite": []string{folder}}}
+}
+
+func indented(settings object) []byte {
+	content, _ := json.MarshalIndent(settings, "", "  ")
+	return append(content, '\n')
+}
