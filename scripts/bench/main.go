@@ -29,6 +29,7 @@ type section struct {
 var sections = []section{
 	{"ops", "Operations beside an empty Go program", (*bench).ops, false},
 	{"beads", "Operations beside Beads", (*bench).beads, false},
+	{"cost", "What a job costs in model requests", (*bench).cost, false},
 	{"start", "Starting a team", (*bench).start, false},
 	{"wake", "Waking a Peer", (*bench).wake, true},
 	{"worktree", "Worktrees", (*bench).worktree, false},

@@ -30,6 +30,9 @@ func readClaude(r *Request, header http.Header) error {
 		return err
 	}
 	r.Harness, r.Session = "claude", header.Get("X-Claude-Code-Session-Id")
+	if agent := header.Get("X-Claude-Code-Agent-Id"); agent != "" {
+		r.Session += "/" + agent
+	}
 	r.Model, r.Effort, r.Instructions = body.Model, body.Config.Effort, body.System.text()
 	for _, tool := range body.Tools {
 		r.Tools = append(r.Tools, tool.Name)
@@ -37,6 +40,10 @@ func readClaude(r *Request, header http.Header) error {
 	for _, message := range body.Messages {
 		for _, b := range message.Content {
 			r.readClaudeBlock(message.Role, b)
+			r.Fresh += b.Text + b.Content.text() + "\n"
+		}
+		if message.Role == "assistant" {
+			r.Fresh = ""
 		}
 	}
 	r.Side = len(r.Tools) == 0 || strings.Contains(r.Prompt(), "create a detailed summary of")
@@ -75,24 +82,35 @@ func (r *Request) claudePrompt(text string) {
 }
 
 func writeClaude(w http.ResponseWriter, id int, r *Request, reply Reply) {
-	start, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": reply.Text}, "end_turn"
+	calls := reply.Calls
 	if reply.Command != "" {
 		input := object{"command": reply.Command}
 		if reply.Background {
 			input["run_in_background"] = true
 		}
-		start = object{"type": "tool_use", "id": fmt.Sprint("toolu_", id), "name": "Bash", "input": object{}}
-		delta, stop = object{"type": "input_json_delta", "partial_json": encode(input)}, "tool_use"
+		calls = []Call{{"Bash", input}}
 	}
 	event(w, "message_start", object{"message": object{
 		"id": fmt.Sprint("msg_", id), "type": "message", "role": "assistant", "model": r.Model, "content": []any{},
 		"usage": reply.Usage.Claude(),
 	}})
-	event(w, "content_block_start", object{"index": 0, "content_block": start})
-	event(w, "content_block_delta", object{"index": 0, "delta": delta})
-	event(w, "content_block_stop", object{"index": 0})
+	stop := "tool_use"
+	for i, call := range calls {
+		start := object{"type": "tool_use", "id": fmt.Sprint("toolu_", id, "_", i), "name": call.Tool, "input": object{}}
+		writeClaudeBlock(w, i, start, object{"type": "input_json_delta", "partial_json": encode(call.Input)})
+	}
+	if len(calls) == 0 {
+		stop = "end_turn"
+		writeClaudeBlock(w, 0, object{"type": "text", "text": ""}, object{"type": "text_delta", "text": reply.Text})
+	}
 	event(w, "message_delta", object{"delta": object{"stop_reason": stop}, "usage": object{"output_tokens": reply.Usage.Output}})
 	event(w, "message_stop", object{})
+}
+
+func writeClaudeBlock(w http.ResponseWriter, index int, start, delta object) {
+	event(w, "content_block_start", object{"index": index, "content_block": start})
+	event(w, "content_block_delta", object{"index": index, "delta": delta})
+	event(w, "content_block_stop", object{"index": index})
 }
 
 // Claude returns the usage as Claude's wire and transcripts have it.

@@ -40,6 +40,10 @@ func readCodex(r *Request, header http.Header) error {
 	r.addCodexTools(body.Tools)
 	for _, item := range body.Input {
 		r.addCodexTools(item.Tools)
+		r.Fresh += item.Content.text() + item.Output.text() + "\n"
+		if item.Type == "function_call" || item.Role == "assistant" {
+			r.Fresh = ""
+		}
 		switch item.Type {
 		case "function_call":
 			var arguments struct{ Cmd string }

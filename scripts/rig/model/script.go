@@ -29,6 +29,9 @@ type Request struct {
 	Steps         []Step
 	Side          bool // a title or a compaction, which the script never sees
 
+	// Fresh is all text since the model's last reply, as the harness worded it.
+	Fresh string `json:"-"`
+
 	Raw  []byte          `json:"-"`
 	At   time.Time       `json:"-"`
 	Done <-chan struct{} `json:"-"` // closed when the harness hangs up or the server closes
@@ -49,12 +52,19 @@ type Reply struct {
 	Command string // run this in the shell
 	Text    string // or end the turn with these words
 	Status  int    // or fail with this HTTP status
+	Calls   []Call // or, on real Claude, call these tools in one step
 
 	Background bool   // the command goes on after its call has returned
 	Approval   bool   // the harness asks first; real Claude asks exactly when no rule allows the command
 	Keys       string // fake harness only: pressed once the turn has ended, such as "/model\r" or "!"
 
 	Usage Usage // set by the server
+}
+
+// A Call is the use of one of the harness's tools.
+type Call struct {
+	Tool  string
+	Input map[string]any
 }
 
 // Usage counts tokens. The three kinds of input do not overlap.
