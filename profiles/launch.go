@@ -19,6 +19,7 @@ type Launch struct {
 	Tag     string            // the generation's, for pinned copies
 	Resume  string            // a conversation to go on with, if it still can be
 	Prompt  string
+	Link    string // the address file of its link, or "" for none
 }
 
 // Prepare writes the files that a seat starts from, and returns its command line and the
@@ -65,6 +66,7 @@ func (p Pin) seat(launch Launch) (harness.Harness, harness.Seat, error) {
 		Folder:    launch.Folder,
 		Channel:   launch.Channel,
 		Env:       launch.Env,
+		Link:      launch.Link,
 
 		Tag:                  launch.Tag,
 		RenderedInstructions: p.renderedInstructions(profile.Name),

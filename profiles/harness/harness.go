@@ -2,7 +2,7 @@
 // holds all that is known of one such agent.
 //
 // A harness implements Harness. It adds what else it can do by implementing more interfaces:
-// Renderer, ScreenReader, Transcriber, HubFurnisher, ToolLimiter and InstructionLimiter.
+// Renderer, ScreenReader, Transcriber, HubFurnisher, ToolLimiter, InstructionLimiter, and those in link.go.
 // To add one, write its folder and name it in the list in profiles/harnesses.go.
 package harness
 
@@ -68,6 +68,9 @@ type Seat struct {
 	Folder    string            // private to the seat and not writable by it
 	Channel   string            // the one folder to make writable
 	Env       map[string]string // must reach the seat's commands
+
+	// Link is the file with the address of the launch's link. It is empty for a launch without one.
+	Link string
 
 	// For a Renderer.
 	Tag                  string   // names the generation's pinned copies

@@ -33,9 +33,9 @@ type Event struct {
 	Raw json.RawMessage `json:"raw,omitempty"`
 }
 
-// A Decoder turns a harness's raw event into events of the other kinds. It keeps no state of
-// its own, since the plugin process may be replaced between two events.
-type Decoder func(raw json.RawMessage, status Status) ([]Event, error)
+// A Decoder turns a harness's raw event into events of the other kinds. The plugin process may be
+// replaced between two events, so what it must remember it returns, and is given the next time.
+type Decoder func(raw, memory json.RawMessage) (events []Event, remember json.RawMessage, err error)
 
 // Hello says that the harness can now take orders.
 type Hello struct {

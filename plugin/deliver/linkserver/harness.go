@@ -17,7 +17,7 @@ func (l *Link) Post(batch link.Batch) error {
 	err := l.update(func(next *saved) error {
 		events, err := next.admit(batch)
 		for _, event := range events {
-			if err := l.apply(&next.Status, event); err != nil {
+			if err := l.apply(next, event); err != nil {
 				skipped = err
 			}
 		}
@@ -52,13 +52,17 @@ func (s *saved) admit(batch link.Batch) ([]link.Event, error) {
 	return batch.Events[repeated:], nil
 }
 
-func (l *Link) apply(status *link.Status, event link.Event) error {
+func (l *Link) apply(next *saved, event link.Event) error {
 	if event.Raw == nil || l.config.Decode == nil {
-		return status.Apply(event, l.server.now())
+		return next.Status.Apply(event, l.server.now())
 	}
-	decoded, err := l.config.Decode(event.Raw, *status)
+	decoded, memory, err := l.config.Decode(event.Raw, next.Memory)
+	if err != nil {
+		return err
+	}
+	next.Memory = memory
 	for _, event := range decoded {
-		err = errors.Join(err, status.Apply(event, l.server.now()))
+		err = errors.Join(err, next.Status.Apply(event, l.server.now()))
 	}
 	return err
 }
@@ -99,7 +103,9 @@ func (l *Link) Verdict(ctx context.Context, approval string) link.Verdict {
 	defer l.mutex.Unlock()
 	var verdict link.Verdict
 	l.waitUntil(ctx, func() bool {
-		verdict = link.Verdict{Answer: l.saved.answer(approval), Closed: !l.saved.Status.Asks(approval)}
+		// Only a link that is up can tell of an answer in the pane.
+		open := l.saved.Status.Asks(approval) && l.saved.Status.Hello != nil && !l.silent()
+		verdict = link.Verdict{Answer: l.saved.answer(approval), Closed: !open}
 		return verdict != link.Verdict{}
 	})
 	return verdict

@@ -39,6 +39,8 @@ type saved struct {
 	Stream string      `json:"stream"`
 	// Events counts the stream's events so far.
 	Events int `json:"events"`
+	// Memory is the decoder's.
+	Memory json.RawMessage `json:"memory,omitempty"`
 	// Orders are those that the stream is not yet known to have fetched.
 	Orders    []link.Order `json:"orders"`
 	LastOrder int          `json:"lastOrder"`
@@ -108,6 +110,10 @@ func (l *Link) Status() link.Status {
 func (l *Link) Silent() bool {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
+	return l.silent()
+}
+
+func (l *Link) silent() bool {
 	return l.polls == 0 && l.server.now().Sub(l.polledAt) >= link.SilentAfter
 }
 

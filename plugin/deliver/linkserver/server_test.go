@@ -177,6 +177,8 @@ func TestSilenceIsNoticedAndANewStreamGetsNoOldSend(t *testing.T) {
 func TestTheFirstAnswerToAnApprovalWins(t *testing.T) {
 	f := newFixture(t)
 	l, hook := f.launch("lead")
+	f.connect(hook)
+	f.until("hello", func() bool { return l.Status().Hello != nil })
 	ask := func(id string) {
 		approval := link.Approval{ID: id, Kind: link.Command, Request: "rm -r build"}
 		f.must(hook.Post(t.Context(), link.Event{Approval: &approval}, link.Event{State: &link.State{Activity: link.Asking}}))

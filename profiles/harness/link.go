@@ -1,0 +1,36 @@
+package harness
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+
+	"maestro/profiles/harness/linkclient"
+	"maestro/runtime/link"
+)
+
+// A Linker can be reached over a link, which its Launch sets up if the Seat has a Link.
+type Linker interface {
+	// Unlinkable says what in the user's settings rules a link out in the folder, or is empty.
+	// It reads files and runs nothing.
+	Unlinkable(configDir, cwd string) string
+	// LinksSince is the oldest release that can be linked, such as "2.1.0".
+	LinksSince() string
+}
+
+// A LinkDecoder posts raw events on its link. Decode is a link.Decoder.
+type LinkDecoder interface {
+	Decode(raw, memory json.RawMessage) ([]link.Event, json.RawMessage, error)
+}
+
+// A Hooker has its harness run `maestro slp hook <harness> <address file>` for some events.
+type Hooker interface {
+	// Hook is that command.
+	Hook(ctx context.Context, client *linkclient.Client, stdin io.Reader, stdout io.Writer) error
+}
+
+// A HubLinker can link an agent that a person starts in the Hub room.
+type HubLinker interface {
+	// HubLinkFiles returns the files, by their path in the room, that have the agent use the address.
+	HubLinkFiles(addressFile string) map[string][]byte
+}
