@@ -54,17 +54,22 @@ func Parse(name string, b []byte) (Pack, error) {
 	pack := Pack{Digest: Digest(b), Profiles: map[slp.Role]string{}, Named: map[slp.Role]Value{}, Agreement: agreement, Bytes: b}
 
 	roles := []slp.Role{slp.RoleSupervisor, slp.RoleLead, slp.RolePeer}
-	seats, seatsLine := Fields{}, 1
+	seats := Fields{}
 	for _, role := range roles {
 		seats[string(role)] = func(v Value) error {
 			profile, err := v.Short()
-			pack.Profiles[role], pack.Named[role] = strings.ToLower(profile), v
+			pack.Profiles[role] = strings.ToLower(profile)
+			pack.Named[role] = v
 			return err
 		}
 	}
+	seatsLine := 1
 	err = file.Decode([]byte(front), Fields{
-		"version":  func(v Value) (err error) { pack.Version, err = v.Short(); return err },
-		"profiles": func(v Value) error { seatsLine = v.Line; return v.Mapping(seats) },
+		"version": Set(&pack.Version, Value.Short),
+		"profiles": func(v Value) error {
+			seatsLine = v.Line
+			return v.Mapping(seats)
+		},
 	})
 	if err != nil {
 		return Pack{}, err
@@ -99,5 +104,7 @@ func splitFrontMatter(file File, b []byte) (front, body string, err error) {
 		return "", "", file.Errorf(open+1, "the front matter that starts here has no closing ---")
 	}
 	end := open + 1 + length
-	return strings.Repeat("\n", open) + strings.Join(lines[open:end], "\n"), strings.TrimSpace(strings.Join(lines[end+1:], "\n")), nil
+	front = strings.Repeat("\n", open) + strings.Join(lines[open:end], "\n")
+	body = strings.TrimSpace(strings.Join(lines[end+1:], "\n"))
+	return front, body, nil
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"syscall"
 	"testing"
@@ -124,7 +125,7 @@ func writeTemp(t *testing.T, text string) string {
 
 func TestConfig(t *testing.T) {
 	for _, path := range []string{"absent.yaml", writeTemp(t, ""), writeTemp(t, "---\n# idle_after: 1s\n"), writeTemp(t, "idle_after:\ncheck_input_box: ~\n---\n")} {
-		if got, err := LoadConfig(path); err != nil || got != slp.DefaultConfig() {
+		if got, err := LoadConfig(path); err != nil || !reflect.DeepEqual(got, slp.DefaultConfig()) {
 			t.Errorf("got %+v, %v, want the defaults", got, err)
 		}
 	}
@@ -134,7 +135,7 @@ func TestConfig(t *testing.T) {
 		ReadyTimeout: 90 * time.Minute, DialogAfter: 250 * time.Millisecond, SilenceAfter: 3 * time.Minute,
 		IdleAfter: 4 * time.Second, RedeliverAfter: 1500 * time.Millisecond, EscalateAfter: 6 * time.Minute,
 	}
-	if err != nil || got != want {
+	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
@@ -155,6 +156,49 @@ func TestConfigFaults(t *testing.T) {
 		"```yaml\nidle_after: 1s\n```":         "config.yaml:1: not valid YAML near \"```yaml\"",
 	} {
 		_, err := LoadConfig(writeTemp(t, text))
+		wantError(t, err, slp.InvalidConfig, want)
+	}
+}
+
+func TestNestedMappingsWithTheOwnersKeys(t *testing.T) {
+	type project struct {
+		check string
+		allow []string
+		tries int
+	}
+	decode := func(text string) (map[string]project, error) {
+		projects := map[string]project{}
+		readProject := func(v Value) error {
+			p := project{tries: 3}
+			err := v.Mapping(Fields{
+				"check": Set(&p.check, Value.Prose),
+				"allow": Set(&p.allow, Value.List),
+				"tries": Set(&p.tries, Value.Count),
+			})
+			projects[v.Key] = p
+			return err
+		}
+		err := File{"a.yaml", slp.InvalidConfig}.Decode([]byte(text), Fields{
+			"projects": func(v Value) error { return v.Entries(readProject) },
+		})
+		return projects, err
+	}
+
+	got, err := decode("Projects:\r\n  ~/Shop:\r\n    Check: make\r\n    allow: [a b, c]\r\n    tries: 5\r\n  ~/shop:\r\n    tries: ''\r\n")
+	want := map[string]project{"~/Shop": {"make", []string{"a b", "c"}, 5}, "~/shop": {tries: 3}}
+	if err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	for text, want := range map[string]string{
+		"projects:\n  a:\n  a:":              "a.yaml:3: a is already set on line 2",
+		"projects:\n  [a]: b":                "a.yaml:2: a key must be one line of plain text",
+		"projects:\n  a:\n    chek: x":       `a.yaml:3: unknown key "chek"`,
+		"projects:\n  a:\n    tries: 1.5":    "a.yaml:3: tries must be a whole number",
+		"projects:\n  a:\n    tries: 0":      "a.yaml:3: tries must be a whole number above zero",
+		"projects:\n  a:\n    tries: !five":  "a.yaml:3: tries starts with !",
+		"projects:\n  a:\n    check: fix #1": `a.yaml:3: check would lose "#1"`,
+	} {
+		_, err := decode(text)
 		wantError(t, err, slp.InvalidConfig, want)
 	}
 }

@@ -1,30 +1,23 @@
 package packs
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"sort"
 	"strings"
-	"syscall"
 	"unicode"
-	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 
 	"maestro/runtime/slp"
 )
 
-// A File is one of the owner's files, with the code under which its faults are reported.
-type File struct {
-	Path string
-	Code slp.Code
-}
+// yaml.v3 parses, and this file matches the keys. Decoding into a struct with KnownFields would
+// refuse a key in another letter case, drop `!word` and ` #12` silently, follow aliases, and name
+// Go's types in its errors.
 
 // Fields says what to do with each key that a mapping may have.
 type Fields map[string]func(Value) error
@@ -39,64 +32,6 @@ type Value struct {
 	keyComment string
 }
 
-// Errorf reports a fault on a line of the file.
-func (f File) Errorf(line int, format string, args ...any) *slp.Error {
-	return slp.Errorf(f.Code, "%s:%d: %s", f.Path, line, fmt.Sprintf(format, args...)).
-		Hintf("edit line %d of %s", line, f.Path)
-}
-
-// Read returns the file's bytes, or just enough of them for Text to refuse a file that is too large.
-func (f File) Read() (b []byte, found bool, err error) {
-	// Without O_NONBLOCK, a FIFO in the file's place would hang the caller.
-	file, err := os.OpenFile(f.Path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if errors.Is(err, os.ErrNotExist) {
-		return nil, false, f.misnamed()
-	}
-	if err == nil {
-		defer file.Close()
-		if info, statErr := file.Stat(); statErr == nil && !info.Mode().IsRegular() {
-			err = fmt.Errorf("%s is not a regular file", f.Path)
-		} else if b, err = io.ReadAll(io.LimitReader(file, slp.MaxOwnerFile+1)); err == nil {
-			return b, true, nil
-		}
-	}
-	return nil, true, slp.Errorf(f.Code, "%v", err).Hintf("make %s a text file that you can read", f.Path)
-}
-
-// misnamed refuses to pass over what was meant to be the file, such as config.yml or a dead link.
-func (f File) misnamed() error {
-	dir, name := filepath.Split(f.Path)
-	entries, _ := os.ReadDir(filepath.Clean(dir))
-	for _, entry := range entries {
-		if entry.Name() == name {
-			return slp.Errorf(f.Code, "%s is a link to nothing", f.Path).Hintf("mend or remove the link")
-		}
-		if strings.EqualFold(strings.Replace(strings.TrimSuffix(entry.Name(), ".txt"), ".yml", ".yaml", 1), name) {
-			return slp.Errorf(f.Code, "%s is read only under the name %s", dir+entry.Name(), name).Hintf("rename it")
-		}
-	}
-	return nil
-}
-
-// Text returns b as text with plain line ends and no byte order mark.
-func (f File) Text(b []byte) (string, error) {
-	if len(b) > slp.MaxOwnerFile {
-		return "", slp.Errorf(f.Code, "%s is larger than %d KiB", f.Path, slp.MaxOwnerFile>>10).Hintf("shorten %s", f.Path)
-	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(bytes.TrimPrefix(b, []byte("\ufeff"))))
-	for i, line := range strings.Split(text, "\n") {
-		if !utf8.ValidString(line) {
-			return "", f.Errorf(i+1, "the text is not UTF-8").Hintf("save %s as UTF-8", f.Path)
-		}
-		if strings.ContainsFunc(line, isControl) {
-			return "", f.Errorf(i+1, "the line holds a control character").Hintf("save %s as plain UTF-8 text", f.Path)
-		}
-	}
-	return text, nil
-}
-
-func isControl(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
-
 // Decode reads b as one YAML mapping and hands each value to its field. An empty file has no keys.
 func (f File) Decode(b []byte, fields Fields) error {
 	text, err := f.Text(b)
@@ -104,11 +39,14 @@ func (f File) Decode(b []byte, fields Fields) error {
 		return err
 	}
 	decoder := yaml.NewDecoder(strings.NewReader(text))
-	for read := false; ; {
+	read := false
+	for {
 		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return f.syntaxError(text, err)
 		}
 		root := Value{Key: "the file", Line: document.Content[0].Line, file: f, node: document.Content[0]}
@@ -153,90 +91,41 @@ func (v Value) empty() bool { return v.node.Kind == yaml.ScalarNode && v.node.Ta
 
 // Mapping hands each value of a mapping to its field. Keys are read in any letter case.
 func (v Value) Mapping(fields Fields) error {
+	return v.each(strings.ToLower, func(key string, entry Value) error {
+		field, known := fields[entry.Key]
+		if !known {
+			return v.file.Errorf(entry.Line, "unknown key %.60q", key).
+				Hintf("use one of: %s", strings.Join(slices.Sorted(maps.Keys(fields)), ", "))
+		}
+		return field(entry)
+	})
+}
+
+// Entries visits a mapping whose keys the owner chooses, such as paths. Keys stay as written.
+func (v Value) Entries(visit func(Value) error) error {
+	asWritten := func(key string) string { return key }
+	return v.each(asWritten, func(_ string, entry Value) error { return visit(entry) })
+}
+
+// each visits a mapping's values in order, with their keys as written. It refuses two keys that fold alike.
+func (v Value) each(fold func(string) string, visit func(key string, entry Value) error) error {
 	if v.node.Kind != yaml.MappingNode && !v.empty() {
 		return v.Errorf("must be lines of the form `key: value`")
 	}
 	seen := map[string]int{}
 	for pair := range slices.Chunk(v.node.Content, 2) {
-		key, line := strings.ToLower(pair[0].Value), pair[0].Line
-		field, known := fields[key]
-		if !known || pair[0].Kind != yaml.ScalarNode {
-			return v.file.Errorf(line, "unknown key %.60q", pair[0].Value).
-				Hintf("use one of: %s", strings.Join(slices.Sorted(maps.Keys(fields)), ", "))
+		key := pair[0]
+		if key.Kind != yaml.ScalarNode || strings.ContainsFunc(key.Value, unicode.IsControl) {
+			return v.file.Errorf(key.Line, "a key must be one line of plain text")
 		}
-		if first, repeated := seen[key]; repeated {
-			return v.file.Errorf(line, "%s is already set on line %d", key, first)
+		entry := Value{Key: fold(key.Value), Line: key.Line, file: v.file, node: pair[1], keyComment: key.LineComment}
+		if first, repeated := seen[entry.Key]; repeated {
+			return v.file.Errorf(entry.Line, "%s is already set on line %d", entry.Key, first)
 		}
-		seen[key] = line
-		if err := field(Value{Key: key, Line: line, file: v.file, node: pair[1], keyComment: pair[0].LineComment}); err != nil {
+		seen[entry.Key] = entry.Line
+		if err := visit(key.Value, entry); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// Text returns a scalar as it was written, trimmed, or "" where nothing was.
-func (v Value) Text() (string, error) {
-	switch {
-	case v.node.Kind == yaml.AliasNode: // never followed, so none can multiply
-		return "", v.Errorf("is a YAML alias; write the value out")
-	case v.node.Kind != yaml.ScalarNode:
-		return "", v.Errorf("must be text; quote it if it starts with a bracket or holds a colon")
-	case v.node.Style&yaml.TaggedStyle != 0 || !strings.HasPrefix(v.node.Tag, "!!"):
-		return "", v.Errorf("starts with !, which YAML reads as a tag; quote it")
-	case strings.ContainsFunc(v.node.Value, isControl):
-		return "", v.Errorf("holds a control character")
-	case v.empty():
-		return "", nil
-	}
-	return strings.TrimSpace(v.node.Value), nil
-}
-
-// Prose is Text that YAML has not cut short at something like #12, which it takes for a comment.
-func (v Value) Prose() (string, error) {
-	for _, comment := range []string{v.keyComment, v.node.HeadComment, v.node.LineComment} {
-		if v.node.Style == 0 && len(comment) > 1 && comment[1] != ' ' {
-			return "", v.Errorf("would lose %.30q, which YAML reads as a comment; put the text in quotes", comment)
-		}
-	}
-	return v.Text()
-}
-
-// Word returns a scalar that is one word of printable ASCII.
-func (v Value) Word() (string, error) {
-	text, err := v.Short()
-	if strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return "", v.Errorf("must be one word, with no space or curly quote, not %q", text)
-	}
-	return text, err
-}
-
-// Line-sized values end up in command lines and one-line reports.
-const maxLine = 200
-
-// Short returns a scalar that fits on one line.
-func (v Value) Short() (string, error) {
-	text, err := v.Text()
-	if strings.ContainsAny(text, "\n\t") || utf8.RuneCountInString(text) > maxLine {
-		return "", v.Errorf("must be one line of at most %d characters", maxLine)
-	}
-	return text, err
-}
-
-// List returns the items of a list. A lone scalar is a list of one.
-func (v Value) List() (items []string, err error) {
-	nodes := []*yaml.Node{v.node}
-	if v.node.Kind == yaml.SequenceNode {
-		nodes = v.node.Content
-	}
-	for _, node := range nodes {
-		item, err := Value{Key: v.Key, Line: node.Line, file: v.file, node: node}.Short()
-		if err != nil {
-			return nil, err
-		}
-		if item != "" {
-			items = append(items, item)
-		}
-	}
-	return items, nil
 }
