@@ -68,7 +68,7 @@ func direct(home string) Client { return Client{Socket: socketIn(home), Folder: 
 
 func sandboxed(home string) Client {
 	c := direct(home)
-	c.dial = func(string) (wire, error) { return wire{}, syscall.EPERM }
+	c.dial = func(string) (conn, error) { return conn{}, syscall.EPERM }
 	return c
 }
 
@@ -227,7 +227,7 @@ func TestDropLetsCallsFinish(t *testing.T) {
 		return fmt.Append(nil, ctx.Err())
 	}))
 	wantReply(t, sandboxed(home), "", "<nil>")
-	if _, err := (&visit{folder: folderIn(home)}).knock(); err == nil {
+	if _, err := (&fifoDialer{folder: folderIn(home)}).dial(); err == nil {
 		t.Error("a dropped folder still has a listener")
 	}
 }
@@ -279,7 +279,7 @@ func TestPatience(t *testing.T) {
 			c, starts := direct(t.TempDir()), 0
 			c.Start = func() (bool, error) { starts++; return false, nil }
 			wantUnavailable(t, c, "maestro doctor")
-			if starts < 2 || starts > int(absence/startEvery)+2 {
+			if starts < 2 || starts > int(absentWait/startEvery)+2 {
 				t.Errorf("%d starts", starts)
 			}
 		},
@@ -287,7 +287,7 @@ func TestPatience(t *testing.T) {
 			home, began := t.TempDir(), time.Now()
 			c, listen := direct(home), sync.OnceFunc(func() { serve(t, home, echo) })
 			c.Start = func() (bool, error) {
-				if time.Since(began) > absence+time.Second {
+				if time.Since(began) > absentWait+time.Second {
 					listen()
 				}
 				return true, nil
@@ -320,7 +320,7 @@ func TestPatience(t *testing.T) {
 		cases["stopped on "+name] = func(t *testing.T) {
 			home := t.TempDir()
 			c := client(home)
-			c.patience = absence
+			c.patience = absentWait
 			process, wait := calledProcess(t, home, func() { wantUnavailable(t, c, "maestro") })
 			must(t, process.Process.Signal(syscall.SIGSTOP))
 			wantUnavailable(t, c, "maestro")
@@ -330,7 +330,7 @@ func TestPatience(t *testing.T) {
 			home := t.TempDir()
 			process, wait := calledProcess(t, home, func() { wantReply(t, client(home), "again", "again") })
 			must(t, process.Process.Signal(syscall.SIGSTOP))
-			time.Sleep(absence + slowTick)
+			time.Sleep(absentWait + slowTick)
 			must(t, process.Process.Kill())
 			_ = process.Wait()
 			serve(t, home, echo)
@@ -340,11 +340,11 @@ func TestPatience(t *testing.T) {
 			home := t.TempDir()
 			// Every try outlasts the caller's patience.
 			serve(t, home, func(context.Context, string, []byte) []byte {
-				time.Sleep(absence + slowTick)
+				time.Sleep(absentWait + slowTick)
 				return []byte("late")
 			})
 			c := client(home)
-			c.patience = absence
+			c.patience = absentWait
 			wantReply(t, c, "", "late")
 		}
 	}
@@ -382,6 +382,6 @@ func TestNothingLeaks(t *testing.T) {
 	}
 	eventually(t, "no goroutine is left", func() bool { return goroutines() == 0 })
 	if left, _ := os.ReadDir(folderIn(home)); len(left) != 1 {
-		t.Errorf("the folder holds %v, want the door alone", left)
+		t.Errorf("the folder holds %v, want the listening FIFO alone", left)
 	}
 }

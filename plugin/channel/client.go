@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	// absence is how long a caller waits while there is no server at all. One that is there, but
+	// absentWait is how long a caller waits while there is no server at all. One that is there, but
 	// starting, dying or silent, gets patience: a busy disk can hold it up for many seconds.
-	absence    = 5 * time.Second
+	absentWait = 5 * time.Second
 	patience   = 30 * time.Second
 	renewals   = 3 // of patience, so that a request which keeps killing the server ends too
 	startEvery = 200 * time.Millisecond
@@ -28,7 +28,7 @@ type Client struct {
 	Start func() (there bool, err error)
 
 	// Tests play the sandbox here, and wait less.
-	dial     func(socket string) (wire, error)
+	dial     func(socket string) (conn, error)
 	patience time.Duration
 }
 
@@ -38,32 +38,41 @@ func (c Client) Call(ctx context.Context, request []byte) ([]byte, error) {
 		return nil, slp.Errorf(slp.InvalidArgument, "the request has %d bytes, and the limit is %d", len(request), slp.MaxRequest).
 			Hintf("put long text in a file, and send its path")
 	}
+	limit := cmp.Or(c.patience, patience)
+	deadline := time.Now().Add(limit)
+	seenAt := time.Now() // when a server was last known to exist
 	var startedAt time.Time
-	limit, seenAt := cmp.Or(c.patience, patience), time.Now()
-	deadline, renewed, pause := seenAt.Add(limit), 0, time.Millisecond
+	renewed := 0
+	pause := time.Millisecond
 	for ctx.Err() == nil {
 		x := exchange{patience: limit}
 		reply, sandboxed, err := c.try(ctx, &x, request)
 		if err == nil {
 			return reply, nil
-		} else if ctx.Err() != nil {
+		}
+		if ctx.Err() != nil {
 			break
 		}
-		there := x.connected
+		if x.connected {
+			seenAt = time.Now()
+		}
 		if !sandboxed && c.Start != nil && time.Since(startedAt) >= startEvery {
-			held, err := c.Start()
+			running, err := c.Start()
 			if err != nil {
 				return nil, err
 			}
-			there, startedAt = there || held, time.Now()
+			startedAt = time.Now()
+			if running || x.connected {
+				seenAt = startedAt
+			}
 		}
-		if there {
-			seenAt = time.Now()
+		if x.pingAnswered && renewed < renewals {
+			deadline = time.Now().Add(limit - x.quiet)
+			renewed++
+			pause = time.Millisecond
 		}
-		if x.lasted && renewed < renewals {
-			deadline, renewed, pause = time.Now().Add(limit-x.quiet), renewed+1, time.Millisecond
-		}
-		if sandboxed && (c.Folder == "" || denied(err)) || time.Since(seenAt) > absence || time.Now().After(deadline) {
+		noWayIn := sandboxed && (c.Folder == "" || denied(err))
+		if noWayIn || time.Since(seenAt) > absentWait || time.Now().After(deadline) {
 			return nil, c.unavailable(sandboxed, err)
 		}
 		time.Sleep(pause)
@@ -72,21 +81,24 @@ func (c Client) Call(ctx context.Context, request []byte) ([]byte, error) {
 	return nil, ctx.Err()
 }
 
+// try makes one attempt: on the socket or, if a sandbox denies that, on FIFOs.
 func (c Client) try(ctx context.Context, x *exchange, request []byte) (reply []byte, sandboxed bool, err error) {
 	if c.dial == nil {
 		c.dial = dial
 	}
-	x.wire, err = c.dial(c.Socket)
-	if sandboxed = denied(err); sandboxed && c.Folder != "" {
-		v := visit{folder: c.Folder}
-		defer v.leave()
-		x.wire, err = v.knock()
-		x.greeted = v.admitted
+	x.conn, err = c.dial(c.Socket)
+	sandboxed = denied(err)
+	if sandboxed && c.Folder != "" {
+		d := fifoDialer{folder: c.Folder}
+		defer d.close()
+		x.conn, err = d.dial()
+		x.onFirstByte = d.accepted
 	}
-	if x.connected = err == nil; err != nil {
+	if err != nil {
 		return nil, sandboxed, err
 	}
 	defer x.close()
+	x.connected = true
 	reply, err = x.run(ctx, request)
 	return reply, sandboxed, err
 }

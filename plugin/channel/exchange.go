@@ -10,30 +10,34 @@ import (
 )
 
 const (
-	pingAfter = 2 * time.Second // of quiet; a live server answers even while its handler is busy
-	greetWait = time.Second     // for the first byte after a knock, which a dying server may have swallowed
+	pingAfter     = 2 * time.Second // of quiet; a live server answers even while its handler is busy
+	firstByteWait = time.Second     // for the first byte on FIFOs, since a dying server may have swallowed the call's name
 )
 
 var errSilent = errors.New("it is silent")
 
 // An exchange is one try at a call, on one connection and with no goroutine.
 type exchange struct {
-	wire
-	patience  time.Duration
-	greeted   func() // set from a knock until the server's first byte, at which it runs
-	connected bool
-	lasted    bool          // the server has answered a ping, so it held the call for a while
-	quiet     time.Duration // counted in ticks, so that a suspended caller does not blame the server
+	conn
+	patience     time.Duration
+	onFirstByte  func() // on FIFOs, set until the server's first byte, at which it runs
+	connected    bool
+	pingAnswered bool          // the server has answered a ping, so it held the call for a while
+	quiet        time.Duration // counted in ticks, so that a suspended caller does not blame the server
 }
 
 func (x *exchange) run(ctx context.Context, request []byte) ([]byte, error) {
 	x.idle = func(wait time.Duration, reading bool) error { return x.waited(ctx, wait, reading) }
-	in := bufio.NewReader(&x.wire)
-	out, unsent, window := opening(), encodeCall(request), firstWindow
+	in := bufio.NewReader(&x.conn)
+	out := opening()
+	unsent := encodeCall(request)
+	window := firstWindow
 	var received []byte
 	for {
 		if n := min(window, len(unsent)); n > 0 {
-			out, unsent, window = appendData(out, callStream, unsent[:n]), unsent[n:], window-n
+			out = appendData(out, callStream, unsent[:n])
+			unsent = unsent[n:]
+			window -= n
 		}
 		if len(out) > 0 {
 			if _, err := x.Write(out); err != nil {
@@ -46,10 +50,11 @@ func (x *exchange) run(ctx context.Context, request []byte) ([]byte, error) {
 		if _, err := io.ReadFull(in, f[:]); err != nil {
 			return nil, err
 		}
-		if x.greeted != nil {
-			x.greeted()
+		if x.onFirstByte != nil {
+			x.onFirstByte()
 		}
-		x.greeted, x.quiet = nil, 0
+		x.onFirstByte = nil
+		x.quiet = 0
 
 		switch {
 		case f[0] != 0 || f.kind() >= frameGoAway || f.flags()&(flagClose|flagReset) != 0:
@@ -57,7 +62,7 @@ func (x *exchange) run(ctx context.Context, request []byte) ([]byte, error) {
 		case f.kind() == framePing && f.flags() == flagOpen:
 			out = appendFrame(out, framePing, flagAck, 0, f.length())
 		case f.kind() == framePing:
-			x.lasted = true
+			x.pingAnswered = true
 		case f.kind() == frameWindow && f.stream() == callStream:
 			window += int(f.length())
 		case f.kind() == frameData && f.stream() == callStream:
@@ -80,7 +85,7 @@ func (x *exchange) run(ctx context.Context, request []byte) ([]byte, error) {
 // waited tells a slow call from a stopped server.
 func (x *exchange) waited(ctx context.Context, wait time.Duration, reading bool) error {
 	x.quiet += wait
-	if x.quiet >= x.patience || x.greeted != nil && x.quiet >= greetWait {
+	if x.quiet >= x.patience || x.onFirstByte != nil && x.quiet >= firstByteWait {
 		return errSilent
 	}
 	if reading && x.quiet >= pingAfter {

@@ -13,9 +13,9 @@ import (
 )
 
 // A caller makes the FIFOs NAME.request and NAME.reply in the folder, and writes NAME on a line to the FIFO
-// called door. The server opens both and removes their names.
+// that the server listens on. The server opens both and removes their names.
 const (
-	doorName      = "door"
+	listenerName  = "door" // running seats may have an older binary, so this never changes
 	requestSuffix = ".request"
 	replySuffix   = ".reply"
 )
@@ -43,7 +43,8 @@ func openFIFO(dir int, name string, access int) (*os.File, error) {
 	if err != nil {
 		return fail(err)
 	}
-	if unix.Fstat(fd, &opened) != nil || !sameFile(&named, &opened) {
+	err = unix.Fstat(fd, &opened)
+	if err != nil || !sameFile(&named, &opened) {
 		unix.Close(fd)
 		return fail(errNotFIFO)
 	}
@@ -53,67 +54,71 @@ func openFIFO(dir int, name string, access int) (*os.File, error) {
 
 func sameFile(a, b *unix.Stat_t) bool { return a.Dev == b.Dev && a.Ino == b.Ino && a.Mode == b.Mode }
 
-// A visit is the caller's side of the handshake.
-type visit struct {
+// A fifoDialer is the caller's side of the handshake.
+type fifoDialer struct {
 	folder string
 	made   []string // FIFOs that the server has not taken
-	// standIns hold the server's ends until it comes, so that the caller can write ahead and reads no early end.
-	standIns []*os.File
+	// serverEnds hold the server's ends until it comes, so that the caller can write ahead and reads no early end.
+	serverEnds []*os.File
 }
 
-func (v *visit) knock() (wire, error) {
-	door, err := openFIFO(unix.AT_FDCWD, filepath.Join(v.folder, doorName), unix.O_WRONLY)
+func (d *fifoDialer) dial() (conn, error) {
+	listener, err := openFIFO(unix.AT_FDCWD, filepath.Join(d.folder, listenerName), unix.O_WRONLY)
 	if errors.Is(err, unix.ENXIO) {
-		return wire{}, errors.New("nobody listens")
-	} else if err != nil {
-		return wire{}, err
+		return conn{}, errors.New("nobody listens")
 	}
-	defer door.Close()
-	name := newCallName()
-	in, err := v.makeFIFO(name+replySuffix, unix.O_RDONLY)
 	if err != nil {
-		return wire{}, err
+		return conn{}, err
 	}
-	out, err := v.makeFIFO(name+requestSuffix, unix.O_WRONLY)
+	defer listener.Close()
+	name := newCallName()
+	in, err := d.makeFIFO(name+replySuffix, unix.O_RDONLY)
+	if err != nil {
+		return conn{}, err
+	}
+	out, err := d.makeFIFO(name+requestSuffix, unix.O_WRONLY)
 	if err != nil {
 		in.Close()
-		return wire{}, err
+		return conn{}, err
 	}
-	w := wire{in: in, out: out}
+	w := conn{in: in, out: out}
 	// A write this short is atomic. Its first line break ends any junk before it.
-	knocker := wire{out: door, idle: func(time.Duration, bool) error { return errSilent }}
-	if _, err = knocker.Write([]byte("\n" + name + "\n")); err != nil {
+	announce := conn{out: listener, idle: func(time.Duration, bool) error { return errSilent }}
+	_, err = announce.Write([]byte("\n" + name + "\n"))
+	if err != nil {
 		w.close()
+		return conn{}, err
 	}
-	return w, err
+	return w, nil
 }
 
-func (v *visit) makeFIFO(name string, access int) (*os.File, error) {
-	path := filepath.Join(v.folder, name)
+func (d *fifoDialer) makeFIFO(name string, access int) (*os.File, error) {
+	path := filepath.Join(d.folder, name)
 	if err := unix.Mkfifo(path, 0o600); err != nil {
 		return nil, &os.PathError{Op: "mkfifo", Path: path, Err: err}
 	}
-	v.made = append(v.made, path)
-	standIn, err := openFIFO(unix.AT_FDCWD, path, unix.O_RDWR)
+	d.made = append(d.made, path)
+	serverEnd, err := openFIFO(unix.AT_FDCWD, path, unix.O_RDWR)
 	if err != nil {
 		return nil, err
 	}
-	v.standIns = append(v.standIns, standIn)
+	d.serverEnds = append(d.serverEnds, serverEnd)
 	return openFIFO(unix.AT_FDCWD, path, access)
 }
 
-// admitted lets go of the server's ends, so that its death shows at once.
-func (v *visit) admitted() {
-	v.made = nil
-	v.leave()
+// accepted lets go of the server's ends, so that its death shows at once.
+func (d *fifoDialer) accepted() {
+	d.made = nil
+	d.close()
 }
 
-func (v *visit) leave() {
-	for _, path := range v.made {
+func (d *fifoDialer) close() {
+	for _, path := range d.made {
 		os.Remove(path)
 	}
-	for _, standIn := range v.standIns {
-		standIn.Close()
+	for _, serverEnd := range d.serverEnds {
+		serverEnd.Close()
 	}
-	v.made, v.standIns = nil, nil
+	d.made = nil
+	d.serverEnds = nil
 }

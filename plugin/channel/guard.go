@@ -21,7 +21,7 @@ const (
 // and bytes. It passes what one call needs, and hangs up at the header of a frame that asks for more.
 // It shows every failure as a plain end, because go-plugin and yamux log the others to standard error.
 type guard struct {
-	out    *wire
+	out    *conn
 	in     *bufio.Reader
 	hangUp func()
 	since  time.Time
@@ -34,21 +34,27 @@ type guard struct {
 	request, overhead int64
 }
 
-func newGuard(w wire, hangUp func(), load *atomic.Int64) *guard {
+func newGuard(w conn, hangUp func(), load *atomic.Int64) *guard {
 	return &guard{out: &w, in: bufio.NewReader(&w), hangUp: hangUp, since: time.Now(), load: load, nextStream: controlStream}
 }
 
 func (g *guard) Read(p []byte) (int, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.unread > 0 || g.nextFrame() {
-		if n, _ := g.in.Read(p[:min(len(p), g.unread)]); n > 0 {
-			g.unread -= n
-			return n, nil
+	if g.unread == 0 {
+		allowed := g.nextFrame()
+		if !allowed {
+			g.hangUp()
+			return 0, io.EOF
 		}
 	}
-	g.hangUp()
-	return 0, io.EOF
+	n, _ := g.in.Read(p[:min(len(p), g.unread)])
+	if n == 0 {
+		g.hangUp()
+		return 0, io.EOF
+	}
+	g.unread -= n
+	return n, nil
 }
 
 // nextFrame reports whether there is another frame that may pass.
@@ -79,7 +85,8 @@ func (g *guard) nextFrame() bool {
 	}
 	if f.stream() == callStream {
 		g.request += body
-		if g.load.Add(body) > maxLoad {
+		load := g.load.Add(body)
+		if load > maxLoad {
 			return false
 		}
 	} else {

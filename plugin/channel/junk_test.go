@@ -39,29 +39,29 @@ func TestGoPluginsOwnClientIsServedAndCannotQuit(t *testing.T) {
 	wantReply(t, direct(home), "still up", "still up")
 }
 
-func TestServeMendsTheDoor(t *testing.T) {
-	for name, spoil := range map[string]func(door, outside string) error{
-		"removed":   func(door, _ string) error { return os.Remove(door) },
-		"no access": func(door, _ string) error { return errors.Join(os.Chmod(door, 0), os.Chmod(filepath.Dir(door), 0)) },
-		"a file":    func(door, _ string) error { return errors.Join(os.Remove(door), os.WriteFile(door, nil, 0o600)) },
-		"a FIFO":    func(door, _ string) error { return errors.Join(os.Remove(door), syscall.Mkfifo(door, 0o600)) },
-		"a tree":    func(door, _ string) error { return errors.Join(os.Remove(door), os.MkdirAll(door+"/a/b", 0o700)) },
-		"a link": func(door, outside string) error {
-			return errors.Join(os.Remove(door), os.Symlink(filepath.Join(outside, doorName), door))
+func TestServeMendsTheListeningFIFO(t *testing.T) {
+	for name, spoil := range map[string]func(fifo, outside string) error{
+		"removed":   func(fifo, _ string) error { return os.Remove(fifo) },
+		"no access": func(fifo, _ string) error { return errors.Join(os.Chmod(fifo, 0), os.Chmod(filepath.Dir(fifo), 0)) },
+		"a file":    func(fifo, _ string) error { return errors.Join(os.Remove(fifo), os.WriteFile(fifo, nil, 0o600)) },
+		"a FIFO":    func(fifo, _ string) error { return errors.Join(os.Remove(fifo), syscall.Mkfifo(fifo, 0o600)) },
+		"a tree":    func(fifo, _ string) error { return errors.Join(os.Remove(fifo), os.MkdirAll(fifo+"/a/b", 0o700)) },
+		"a link": func(fifo, outside string) error {
+			return errors.Join(os.Remove(fifo), os.Symlink(filepath.Join(outside, listenerName), fifo))
 		},
-		"folder removed": func(door, _ string) error { return os.RemoveAll(filepath.Dir(door)) },
-		"folder swapped": func(door, outside string) error {
-			return errors.Join(os.RemoveAll(filepath.Dir(door)), os.Symlink(outside, filepath.Dir(door)))
+		"folder removed": func(fifo, _ string) error { return os.RemoveAll(filepath.Dir(fifo)) },
+		"folder swapped": func(fifo, outside string) error {
+			return errors.Join(os.RemoveAll(filepath.Dir(fifo)), os.Symlink(outside, filepath.Dir(fifo)))
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			home, outside := t.TempDir(), t.TempDir()
-			must(t, os.WriteFile(filepath.Join(outside, doorName), []byte("mine"), 0o644))
+			must(t, os.WriteFile(filepath.Join(outside, listenerName), []byte("mine"), 0o644))
 			s := serve(t, home, echo)
-			must(t, spoil(filepath.Join(folderIn(home), doorName), outside))
+			must(t, spoil(filepath.Join(folderIn(home), listenerName), outside))
 			must(t, s.Serve(folderIn(home)))
 			wantReply(t, sandboxed(home), "x", "x")
-			if kept, err := os.ReadFile(filepath.Join(outside, doorName)); string(kept) != "mine" {
+			if kept, err := os.ReadFile(filepath.Join(outside, listenerName)); string(kept) != "mine" {
 				t.Errorf("the file outside holds %q, %v", kept, err)
 			}
 		})
@@ -70,7 +70,7 @@ func TestServeMendsTheDoor(t *testing.T) {
 
 func TestOnlyTheFoldersOwnFIFOsAreOpened(t *testing.T) {
 	home := t.TempDir()
-	d, err := openDoor(folderIn(home))
+	d, err := listenFIFO(folderIn(home))
 	must(t, err)
 	defer d.dir.Close()
 	defer d.fifo.Close()
@@ -95,16 +95,16 @@ func TestJunkAndStalledCallersHarmNobody(t *testing.T) {
 	victim := filepath.Join(home, someCall[3:]+replySuffix)
 	must(t, os.WriteFile(victim, nil, 0o600))
 	for range 8 {
-		v := visit{folder: folderIn(home)}
-		w, err := v.knock()
+		dialer := fifoDialer{folder: folderIn(home)}
+		w, err := dialer.dial()
 		must(t, err)
-		defer v.leave()
+		defer dialer.close()
 		defer w.close()
 	}
-	door, err := os.OpenFile(filepath.Join(folderIn(home), doorName), os.O_WRONLY, 0)
+	fifo, err := os.OpenFile(filepath.Join(folderIn(home), listenerName), os.O_WRONLY, 0)
 	must(t, err)
-	defer door.Close()
-	_, err = door.WriteString("../" + someCall[3:] + "\n" + strings.Repeat(someCall+"\n", 1000) + strings.Repeat("\x00a", 1<<19))
+	defer fifo.Close()
+	_, err = fifo.WriteString("../" + someCall[3:] + "\n" + strings.Repeat(someCall+"\n", 1000) + strings.Repeat("\x00a", 1<<19))
 	must(t, err)
 	wantReply(t, sandboxed(home), "x", "x")
 	_, err = os.Stat(victim)
@@ -130,7 +130,7 @@ func passed(t *testing.T, traffic []byte, load int64) int {
 	go func() { _, _ = w.Write(traffic); w.Close() }()
 	var held atomic.Int64
 	held.Store(load)
-	g := newGuard(wire{in: r}, func() {}, &held)
+	g := newGuard(conn{in: r}, func() {}, &held)
 	n, _ := io.Copy(io.Discard, g)
 	if g.release(); held.Load() != load {
 		t.Errorf("the load went from %d to %d", load, held.Load())
@@ -163,7 +163,7 @@ func TestGuardStopsAtTheFrameThatAsksTooMuch(t *testing.T) {
 	}
 }
 
-func FuzzKnocks(f *testing.F) {
+func FuzzCallNames(f *testing.F) {
 	for _, seed := range []string{"", someCall + "\n", "../" + someCall[3:] + "\n", strings.Repeat("a", 1024) + someCall + "\n", someCall + "\r\n"} {
 		f.Add(seed)
 	}
@@ -172,7 +172,7 @@ func FuzzKnocks(f *testing.F) {
 		written := junk + "\n" + someCall + "\n"
 		want := slices.DeleteFunc(strings.Split(written, "\n"), func(line string) bool { return !name.MatchString(line) })
 		var got []string
-		readKnocks(strings.NewReader(written), func(name string) { got = append(got, name) })
+		readCallNames(strings.NewReader(written), func(name string) { got = append(got, name) })
 		if !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -185,10 +185,10 @@ func FuzzFirstBytes(f *testing.F) {
 	home := f.TempDir()
 	serve(f, home, echo)
 	f.Fuzz(func(t *testing.T, traffic []byte) {
-		v := visit{folder: folderIn(home)}
-		w, err := v.knock()
+		dialer := fifoDialer{folder: folderIn(home)}
+		w, err := dialer.dial()
 		must(t, err)
-		defer v.leave()
+		defer dialer.close()
 		defer w.close()
 		w.idle = func(time.Duration, bool) error { return errSilent }
 		_, _ = w.Write(traffic)

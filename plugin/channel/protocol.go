@@ -106,11 +106,13 @@ func cutCounted(b []byte) (counted, rest []byte, ok bool) {
 
 // decodeReply finds the reply in what the call stream has brought so far, or returns nil while there is more to come.
 // The broker's id comes first, then three gob messages: the type rpc.Response, its value, and the result.
-func decodeReply(heard []byte) ([]byte, error) {
+func decodeReply(received []byte) ([]byte, error) {
 	var message []byte
-	rest, ok := heard[min(4, len(heard)):], false
+	rest := received[min(4, len(received)):]
 	for range 3 {
-		if message, rest, ok = cutCounted(rest); !ok {
+		var whole bool
+		message, rest, whole = cutCounted(rest)
+		if !whole {
 			return nil, nil
 		}
 	}

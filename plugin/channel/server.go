@@ -25,14 +25,14 @@ type Server struct {
 	drain, cutOff context.CancelFunc
 	running       sync.WaitGroup
 
-	mu        sync.Mutex
-	listeners []net.Listener
-	doors     map[string]*door
+	mu            sync.Mutex
+	listeners     []net.Listener
+	fifoListeners map[string]*fifoListener
 }
 
 // NewServer returns a server that listens nowhere yet.
 func NewServer(h Handler) *Server {
-	s := &Server{handler: h, drainWait: drainWait, doors: map[string]*door{}}
+	s := &Server{handler: h, drainWait: drainWait, fifoListeners: map[string]*fifoListener{}}
 	s.draining, s.drain = context.WithCancel(context.Background())
 	s.cut, s.cutOff = context.WithCancel(context.Background())
 	return s
@@ -52,10 +52,10 @@ func (s *Server) Listen(socket string) error {
 	s.listeners = append(s.listeners, listener)
 	s.running.Go(func() {
 		for {
-			conn, err := listener.AcceptUnix()
+			unixConn, err := listener.AcceptUnix()
 			switch {
 			case err == nil:
-				s.running.Go(func() { s.answer(wire{in: conn, out: conn}, "", new(atomic.Int64)) })
+				s.running.Go(func() { s.serveConn(conn{in: unixConn, out: unixConn}, "", new(atomic.Int64)) })
 			case errors.Is(err, net.ErrClosed):
 				return
 			default:
@@ -66,29 +66,29 @@ func (s *Server) Listen(socket string) error {
 	return nil
 }
 
-// Serve makes the folder and serves calls in it. A repeat is cheap: it mends the door and sweeps up after dead callers.
+// Serve makes the folder and serves calls in it. A repeat is cheap: it mends the FIFO and sweeps up after dead callers.
 func (s *Server) Serve(folder string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.draining.Err() != nil {
 		return net.ErrClosed
 	}
-	if d := s.doors[folder]; d == nil || !d.intact() {
+	if l := s.fifoListeners[folder]; l == nil || !l.intact() {
 		s.drop(folder)
-		d, err := openDoor(filepath.Clean(folder)) // a final slash would follow a link
+		l, err := listenFIFO(filepath.Clean(folder)) // a final slash would follow a link
 		if err != nil {
 			return err
 		}
-		s.doors[folder] = d
+		s.fifoListeners[folder] = l
 		var load atomic.Int64
-		go d.admit(func(w wire, left func()) {
+		go l.accept(func(w conn, done func()) {
 			s.running.Go(func() {
-				defer left()
-				s.answer(w, folder, &load)
+				defer done()
+				s.serveConn(w, folder, &load)
 			})
 		})
 	}
-	s.doors[folder].sweep()
+	s.fifoListeners[folder].sweep()
 	return nil
 }
 
@@ -100,9 +100,9 @@ func (s *Server) Drop(folder string) {
 }
 
 func (s *Server) drop(folder string) {
-	if d := s.doors[folder]; d != nil {
-		d.close()
-		delete(s.doors, folder)
+	if l := s.fifoListeners[folder]; l != nil {
+		l.close()
+		delete(s.fifoListeners, folder)
 	}
 }
 
@@ -113,7 +113,7 @@ func (s *Server) Close() {
 	for _, listener := range s.listeners {
 		listener.Close()
 	}
-	for folder := range s.doors {
+	for folder := range s.fifoListeners {
 		s.drop(folder)
 	}
 	s.mu.Unlock()

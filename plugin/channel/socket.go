@@ -30,10 +30,10 @@ func withAddress(socket string, use func(*net.UnixAddr) error) error {
 	return use(&net.UnixAddr{Net: "unix", Name: socket})
 }
 
-func dial(socket string) (w wire, err error) {
+func dial(socket string) (w conn, err error) {
 	err = withAddress(socket, func(address *net.UnixAddr) error {
-		conn, err := net.DialUnix("unix", nil, address)
-		w = wire{in: conn, out: conn}
+		unixConn, err := net.DialUnix("unix", nil, address)
+		w = conn{in: unixConn, out: unixConn}
 		return err
 	})
 	return w, err

@@ -28,8 +28,8 @@ type call struct {
 	dispensed atomic.Bool
 }
 
-// answer serves one connection to its end. load counts the request bytes held for all who share its way in.
-func (s *Server) answer(w wire, folder string, load *atomic.Int64) {
+// serveConn serves one connection to its end. load counts the request bytes held for all who share its way in.
+func (s *Server) serveConn(w conn, folder string, load *atomic.Int64) {
 	ctx, cancel := context.WithCancel(s.draining)
 	hangUp := func() { cancel(); w.close() }
 	g := newGuard(w, hangUp, load)
@@ -58,7 +58,8 @@ func (s *Server) answer(w wire, folder string, load *atomic.Int64) {
 
 // Server gives go-plugin the receiver of the call.
 func (c *call) Server(*goplugin.MuxBroker) (any, error) {
-	if c.dispensed.Swap(true) {
+	again := c.dispensed.Swap(true)
+	if again {
 		return nil, errOneCall
 	}
 	return c, nil
@@ -71,7 +72,8 @@ func (*call) Client(_ *goplugin.MuxBroker, client *rpc.Client) (any, error) { re
 func (c *call) Call(request []byte, reply *[]byte) error {
 	select {
 	case c.busy <- struct{}{}:
-		if c.take() && len(request) <= slp.MaxRequest {
+		taken := c.take()
+		if taken && len(request) <= slp.MaxRequest {
 			c.stall.Stop()
 			*reply = c.handle(request)
 			c.stall.Reset(stallWait)

@@ -26,14 +26,14 @@ type end interface {
 	SetWriteDeadline(time.Time) error
 }
 
-// A wire is one connection on either carrier.
-type wire struct {
+// A conn is one connection on either carrier.
+type conn struct {
 	in, out end
 	// idle, if set, runs after each tick with no progress. Its error ends the wait.
 	idle func(waited time.Duration, reading bool) error
 }
 
-func (w *wire) Read(p []byte) (int, error) {
+func (w *conn) Read(p []byte) (int, error) {
 	for wait := tick; ; wait = min(4*wait, slowTick) {
 		_ = w.in.SetReadDeadline(time.Now().Add(wait))
 		n, err := w.in.Read(p)
@@ -48,7 +48,7 @@ func (w *wire) Read(p []byte) (int, error) {
 	}
 }
 
-func (w *wire) Write(p []byte) (int, error) {
+func (w *conn) Write(p []byte) (int, error) {
 	for written := 0; ; {
 		_ = w.out.SetWriteDeadline(time.Now().Add(tick))
 		n, err := w.out.Write(p[written:])
@@ -64,7 +64,7 @@ func (w *wire) Write(p []byte) (int, error) {
 	}
 }
 
-func (w *wire) close() {
+func (w *conn) close() {
 	w.in.Close()
 	w.out.Close()
 }
