@@ -76,8 +76,11 @@ func (c Client) Call(method string, params, result any) error {
 // change makes a call that changes something. The crash tests strike on either side of it.
 func (c Client) change(method string, params object, result any) error {
 	failpoint.Hit("before herdr " + method)
-	defer failpoint.Hit("after herdr " + method)
-	return c.Call(method, params, result)
+	if err := c.Call(method, params, result); err != nil {
+		return err
+	}
+	failpoint.Hit("after herdr " + method)
+	return nil
 }
 
 // open sends a request and reads its reply. On success the caller closes the connection.

@@ -4,10 +4,8 @@ import (
 	"database/sql"
 	"flag"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -21,6 +19,102 @@ import (
 
 var crashStride = flag.Int("crash-stride", 17, "the crash matrix tries every nth point; make test-crash tries them all")
 
+// A crashPoint is the nth time that an operation comes to a failpoint.
+type crashPoint struct {
+	name string
+	nth  int
+}
+
+// crashPoints lists both sides of each step that took effect. A call that Herdr refused is no
+// step: it changed nothing, and is repeated for as long as Herdr is slow.
+func crashPoints(hits []string) (points []crashPoint) {
+	counts := map[string]int{}
+	for _, hit := range hits {
+		step, tookEffect := strings.CutPrefix(hit, "after ")
+		if tookEffect {
+			counts[step]++
+			points = append(points, crashPoint{"before " + step, counts[step]}, crashPoint{hit, counts[step]})
+		}
+	}
+	return points
+}
+
+// A crashMatrix runs rounds of a start, an add and a stop.
+type crashMatrix struct {
+	t      *testing.T
+	w      *rig.World
+	points map[string][]crashPoint // by operation, as the first round met them
+	rounds int
+	kills  int
+}
+
+// run runs an operation, and kills the plugin process at the operation's point with this index.
+func (m *crashMatrix) run(name string, index, wantPanes int, operation func()) {
+	w := m.w
+	var point crashPoint
+	if index < len(m.points[name]) {
+		point = m.points[name][index]
+	}
+	failpoint := filepath.Join(w.Room, "failpoint")
+	w.Write(failpoint, point.name+" "+strings.Repeat("*", point.nth)+"\n")
+	operation()
+	w.Wait(fmt.Sprintf("%d panes after a kill of %s at %v", wantPanes, name, point), func() bool { return len(faultPanes(w)) == wantPanes })
+	m.settle()
+	hits := strings.Split(w.Read(failpoint), "\n")[1:]
+	w.Check(os.Remove(failpoint))
+
+	switch {
+	case m.rounds == 1:
+		m.points[name] = crashPoints(hits)
+	case point.nth == 0: // this operation has fewer points than another
+	case crashCount(hits, point.name) < point.nth:
+		m.t.Errorf("%s never came to %v; it came to %q", name, point, hits)
+	default:
+		m.kills++
+	}
+}
+
+// settle waits for the steps that follow an operation's reply, so that they count as that
+// operation's and not as the next one's.
+func (m *crashMatrix) settle() {
+	w := m.w
+	w.Wait("every seat to be named", func() bool {
+		for _, role := range w.Status(rig.Team).Roles {
+			agent, _ := w.Client.Agent(role.PaneID)
+			if role.State != "gone" && role.PaneID != "" && agent.Name != role.AgentName {
+				return false
+			}
+		}
+		return true
+	})
+	w.Hub.Must("slp", "restore") // it returns after a whole pass
+}
+
+func (m *crashMatrix) round(index int) {
+	w := m.w
+	m.rounds++
+	var card string
+	m.run("start", index, 4, func() { card = w.Start("Fix the till").Work.ID })
+	lead := w.Seat("lead")
+	lead.Must("work", "take", card)
+	m.run("add", index, 5, func() {
+		id := lead.JSON("work", "add", "Count the coins", "--to", "api").Work.ID
+		w.Seat("peer-api").WaitPrompt(id + " OPEN")
+	})
+	m.run("stop", index, 1, func() {
+		team := w.Hub.JSON("team", "stop", "shop", "--emergency", "--reason", "next round").Team
+		if team.State != "STOPPED" || team.Generation != m.rounds || team.AbandonedWorkCount != 2 {
+			w.Fatalf("after kills at point %d: %+v", index, team)
+		}
+	})
+	if launches := len(w.Launches()); launches != 1+3*m.rounds {
+		w.Fatalf("after kills at point %d there have been %d launches in %d rounds", index, launches-1, m.rounds)
+	}
+	crashCheckStores(m.t, w)
+	// The next start must make and migrate a project store too, or it would lack those points.
+	w.Check(os.RemoveAll(filepath.Join(w.Project, ".git", "maestro")))
+}
+
 // TestCrashMatrix kills the plugin process before and after each commit and each Herdr call of a
 // start, an add and a stop. The commands must succeed all the same, and nothing may be doubled.
 func TestCrashMatrix(t *testing.T) {
@@ -28,63 +122,20 @@ func TestCrashMatrix(t *testing.T) {
 	w := rig.New(t, rig.Options{})
 	bystander := w.HubAgent("claude")
 	w.Check(w.Client.RenameAgent(bystander.ID, "lead-shop"))
-	failpoint := filepath.Join(w.Room, "failpoint")
-	// The first round only lists each operation's points. Each later one kills at one of them.
-	points, kills, missed := map[string][]string{}, 0, []string{}
-	rounds, most := 0, 0
-	for point := -1; point < most; point += *crashStride {
-		rounds++
-		under := func(name string, wantPanes int, operation func()) {
-			order := "none"
-			if 0 <= point && point < len(points[name]) {
-				at := points[name][point]
-				order = at + " " + strings.Repeat("*", crashCount(points[name][:point+1], at))
-			}
-			w.Write(failpoint, order+"\n")
-			operation()
-			w.Wait(fmt.Sprintf("%d panes after a kill of %s %s", wantPanes, name, order), func() bool { return len(faultPanes(w)) == wantPanes })
-			w.Hub.Must("slp", "restore") // it returns after a whole pass
-			hits := strings.Split(strings.TrimSpace(w.Read(failpoint)), "\n")[1:]
-			w.Check(os.Remove(failpoint))
-			if point < 0 {
-				// A rename is repeated for as long as Herdr is slow to see the agent.
-				renames := 0
-				hits = slices.DeleteFunc(hits, func(hit string) bool {
-					if strings.HasSuffix(hit, "agent.rename") {
-						renames++
-					}
-					return strings.HasSuffix(hit, "agent.rename") && renames > 4
-				})
-				points[name], most = hits, max(most, len(hits))
-			} else if order != "none" && crashCount(hits, strings.TrimRight(order, " *")) >= strings.Count(order, "*") {
-				kills++
-			} else if order != "none" {
-				missed = append(missed, name+": "+order) // a call that is repeated only when Herdr is slow
-			}
+
+	m := &crashMatrix{t: t, w: w, points: map[string][]crashPoint{}}
+	m.round(0) // with no points yet, it only lists them
+	most := 0
+	for name, points := range m.points {
+		if len(points) == 0 {
+			t.Errorf("%s has no points", name)
 		}
-		var card string
-		under("start", 4, func() { card = w.Start("Fix the till").Work.ID })
-		lead := w.Seat("lead")
-		lead.Must("work", "take", card)
-		under("add", 5, func() {
-			id := lead.JSON("work", "add", "Count the coins", "--to", "api").Work.ID
-			w.Seat("peer-api").WaitPrompt(id + " OPEN")
-		})
-		under("stop", 1, func() {
-			team := w.Hub.JSON("team", "stop", "shop", "--emergency", "--reason", "next round").Team
-			if team.State != "STOPPED" || team.Generation != rounds || team.AbandonedWorkCount != 2 {
-				w.Fatalf("after kills at point %d: %+v", point, team)
-			}
-		})
-		if launches := len(w.Launches()); launches != 1+3*rounds {
-			w.Fatalf("after kills at point %d there have been %d launches in %d rounds", point, launches-1, rounds)
-		}
+		most = max(most, len(points))
 	}
-	if 2*kills <= len(missed) {
-		t.Errorf("only %d kills; never reached: %v", kills, missed)
+	for index := *crashStride - 1; index < most; index += *crashStride {
+		m.round(index)
 	}
-	t.Logf("%d kills in %d rounds; not reached again: %q", kills, rounds, missed)
-	crashCheckStores(t, w)
+	t.Logf("%d kills in %d rounds", m.kills, m.rounds)
 
 	// Of all those teams nothing is left, and the bystander with the Lead's name lives.
 	w.Wait("the seats' processes to end", func() bool {
@@ -113,7 +164,8 @@ func crashCheckStores(t *testing.T, w *rig.World) {
 		db, err := sql.Open("sqlite3", "file:"+path+"?mode=ro")
 		w.Check(err)
 		var verdict string
-		if w.Check(db.QueryRow("PRAGMA integrity_check").Scan(&verdict)); verdict != "ok" {
+		w.Check(db.QueryRow("PRAGMA integrity_check").Scan(&verdict))
+		if verdict != "ok" {
 			t.Errorf("%s: %s", path, verdict)
 		}
 		w.Check(db.Close())
@@ -139,37 +191,46 @@ func TestThirtyTwoWritersUnderRandomKills(t *testing.T) {
 	w := rig.New(t, rig.Options{})
 	w.Start("Fix the till")
 	lead := w.Seat("lead")
-	const writers, each, mostKills = 32, 3, 5
+	const writers, each, killEvery = 32, 3, 8
 	var acknowledged sync.Map
-	var kills atomic.Int32
-	var pid atomic.Int64
-	pid.Store(int64(w.PluginPID()))
+	var written atomic.Int32
+	var killing sync.Mutex
+	killed := map[int]bool{}
+	kill := func() {
+		killing.Lock()
+		defer killing.Unlock()
+		result := w.Hub.Run("slp", "status", "--json")
+		status, err := rig.ParseData(result.Stdout)
+		if err != nil || status.Service.PID <= 0 {
+			t.Errorf("no plugin process to kill: %v", result)
+			return
+		}
+		if err := syscall.Kill(status.Service.PID, syscall.SIGKILL); err != nil {
+			t.Error(err)
+		}
+		killed[status.Service.PID] = true
+	}
 	var all sync.WaitGroup
 	for writer := range writers {
 		all.Go(func() {
-			random := rand.New(rand.NewPCG(1, uint64(writer)))
 			for n := range each {
 				text := fmt.Sprint("note ", writer, " ", n)
 				result := lead.Run("work", "note", "w1", text)
-				if acknowledged.Store(text, result.Exit == 0); result.Exit != 0 {
+				acknowledged.Store(text, result.Exit == 0)
+				if result.Exit != 0 {
 					t.Errorf("a writer saw a failure: %v", result)
 				}
-				if random.IntN(10) > 0 || kills.Load() >= mostKills {
-					continue
-				}
-				// The swap keeps a pid from being killed twice.
-				if victim := pid.Swap(0); victim != 0 {
-					_ = syscall.Kill(int(victim), syscall.SIGKILL)
-					kills.Add(1)
-					next, _ := rig.ParseData(w.Hub.Run("slp", "status", "--json").Stdout)
-					pid.Store(int64(next.Service.PID))
+				// The other writers are at any point of their calls.
+				count := written.Add(1)
+				if count%killEvery == 1 {
+					kill()
 				}
 			}
 		})
 	}
 	all.Wait()
-	if kills.Load() == 0 {
-		t.Error("the plugin process was never killed")
+	if want := writers * each / killEvery; len(killed) != want {
+		t.Errorf("%d plugin processes were killed, want %d", len(killed), want)
 	}
 	crashCheckNotes(t, w, &acknowledged)
 }

@@ -3,7 +3,10 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -26,25 +29,42 @@ func TestTheDocsStateTheLimits(t *testing.T) {
 	}
 }
 
+// peakFile, if set in the environment, makes the test binary run its arguments and write their
+// peak memory there. A child's peak starts from its parent's, so the parent must be a fresh process.
+const peakFile = "E2E_PEAK_FILE"
+
+func runAndWritePeak(file string, args []string) (exit int) {
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	_ = cmd.Run()
+	peak := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+	if runtime.GOOS == "linux" {
+		peak <<= 10
+	}
+	_ = os.WriteFile(file, fmt.Append(nil, peak), 0o600)
+	return cmd.ProcessState.ExitCode()
+}
+
 func TestInputPastALimitIsRefusedInLittleMemory(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{})
 	refused := func(want string, args ...string) {
 		t.Helper()
-		const most = 200 << 20 // the race detector's share included
+		const most = 100 << 20 // the race detector's share included
 		endless, err := os.Open("/dev/zero")
 		w.Check(err)
 		defer endless.Close()
-		cmd := w.Hub.Command(args...)
+		self, err := os.Executable()
+		w.Check(err)
+		file := filepath.Join(t.TempDir(), "peak")
+		cmd := w.Hub.With(peakFile + "=" + file).Command(args...)
+		cmd.Path = self
+		cmd.Args = append([]string{self}, cmd.Args...)
 		cmd.Stdin = endless
 		output, _ := cmd.CombinedOutput()
-		// A child's peak starts from its parent's.
-		var own syscall.Rusage
-		w.Check(syscall.Getrusage(syscall.RUSAGE_SELF, &own))
-		peak := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss - own.Maxrss
-		if runtime.GOOS == "linux" {
-			peak <<= 10
-		}
+		peak, err := strconv.Atoi(w.Read(file))
+		w.Check(err)
+		t.Logf("%.40q: %d MiB", args, peak>>20)
 		if cmd.ProcessState.ExitCode() != 1 || !strings.Contains(string(output), want) || peak > most {
 			t.Errorf("%.40q took %d MiB, and said: %.400s", args, peak>>20, output)
 		}

@@ -2,9 +2,15 @@
 package e2e
 
 import (
+	"os"
 	"testing"
 
 	"maestro/scripts/rig"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
+func TestMain(m *testing.M) {
+	if file := os.Getenv(peakFile); file != "" {
+		os.Exit(runAndWritePeak(file, os.Args[1:]))
+	}
+	rig.Main(m)
+}
