@@ -74,7 +74,7 @@ func wantJSON(t *testing.T, got, want string) {
 }
 
 func TestClaudeIsGrantedOnlyItsOperationsAndChannel(t *testing.T) {
-	l, pin := newLaunch(t), resolve(t, nil)
+	l, pin := newLaunch(t), resolve(t, texts{"peer.yaml": "lean: false"})
 	argv := prepare(t, pin, l)
 	if argv[0] != "claude" || after(argv, "--agent") != "maestro-peer" || !strings.Contains(after(argv, "--agents"), `"prompt":""`) || len(argv) != 11 {
 		t.Errorf("got %q", argv)

@@ -18,7 +18,7 @@ type Profile = harness.Profile
 // A template is a profile's file. Its values keep their file and line until they are checked.
 type template map[string]packs.Value
 
-var profileKeys = []string{"harness", "model", "effort", "permission", "sandbox", "disallowed_tools", "description", "extends", "mandate"}
+var profileKeys = []string{"harness", "model", "effort", "permission", "sandbox", "disallowed_tools", "lean", "description", "extends", "mandate"}
 
 func parseTemplate(file packs.File, b []byte) (template, error) {
 	t, fields := template{}, packs.Fields{}
@@ -35,7 +35,7 @@ func (t template) set(v packs.Value) error {
 
 // profile settles the harness of a flattened template and refuses what that harness cannot honour.
 func (t template) profile(name, auto string) (Profile, error) {
-	p := Profile{Name: name}
+	p := Profile{Name: name, Lean: true}
 	err := cmp.Or(
 		read(t, "harness", packs.Value.Short, &p.Harness),
 		read(t, "model", packs.Value.Word, &p.Model),
@@ -45,6 +45,7 @@ func (t template) profile(name, auto string) (Profile, error) {
 		read(t, "description", packs.Value.Short, &p.Description),
 		read(t, "mandate", packs.Value.Prose, &p.Mandate),
 		read(t, "disallowed_tools", packs.Value.List, &p.DisallowedTools),
+		read(t, "lean", packs.Value.Bool, &p.Lean),
 	)
 	if err != nil {
 		return p, err

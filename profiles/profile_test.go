@@ -84,6 +84,7 @@ func TestResolve(t *testing.T) {
 		{Name: "deep", Harness: "claude", Permission: "acceptEdits", Description: peer, DisallowedTools: []string{"Edit"}},
 		{Name: "empty", Harness: "codex"},
 	} {
+		want.Lean = true
 		if got, err := pin.Profile(strings.ToUpper(want.Name)); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, %v\nwant %+v", got, err, want)
 		}

@@ -6,12 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"maestro/profiles/harness/claude"
 	"maestro/scripts/bench/cost"
 	"maestro/scripts/rig"
 )
-
-// leanTools are those that a lean seat does without.
-var leanTools = strings.Fields("AskUserQuestion ListAgents ReportFindings ScheduleWakeup Workflow CronCreate CronDelete CronList EnterPlanMode ExitPlanMode")
 
 // cost runs each job on Maestro and on Claude Code's agent teams. $COST names some of the runs, such
 // as "shop codex", and has each of their requests listed.
@@ -20,20 +18,20 @@ func (b *bench) cost() {
 		b.lacks("claude, codex and node on PATH")
 		return
 	}
-	claude, codex := cost.All("harness: claude"), cost.All("harness: codex")
+	onClaude, onCodex := cost.All("harness: claude"), cost.All("harness: codex")
 	shop, warehouse := cost.Shop(), cost.Warehouse()
 	runs := []struct {
 		name, title string
 		run         func() cost.Ledger
 	}{
-		{"shop", "Shop: Maestro", func() cost.Ledger { return cost.OnMaestro(b.stage, shop, claude) }},
+		{"shop", "Shop: Maestro", func() cost.Ledger { return cost.OnMaestro(b.stage, shop, onClaude) }},
 		{"teams", "Shop: agent teams", func() cost.Ledger { return cost.OnAgentTeams(b.stage, shop, nil) }},
-		{"lean-teams", "Shop: agent teams, lean", func() cost.Ledger { return cost.OnAgentTeams(b.stage, shop, leanTools) }},
+		{"lean-teams", "Shop: agent teams, lean", func() cost.Ledger { return cost.OnAgentTeams(b.stage, shop, claude.LeanTools()) }},
 		{"typed", "Shop: Maestro, typed", func() cost.Ledger { return cost.OnMaestro(b.stage, shop, cost.All("harness: claude\nlink: false")) }},
-		{"codex", "Shop: Maestro on Codex", func() cost.Ledger { return cost.OnMaestro(b.stage, shop, codex) }},
-		{"warehouse", "Warehouse: Maestro", func() cost.Ledger { return cost.OnMaestro(b.stage, warehouse, claude) }},
+		{"codex", "Shop: Maestro on Codex", func() cost.Ledger { return cost.OnMaestro(b.stage, shop, onCodex) }},
+		{"warehouse", "Warehouse: Maestro", func() cost.Ledger { return cost.OnMaestro(b.stage, warehouse, onClaude) }},
 		{"warehouse-teams", "Warehouse: agent teams", func() cost.Ledger { return cost.OnAgentTeams(b.stage, warehouse, nil) }},
-		{"warehouse-lean-teams", "Warehouse: agent teams, lean", func() cost.Ledger { return cost.OnAgentTeams(b.stage, warehouse, leanTools) }},
+		{"warehouse-lean-teams", "Warehouse: agent teams, lean", func() cost.Ledger { return cost.OnAgentTeams(b.stage, warehouse, claude.LeanTools()) }},
 	}
 	listed := strings.Fields(os.Getenv("COST"))
 	if b.quick && len(listed) == 0 {

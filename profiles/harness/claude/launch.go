@@ -43,6 +43,9 @@ func seatSettings(seat harness.Seat) object {
 	for _, profile := range seat.Profiles {
 		deny = append(deny, "Agent("+harness.Prefix+profile+")")
 	}
+	if seat.Profile.Lean {
+		deny = append(deny, LeanTools()...)
+	}
 	sandbox := sandboxWriting(seat.Channel)
 	if seat.Profile.Sandbox != "" {
 		enabled := seat.Profile.Sandbox == "workspace-write"
@@ -59,6 +62,9 @@ func seatSettings(seat harness.Seat) object {
 	}
 	if len(seat.Env) > 0 {
 		settings["env"] = seat.Env
+	}
+	if seat.Profile.Lean {
+		settings["disableBundledSkills"] = true
 	}
 	return settings
 }

@@ -40,6 +40,7 @@ func (h Harness) Launch(seat harness.Seat) (harness.Command, error) {
 	args = slices.Concat(args,
 		// This offer of a cheaper model near a usage limit would wait all night for an answer.
 		override("notice.hide_rate_limit_model_nudge", true),
+		leanFlags(profile),
 		harness.Option("--cd", seat.Cwd),
 		harness.Option("--model", profile.Model),
 		harness.Option("--ask-for-approval", profile.Permission),
