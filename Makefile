@@ -42,6 +42,7 @@ dist:
 lint:
 	go vet -tags live,harness,failpoints ./...
 	GOLANGCI_LINT_CACHE="$(CURDIR)/bin/.lint" golangci-lint run
+	cd profiles/harness && tsc && biome check --error-on-warnings
 	shellcheck .ci/run $$(git ls-files '*.sh')
 
 bench: build

@@ -20,11 +20,13 @@ var layers = []string{
 	"profiles",
 	"profiles/harness/*",
 	"profiles/harness",
+	"profiles/harness/linkclient plugin/deliver/linkserver",
 	"packs",
 	"store",
 	"store/failpoint store/files",
 	"runtime/attention runtime/show",
 	"runtime/api",
+	"runtime/link",
 	"runtime/slp",
 }
 
@@ -39,12 +41,15 @@ func goList(t *testing.T, args ...string) string {
 
 func TestImportsRunOneWay(t *testing.T) {
 	layer := func(pkg string) int {
-		return slices.IndexFunc(layers, func(line string) bool {
-			return slices.ContainsFunc(strings.Fields(line), func(pattern string) bool {
-				matches, _ := path.Match("maestro/"+pattern, pkg)
-				return matches
-			})
-		})
+		found := -1
+		for i, line := range layers {
+			for pattern := range strings.FieldsSeq(line) {
+				if matches, _ := path.Match("maestro/"+pattern, pkg); matches {
+					found = i // a name further down overrules a pattern
+				}
+			}
+		}
+		return found
 	}
 	format := `{{if and .Module .Module.Main}}{{.ImportPath}} {{join .Imports " "}}{{end}}`
 	for line := range strings.Lines(goList(t, "-deps", "-f", format, "maestro/cli/maestro")) {

@@ -1,5 +1,5 @@
 // Package claude holds all that Maestro knows of Claude Code: how to launch it, render a profile
-// for it, read its screen and count its tokens.
+// for it, link to it, read its screen and count its tokens.
 package claude
 
 import (

@@ -21,11 +21,16 @@ func (Harness) Launch(seat harness.Seat) (harness.Command, error) {
 	if err := harness.WriteFile(settingsPath, indented(seatSettings(seat))); err != nil {
 		return harness.Command{}, err
 	}
+	modFlags, err := writeMod(seat)
+	if err != nil {
+		return harness.Command{}, err
+	}
 
 	profile := seat.Profile
 	name := harness.Prefix + profile.Name
 	agents, _ := json.Marshal(object{name: object{"description": description(profile), "prompt": ""}})
 	args := slices.Concat(
+		modFlags,
 		[]string{"--agent", name, "--agents", string(agents)},
 		[]string{"--append-system-prompt-file", rolePath, "--settings", settingsPath},
 		harness.Option("--model", profile.Model),
@@ -59,6 +64,9 @@ func seatSettings(seat harness.Seat) object {
 		"promptSuggestionEnabled": false,
 		// This offer to learn about the user's machine would wait all night for an answer.
 		"skillOverrides": object{"auto-mode-setup": "off"},
+	}
+	if seat.Link != "" {
+		settings["hooks"] = linkHooks(seat)
 	}
 	if len(seat.Env) > 0 {
 		settings["env"] = seat.Env

@@ -33,6 +33,14 @@ func (Harness) Transcripts(configDir, conversation string) []string {
 	return paths
 }
 
+// usage is what one request cost, in the model API's words.
+type usage struct {
+	Input      int64 `json:"input_tokens"`
+	Output     int64 `json:"output_tokens"`
+	CacheRead  int64 `json:"cache_read_input_tokens"`
+	CacheWrite int64 `json:"cache_creation_input_tokens"`
+}
+
 // Usage implements harness.Transcriber.
 func (Harness) Usage(line []byte) harness.Reply {
 	if !bytes.Contains(line, []byte(`"usage"`)) { // far cheaper than decoding
@@ -42,12 +50,7 @@ func (Harness) Usage(line []byte) harness.Reply {
 		Type    string
 		Message struct {
 			ID, Model string
-			Usage     struct {
-				Input      int64 `json:"input_tokens"`
-				Output     int64 `json:"output_tokens"`
-				CacheRead  int64 `json:"cache_read_input_tokens"`
-				CacheWrite int64 `json:"cache_creation_input_tokens"`
-			}
+			Usage     usage
 		}
 	}
 	if err := json.Unmarshal(line, &entry); err != nil {

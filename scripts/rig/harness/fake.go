@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/term"
 
+	"maestro/runtime/link"
 	"maestro/scripts/rig/model"
 )
 
@@ -48,6 +49,7 @@ type fake struct {
 	interrupt  context.CancelFunc // set while a turn runs
 	turn       context.Context
 	background int
+	link       fakeLink
 
 	quit bool
 	err  error
@@ -72,11 +74,13 @@ func play(name, cwd string, l line) (err error) {
 	signal.Notify(resized, syscall.SIGWINCH)
 	go f.readKeys()
 	if f.trusted() {
+		f.dial()
 		f.prompt(l.prompt)
 	} else {
 		f.mode = inTrust
 	}
 	for !f.quit && f.err == nil {
+		f.keepLink()
 		f.draw()
 		select {
 		case event := <-f.events:
@@ -106,6 +110,7 @@ func (f *fake) prompt(text string) {
 
 func (f *fake) wake() {
 	if f.interrupt == nil {
+		f.link.ending = ""
 		f.turn, f.interrupt = context.WithCancel(context.Background())
 		f.think()
 	}
@@ -133,6 +138,7 @@ func (f *fake) aside(work func(ctx context.Context) (then func())) {
 }
 
 func (f *fake) think() {
+	f.takeSends(func(send link.Send) bool { return send.MidTurn })
 	for _, text := range f.queued {
 		f.show(f.look().marker, text)
 		f.check(f.talk.add(model.Step{Prompt: text}))
@@ -159,7 +165,7 @@ func ask(ctx context.Context, body []byte) (reply model.Reply, err error) {
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return reply, fmt.Errorf("status %s", response.Status)
+		return reply, statusError(response.StatusCode)
 	}
 	err = json.NewDecoder(response.Body).Decode(&reply)
 	return reply, err
@@ -168,13 +174,16 @@ func ask(ctx context.Context, body []byte) (reply model.Reply, err error) {
 func (f *fake) follow(reply model.Reply, err error) {
 	if err != nil {
 		f.show("■", "API Error: "+err.Error())
+		f.link.ending = endingOf(err)
 		f.endTurn()
 		return
 	}
 	f.check(f.talk.count(reply.Usage))
+	f.postUsage(reply.Usage)
 	switch {
 	case reply.Approval:
 		f.mode, f.choice, f.asked = inApproval, 0, reply
+		f.postApproval()
 	case reply.Command != "":
 		f.run(reply)
 	default:

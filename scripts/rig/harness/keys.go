@@ -6,6 +6,8 @@ import (
 	"os"
 	"strings"
 	"unicode/utf8"
+
+	"maestro/runtime/link"
 )
 
 const (
@@ -104,6 +106,9 @@ func (f *fake) escape() {
 		f.draft = ""
 	case was != inMenu && f.interrupt != nil:
 		f.show("■", "Interrupted")
+		if was != inApproval {
+			f.link.ending = link.Stopped
+		}
 		f.endTurn()
 	}
 }
@@ -120,6 +125,7 @@ func (f *fake) enter() {
 	switch was {
 	case inTrust:
 		f.check(f.trust())
+		f.dial()
 		f.prompt(f.line.prompt)
 	case inApproval:
 		f.run(f.asked)
@@ -138,9 +144,14 @@ func (f *fake) submit(text string) {
 		f.mode, f.choice = inMenu, 0
 	case "/clear":
 		f.talk, f.history = newConversation(f.name, f.cwd), nil
+		f.link.ending = ""
 	case "/compact":
 		f.check(f.talk.compact())
 		f.show("●", "Context compacted")
+	case "/hang-up":
+		f.hangUp()
+	case "/dial":
+		f.dial()
 	case "/exit", "/quit":
 		f.quit = true
 	default:

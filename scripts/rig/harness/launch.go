@@ -3,6 +3,7 @@
 //
 // The fake answers to the keys of the real ones: /model opens a menu, ! shell mode and Ctrl+R
 // a search, Esc leaves them or interrupts, Ctrl+U drops a draft; /clear, /compact and /exit work.
+// The fake Claude has a link, which /hang-up silences and /dial opens again.
 package harness
 
 import (

@@ -14,11 +14,12 @@ import (
 type line struct {
 	profile, resume, prompt     string
 	instructions, model, effort string
-	query                       bool // asks for the version or help
+	mod                         string // the folder of --plugin-dir
+	query                       bool   // asks for the version or help
 }
 
 // valued lists the flags that take the next argument. Any other flag is ignored.
-var valued = strings.Fields(`--agent --agents --append-system-prompt --append-system-prompt-file --settings
+var valued = strings.Fields(`--agent --agents --append-system-prompt --append-system-prompt-file --settings --plugin-dir
 	--model --effort --permission-mode --resume --session-id --add-dir --allowedTools --disallowedTools
 	--profile -p --config -c -m --sandbox -s --ask-for-approval -a --enable --disable resume`)
 
@@ -38,6 +39,8 @@ func parseLine(name string, args []string) line {
 			l.resume = value
 		case "--model", "-m":
 			l.model = value
+		case "--plugin-dir":
+			l.mod = value
 		case "--effort":
 			l.effort = value
 		case "--append-system-prompt-file":

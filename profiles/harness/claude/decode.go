@@ -1,0 +1,110 @@
+package claude
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"maestro/runtime/link"
+	"maestro/runtime/slp"
+)
+
+// A rawEvent comes from the mod or from a hook.
+type rawEvent struct {
+	Event         string      `json:"event"`
+	Status        string      `json:"status,omitempty"`
+	Conversation  string      `json:"conversation,omitempty"`
+	IsTurnRunning bool        `json:"isTurnRunning,omitempty"`
+	Usage         usage       `json:"usage,omitzero"`
+	RateLimits    []rateLimit `json:"rateLimits,omitempty"`
+	// From the hooks.
+	Background bool   `json:"background,omitempty"`
+	Error      string `json:"error,omitempty"`
+}
+
+type rateLimit struct {
+	PercentUsed float64   `json:"percentUsed"`
+	ResetsAt    time.Time `json:"resetsAt,omitzero"`
+}
+
+// A session is what must be remembered to name Claude's state. Claude itself says "idle" however
+// a turn has ended, and the hook that says how may come before or after that.
+type session struct {
+	Status  string        `json:"status"`
+	Ending  link.Activity `json:"ending"`
+	Stopped bool          `json:"stopped"`
+	// LimitLifts is when the last of the windows that are used up begins anew.
+	LimitLifts time.Time `json:"limitLifts,omitzero"`
+}
+
+// Decode implements harness.LinkDecoder.
+func (Harness) Decode(raw, memory json.RawMessage) ([]link.Event, json.RawMessage, error) {
+	var e rawEvent
+	if err := json.Unmarshal(raw, &e); err != nil {
+		return nil, nil, err
+	}
+	var s session
+	_ = json.Unmarshal(memory, &s) // there is none at first
+
+	var events []link.Event
+	switch e.Event {
+	case "usage":
+		return []link.Event{{Usage: &link.Usage{Tokens: slp.Tokens(e.Usage)}}}, memory, nil
+	case "session.start":
+		s = session{}
+	case "session.end":
+		s.Stopped = false // /clear lifts a stop
+	case "session.state":
+		s.Status = fmt.Sprintf("%.16s", e.Status)
+	case "session.stop":
+		s.Stopped = s.Stopped || e.IsTurnRunning
+	case "session.measure":
+		s.LimitLifts = limitLifts(e.RateLimits)
+	case "turn.start":
+		s = session{Status: "busy", LimitLifts: s.LimitLifts}
+		events = append(events, link.Event{Conversation: e.Conversation})
+	case "Stop", "StopFailure":
+		s.Ending = ending(e)
+	default:
+		return nil, nil, fmt.Errorf("an unknown event %.40q", e.Event)
+	}
+	memory, err := json.Marshal(s)
+	return append(events, link.Event{State: new(s.state())}), memory, err
+}
+
+func limitLifts(limits []rateLimit) (last time.Time) {
+	for _, limit := range limits {
+		if limit.PercentUsed >= 100 && limit.ResetsAt.After(last) {
+			last = limit.ResetsAt
+		}
+	}
+	return last
+}
+
+func ending(e rawEvent) link.Activity {
+	switch {
+	case e.Error == "rate_limit":
+		return link.Limited
+	case e.Error == "authentication_failed", e.Error == "oauth_org_not_allowed":
+		return link.LoggedOut
+	case e.Background:
+		return link.Background
+	}
+	return link.Idle
+}
+
+func (s session) state() link.State {
+	switch {
+	case s.Status == "busy":
+		return link.State{Activity: link.Working}
+	case s.Stopped:
+		return link.State{Activity: link.Stopped}
+	case s.Ending == link.Limited: // also while Claude's menu about the limit is open
+		return link.State{Activity: link.Limited, Until: s.LimitLifts}
+	case s.Status == "waiting":
+		return link.State{Activity: link.Asking}
+	case s.Ending != "":
+		return link.State{Activity: s.Ending}
+	}
+	return link.State{Activity: link.Idle}
+}

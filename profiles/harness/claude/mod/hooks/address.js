@@ -1,0 +1,2 @@
+// Maestro writes this file anew for each copy of the mod.
+export const addressFile = "";
