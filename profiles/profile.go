@@ -18,7 +18,7 @@ type Profile = harness.Profile
 // A template is a profile's file. Its values keep their file and line until they are checked.
 type template map[string]packs.Value
 
-var profileKeys = []string{"harness", "model", "effort", "permission", "sandbox", "disallowed_tools", "lean", "description", "extends", "mandate"}
+var profileKeys = []string{"harness", "model", "effort", "permission", "sandbox", "disallowed_tools", "lean", "link", "description", "extends", "mandate"}
 
 func parseTemplate(file packs.File, b []byte) (template, error) {
 	t, fields := template{}, packs.Fields{}
@@ -36,6 +36,7 @@ func (t template) set(v packs.Value) error {
 // profile settles the harness of a flattened template and refuses what that harness cannot honour.
 func (t template) profile(name, auto string) (Profile, error) {
 	p := Profile{Name: name, Lean: true}
+	linked := true
 	err := cmp.Or(
 		read(t, "harness", packs.Value.Short, &p.Harness),
 		read(t, "model", packs.Value.Word, &p.Model),
@@ -46,10 +47,12 @@ func (t template) profile(name, auto string) (Profile, error) {
 		read(t, "mandate", packs.Value.Prose, &p.Mandate),
 		read(t, "disallowed_tools", packs.Value.List, &p.DisallowedTools),
 		read(t, "lean", packs.Value.Bool, &p.Lean),
+		read(t, "link", packs.Value.Bool, &linked),
 	)
 	if err != nil {
 		return p, err
 	}
+	p.Typed = !linked
 	if p.Harness == "" || strings.EqualFold(p.Harness, "auto") {
 		p.Harness = auto
 	}

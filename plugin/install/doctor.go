@@ -68,6 +68,7 @@ func (h Host) checkProfiles() []Check {
 	if err != nil {
 		return checks
 	}
+	checks = append(checks, h.checkDelivery(pin))
 	if stale := pin.Stale(profiles.DirsFrom(os.Getenv)); len(stale) > 0 {
 		return append(checks, Check{Name: "Renders", Detail: "missing or out of date: " + strings.Join(stale, ", "), Fix: again})
 	}

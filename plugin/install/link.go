@@ -57,13 +57,17 @@ func herdrVersion() (string, error) {
 	return version, recent("Herdr", version)
 }
 
-func recent(what, version string) error {
+func older(version, than string) bool {
 	numbers := func(version string) []int {
 		n := make([]int, 3)
 		_, _ = fmt.Sscanf(version, "%d.%d.%d", &n[0], &n[1], &n[2])
 		return n
 	}
-	if slices.Compare(numbers(version), numbers(plugin.MinHerdr)) < 0 {
+	return slices.Compare(numbers(version), numbers(than)) < 0
+}
+
+func recent(what, version string) error {
+	if older(version, plugin.MinHerdr) {
 		return slp.Errorf(slp.HerdrUnavailable, "%s is version %s, and Maestro needs %s or later", what, version, plugin.MinHerdr).
 			Hintf("update Herdr, and restart its server")
 	}

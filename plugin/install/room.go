@@ -26,11 +26,14 @@ const (
 
 // wiring returns the files that are install's alone.
 func (h Host) wiring() map[string][]byte {
-	return map[string][]byte{
+	wiring := map[string][]byte{
 		h.Room.Launcher(): h.launcher(),
 		h.helper():        []byte(scriptHead + "exec " + slp.ShellQuote(h.Room.Launcher()) + ` slp herdr "$@"` + "\n"),
 		filepath.Join(h.Room.Plugin(), manifestName): plugin.Manifest,
 	}
+	_, linkFiles := profiles.HubLinkFiles(h.Room)
+	maps.Copy(wiring, linkFiles)
+	return wiring
 }
 
 // launcher goes through the room's link, so that a copy of it outlives a move of the binary.

@@ -50,6 +50,8 @@ func (h Host) unwire(r *receipt) ([]Check, error) {
 		err = cmp.Or(err, setGuide(path, ""))
 	}
 	gone := slices.AppendSeq([]string{h.Room.Binary(), h.Room.Socket(), h.Room.Lock(), h.Room.Channel(), h.Room.Run()}, maps.Keys(h.wiring()))
+	linkFolders, _ := profiles.HubLinkFiles(h.Room) // a harness may have added files of its own
+	gone = slices.Concat(gone, linkFolders, []string{h.Room.HubLinks()})
 	for path, content := range h.seeds() {
 		if !r.edited(path, content) {
 			gone = append(gone, path)

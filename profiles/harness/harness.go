@@ -53,6 +53,8 @@ type Profile struct {
 	Description     string   `json:"description,omitempty"`
 	Mandate         string   `json:"mandate,omitempty"`
 	DisallowedTools []string `json:"disallowedTools,omitempty"`
+	// Typed is `link: false`.
+	Typed bool `json:"typed,omitempty"`
 	// Lean leaves out the harness's own tools and skills that no seat needs, and none of the user's.
 	Lean bool `json:"lean,omitempty"`
 }

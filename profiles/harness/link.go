@@ -31,6 +31,7 @@ type Hooker interface {
 
 // A HubLinker can link an agent that a person starts in the Hub room.
 type HubLinker interface {
-	// HubLinkFiles returns the files, by their path in the room, that have the agent use the address.
-	HubLinkFiles(addressFile string) map[string][]byte
+	// HubLinkFiles returns the files, by path, that have the agent use the address, and the folder
+	// in the room that holds them and nothing else.
+	HubLinkFiles(room, addressFile string) (folder string, files map[string][]byte)
 }

@@ -48,6 +48,10 @@ func (r Room) Log() string     { return r.Path(".maestro", "plugin.log") }
 func (r Room) Channel() string { return r.Path(".maestro", "channel") }
 func (r Room) Run() string     { return r.Path(".maestro", "run") }
 
+// HubLinks holds each harness's HubLink, which has the link's files for agents started in the room.
+func (r Room) HubLinks() string              { return r.Path(".maestro", "links") }
+func (r Room) HubLink(harness string) string { return filepath.Join(r.HubLinks(), harness) }
+
 // Temporary is a generation's folder, which goes at its stop.
 func (r Room) Temporary(g *Generation) string {
 	return filepath.Join(r.Run(), g.ID+"-g"+strconv.Itoa(g.Number))

@@ -84,6 +84,7 @@ func (l *Link) Orders(ctx context.Context, poll link.Poll) ([]link.Order, error)
 		l.polledAt = l.server.now()
 	}()
 	l.saved.Orders = slices.DeleteFunc(l.saved.Orders, func(o link.Order) bool { return o.Number <= poll.After })
+	l.announce()
 	l.waitUntil(ctx, func() bool { return len(l.saved.Orders) > 0 || poll.Stream != l.saved.Stream })
 	if poll.Stream != l.saved.Stream {
 		return nil, errReplaced

@@ -1,6 +1,7 @@
 package linkserver
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"os"
@@ -81,9 +82,13 @@ func (l *Link) update(change func(next *saved) error) error {
 		return err
 	}
 	l.saved = next
+	l.announce()
+	return nil
+}
+
+func (l *Link) announce() {
 	close(l.changed)
 	l.changed = make(chan struct{})
-	return nil
 }
 
 // save does not sync: the file has to outlive a process, and no link outlives the machine.
@@ -127,6 +132,20 @@ func (l *Link) Send(send link.Send, memo json.RawMessage) error {
 		}
 		return nil
 	})
+}
+
+// AwaitFetch waits until the harness is known to have an attempt's order.
+func (l *Link) AwaitFetch(ctx context.Context, attempt string) error {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	fetched := func() bool {
+		return !slices.ContainsFunc(l.saved.Orders, func(o link.Order) bool { return o.Send != nil && o.Send.Attempt == attempt })
+	}
+	l.waitUntil(ctx, fetched)
+	if !fetched() {
+		return errors.New("its link does not answer")
+	}
+	return nil
 }
 
 // Settle forgets an attempt, and withdraws its text if the harness has not yet fetched it.

@@ -46,8 +46,9 @@ func modFiles(folder, addressFile string) map[string][]byte {
 }
 
 // HubLinkFiles puts the mod where Claude loads it by itself. The Hub needs no hooks.
-func (Harness) HubLinkFiles(addressFile string) map[string][]byte {
-	return modFiles(".claude/skills/maestro", addressFile)
+func (Harness) HubLinkFiles(room, addressFile string) (string, map[string][]byte) {
+	folder := filepath.Join(room, ".claude", "skills", "maestro")
+	return folder, modFiles(folder, addressFile)
 }
 
 // writeMod returns the flags that load a seat's mod, or none if the seat has no link.
@@ -92,7 +93,7 @@ func (Harness) Unlinkable(configDir, cwd string) string {
 		filepath.Join(cwd, ".claude", "settings.local.json"),
 	}
 	policy := slices.Concat(
-		[]string{filepath.Join(managed, "managed-settings.json")},
+		[]string{filepath.Join(configDir, "remote-settings.json"), filepath.Join(managed, "managed-settings.json")},
 		harness.Glob(managed, "managed-settings.d/*.json"),
 	)
 	for _, key := range []string{"disableSideloadFlags", "allowManagedHooksOnly"} {

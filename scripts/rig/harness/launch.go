@@ -76,7 +76,7 @@ func Main(name string, args []string) error {
 		return syscall.Exec(program, append([]string{program}, args...), env)
 	}
 	if line.query {
-		fmt.Println(name, "0.0.0 (fake)")
+		fmt.Println(name, "99.0.0 (fake)")
 		return nil
 	}
 	return play(name, cwd, line)

@@ -98,6 +98,7 @@ func (f *fake) keepLink() {
 		f.link.waiting = nil
 	}
 	if len(f.link.waiting) > 0 && f.interrupt == nil && f.mode < inMenu {
+		f.postActivity(link.Working)
 		f.takeSends(func(link.Send) bool { return true })
 		f.wake()
 	}
@@ -105,7 +106,11 @@ func (f *fake) keepLink() {
 		f.link.conversation = f.talk.id
 		f.post(link.Event{Conversation: f.talk.id})
 	}
-	if activity := f.activity(); activity != f.link.activity {
+	f.postActivity(f.activity())
+}
+
+func (f *fake) postActivity(activity link.Activity) {
+	if activity != f.link.activity {
 		f.link.activity = activity
 		f.post(link.Event{State: &link.State{Activity: activity}})
 	}

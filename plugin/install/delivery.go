@@ -1,0 +1,54 @@
+package install
+
+import (
+	"context"
+	"maps"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"maestro/profiles"
+	"maestro/profiles/harness"
+)
+
+// checkDelivery says which profiles' seats would be typed to, and why. That is no failure.
+func (h Host) checkDelivery(pin profiles.Pin) Check {
+	dirs := profiles.DirsFrom(os.Getenv)
+	tooOld := map[string]string{}
+	var reasons []string
+	for _, name := range slices.Sorted(maps.Keys(pin.Profiles)) {
+		profile := pin.Profiles[name]
+		why := profiles.WhyTyped(profile, dirs, string(h.Room))
+		if why == "" {
+			if _, asked := tooOld[profile.Harness]; !asked {
+				tooOld[profile.Harness] = tooOldToLink(profiles.Named(profile.Harness))
+			}
+			why = tooOld[profile.Harness]
+		}
+		if why != "" {
+			reasons = append(reasons, name+" is typed to: "+why)
+		}
+	}
+	if len(reasons) > 0 {
+		return passed("Delivery", "%s", strings.Join(reasons, "; "))
+	}
+	return passed("Delivery", "every profile's seat gets a link")
+}
+
+// tooOldToLink asks an installed Linker for its version.
+func tooOldToLink(h harness.Harness) string {
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, h.Info().Program, "--version")
+	cmd.WaitDelay = time.Second
+	out, _ := cmd.Output()
+	version := regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(string(out))
+	needed := h.(harness.Linker).LinksSince()
+	if version == "" || !older(version, needed) {
+		return ""
+	}
+	return h.Info().Title + " is version " + version + ", and a link needs " + needed + " or later"
+}

@@ -1,0 +1,55 @@
+package profiles
+
+import (
+	"maps"
+	"path/filepath"
+
+	"maestro/profiles/harness"
+	"maestro/runtime/link"
+	"maestro/runtime/slp"
+)
+
+// WhyTyped says why a profile's seat in a folder cannot have a link, or is empty.
+func WhyTyped(profile Profile, dirs Dirs, cwd string) string {
+	linker, ok := Named(profile.Harness).(harness.Linker)
+	switch {
+	case profile.Typed:
+		return "profile " + profile.Name + " has link: false"
+	case !ok:
+		return "its harness has no link"
+	}
+	return linker.Unlinkable(dirs[profile.Harness], cwd)
+}
+
+// Decoder returns what reads a harness's raw events, or nil if it posts none.
+func Decoder(harnessName string) link.Decoder {
+	if decoder, ok := Named(harnessName).(harness.LinkDecoder); ok {
+		return decoder.Decode
+	}
+	return nil
+}
+
+// Linkers returns the names of the harnesses that can be linked.
+func Linkers() []string {
+	var names []string
+	for _, h := range harnesses {
+		if _, ok := h.(harness.Linker); ok {
+			names = append(names, h.Info().Name)
+		}
+	}
+	return names
+}
+
+// HubLinkFiles returns the files, by path, that link an agent started by hand in the room. They
+// stand in the folders, which hold nothing of the user's.
+func HubLinkFiles(room slp.Room) (folders []string, files map[string][]byte) {
+	files = map[string][]byte{}
+	for _, h := range harnesses {
+		if linker, ok := h.(harness.HubLinker); ok {
+			folder, own := linker.HubLinkFiles(string(room), filepath.Join(room.HubLink(h.Info().Name), link.AddressFile))
+			folders = append(folders, folder)
+			maps.Copy(files, own)
+		}
+	}
+	return folders, files
+}
