@@ -16,6 +16,9 @@ const (
 	PathOrders = "/orders"
 	// PathAnswer takes a Question, and replies with a Verdict, which is empty after PollTime.
 	PathAnswer = "/answer"
+	// PathStep takes a Sender, and replies with a Step. A harness that can end a turn asks before
+	// each model request, once: if that fails, it makes the request.
+	PathStep = "/step"
 )
 
 const (
@@ -79,4 +82,11 @@ type Verdict struct {
 	Answer *Answer `json:"answer,omitempty"`
 	// Closed says that the approval no longer waits: the pane has answered first.
 	Closed bool `json:"closed,omitempty"`
+}
+
+// A Step says what the seat's operations since the last one have asked for.
+type Step struct {
+	// EndTurn lets the harness end the turn with no model request, as if the model had ended it. It
+	// does not if a tool has failed since the last request, or anybody has said something new.
+	EndTurn bool `json:"endTurn,omitempty"`
 }

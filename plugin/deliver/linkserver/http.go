@@ -112,6 +112,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		reply = link.Orders{Orders: append([]link.Order{}, orders...)}
 	case link.PathAnswer:
 		reply = l.Verdict(ctx, body.Approval)
+	case link.PathStep:
+		reply = link.Step{EndTurn: l.NextStep()}
 	default:
 		http.Error(w, "no such path", http.StatusBadRequest)
 		return

@@ -26,6 +26,7 @@ type Link struct {
 
 	mutex sync.Mutex
 	saved saved
+	step  step
 	// polls counts the polls that are open, and polledAt is when the last one ended.
 	polls    int
 	polledAt time.Time

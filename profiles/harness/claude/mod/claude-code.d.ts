@@ -12,7 +12,11 @@ declare module "claude-code" {
 		turn: { abort(turn: { turnId: string }): Promise<void> };
 	};
 
+	export type Block = { is_error?: boolean; content?: unknown };
+	export type Row = { door: string; agentId?: string; message: { name?: string; role?: string; content: Block[] } };
+
 	type Events = {
+		"session.append": Row;
 		"session.start": { isInteractive: boolean };
 		"session.end": object;
 		"session.state": { status: "busy" | "waiting" | "idle" };
@@ -26,7 +30,7 @@ declare module "claude-code" {
 
 	export type On = {
 		<Name extends keyof Events>(name: Name, hook: Hook<Events[Name], Promise<Result>>): void;
-		(name: "turn.step", hook: Hook<object, AsyncGenerator<unknown, Result>>): void;
+		(name: "turn.step", hook: Hook<{ turnId: string; index: number; agentId?: string }, AsyncGenerator<unknown, Result>>): void;
 	};
 	export type Register = (on: On) => void;
 }

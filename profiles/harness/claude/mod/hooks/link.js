@@ -22,6 +22,19 @@ let posted = 0;
 let fetched = 0;
 /** @type {string | undefined} */
 let runningTurn;
+// Whether the conversation has gained a failure or a new word since the model's last reply.
+let needsModel = false;
+
+/**
+ * @param {Engine} $
+ * @param {string} path
+ * @param {object} fields
+ */
+async function fetchOnce($, path, fields) {
+	address ??= JSON.parse(await $.fs.read(addressFile));
+	const body = JSON.stringify({ key: address?.key, pane, stream, ...fields });
+	return $.http.fetch(`http://maestro${path}`, { method: "POST", socketPath: address?.socket, body });
+}
 
 /**
  * Sends a request until the plugin process takes it, or refuses it for good.
@@ -33,9 +46,7 @@ let runningTurn;
 async function request($, path, fields) {
 	for (let pause = retryPause; ; pause = Math.min(2 * pause, longestPause)) {
 		try {
-			address ??= JSON.parse(await $.fs.read(addressFile));
-			const body = JSON.stringify({ key: address?.key, pane, stream, ...fields });
-			const reply = await $.http.fetch(`http://maestro${path}`, { method: "POST", socketPath: address?.socket, body });
+			const reply = await fetchOnce($, path, fields);
 			if (reply.status === 200) return JSON.parse(reply.text);
 			if (reply.status === 400 || reply.status === 413) return undefined;
 		} catch {
@@ -86,6 +97,34 @@ async function send($, { attempt, text, midTurn }) {
 	post($, { receipt: { attempt, dropped: result.drop } });
 }
 
+/**
+ * Reports whether the seat's last operation has asked to end the turn.
+ * @param {Engine} $
+ * @returns {Promise<boolean>}
+ */
+async function mayEndTurn($) {
+	try {
+		return linked && JSON.parse((await fetchOnce($, "/step", {})).text).endTurn === true;
+	} catch {
+		return false;
+	}
+}
+
+/** @param {import("claude-code").Row} row */
+function asksForReply({ door, message }) {
+	if (door === "tool-result") return message.content.some(hasFailed);
+	if (door === "attachment") return message.name === "queued_command";
+	return door !== "response" && door !== "queue" && message.role === "user";
+}
+
+/**
+ * A later command can hide the exit status of one that Maestro has refused, but not its error.
+ * @param {import("claude-code").Block} result
+ */
+function hasFailed(result) {
+	return result.is_error === true || /(^|\n)error: /.test(String(result.content));
+}
+
 /** @type {import("claude-code").Register} */
 export const register = (on) => {
 	on("session.start", async ($, e, next) => {
@@ -126,7 +165,20 @@ export const register = (on) => {
 		}
 		return next(e);
 	});
+	on("session.append", (_, e, next) => {
+		if (e.agentId === undefined && asksForReply(e)) needsModel = true;
+		return next(e);
+	});
 	on("turn.step", async function* ($, e, next) {
+		const endsTurn = (await mayEndTurn($)) && !needsModel && e.index > 0 && e.agentId === undefined;
+		if (e.agentId === undefined) needsModel = false;
+		if (endsTurn) {
+			// A reply in the model's place ends the turn as any other does, so Stop hooks run.
+			const answer = "Waiting for a notice.";
+			yield { kind: "text", index: 0, text: answer };
+			yield { kind: "stop", stopReason: "end_turn", usage: null };
+			return { turnId: e.turnId, index: e.index, answer, toolUses: [], stopReason: "end_turn", usage: null };
+		}
 		const result = yield* next(e);
 		if (result.usage) post($, { raw: { event: "usage", usage: result.usage } });
 		return result;
