@@ -12,6 +12,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"maestro/plugin/herdr"
+	"maestro/profiles"
 	"maestro/runtime/slp"
 )
 
@@ -121,29 +122,12 @@ func (r *reader) inSight(now time.Time) bool {
 func telling(text string) []string {
 	var lines []string
 	screen := strings.Split(inert(text), "\n")
-	for _, line := range screen[:inputBox(screen)] {
+	for _, line := range profiles.AboveInputBox(screen) {
 		if hint := strings.HasPrefix(line, strings.Repeat(" ", 32)); slp.Says(line) && !hint {
 			lines = append(lines, strings.TrimRightFunc(line, unicode.IsSpace))
 		}
 	}
 	return lines
-}
-
-// inputBox returns the line on which the input box begins, or len(screen) if none shows.
-// Menus use the same marker, but indented or before a number.
-func inputBox(screen []string) int {
-	for i, line := range slices.Backward(screen) {
-		text := strings.TrimLeft(line, "❯›")
-		if text == line {
-			continue
-		}
-		numbered := strings.HasPrefix(strings.TrimLeft(text, " 0123456789"), ". ")
-		if ruled := i > 0 && strings.HasPrefix(screen[i-1], "──"); !numbered && (ruled || strings.HasPrefix(line, "›")) {
-			return i
-		}
-		break
-	}
-	return len(screen)
 }
 
 // inert is slp.Inert for a grid of cells, where a tab has no width of its own.

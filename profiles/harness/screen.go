@@ -6,22 +6,10 @@ import (
 	"strings"
 )
 
-// A Box is the state of a harness's input box.
-type Box int
-
-// Only BoxEmpty and BoxLoggedOut are safe to type into. The box is empty also while the harness works.
-const (
-	BoxEmpty     Box = iota
-	BoxDraft         // a person's unsent text
-	BoxDialog        // trust, login, approval, update: a question for the human
-	BoxOther         // a menu, a search, shell mode, still starting, or not recognised
-	BoxLoggedOut     // empty, under word that nobody is logged in; a prompt finds a login made elsewhere
-)
-
-// A ScreenReader can tell from a harness's screen whether it is safe to type to.
-type ScreenReader interface {
-	ReadBox(Screen) Box
-}
+// A Screen is a pane's rows, down to the last that holds text. It is read from the bottom up.
+// A harness indents whatever a model, a command or a person wrote, so what starts in the
+// first column is its own drawing.
+type Screen []Row
 
 // ParseScreen takes a pane's visible screen, with its ANSI styles.
 func ParseScreen(ansiScreen string) Screen {
@@ -35,20 +23,19 @@ func ParseScreen(ansiScreen string) Screen {
 	return s
 }
 
-// A Screen is a pane's rows, down to the last that holds text. It is read from the bottom up.
-// Both harnesses indent whatever a model, a command or a person wrote, so what starts in the
-// first column is their own drawing.
-type Screen []Row
-
 // Unindented returns the nearest row above end that starts in the first column, or -1.
 func (s Screen) Unindented(end int) int {
 	for end--; end >= 0; end-- {
-		if first := s[end].first(); first != "" && first[0] != ' ' {
-			break
+		first := s[end].first()
+		if first != "" && first[0] != ' ' {
+			return end
 		}
 	}
-	return max(end, -1)
+	return -1
 }
+
+// Last returns the last n rows, or all if there are fewer.
+func (s Screen) Last(n int) Screen { return s[max(len(s)-n, 0):] }
 
 // Words returns the rows as one line in lower case, so that a phrase is found however it wraps.
 func (s Screen) Words() string {
@@ -64,6 +51,11 @@ func ContainsAny(text string, phrases ...string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
+// HasAnyPrefix reports whether text starts with one of the prefixes.
+func HasAnyPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
+
 // A Row is a line of a screen with its styles. Herdr resets them on each line.
 type Row string
 
@@ -74,33 +66,36 @@ func (r Row) spans() iter.Seq2[string, style] {
 	return func(yield func(string, style) bool) {
 		var st style
 		for rest := string(r); rest != ""; {
-			var text string
-			if text, rest, _ = strings.Cut(rest, "\x1b["); text != "" && !yield(text, st) {
+			text, sequence, _ := strings.Cut(rest, "\x1b[")
+			if text != "" && !yield(text, st) {
 				return
 			}
-			end := strings.IndexFunc(rest, func(c rune) bool { return c >= '@' })
+			end := strings.IndexFunc(sequence, func(c rune) bool { return c >= '@' })
 			if end < 0 {
 				return
 			}
-			if rest[end] == 'm' {
-				st.apply(rest[:end])
+			if sequence[end] == 'm' {
+				st.apply(sequence[:end])
 			}
-			rest = rest[end+1:]
+			rest = sequence[end+1:]
 		}
 	}
 }
 
 // apply follows one SGR sequence. A 2 or a 7 among a colour's arguments is not a style.
 func (st *style) apply(parameters string) {
-	skip, colour := 0, false
+	skip := 0
+	colour := false
 	for p := range strings.SplitSeq(parameters, ";") {
 		switch {
 		case skip > 0:
 			skip--
-		case colour && p == "2":
-			skip, colour = 3, false
-		case colour:
-			skip, colour = 1, false
+		case colour && p == "2": // red, green and blue follow
+			skip = 3
+			colour = false
+		case colour: // an index follows
+			skip = 1
+			colour = false
 		case p == "38" || p == "48" || p == "58":
 			colour = true
 		case p == "" || p == "0":
@@ -121,12 +116,12 @@ func (r Row) first() string {
 }
 
 // IsRule reports whether a horizontal line starts in the first column.
-func (r Row) IsRule() bool { return strings.HasPrefix(r.first(), "─") }
+func (r Row) IsRule() bool { return HasAnyPrefix(r.first(), "─", "▔") }
 
 // Text returns what the row shows, trimmed.
 func (r Row) Text() string { return r.where(func(style) bool { return true }) }
 
-// Solid returns the text that is not dim, trimmed. Both harnesses dim a placeholder.
+// Solid returns the text that is not dim, trimmed. A placeholder is dim.
 func (r Row) Solid() string { return r.where(func(st style) bool { return !st.dim }) }
 
 // Reversed returns the text in reverse video, trimmed: a cursor or a selection.

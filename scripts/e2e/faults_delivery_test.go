@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"maestro/plugin/herdr/herdrtest"
-	"maestro/profiles"
+	reader "maestro/profiles/harness"
 	"maestro/scripts/rig"
 	"maestro/scripts/rig/model"
 )
@@ -126,13 +126,13 @@ func TestNoByteGoesToAnUnsafePane(t *testing.T) {
 				{"dialog", "", "dialog", "\x1b"},
 			} {
 				w.Wait("an idle Peer", func() bool {
-					return w.Status(rig.Team).Seat("peer-api").Activity == "idle" && peer.Status() != "working" && peer.Box() == profiles.BoxEmpty
+					return w.Status(rig.Team).Seat("peer-api").Activity == "idle" && peer.Status() != "working" && peer.Box() == reader.BoxEmpty
 				})
 				if peer.Type(c.open); c.open == "" {
 					peer.Order(model.Ask())
 					peer.WaitStatus("blocked")
 				}
-				want := map[string]profiles.Box{"draft": profiles.BoxDraft, "dialog": profiles.BoxDialog, "shell": profiles.BoxOther, "menu": profiles.BoxOther}
+				want := map[string]reader.Box{"draft": reader.BoxDraft, "dialog": reader.BoxDialog, "shell": reader.BoxOther, "menu": reader.BoxOther}
 				w.Wait("the "+c.name, func() bool { return peer.Box() == want[c.name] })
 				before := len(w.StandIn.Input(peer.ID))
 				lead.Must("work", "note", "w2", "/past the "+c.name+" \x1b[2J$(x)")

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"maestro/profiles"
+	reader "maestro/profiles/harness"
 	"maestro/scripts/rig/harness"
 	"maestro/scripts/rig/model"
 )
@@ -195,10 +196,10 @@ func (a Agent) Last() *model.Exchange {
 }
 
 // Box reads the agent's input box.
-func (a Agent) Box() profiles.Box {
+func (a Agent) Box() reader.Box {
 	screen, _ := a.w.Client.Screen(a.ID, true)
-	box, _ := profiles.ReadBox(a.Launch.Harness, screen)
-	return box
+	reading, _ := profiles.ReadScreen(a.Launch.Harness, screen)
+	return reading.Box
 }
 
 // Rest waits until the agent has ended its turn, and shows an empty box. The model's last words
@@ -214,7 +215,7 @@ func (a Agent) Rest() {
 			a.w.drawn.Store(last, true)
 		}
 		_, drawn := a.w.drawn.Load(last)
-		return drawn && !a.showsWork() && a.Status() == "idle" && a.Box() == profiles.BoxEmpty
+		return drawn && !a.showsWork() && a.Status() == "idle" && a.Box() == reader.BoxEmpty
 	})
 }
 
@@ -232,7 +233,7 @@ func (a Agent) Clear() {
 	words := a.Last().Reply.Text
 	a.WaitScreen(words)
 	a.Submit("/clear")
-	a.w.Wait(a.Name+" to be cleared", func() bool { return !strings.Contains(a.Screen(), words) && a.Box() == profiles.BoxEmpty })
+	a.w.Wait(a.Name+" to be cleared", func() bool { return !strings.Contains(a.Screen(), words) && a.Box() == reader.BoxEmpty })
 }
 
 // Order types a prompt that the model answers with these replies, ahead of any script. It

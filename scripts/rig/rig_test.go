@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"maestro/profiles"
+	reader "maestro/profiles/harness"
 	"maestro/scripts/rig"
 	"maestro/scripts/rig/model"
 )
@@ -74,12 +75,12 @@ func (s subject) pick(claude, codex string) string {
 	return map[string]string{"claude": claude, "codex": codex}[s.name]
 }
 
-func (s subject) waitBox(pane rig.Pane, want profiles.Box) {
+func (s subject) waitBox(pane rig.Pane, want reader.Box) {
 	s.Helper()
-	s.w.Wait("the input box to be "+[]string{"empty", "a draft", "a dialog", "other"}[want], func() bool {
+	s.w.Wait("the input box to be "+string(want), func() bool {
 		screen, _ := s.w.Client.Screen(pane.ID, true)
-		box, _ := profiles.ReadBox(s.name, screen)
-		return box == want
+		reading, _ := profiles.ReadScreen(s.name, screen)
+		return reading.Box == want
 	})
 }
 
@@ -122,7 +123,7 @@ func turns(s subject) {
 	a.WaitStatus("working")
 	a.Submit("meanwhile")
 	a.WaitScreen("meanwhile")
-	s.waitBox(a.Pane, profiles.BoxEmpty)
+	s.waitBox(a.Pane, reader.BoxEmpty)
 	close(release)
 	a.WaitScreen("Too Many Requests")
 	a.WaitStatus("idle")
@@ -146,29 +147,29 @@ func screens(s subject) {
 	a := s.w.HubAgent(s.name)
 	for _, state := range []struct {
 		enter, leave string
-		box          profiles.Box
+		box          reader.Box
 	}{
-		{"half a line", "\x15", profiles.BoxDraft},
-		{"!", "\x7f", profiles.BoxOther},
-		{"\x12", "\x1b", profiles.BoxOther},
+		{"half a line", "\x15", reader.BoxDraft},
+		{"!", "\x7f", reader.BoxOther},
+		{"\x12", "\x1b", reader.BoxOther},
 	} {
-		s.waitBox(a.Pane, profiles.BoxEmpty)
+		s.waitBox(a.Pane, reader.BoxEmpty)
 		a.Type(state.enter)
 		s.waitBox(a.Pane, state.box)
 		a.WaitStatus("idle")
 		a.Type(state.leave)
 	}
-	s.waitBox(a.Pane, profiles.BoxEmpty)
+	s.waitBox(a.Pane, reader.BoxEmpty)
 	a.Submit("/model")
 	a.WaitScreen(s.pick("Select model", "Select Model"))
-	s.waitBox(a.Pane, profiles.BoxOther)
+	s.waitBox(a.Pane, reader.BoxOther)
 	a.WaitStatus("idle")
 	a.Type("\x1b")
-	s.waitBox(a.Pane, profiles.BoxEmpty)
+	s.waitBox(a.Pane, reader.BoxEmpty)
 
 	a.Order(model.Ask())
 	a.WaitStatus("blocked")
-	s.waitBox(a.Pane, profiles.BoxDialog)
+	s.waitBox(a.Pane, reader.BoxDialog)
 	s.w.Wait("Enter to approve", func() bool {
 		a.Type("\r")
 		return len(s.w.Model.Commands("", model.Hub)) == 1
@@ -229,7 +230,7 @@ func launches(s subject) {
 	s.w.Check(s.w.Client.RunLine(pane.ID, line))
 	pane.WaitScreen("Trust this folder?")
 	pane.WaitStatus(s.pick("blocked", "idle"))
-	s.waitBox(pane, profiles.BoxDialog)
+	s.waitBox(pane, reader.BoxDialog)
 	pane.Trust()
 	s.w.Wait("the ready answer", func() bool {
 		return len(s.w.Model.Commands("shop", "")) > 0 || strings.Contains(pane.Screen(), "proceed?")
