@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
 
@@ -118,12 +117,13 @@ func flag(cmd *cobra.Command, value *string, name, kind, usage string, choices .
 	}
 }
 
-// readTexts puts standard input in place of the one text that is "-".
-func readTexts(r *api.Request) error {
-	piped := slices.DeleteFunc([]*string{&r.Text, &r.Reason, &r.Proof, &r.Blocker, &r.Risk}, func(text *string) bool { return *text != "-" })
+// readPiped puts standard input in place of the one text that is "-".
+func readPiped(texts ...*string) error {
+	piped := slices.DeleteFunc(slices.Clone(texts), func(text *string) bool { return *text != "-" })
 	if len(piped) == 0 {
 		return nil
-	} else if len(piped) > 1 {
+	}
+	if len(piped) > 1 {
 		return slp.Errorf(slp.InvalidArgument, "only one text can come from standard input").Hintf("give the others in quotes")
 	}
 	input, err := io.ReadAll(io.LimitReader(os.Stdin, slp.MaxText+1))

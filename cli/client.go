@@ -19,24 +19,33 @@ import (
 	"maestro/store/files"
 )
 
-// operate sends a request, and prints its reply.
-func (a *app) operate(r api.Request) error {
-	if err := readTexts(&r); err != nil {
+// operate sends a request, and prints its reply. texts are the request's fields that may be "-",
+// for standard input.
+func (a *app) operate(ctx context.Context, r api.Request, texts ...*string) error {
+	if err := readPiped(texts...); err != nil {
 		return err
 	}
-	output, err := a.printed(context.Background(), r)
+	output, err := a.printed(ctx, r)
+	if err != nil {
+		return err
+	}
 	a.out.Write(output)
-	return err
+	return nil
 }
 
 // printed returns a request's reply as the command prints it.
 func (a *app) printed(ctx context.Context, r api.Request) ([]byte, error) {
-	r.Print = true
+	r.Head().Print = true
 	answer, err := a.send(ctx, r)
-	if output, printed := bytes.CutPrefix(answer, []byte(api.Printed)); printed || err != nil {
-		return output, err
+	if err != nil {
+		return nil, err
 	}
-	_, err = decode[any](a, answer)
+	output, printed := bytes.CutPrefix(answer, []byte(api.Printed))
+	if printed {
+		return output, nil
+	}
+	// Only a refusal comes unprinted.
+	_, err = decode[struct{}](a, answer)
 	return nil, err
 }
 
@@ -68,14 +77,16 @@ func (a *app) send(ctx context.Context, r api.Request) ([]byte, error) {
 	if err := r.Validate(); err != nil {
 		return nil, err
 	}
+	head := r.Head()
+	head.Op = r.Operation()
 	// Ids that rise with time keep the store's index of them cheap.
-	r.ID = strconv.FormatInt(time.Now().UnixMilli(), 36) + strconv.FormatUint(rand.Uint64(), 36)
-	r.Form = cmp.Or(r.Form, a.out.Form)
-	if r.Caller.Cwd == "" {
-		r.Caller = caller()
+	head.ID = strconv.FormatInt(time.Now().UnixMilli(), 36) + strconv.FormatUint(rand.Uint64(), 36)
+	head.Form = cmp.Or(head.Form, a.out.Form)
+	if head.Caller.Cwd == "" {
+		head.Caller = caller()
 	}
 	client := channel.Client{Socket: a.room.Socket(), Folder: cmp.Or(os.Getenv(slp.EnvChannel), a.room.Channel())}
-	client.Start = func() (bool, error) { return a.startPlugin(r.Op) }
+	client.Start = func() (bool, error) { return a.startPlugin(head.Op) }
 	request, _ := json.Marshal(r)
 	return client.Call(ctx, request)
 }

@@ -28,10 +28,10 @@ func (a *app) workIDs() (ids []string) {
 	defer cancel()
 	var work []api.ItemView
 	if inSeat() {
-		status, _ := call[api.Status](ctx, a, api.Request{Op: api.OpStatus, All: true})
+		status, _ := call[api.Status](ctx, a, &api.StatusRequest{All: true})
 		work = status.Work
 	} else {
-		board, _ := call[api.Board](ctx, a, api.Request{Op: api.OpWatch})
+		board, _ := call[api.Board](ctx, a, &api.WatchRequest{})
 		for _, team := range board.Teams {
 			work = append(work, team.Work...)
 		}
@@ -46,7 +46,9 @@ func (a *app) workIDs() (ids []string) {
 func (a *app) teamIDs(stoppedToo bool) (ids []string) {
 	ctx, cancel := context.WithTimeout(context.Background(), completionTimeout)
 	defer cancel()
-	status, _ := call[api.Status](ctx, a, api.Request{Op: api.OpStatus, All: stoppedToo, Caller: api.Caller{Cwd: string(a.room)}})
+	request := &api.StatusRequest{All: stoppedToo}
+	request.Caller.Cwd = string(a.room)
+	status, _ := call[api.Status](ctx, a, request)
 	for _, team := range status.Teams {
 		ids = append(ids, team.TeamID)
 	}

@@ -21,7 +21,9 @@ import (
 // it reports is the harness's.
 func (a *app) seat() *cobra.Command {
 	return command("seat <instance>", "Become a seat's harness", "", func(cmd *cobra.Command, args []string) error {
-		plan, err := call[api.LaunchPlan](cmd.Context(), a, api.Request{Op: api.OpLaunch, Subject: args[0], Text: os.Getenv("PATH"), Caller: launchingCaller()})
+		request := &api.LaunchRequest{Instance: args[0], Path: os.Getenv("PATH")}
+		request.Caller = launchingCaller()
+		plan, err := call[api.LaunchPlan](cmd.Context(), a, request)
 		if err != nil {
 			return err
 		}
@@ -48,7 +50,7 @@ func (a *app) seat() *cobra.Command {
 // herdrHelper stands in for herdr on a seat's PATH. It sends talk over the channel, which a
 // sandbox allows and which keeps it out of dialogs, and hands all else to the real herdr.
 func (a *app) herdrHelper() *cobra.Command {
-	cmd := command("herdr", "Be herdr for a seat", "", func(_ *cobra.Command, args []string) error {
+	cmd := command("herdr", "Be herdr for a seat", "", func(cmd *cobra.Command, args []string) error {
 		if len(args) < 2 || args[0] != "agent" || args[1] != "prompt" {
 			return a.becomeHerdr(args)
 		}
@@ -56,7 +58,8 @@ func (a *app) herdrHelper() *cobra.Command {
 			return slp.Errorf(slp.InvalidArgument, "talk takes a name and one text, and no flags: an answer comes as a new prompt").
 				Hintf(`herdr agent prompt <name> "<text>"`)
 		}
-		err := a.operate(api.Request{Op: api.OpTalk, Subject: args[2], Text: args[3]})
+		request := &api.TalkRequest{To: args[2], Text: args[3]}
+		err := a.operate(cmd.Context(), request, &request.Text)
 		// A seat may talk without approval, so it may talk only with its teammates.
 		if !inSeat() && slp.Is(err, slp.NotFound) {
 			return a.becomeHerdr(args)

@@ -15,7 +15,7 @@ import (
 )
 
 func (a *app) machinery() *cobra.Command {
-	cmd := group("slp", "Held notices, restore, and other machinery", "  maestro slp status", a.queues(), a.restore(), a.runtimePane(), a.apply())
+	cmd := group("slp", "Held notices, restore, and other machinery", "  maestro slp status", a.queues(), a.restore(), a.runtimeCommand(), a.apply())
 	for _, internal := range []*cobra.Command{
 		a.seat(), a.herdrHelper(), a.look(), hook(),
 		command("serve", "Be the plugin process", "", func(*cobra.Command, []string) error { return daemon.Serve(a.room) }),
@@ -30,15 +30,15 @@ func (a *app) machinery() *cobra.Command {
 }
 
 func (a *app) queues() *cobra.Command {
-	return command("status", "List the notices that are held or could not be delivered", "maestro slp status", func(*cobra.Command, []string) error {
-		return a.operate(api.Request{Op: api.OpQueues})
+	return command("status", "List the notices that are held or could not be delivered", "maestro slp status", func(cmd *cobra.Command, _ []string) error {
+		return a.operate(cmd.Context(), &api.QueuesRequest{})
 	})
 }
 
 func (a *app) restore() *cobra.Command {
 	return command("restore", "Bring back seats and runtime panes after a Herdr restart; Herdr runs it by itself", "maestro slp restore",
-		func(*cobra.Command, []string) error {
-			return a.operate(api.Request{Op: api.OpRestore})
+		func(cmd *cobra.Command, _ []string) error {
+			return a.operate(cmd.Context(), &api.RestoreRequest{})
 		})
 }
 
@@ -50,7 +50,8 @@ func (a *app) look() *cobra.Command {
 			}
 		}
 		_ = json.Unmarshal([]byte(os.Getenv("HERDR_PLUGIN_EVENT_JSON")), &event)
-		r := api.Request{Op: api.OpLook, Text: os.Getenv("HERDR_PLUGIN_EVENT"), Caller: caller()}
+		r := &api.LookRequest{Event: os.Getenv("HERDR_PLUGIN_EVENT")}
+		r.Caller = caller()
 		r.Caller.PaneID = event.Data.PaneID
 		_, err := call[bool](cmd.Context(), a, r)
 		return err

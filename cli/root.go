@@ -114,8 +114,8 @@ func (a *app) root() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	add("operations", "To run teams:", a.team(), a.status(), a.work(), a.decide())
-	add("people", "For people:", a.board(), a.report(), a.install(), a.doctor(), a.uninstall(), a.version(), a.machinery())
+	add("operations", "To run teams:", a.teamCommand(), a.statusCommand(), a.workCommand(), a.decideCommand())
+	add("people", "For people:", a.boardCommand(), a.reportCommand(), a.install(), a.doctor(), a.uninstall(), a.version(), a.machinery())
 	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
 		a.out.Form = form(a.json) // the flag parser has the last word
 		if a.json && (cmd.HasSubCommands() && len(args) == 0 || cmd.Name() == "help" || cmd.HasParent() && cmd.Parent().Name() == "completion") {

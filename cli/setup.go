@@ -77,7 +77,7 @@ func (a *app) host() install.Host {
 	return install.Host{
 		Room: a.room,
 		Health: func(thorough bool) (api.Health, error) {
-			return call[api.Health](context.Background(), a, api.Request{Op: api.OpHealth, All: thorough})
+			return call[api.Health](context.Background(), a, &api.HealthRequest{Thorough: thorough})
 		},
 		Quit: a.quitPlugin,
 	}
@@ -89,7 +89,7 @@ func (a *app) quitPlugin() error {
 		if time.Now().After(deadline) {
 			return slp.Errorf(slp.PluginUnavailable, "the plugin process does not end").Hintf("end the pid that maestro slp status shows")
 		}
-		_, _ = a.send(context.Background(), api.Request{Op: api.OpQuit}) // a late hook may have started another
+		_, _ = a.send(context.Background(), &api.QuitRequest{}) // a late hook may have started another
 	}
 	return nil
 }

@@ -11,96 +11,135 @@ import (
 	"maestro/runtime/slp"
 )
 
-func (a *app) team() *cobra.Command {
-	return group("team", "Start and stop a team", `  maestro team start ~/code/shop "Add a cart"`, a.start(), a.stop())
+func (a *app) teamCommand() *cobra.Command {
+	return group("team", "Start and stop a team", `  maestro team start ~/code/shop "Add a cart"`, a.startCommand(), a.stopCommand())
 }
 
-func (a *app) start() *cobra.Command {
-	r := api.Request{Op: api.OpStart}
+func (a *app) startCommand() *cobra.Command {
+	var opts api.StartRequest
 	cmd := command("start <project> [<objective>]", "Start a team in a project, or reopen what a running one has lost",
 		"maestro team start ~/code/shop \"Add a cart. Done when make test passes.\"\nmaestro team start ~/code/shop",
-		func(_ *cobra.Command, args []string) error {
-			project := args[0]
-			if !filepath.IsAbs(project) {
-				cwd, err := os.Getwd()
-				if err != nil {
-					return err
-				}
-				project = cwd + "/" + project // Abs would drop a ".." before the link ahead of it is followed
-			}
-			if r.Subject, r.Caller = realPath(project), launchingCaller(); len(args) > 1 {
-				if r.Text = args[1]; r.Text == "" {
+		func(cmd *cobra.Command, args []string) error {
+			opts.Project = args[0]
+			if len(args) > 1 {
+				opts.Objective = args[1]
+				// An empty objective, as from an unset variable, must not pass for a repair.
+				if opts.Objective == "" {
 					return slp.CheckText("the objective", "")
 				}
 			}
-			// A person at a terminal can answer a dialog while the command waits. An agent cannot.
-			patient := isTerminal(os.Stderr) && len(r.Caller.Conversations) == 0
-			result, err := a.changeTeam(r, api.Request{Op: api.OpAwaitReady, Patient: patient}, "starting")
-			if err != nil {
-				return err
-			}
-			a.out.Either(result, func() {
-				if result.Repeated {
-					a.out.Printf("%s was already running; whatever it had lost is open again\n", result.Team.TeamID)
-				}
-				a.out.Team(result.Team)
-				a.out.Printf("\nThe team card is %s. The team works by itself now.\n", a.out.ItemID(*result.Work))
-				a.out.Next(slp.HubRests + ", in maestro status and on maestro board")
-			})
-			return nil
+			return a.runStart(cmd.Context(), &opts)
 		})
-	flag(cmd, &r.Profile, "peer-profile", "name", "the profile of this generation's Peers")
+	flag(cmd, &opts.PeerProfile, "peer-profile", "name", "the profile of this generation's Peers")
 	cmd.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 	return cmd
 }
 
-func (a *app) stop() *cobra.Command {
-	r := api.Request{Op: api.OpStop}
+func (a *app) runStart(ctx context.Context, opts *api.StartRequest) error {
+	project, err := projectPath(opts.Project)
+	if err != nil {
+		return err
+	}
+	opts.Project = project
+	opts.Caller = launchingCaller()
+	if err := readPiped(&opts.Objective); err != nil {
+		return err
+	}
+	begun, err := call[api.TeamResult](ctx, a, opts)
+	if err != nil {
+		return err
+	}
+	// A person at a terminal can answer a dialog while the command waits. An agent cannot.
+	patient := isTerminal(os.Stderr) && len(opts.Caller.Conversations) == 0
+	result, err := a.follow(ctx, "starting", begun, func(wait api.Wait) api.Request {
+		return &api.AwaitReadyRequest{Wait: wait, Patient: patient}
+	})
+	if err != nil {
+		return err
+	}
+	a.out.Either(result, func() {
+		if result.Repeated {
+			a.out.Printf("%s was already running; whatever it had lost is open again\n", result.Team.TeamID)
+		}
+		a.out.Team(result.Team)
+		a.out.Printf("\nThe team card is %s. The team works by itself now.\n", a.out.ItemID(*result.Work))
+		a.out.Next(slp.HubRests + ", in maestro status and on maestro board")
+	})
+	return nil
+}
+
+// projectPath returns the real, absolute path of a folder as it was typed.
+func projectPath(typed string) (string, error) {
+	if filepath.IsAbs(typed) {
+		return realPath(typed), nil
+	}
+	cwd, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	// Abs would drop a ".." before the link ahead of it is followed.
+	return realPath(cwd + "/" + typed), nil
+}
+
+func (a *app) stopCommand() *cobra.Command {
+	var opts api.StopRequest
 	cmd := command("stop <team>", "Stop a team whose work is all DONE, or abandon one",
 		"maestro team stop shop\nmaestro team stop shop --emergency --reason \"wrong project\"",
-		func(_ *cobra.Command, args []string) error {
-			r.Subject = args[0]
-			if r.Emergency && r.Reason == "" {
-				return slp.Errorf(slp.InvalidArgument, "an emergency stop needs --reason").
-					Hintf(`maestro team stop %s --emergency --reason "<why>"`, slp.ShellQuote(r.Subject))
-			}
-			result, err := a.changeTeam(r, api.Request{Op: api.OpAwaitStop}, "stopping")
-			if err != nil {
-				return err
-			}
-			a.out.Either(result, func() {
-				if result.Repeated {
-					a.out.Printf("%s had already stopped\n", result.Team.TeamID)
-				}
-				a.out.Team(result.Team)
-				a.out.Next("maestro report " + result.Team.TeamID + " prints its record")
-			})
-			return nil
+		func(cmd *cobra.Command, args []string) error {
+			opts.Team = args[0]
+			return a.runStop(cmd.Context(), &opts)
 		})
-	cmd.Flags().BoolVar(&r.Emergency, "emergency", false, "at the Hub: abandon unfinished work; needs --reason")
-	flag(cmd, &r.Reason, "reason", "text", "why the team stops")
+	cmd.Flags().BoolVar(&opts.Emergency, "emergency", false, "at the Hub: abandon unfinished work; needs --reason")
+	flag(cmd, &opts.Reason, "reason", "text", "why the team stops")
 	cmd.ValidArgsFunction = firstArgument(func() []string { return a.teamIDs(false) })
 	return cmd
 }
 
-// changeTeam sends a start or stop, and then waits for its end while it shows the progress.
-func (a *app) changeTeam(r, wait api.Request, doing string) (result api.TeamResult, err error) {
-	if err := readTexts(&r); err != nil {
-		return result, err
+func (a *app) runStop(ctx context.Context, opts *api.StopRequest) error {
+	if opts.Emergency && opts.Reason == "" {
+		return slp.Errorf(slp.InvalidArgument, "an emergency stop needs --reason").
+			Hintf(`maestro team stop %s --emergency --reason "<why>"`, slp.ShellQuote(opts.Team))
 	}
-	if result, err = call[api.TeamResult](context.Background(), a, r); err != nil || result.Team.State == api.Stopped {
-		return result, err
+	if err := readPiped(&opts.Reason); err != nil {
+		return err
 	}
-	repeated := result.Repeated
-	wait.Subject, wait.Generation = result.Team.TeamID, result.Team.Generation
-	progress := startProgress(doing, result.Team)
-	defer progress.end()
-	for {
-		if result, err = call[api.TeamResult](context.Background(), a, wait); err != nil {
-			return result, err
+	begun, err := call[api.TeamResult](ctx, a, opts)
+	if err != nil {
+		return err
+	}
+	result, err := a.follow(ctx, "stopping", begun, func(wait api.Wait) api.Request {
+		return &api.AwaitStopRequest{Wait: wait}
+	})
+	if err != nil {
+		return err
+	}
+	a.out.Either(result, func() {
+		if result.Repeated {
+			a.out.Printf("%s had already stopped\n", result.Team.TeamID)
 		}
-		if progress.update(result.Team); result.Pending == "" {
-			result.Repeated = repeated
+		a.out.Team(result.Team)
+		a.out.Next("maestro report " + result.Team.TeamID + " prints its record")
+	})
+	return nil
+}
+
+// follow waits for the end of a start or stop that has begun, and shows its progress meanwhile.
+// Each request that await makes is answered when there is something new to show.
+func (a *app) follow(ctx context.Context, doing string, begun api.TeamResult, await func(api.Wait) api.Request) (api.TeamResult, error) {
+	if begun.Team.State == api.Stopped {
+		return begun, nil
+	}
+	progress := startProgress(doing, begun.Team)
+	defer progress.end()
+	wait := api.Wait{Team: begun.Team.TeamID, Generation: begun.Team.Generation}
+	for {
+		result, err := call[api.TeamResult](ctx, a, await(wait))
+		if err != nil {
+			return api.TeamResult{}, err
+		}
+		progress.update(result.Team)
+		if result.Pending == "" {
+			result.Repeated = begun.Repeated
 			return result, nil
 		}
 		wait.Seen = result.Pending

@@ -12,51 +12,65 @@ import (
 	"maestro/runtime/slp"
 )
 
-func (a *app) report() *cobra.Command {
-	r := api.Request{Op: api.OpReport}
+func (a *app) reportCommand() *cobra.Command {
+	var opts api.ReportRequest
 	cmd := command("report <team>", "Print a generation's record as Markdown", "maestro report shop > report.md\nmaestro report shop --generation 1 --json",
 		func(cmd *cobra.Command, args []string) error {
-			if r.Subject = args[0]; cmd.Flags().Changed("generation") && r.Generation < 1 {
+			opts.Team = args[0]
+			if cmd.Flags().Changed("generation") && opts.Generation < 1 {
 				return slp.Errorf(slp.InvalidArgument, "generations count from 1").Hintf("maestro status --all")
 			}
-			return a.operate(r)
+			return a.operate(cmd.Context(), &opts)
 		})
-	cmd.Flags().IntVar(&r.Generation, "generation", 0, "the generation; the latest by default")
+	cmd.Flags().IntVar(&opts.Generation, "generation", 0, "the generation; the latest by default")
 	cmd.ValidArgsFunction = firstArgument(func() []string { return a.teamIDs(true) })
 	return cmd
 }
 
-func (a *app) board() *cobra.Command {
-	return command("board", "Watch all teams, and jump to the pane that needs you", "maestro board", func(cmd *cobra.Command, _ []string) error {
-		if err := a.needTerminal(); err != nil {
-			return err
-		}
-		if _, err := call[api.Board](cmd.Context(), a, api.Request{Op: api.OpWatch}); err != nil {
-			return err
-		}
-		return pane.Board(cmd.Context(), a.source(api.Request{}))
-	})
+func (a *app) boardCommand() *cobra.Command {
+	return command("board", "Watch all teams, and jump to the pane that needs you", "maestro board",
+		func(cmd *cobra.Command, _ []string) error { return a.runBoard(cmd.Context()) })
 }
 
-func (a *app) runtimePane() *cobra.Command {
-	return command("runtime", "Be a team's runtime pane", "MAESTRO_TEAM=shop MAESTRO_GENERATION=1 maestro slp runtime", func(cmd *cobra.Command, _ []string) error {
-		generation, err := strconv.Atoi(os.Getenv(slp.EnvGeneration))
-		if err != nil || os.Getenv(slp.EnvTeam) == "" {
-			return slp.Errorf(slp.InvalidArgument, "%s and %s name no team; team start opens this pane", slp.EnvTeam, slp.EnvGeneration).Hintf("maestro board")
-		}
-		if err := a.needTerminal(); err != nil {
-			return err
-		}
-		team := api.Request{Op: api.OpWatch, Subject: os.Getenv(slp.EnvTeam), Generation: generation}
-		hello := team
-		if instance := os.Getenv(slp.EnvInstance); instance != "" {
-			hello = api.Request{Op: api.OpLaunch, Subject: instance, Caller: api.Caller{Cwd: "/", PID: os.Getpid()}}
-		}
-		if _, err := call[any](cmd.Context(), a, hello); err != nil {
-			return err
-		}
-		return pane.Runtime(cmd.Context(), a.source(team))
-	})
+func (a *app) runBoard(ctx context.Context) error {
+	if err := a.needTerminal(); err != nil {
+		return err
+	}
+	source := a.source("", 0)
+	// A first failure is printed as an error. Later ones are shown in the view.
+	if _, err := source.Watch(ctx, ""); err != nil {
+		return err
+	}
+	return pane.Board(ctx, source)
+}
+
+func (a *app) runtimeCommand() *cobra.Command {
+	return command("runtime", "Be a team's runtime pane", "MAESTRO_TEAM=shop MAESTRO_GENERATION=1 maestro slp runtime",
+		func(cmd *cobra.Command, _ []string) error { return a.runRuntimePane(cmd.Context()) })
+}
+
+func (a *app) runRuntimePane(ctx context.Context) error {
+	team := os.Getenv(slp.EnvTeam)
+	generation, err := strconv.Atoi(os.Getenv(slp.EnvGeneration))
+	if err != nil || team == "" {
+		return slp.Errorf(slp.InvalidArgument, "%s and %s name no team; team start opens this pane", slp.EnvTeam, slp.EnvGeneration).Hintf("maestro board")
+	}
+	if err := a.needTerminal(); err != nil {
+		return err
+	}
+	source := a.source(team, generation)
+	// The pane that a start has opened claims its launch. One that a person has opened only watches.
+	if instance := os.Getenv(slp.EnvInstance); instance != "" {
+		claim := &api.LaunchRequest{Instance: instance}
+		claim.Caller = api.Caller{Cwd: "/", PID: os.Getpid()}
+		_, err = call[api.LaunchPlan](ctx, a, claim)
+	} else {
+		_, err = source.Watch(ctx, "")
+	}
+	if err != nil {
+		return err
+	}
+	return pane.Runtime(ctx, source)
 }
 
 func (a *app) needTerminal() error {
@@ -66,23 +80,18 @@ func (a *app) needTerminal() error {
 	return nil
 }
 
-// source connects a view to the plugin process, for the team that scope names or for all.
-func (a *app) source(scope api.Request) pane.Source {
-	ask := func(op api.Op) api.Request {
-		r := scope
-		r.Op = op
-		return r
-	}
+// source connects a view to the plugin process, for one generation, or for all teams if team is empty.
+func (a *app) source(team string, generation int) pane.Source {
 	return pane.Source{
 		Watch: func(ctx context.Context, seen string) (api.Board, error) {
-			r := ask(api.OpWatch)
-			r.Seen = seen
-			return call[api.Board](ctx, a, r)
+			return call[api.Board](ctx, a, &api.WatchRequest{Wait: api.Wait{Team: team, Generation: generation, Seen: seen}})
 		},
 		Item: func(ctx context.Context, team, id string) (string, error) {
-			text, err := a.printed(ctx, api.Request{Op: api.OpPeek, Subject: team + ":" + id, Form: api.AsText})
+			request := &api.PeekRequest{Item: team + ":" + id}
+			request.Form = api.AsText
+			text, err := a.printed(ctx, request)
 			return string(text), err
 		},
-		Look: func(ctx context.Context) { _, _ = call[bool](ctx, a, ask(api.OpLook)) },
+		Look: func(ctx context.Context) { _, _ = call[bool](ctx, a, &api.LookRequest{Team: team}) },
 	}
 }

@@ -13,12 +13,12 @@ import (
 // A start or stop commits and returns. Its command then waits here, in requests that end
 // whenever there is progress to show, so that a restart of this process costs it nothing.
 
-func (e *engine) awaitReady(ctx context.Context, r *api.Request) (api.TeamResult, error) {
-	return e.awaitVerdict(ctx, r, func(team *store.Team) (result api.TeamResult, done bool, err error) {
+func (e *engine) awaitReady(ctx context.Context, _ call, r *api.AwaitReadyRequest) (api.TeamResult, error) {
+	return e.awaitVerdict(ctx, r.Wait, func(team *store.Team) (result api.TeamResult, done bool, err error) {
 		if view := team.View(); view.Stopping() || view.Number != r.Generation {
 			return result, true, slp.Errorf(slp.StopInProgress, "%s was stopped while it started", view.ID).Hintf("maestro status --all")
 		}
-		if result, err = e.ops.Started(team, r); err != nil {
+		if result, err = e.ops.Started(team, e.observed(), r.Brief()); err != nil {
 			return result, true, err
 		}
 		if done, err = readiness(team.View(), result.Team, r.Patient); err != nil || done {
@@ -31,7 +31,7 @@ func (e *engine) awaitReady(ctx context.Context, r *api.Request) (api.TeamResult
 					return result, true, err
 				}
 			}
-			result.Team = e.ops.TeamView(team, r.Brief())
+			result.Team = e.ops.TeamView(team, e.observed(), r.Brief())
 			done, err = readiness(team.View(), result.Team, r.Patient)
 			return result, err != nil || done, err
 		}
@@ -80,10 +80,10 @@ func notReady(team *slp.Team, seat *slp.Seat, needs []slp.Need) error {
 		Hintf("the human answers in pane %s, and the team goes on by itself (see maestro status)%s", seat.PaneID, repin)
 }
 
-func (e *engine) awaitStop(ctx context.Context, r *api.Request) (api.TeamResult, error) {
+func (e *engine) awaitStop(ctx context.Context, _ call, r *api.AwaitStopRequest) (api.TeamResult, error) {
 	asked := e.now()
-	return e.awaitVerdict(ctx, r, func(team *store.Team) (result api.TeamResult, done bool, err error) {
-		if result.Team, err = e.ops.GenerationView(team, r.Generation, r.Brief()); err != nil || result.Team.State == api.Stopped || !team.View().Active() {
+	return e.awaitVerdict(ctx, r.Wait, func(team *store.Team) (result api.TeamResult, done bool, err error) {
+		if result.Team, err = e.ops.GenerationView(team, r.Generation, e.observed(), r.Brief()); err != nil || result.Team.State == api.Stopped || !team.View().Active() {
 			return result, true, err
 		}
 		if last := e.supervisor.LastPass(team); last.Fault != nil && last.Began.After(asked) {
@@ -94,10 +94,10 @@ func (e *engine) awaitStop(ctx context.Context, r *api.Request) (api.TeamResult,
 }
 
 // awaitVerdict judges after each pass, until there is a verdict or the seats have changed.
-func (e *engine) awaitVerdict(ctx context.Context, r *api.Request, judge func(*store.Team) (api.TeamResult, bool, error)) (api.TeamResult, error) {
-	team, err := e.hub.Team(r.Subject)
+func (e *engine) awaitVerdict(ctx context.Context, r api.Wait, judge func(*store.Team) (api.TeamResult, bool, error)) (api.TeamResult, error) {
+	team, err := e.hub.Team(r.Team)
 	if team == nil {
-		return api.TeamResult{}, slp.Errorf(slp.NotFound, "there is no team %q: %v", slp.Shorten(r.Subject, 60), err)
+		return api.TeamResult{}, slp.Errorf(slp.NotFound, "there is no team %q: %v", slp.Shorten(r.Team, 60), err)
 	}
 	for e.supervisor.Wake(team); ; {
 		next := e.supervisor.NextPass(nil)

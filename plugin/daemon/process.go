@@ -34,6 +34,7 @@ const (
 // A process serves one Hub until it is told to stop, replaced or no longer wanted.
 type process struct {
 	*engine
+	routes []route
 	// broken is why the Hub store could not be opened. Every caller is told.
 	broken   error
 	quit     context.CancelFunc
@@ -78,10 +79,9 @@ func (p *process) run(ctx context.Context, room slp.Room) error {
 			Herdr: func(socket string) supervisor.Herdr { return herdr.Client{Socket: socket} },
 		})
 		defer p.supervisor.Wait()
-		p.ops.Observations = p.supervisor.Observed
-		p.ops.Wake = p.supervisor.Wake
 		p.supervisor.WakeChanged()
 	}
+	p.routes = p.routeTable()
 	defer server.Close()
 	defer p.quit()
 	if err := errors.Join(server.Listen(room.Socket()), server.Serve(room.Channel())); err != nil {

@@ -20,8 +20,8 @@ import (
 
 // start checks everything that it can before anything is opened, and then begins a generation
 // or repairs the running one.
-func (e *engine) start(ctx context.Context, who ops.Who, r *api.Request, sandboxed bool) (result api.TeamResult, err error) {
-	running, err := e.ops.CheckStart(who, r)
+func (e *engine) start(ctx context.Context, c call, r *api.StartRequest) (result api.TeamResult, err error) {
+	running, err := e.ops.CheckStart(c.who, r)
 	if err != nil {
 		return result, err
 	}
@@ -34,7 +34,7 @@ func (e *engine) start(ctx context.Context, who ops.Who, r *api.Request, sandbox
 		if err := e.supervisor.Sync(ctx, running); err != nil {
 			return result, err
 		}
-		return e.ops.Repair(running, r, e.supervisor.CallerAgent(r.Caller, socket))
+		return e.ops.Repair(running, e.supervisor.CallerAgent(r.Caller, socket), e.observed(), r.Brief())
 	}
 
 	setup := ops.Setup{Socket: r.Caller.Socket}
@@ -44,12 +44,12 @@ func (e *engine) start(ctx context.Context, who ops.Who, r *api.Request, sandbox
 	if err := e.checkHerdr(setup.Socket); err != nil {
 		return result, err
 	}
-	if setup.CommonDir, _, err = worktree.CommonDir(r.Subject); err != nil {
+	if setup.CommonDir, _, err = worktree.CommonDir(r.Project); err != nil {
 		return result, err
 	}
 	// A sandboxed caller does not get to say where files are written.
 	dirs := profiles.Dirs(r.Caller.Dirs)
-	if sandboxed {
+	if c.sandboxed {
 		dirs = profiles.DirsFrom(os.Getenv)
 	}
 	if _, err := setup.Pin.Render(dirs); err != nil {
@@ -59,10 +59,10 @@ func (e *engine) start(ctx context.Context, who ops.Who, r *api.Request, sandbox
 	setup.Worktrees = filepath.Join(cmp.Or(os.Getenv("XDG_STATE_HOME"), filepath.Join(os.Getenv("HOME"), ".local", "state")), "maestro", "worktrees")
 	setup.HubTarget = e.supervisor.CallerAgent(r.Caller, setup.Socket)
 	e.supervisor.Sweep(setup.Socket)
-	return e.ops.Start(who, r, setup)
+	return e.ops.Start(c.who, r, setup)
 }
 
-func (e *engine) readOwnerFiles(setup *ops.Setup, r *api.Request) (err error) {
+func (e *engine) readOwnerFiles(setup *ops.Setup, r *api.StartRequest) (err error) {
 	if setup.Pack, err = packs.Load(e.room.Pack()); err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (e *engine) readOwnerFiles(setup *ops.Setup, r *api.Request) (err error) {
 	if setup.Pin, err = profiles.Resolve(e.room.Profiles(), setup.Pack, installed); err != nil {
 		return err
 	}
-	for _, name := range []string{setup.Pin.Seats[slp.RoleSupervisor], setup.Pin.Seats[slp.RoleLead], cmp.Or(r.Profile, setup.Pin.Seats[slp.RolePeer])} {
+	for _, name := range []string{setup.Pin.Seats[slp.RoleSupervisor], setup.Pin.Seats[slp.RoleLead], cmp.Or(r.PeerProfile, setup.Pin.Seats[slp.RolePeer])} {
 		profile, err := setup.Pin.Profile(name)
 		if err != nil {
 			return err

@@ -11,12 +11,12 @@ import (
 )
 
 // talk types one seat's words to another, along an edge of the team. Nothing is stored.
-func (e *engine) talk(ctx context.Context, who ops.Who, r *api.Request) (to slp.Actor, err error) {
-	team, to, err := e.edge(who, r.Subject)
+func (e *engine) talk(ctx context.Context, c call, r *api.TalkRequest) (to slp.Actor, err error) {
+	team, to, err := e.edge(c.who, r.To)
 	if err != nil {
 		return to, err
 	}
-	return to, e.supervisor.Talk(ctx, team, who.Actor, to, r.Text)
+	return to, e.supervisor.Talk(ctx, team, c.who.Actor, to, r.Text)
 }
 
 // edge finds whom a name means to the caller: one of a team's seats, or its Hub.

@@ -9,7 +9,6 @@ import (
 	"os"
 	"time"
 
-	"maestro/plugin/ops"
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
 	"maestro/store"
@@ -24,13 +23,13 @@ const (
 )
 
 // watch returns the board of one team, or of all, once it differs from the one last seen.
-func (e *engine) watch(ctx context.Context, r *api.Request) (board api.Board, err error) {
+func (e *engine) watch(ctx context.Context, _ call, r *api.WatchRequest) (board api.Board, err error) {
 	for began := e.now(); ; {
 		next, teams := e.supervisor.NextPass(nil), e.hub.Running()
-		if r.Subject != "" {
-			team, err := e.hub.Team(r.Subject)
+		if r.Team != "" {
+			team, err := e.hub.Team(r.Team)
 			if team == nil || team.View().Number != r.Generation {
-				return board, cmp.Or(err, error(slp.Errorf(slp.NoActiveTeam, "%s g%d does not run", r.Subject, r.Generation).Hintf("maestro board")))
+				return board, cmp.Or(err, error(slp.Errorf(slp.NoActiveTeam, "%s g%d does not run", r.Team, r.Generation).Hintf("maestro board")))
 			}
 			next = e.supervisor.NextPass(team)
 			teams = []*store.Team{team}
@@ -51,8 +50,9 @@ func (e *engine) watch(ctx context.Context, r *api.Request) (board api.Board, er
 
 func (e *engine) board(teams []*store.Team) api.Board {
 	board := api.Board{Teams: []api.BoardTeam{}}
+	observed := e.observed()
 	for _, team := range teams {
-		shown := api.BoardTeam{TeamView: e.ops.TeamView(team, true), Socket: team.View().Socket, Held: e.supervisor.Held(team)}
+		shown := api.BoardTeam{TeamView: e.ops.TeamView(team, observed, true), Socket: team.View().Socket, Held: e.supervisor.Held(team)}
 		shown.Work, _ = e.ops.RecentWork(team) // a store's fault stands among the needs
 		addTokens(&shown.TeamView, e.supervisor.RecentTokens(team))
 		board.Teams = append(board.Teams, shown)
@@ -63,7 +63,8 @@ func (e *engine) board(teams []*store.Team) api.Board {
 }
 
 // queues answers slp status: for a seat's team, or at the Hub for all.
-func (e *engine) queues(who ops.Who) api.Queues {
+func (e *engine) queues(_ context.Context, c call, _ *api.QueuesRequest) (api.Queues, error) {
+	who := c.who
 	queues := api.Queues{Service: api.Process{PID: os.Getpid()}, Pending: []api.Queued{}, Unreachable: []api.Queued{}}
 	teams := e.hub.Active()
 	if who.Team != nil {
@@ -80,11 +81,11 @@ func (e *engine) queues(who ops.Who) api.Queues {
 			queues.Unreachable = append(queues.Unreachable, dropped)
 		}
 	}
-	return queues
+	return queues, nil
 }
 
-func (e *engine) report(r *api.Request) (api.Report, error) {
-	team, report, err := e.ops.Report(r)
+func (e *engine) report(_ context.Context, _ call, r *api.ReportRequest) (api.Report, error) {
+	team, report, err := e.ops.Report(r, e.observed())
 	if err == nil {
 		addTokens(&report.Team, e.supervisor.Tokens(team))
 	}

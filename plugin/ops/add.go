@@ -9,100 +9,125 @@ import (
 	"maestro/runtime/slp"
 )
 
-// Add makes an OPEN item. A Peer's item is also the wish for that Peer, whom the loop opens.
-func (s *Service) Add(who Who, r *api.Request) (result api.WorkResult, err error) {
+// Add makes an OPEN item. If its Peer has no seat yet, the team's loop then opens one.
+func (s *Service) Add(who Who, r *api.AddRequest) (api.WorkResult, error) {
 	if who.Actor != slp.Lead && who.Actor != slp.Supervisor {
-		return result, forbidden("only the Team Supervisor and the Lead add work").Hintf(`ask for it: maestro work note <id> "<what is needed>"`)
+		return api.WorkResult{}, forbidden("only the Team Supervisor and the Lead add work").
+			Hintf(`ask for it: maestro work note <id> "<what is needed>"`)
 	}
-	// A refusal waits for the turn, since this request may have been committed before.
-	wish, refusal := wishOf(who.Team.View().Generation, who.Actor, r)
-	if refusal == nil && (r.Worktree || wish.Worktree != "") {
-		defer who.Team.LockTree(wish.AssignedTo)()
-		if wish.Worktree, err = s.beginTree(who, r, wish.AssignedTo); err != nil {
-			return result, err
-		}
-	}
-	err = s.inTurn(who, who.Team, func(t *turn) error {
-		id, err := t.records.WrittenBy(r.ID)
+	// A refusal is given only further down, since this request may have been committed before.
+	spec, refusal := itemSpec(who.Team.View().Generation, who.Actor, r)
+	if refusal == nil && (r.Worktree || spec.Worktree != "") {
+		unlock := who.Team.LockTree(spec.AssignedTo)
+		defer unlock()
+		tree, err := beginTree(who, r, spec.AssignedTo)
 		if err != nil {
-			return err
+			return api.WorkResult{}, err
 		}
-		if id == 0 {
-			if refusal != nil {
-				return refusal
-			}
-			if id, err = s.commitAdd(t, who, r, wish.Worktree); err != nil {
-				return err
-			}
+		spec.Worktree = tree
+	}
+
+	t, err := s.begin(who, who.Team)
+	if err != nil {
+		return api.WorkResult{}, err
+	}
+	defer t.end()
+	id, err := t.records.WrittenBy(r.ID)
+	if err != nil {
+		return api.WorkResult{}, err
+	}
+	if id == 0 {
+		if refusal != nil {
+			return api.WorkResult{}, refusal
 		}
-		item, err := t.item(id, who.Actor)
-		if err == nil {
-			result, err = s.result(t, who, r, item)
+		id, err = s.commitAdd(t, who, r, spec.Worktree)
+		if err != nil {
+			return api.WorkResult{}, err
 		}
-		return err
-	})
-	return result, err
+	}
+	item, err := t.item(id, who.Actor)
+	if err != nil {
+		return api.WorkResult{}, err
+	}
+	return s.workResult(t, who, item, r.Brief())
 }
 
-func (s *Service) commitAdd(t *turn, who Who, r *api.Request, tree string) (slp.WorkID, error) {
-	// Another add may have opened the Peer since the first look.
-	wish, err := wishOf(t.Generation, who.Actor, r)
+func (s *Service) commitAdd(t *tx, who Who, r *api.AddRequest, tree string) (slp.WorkID, error) {
+	// Another add may have opened the Peer since the first check.
+	spec, err := itemSpec(t.Generation, who.Actor, r)
 	if err != nil {
 		return 0, err
 	}
-	wish.Worktree = cmp.Or(tree, wish.Worktree)
+	if tree != "" {
+		spec.Worktree = tree
+	}
 	// The Peer's seat is a second commit, which the reply does not wait for.
-	if t.Seat(wish.AssignedTo) == nil {
+	if t.Seat(spec.AssignedTo) == nil {
 		s.fallBehind(t.handle)
 	}
 	change := t.Change(t.now)
-	item := change.Add(wish, slp.Entry{Actor: who.Actor, Body: r.Text, Request: r.ID})
+	item := change.Add(spec, slp.Entry{Actor: who.Actor, Body: r.Objective, Request: r.ID})
 	return item.ID, t.commit(change)
 }
 
 // beginTree brings the Peer's worktree to where its new item starts. No lock that another
 // operation needs is held while git runs.
-func (s *Service) beginTree(who Who, r *api.Request, peer slp.Actor) (string, error) {
+func beginTree(who Who, r *api.AddRequest, peer slp.Actor) (string, error) {
 	view := who.Team.View()
-	if _, err := wishOf(view.Generation, who.Actor, r); err != nil {
+	if _, err := itemSpec(view.Generation, who.Actor, r); err != nil {
 		return "", err
 	}
 	return worktree.Of(view.Generation, peer).Begin(view.Unfinished(peer) != nil)
 }
 
-// wishOf checks an add's flags against the team, and returns the item that they ask for.
-func wishOf(g *slp.Generation, by slp.Actor, r *api.Request) (slp.Item, error) {
-	invalid := func(format string, args ...any) *slp.Error { return slp.Errorf(slp.InvalidArgument, format, args...) }
+// itemSpec checks an add's flags against the team. It returns the new item's assignee, and how to launch it.
+func itemSpec(g *slp.Generation, by slp.Actor, r *api.AddRequest) (slp.Item, error) {
 	to, _ := slp.ParseAssignee(r.To)
-	if named := g.Teammate(r.To); named != nil && g.Seat(to) == nil {
-		to = named.Name
+	if teammate := g.Teammate(r.To); teammate != nil && g.Seat(to) == nil {
+		to = teammate.Name
 	}
 	if by == slp.Supervisor {
-		if r.To != "" && to != slp.Lead {
-			return slp.Item{}, forbidden("the Team Supervisor adds work only for the Lead").Hintf(`maestro work add "<objective>"`)
-		}
-		if r.Profile != "" || r.Worktree {
-			return slp.Item{}, invalid("--profile and --worktree are for a Peer's item").Hintf(`maestro work add "<objective>"`)
-		}
-		return slp.Item{AssignedTo: slp.Lead}, fence(g)
+		return leadItemSpec(g, to, r)
 	}
+	return peerItemSpec(g, to, r)
+}
+
+func leadItemSpec(g *slp.Generation, to slp.Actor, r *api.AddRequest) (slp.Item, error) {
+	const plainAdd = `maestro work add "<objective>"`
+	if r.To != "" && to != slp.Lead {
+		return slp.Item{}, forbidden("the Team Supervisor adds work only for the Lead").Hintf(plainAdd)
+	}
+	if r.Profile != "" || r.Worktree {
+		return slp.Item{}, invalid("--profile and --worktree are for a Peer's item").Hintf(plainAdd)
+	}
+	return slp.Item{AssignedTo: slp.Lead}, checkNotStopping(g)
+}
+
+func peerItemSpec(g *slp.Generation, to slp.Actor, r *api.AddRequest) (slp.Item, error) {
+	const anotherPeer = `leave that flag out, or open another Peer with --to <new name>`
 	if to.Role() != slp.RolePeer {
 		return slp.Item{}, invalid("the Lead adds work for a Peer, whom --to names").Hintf(`maestro work add "<objective>" --to <name>`)
 	}
-	const another = `leave that flag out, or open another Peer with --to <new name>`
-	switch seat := g.Seat(to); {
-	case seat == nil && len(g.Seats) >= slp.MaxPeers+2:
+	seat := g.Seat(to)
+	peers := len(g.Seats) - 2 // all but the Team Supervisor and the Lead
+	if seat == nil && peers >= slp.MaxPeers {
 		return slp.Item{}, invalid("a team has at most %d Peers", slp.MaxPeers).Hintf("give --to a Peer that maestro status lists")
-	case seat != nil && r.Worktree && seat.Worktree == "":
-		return slp.Item{}, invalid("%s was opened without --worktree, and works in the project itself", to).Hintf(another)
-	case g.Stopping():
-		return slp.Item{}, fence(g)
-	case seat == nil:
-		profile, err := pinnedProfile(g, cmp.Or(r.Profile, g.PeerProfile))
-		return slp.Item{AssignedTo: to, Profile: profile.Name}, err
-	case r.Profile != "" && !strings.EqualFold(r.Profile, seat.Profile):
-		return slp.Item{}, slp.Errorf(slp.PeerProfileMismatch, "%s is open with the profile %s", to, seat.Profile).Hintf(another)
-	default:
-		return slp.Item{AssignedTo: to, Profile: seat.Profile, Worktree: seat.Worktree}, nil
 	}
+	if seat != nil && r.Worktree && seat.Worktree == "" {
+		return slp.Item{}, invalid("%s was opened without --worktree, and works in the project itself", to).Hintf(anotherPeer)
+	}
+	if err := checkNotStopping(g); err != nil {
+		return slp.Item{}, err
+	}
+	if seat == nil {
+		profile, err := pinnedProfile(g, cmp.Or(r.Profile, g.PeerProfile))
+		if err != nil {
+			return slp.Item{}, err
+		}
+		return slp.Item{AssignedTo: to, Profile: profile.Name}, nil
+	}
+	if r.Profile != "" && !strings.EqualFold(r.Profile, seat.Profile) {
+		return slp.Item{}, slp.Errorf(slp.PeerProfileMismatch, "%s is open with the profile %s", to, seat.Profile).Hintf(anotherPeer)
+	}
+	return slp.Item{AssignedTo: to, Profile: seat.Profile, Worktree: seat.Worktree}, nil
 }

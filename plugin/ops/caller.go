@@ -8,6 +8,9 @@ import (
 	"maestro/store"
 )
 
+// maxConversationID is longer than any harness's id for a conversation.
+const maxConversationID = 100
+
 // Who is a proven caller. Team is nil for the Hub Supervisor.
 type Who struct {
 	Actor    slp.Actor
@@ -15,34 +18,66 @@ type Who struct {
 	instance string
 }
 
-// Identify proves the caller. bound reports whether the pane that the caller names is still
-// the one that a seat was launched in; it is asked only if the ids match.
-func (s *Service) Identify(c api.Caller, bound func(*slp.Generation, *slp.Seat) bool) (Who, error) {
-	unproven := func(format string, args ...any) (Who, error) {
-		return Who{}, slp.Errorf(slp.RoleUnproven, format, args...).
-			Hintf("in a pane that is no team's: cd %s && maestro status", slp.ShellQuote(string(s.Room)))
+// stillSeated reports whether the launch that the caller proved is still its seat's.
+func (who Who) stillSeated() bool {
+	team := who.Team.View()
+	seat := team.Seat(who.Actor)
+	return !team.Stopped() && seat != nil && seat.Instance == who.instance
+}
+
+// A PaneCheck reports whether the pane that a caller names is still the one that a seat was
+// launched in. It may ask Herdr, so it is called only if the ids match.
+type PaneCheck func(*slp.Generation, *slp.Seat) bool
+
+// Identify proves the caller: a seat by its instance, and the Hub Supervisor by its folder.
+func (s *Service) Identify(c api.Caller, stillBound PaneCheck) (Who, error) {
+	if c.Instance != "" {
+		return s.seatWith(c.Instance)
 	}
-	for _, team := range s.Hub.Running() {
-		view := team.View()
-		for i := range view.Seats {
-			seat := &view.Seats[i]
-			switch {
-			case c.Instance != "" && c.Instance == seat.Instance && seat.State != slp.Gone:
-				return Who{seat.Name, team, c.Instance}, nil
-			case c.Instance == "" && c.PaneID != "" && c.Socket == view.Socket &&
-				(c.PaneID == seat.PaneID || c.PaneID == seat.FirstPaneID) && bound(view.Generation, seat):
-				return unproven("this pane belongs to %s of %s, but this process is not that seat", seat.Name, view.Name())
-			}
-		}
+	if err := s.checkNotInSeatPane(c, stillBound); err != nil {
+		return Who{}, err
 	}
-	switch {
-	case c.Instance != "":
-		return unproven("this process belongs to a launch that has ended, so it holds no seat; do no more work here")
-	case !s.Room.Holds(c.Cwd):
+	if !s.Room.Holds(c.Cwd) {
 		return Who{}, slp.Errorf(slp.RoleUnproven, "teams are run from the Hub room, %s, and this is another folder", s.Room).
 			Hintf("cd %s, and run it again there", slp.ShellQuote(string(s.Room)))
 	}
 	return Who{Actor: slp.Hub}, nil
+}
+
+func (s *Service) seatWith(instance string) (Who, error) {
+	for _, team := range s.Hub.Running() {
+		for _, seat := range team.View().Seats {
+			if seat.Instance == instance && seat.State != slp.Gone {
+				return Who{Actor: seat.Name, Team: team, instance: instance}, nil
+			}
+		}
+	}
+	return Who{}, s.unproven("this process belongs to a launch that has ended, so it holds no seat; do no more work here")
+}
+
+func (s *Service) checkNotInSeatPane(c api.Caller, stillBound PaneCheck) error {
+	if c.PaneID == "" {
+		return nil
+	}
+	for _, team := range s.Hub.Running() {
+		g := team.View().Generation
+		if g.Socket != c.Socket {
+			continue
+		}
+		for i := range g.Seats {
+			seat := &g.Seats[i]
+			sameID := c.PaneID == seat.PaneID || c.PaneID == seat.FirstPaneID
+			if sameID && stillBound(g, seat) {
+				return s.unproven("this pane belongs to %s of %s, but this process is not that seat", seat.Name, g.Name())
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Service) unproven(format string, args ...any) error {
+	return slp.Errorf(slp.RoleUnproven, format, args...).
+		Hintf("in a pane that is no team's: cd %s && maestro status", slp.ShellQuote(string(s.Room)))
 }
 
 // NoteConversation records the conversation in which a seat's command runs, so that the seat
@@ -54,7 +89,10 @@ func (s *Service) NoteConversation(who Who, conversations map[string]string) err
 		return nil
 	}
 	id := conversations[seat.Harness]
-	if id == "" || len(id) > 100 || len(seat.Conversations) > 0 && seat.Conversations[len(seat.Conversations)-1] == id {
+	if id == "" || len(id) > maxConversationID {
+		return nil
+	}
+	if n := len(seat.Conversations); n > 0 && seat.Conversations[n-1] == id {
 		return nil
 	}
 	return who.Team.Edit(view.Generation, func(g *slp.Generation) bool {

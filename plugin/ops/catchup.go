@@ -1,16 +1,22 @@
 package ops
 
 import (
-	"cmp"
-
 	"maestro/profiles"
 	"maestro/runtime/slp"
 	"maestro/store"
 )
 
-// CatchUp takes any second step that is outstanding, as every turn does first.
+// No commit spans the two stores. Where a write to one calls for a write to the other, that second
+// step is repeatable, and every transaction first takes any that is outstanding.
+
+// CatchUp takes any second step that is outstanding.
 func (s *Service) CatchUp(team *store.Team) error {
-	return s.inTurn(Who{}, team, func(*turn) error { return nil })
+	t, err := s.begin(Who{}, team)
+	if err != nil {
+		return err
+	}
+	t.end()
+	return nil
 }
 
 // Behind reports whether a second step may be outstanding.
@@ -24,8 +30,9 @@ func (s *Service) fallBehind(team *store.Team) { s.caughtUp.Delete(team) }
 
 // catchUp takes the repeatable second steps: the card that follows from a start, the entry that
 // follows from a decision of the Hub's, and the seat that follows from a Peer's item.
-func (s *Service) catchUp(t *turn) error {
-	if seen, _ := s.caughtUp.Load(t.handle); seen == t.records || t.Stopped() {
+func (s *Service) catchUp(t *tx) error {
+	seen, _ := s.caughtUp.Load(t.handle)
+	if seen == t.records || t.Stopped() {
 		return nil
 	}
 	if t.Card == 0 {
@@ -35,14 +42,17 @@ func (s *Service) catchUp(t *turn) error {
 			return err
 		}
 	}
-	if err := cmp.Or(s.linkHubDecisions(t), s.seatPeers(t)); err != nil {
+	if err := s.linkHubDecisions(t); err != nil {
+		return err
+	}
+	if err := s.seatPeers(t); err != nil {
 		return err
 	}
 	s.caughtUp.Store(t.handle, t.records)
 	return nil
 }
 
-func (s *Service) linkHubDecisions(t *turn) error {
+func (s *Service) linkHubDecisions(t *tx) error {
 	decisions, err := s.Hub.Decisions(store.MadeIn(t.ID, t.Number))
 	if err != nil {
 		return err
@@ -55,10 +65,11 @@ func (s *Service) linkHubDecisions(t *turn) error {
 		if linked != 0 || d.WorkID == "" {
 			continue
 		}
-		item, err := t.itemNamed(string(d.WorkID), slp.Hub)
+		item, err := t.item(workID(string(d.WorkID)), slp.Hub)
 		if slp.Is(err, slp.NotFound) {
 			continue // a backup has been put back that is older than the item
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		change := t.Change(t.now)
@@ -70,7 +81,7 @@ func (s *Service) linkHubDecisions(t *turn) error {
 	return nil
 }
 
-func (s *Service) seatPeers(t *turn) error {
+func (s *Service) seatPeers(t *tx) error {
 	g := t.Clone()
 	for _, item := range t.Items {
 		if g.Seat(item.AssignedTo) == nil {
@@ -95,7 +106,8 @@ func (s *Service) newSeat(g *slp.Generation, name slp.Actor, profile profiles.Pr
 	for _, other := range g.Seats {
 		taken[other.AgentName] = true
 	}
-	for seat.AgentName = slp.AgentName(name, g.ID, ""); taken[seat.AgentName]; {
+	seat.AgentName = slp.AgentName(name, g.ID, "")
+	for taken[seat.AgentName] {
 		seat.AgentName = slp.AgentName(name, g.ID, s.Random()[:4])
 	}
 	seat.Relaunch(s.Random, slp.Time{Time: s.Now()})

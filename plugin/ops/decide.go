@@ -1,7 +1,6 @@
 package ops
 
 import (
-	"cmp"
 	"fmt"
 
 	"maestro/runtime/api"
@@ -10,42 +9,48 @@ import (
 )
 
 // Decide records a decision: a seat's in its project store, the Hub's in the Hub store.
-func (s *Service) Decide(who Who, r *api.Request) (result api.DecisionResult, err error) {
+func (s *Service) Decide(who Who, r *api.DecideRequest) (api.DecisionResult, error) {
 	if who.Actor == slp.Hub {
 		s.Hub.Lock()
 		defer s.Hub.Unlock()
 	}
 	team, err := s.teamConcerned(who, r)
 	if err != nil {
-		return result, err
+		return api.DecisionResult{}, err
 	}
-	err = s.inTurnIfAny(who, team, func(t *turn) error {
-		d, err := s.decide(t, who.Actor, r)
+	// A decision of the Hub's may concern no team. t then stays nil, here and in the calls below.
+	var t *tx
+	if team != nil {
+		t, err = s.begin(who, team)
 		if err != nil {
-			return err
+			return api.DecisionResult{}, err
 		}
-		if result.Decision = *d; who.Team != nil {
-			result.Next = s.passOn(t, d) + t.Next(who.Actor, nil)
-		} else if tell := s.passOn(t, d); tell != "" {
-			result.Next = tell + slp.HubRests
-		}
-		return nil
-	})
-	return result, err
+		defer t.end()
+	}
+	d, err := s.decideOnce(t, who.Actor, r)
+	if err != nil {
+		return api.DecisionResult{}, err
+	}
+	result := api.DecisionResult{Decision: *d}
+	passOn := s.passOn(t, d)
+	if who.Team != nil {
+		result.Next = passOn + t.Next(who.Actor, nil)
+	} else if passOn != "" {
+		result.Next = passOn + slp.HubRests
+	}
+	return result, nil
 }
 
 // passOn has the decider tell whoever still works by the decision that d has replaced.
-func (s *Service) passOn(t *turn, d *slp.Decision) string {
-	ref, err := slp.ParseRef(string(d.Replaces), "dh")
-	if err != nil || t == nil {
+func (s *Service) passOn(t *tx, d *slp.Decision) string {
+	if t == nil || d.Replaces == "" {
 		return ""
 	}
-	old, _ := s.decision(t, ref)
-	if old == nil || old.WorkID == "" || old.WorkID == d.WorkID || string(old.TeamID) != t.ID {
+	old, err := s.decision(t, refOf(string(d.Replaces)))
+	if err != nil || old.WorkID == "" || old.WorkID == d.WorkID || string(old.TeamID) != t.ID {
 		return ""
 	}
-	work, _ := slp.ParseRef(string(old.WorkID), "w")
-	item := t.Item(slp.WorkID(work.Number))
+	item := t.Item(workID(string(old.WorkID)))
 	if item == nil || !d.Actor.Outranks(item.AssignedTo) {
 		return ""
 	}
@@ -53,50 +58,60 @@ func (s *Service) passOn(t *turn, d *slp.Decision) string {
 }
 
 // teamConcerned returns the caller's team, or at the Hub the one that the decision names, if any.
-func (s *Service) teamConcerned(who Who, r *api.Request) (*store.Team, error) {
+func (s *Service) teamConcerned(who Who, r *api.DecideRequest) (*store.Team, error) {
 	team := who.Team
-	for _, id := range []string{r.Work, r.Replaces} {
-		if ref, _ := slp.ParseRef(id, "wdh"); id != "" && ref.Kind != slp.HubDecisionRecord {
-			named, err := s.teamOf(who, ref)
-			if err != nil {
-				return nil, err
-			}
-			if team != nil && named != team {
-				return nil, differentTeams()
-			}
-			team = named
+	replaces := refOf(r.Replaces)
+	for _, ref := range []slp.Ref{refOf(r.Work), replaces} {
+		if ref.Kind != slp.WorkRecord && ref.Kind != slp.DecisionRecord {
+			continue
 		}
+		named, err := s.teamOf(who, ref)
+		if err != nil {
+			return nil, err
+		}
+		if team != nil && named != team {
+			return nil, differentTeams()
+		}
+		team = named
 	}
-	if ref, err := slp.ParseRef(r.Replaces, "h"); err == nil && team == nil {
-		return s.runningTeamOf(ref), nil
+	if team == nil && replaces.Kind == slp.HubDecisionRecord {
+		return s.runningTeamOf(replaces), nil
 	}
 	return team, nil
 }
 
 // runningTeamOf returns the team that a decision of the Hub's concerns, if that runs.
 func (s *Service) runningTeamOf(ref slp.Ref) *store.Team {
-	if old, _ := s.decision(nil, ref); old != nil {
-		if team, _ := s.Hub.Team(string(old.TeamID)); team != nil && !team.View().Stopped() {
-			return team
-		}
+	old, err := s.decision(nil, ref)
+	if err != nil {
+		return nil
 	}
-	return nil
+	team, _ := s.Hub.Team(string(old.TeamID))
+	if team == nil || team.View().Stopped() {
+		return nil
+	}
+	return team
 }
 
 func differentTeams() error {
-	return slp.Errorf(slp.InvalidArgument, "--work and --replaces name different teams").Hintf("record one decision for each team")
+	return invalid("--work and --replaces name different teams").Hintf("record one decision for each team")
 }
 
-// decide commits the request's decision, unless it has already. t is nil if no team is concerned.
-func (s *Service) decide(t *turn, actor slp.Actor, r *api.Request) (*slp.Decision, error) {
+// decideOnce commits the request's decision, unless it has done so before.
+func (s *Service) decideOnce(t *tx, actor slp.Actor, r *api.DecideRequest) (*slp.Decision, error) {
 	find := s.Hub.Decisions
 	if actor != slp.Hub {
 		find = t.records.Decisions
 	}
-	if made, err := find(store.ByRequest(r.ID)); len(made) > 0 || err != nil {
-		return firstOf(made), err
+	made, err := find(store.ByRequest(r.ID))
+	if err != nil {
+		return nil, err
 	}
-	d := &slp.Decision{Actor: actor, Choice: r.Text, Why: r.Reason, Request: r.ID, CreatedAt: slp.Time{Time: s.Now()}}
+	if len(made) > 0 {
+		return made[0], nil
+	}
+
+	d := &slp.Decision{Actor: actor, Choice: r.Choice, Why: r.Why, Request: r.ID, CreatedAt: slp.Time{Time: s.Now()}}
 	item, err := s.admitDecision(t, d, r)
 	if err != nil {
 		return nil, err
@@ -104,105 +119,131 @@ func (s *Service) decide(t *turn, actor slp.Actor, r *api.Request) (*slp.Decisio
 	if t == nil {
 		return d, s.Hub.Decide(d)
 	}
-	if d.TeamID, d.Generation = slp.Optional(t.ID), t.Number; actor != slp.Hub {
-		change := t.Change(t.now)
-		if change.Decide(d); item != nil {
-			change.Record(item, d.Entry())
+	d.TeamID = slp.Optional(t.ID)
+	d.Generation = t.Number
+	if actor == slp.Hub {
+		s.fallBehind(t.handle)
+		if err := s.Hub.Decide(d); err != nil {
+			return nil, err
 		}
-		return d, t.commit(change)
+		_ = s.catchUp(t) // the decision stands, and the loop tries again
+		return d, nil
 	}
-	s.fallBehind(t.handle)
-	if err := s.Hub.Decide(d); err != nil {
-		return nil, err
+	change := t.Change(t.now)
+	change.Decide(d)
+	if item != nil {
+		change.Record(item, d.Entry())
 	}
-	if s.catchUp(t) != nil {
-		s.Wake(t.handle) // the decision stands, and the loop tries again
-	}
-	return d, nil
+	return d, t.commit(change)
 }
 
 // admitDecision checks in the public order: subjects, authority, state. It gives d its scope
 // and links, and returns the item that d concerns, if any.
-func (s *Service) admitDecision(t *turn, d *slp.Decision, r *api.Request) (item *slp.Item, err error) {
+func (s *Service) admitDecision(t *tx, d *slp.Decision, r *api.DecideRequest) (item *slp.Item, err error) {
 	var old *slp.Decision
-	if ref, _ := slp.ParseRef(r.Replaces, "dh"); r.Replaces != "" {
-		if old, err = s.decision(t, ref); err != nil {
+	if r.Replaces != "" {
+		old, err = s.decision(t, refOf(r.Replaces))
+		if err != nil {
 			return nil, err
 		}
 	}
 	if r.Work != "" {
-		if item, err = t.itemNamed(r.Work, d.Actor); err != nil {
+		item, err = t.item(workID(r.Work), d.Actor)
+		if err != nil {
 			return nil, err
 		}
 		d.WorkID = slp.Optional(item.ID.String())
 	}
-	if d.Scope, err = scopeOf(d.Actor, r.Scope); err != nil {
+
+	d.Scope, err = scopeOf(d.Actor, r.Scope)
+	if err != nil {
 		return nil, err
 	}
-	// Every team that the old decision bound must see what stands in its place.
-	if old != nil && old.Scope == slp.ScopeCrossTeam && r.Scope == "" {
-		d.Scope = old.Scope
-	} else if old != nil && item != nil && old.TeamID != "" && string(old.TeamID) != t.ID && d.Actor == slp.Hub {
-		return nil, differentTeams()
+	if old != nil {
+		// Every team that the old decision bound must see what stands in its place.
+		if old.Scope == slp.ScopeCrossTeam && r.Scope == "" {
+			d.Scope = old.Scope
+		} else if d.Actor == slp.Hub && item != nil && old.TeamID != "" && string(old.TeamID) != t.ID {
+			return nil, differentTeams()
+		}
+		if old.Actor.Outranks(d.Actor) {
+			return nil, forbidden("%s is a decision of %s scope, which is above yours", old.ID, old.Scope).
+				Hintf(`maestro work note <id> "<why it should change>" --blocked`)
+		}
 	}
-	if old != nil && old.Actor.Outranks(d.Actor) {
-		return nil, forbidden("%s is a decision of %s scope, which is above yours", old.ID, old.Scope).
-			Hintf(`maestro work note <id> "<why it should change>" --blocked`)
-	}
+
 	if item != nil {
 		_, err = t.admit(item, d.Entry())
 	} else if d.Actor != slp.Hub {
-		err = fence(t.Generation)
+		err = checkNotStopping(t.Generation)
 	}
-	if err != nil || old == nil {
-		return item, err
+	if err != nil {
+		return nil, err
+	}
+	if old == nil {
+		return item, nil
 	}
 	if old.ReplacedBy != "" {
 		return nil, slp.Errorf(slp.InvalidState, "%s has already been replaced by %s", old.ID, old.ReplacedBy).
 			Hintf("maestro status %s", old.IDFor(d.Actor, string(old.ReplacedBy)))
 	}
-	d.Replaces, d.TeamID, d.Generation = slp.Optional(old.IDFor(d.Actor, old.ID)), old.TeamID, old.Generation
+	d.Replaces = slp.Optional(old.IDFor(d.Actor, old.ID))
+	d.TeamID = old.TeamID
+	d.Generation = old.Generation
 	return item, nil
 }
 
+// scopeOf returns the scope in which the actor decides. asked is the value of --scope.
 func scopeOf(actor slp.Actor, asked slp.Scope) (slp.Scope, error) {
-	own := map[slp.Actor]slp.Scope{slp.Lead: slp.ScopeTechnical, slp.Supervisor: slp.ScopeTeam, slp.Hub: slp.ScopeOwner}[actor]
-	switch {
-	case own == "":
+	var own slp.Scope
+	switch actor {
+	case slp.Lead:
+		own = slp.ScopeTechnical
+	case slp.Supervisor:
+		own = slp.ScopeTeam
+	case slp.Hub:
+		own = slp.ScopeOwner
+	default:
 		return "", forbidden("a Peer proposes and does not decide").Hintf(`maestro work note <id> "<your proposal>" --blocked`)
-	case asked == "" || asked == own || asked == slp.ScopeCrossTeam && actor == slp.Hub:
-		return cmp.Or(asked, own), nil
+	}
+	if asked == "" || asked == own {
+		return own, nil
+	}
+	if asked == slp.ScopeCrossTeam && actor == slp.Hub {
+		return asked, nil
 	}
 	return "", forbidden("%s does not decide in %s scope", actor, asked).Hintf("leave --scope out")
 }
 
 // decision finds a decision in the store that its id names. t may be nil for one of the Hub's.
-func (s *Service) decision(t *turn, ref slp.Ref) (*slp.Decision, error) {
+func (s *Service) decision(t *tx, ref slp.Ref) (*slp.Decision, error) {
 	find := s.Hub.Decisions
 	if ref.Kind == slp.DecisionRecord {
 		find = t.records.Decisions
 	}
 	found, err := find(store.Numbered(ref.Number))
-	if len(found) == 0 && err == nil {
-		err = slp.Errorf(slp.NotFound, "there is no decision %s", ref).Hintf("maestro status --all")
+	if err != nil {
+		return nil, err
 	}
-	return firstOf(found), err
-}
-
-func firstOf(decisions []*slp.Decision) *slp.Decision {
-	if len(decisions) == 0 {
-		return nil
+	if len(found) == 0 {
+		return nil, notFound("there is no decision %s", ref)
 	}
-	return decisions[0]
+	return found[0], nil
 }
 
 // decisions lists what matches in both stores, the project's first.
-func (s *Service) decisions(t *turn, q store.DecisionQuery) ([]slp.Decision, error) {
-	own, ownErr := t.records.Decisions(q)
-	hubs, hubErr := s.Hub.Decisions(q)
+func (s *Service) decisions(t *tx, q store.DecisionQuery) ([]slp.Decision, error) {
+	own, err := t.records.Decisions(q)
+	if err != nil {
+		return nil, err
+	}
+	hubs, err := s.Hub.Decisions(q)
+	if err != nil {
+		return nil, err
+	}
 	all := []slp.Decision{}
 	for _, d := range append(own, hubs...) {
 		all = append(all, *d)
 	}
-	return all, cmp.Or(ownErr, hubErr)
+	return all, nil
 }

@@ -1,7 +1,6 @@
 package ops
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,24 +14,28 @@ import (
 
 // This file holds what a start looks for, and leaves, in the project.
 
-// moved returns the stopped team whose repository has been moved to g's, store and all, or nil.
-func (s *Service) moved(g *slp.Generation) *store.Team {
+// movedTeam returns the stopped team whose repository has been moved to g's, store and all, or nil.
+func (s *Service) movedTeam(g *slp.Generation) *store.Team {
 	if g.CommonDir == "" {
 		return nil
 	}
-	place := func(g *slp.Generation) string {
-		within, _ := filepath.Rel(g.CommonDir, g.Project)
-		return within
-	}
 	stores, _ := os.ReadDir(filepath.Join(g.CommonDir, "maestro"))
 	for _, entry := range stores {
-		if team, _ := s.Hub.Team(strings.TrimSuffix(entry.Name(), ".db")); team != nil {
-			if old := team.View(); old.Stopped() && !files.Exists(old.StorePath) && place(old.Generation) == place(g) {
-				return team
-			}
+		team, _ := s.Hub.Team(strings.TrimSuffix(entry.Name(), ".db"))
+		if team == nil {
+			continue
+		}
+		old := team.View().Generation
+		if old.Stopped() && !files.Exists(old.StorePath) && placeInRepository(old) == placeInRepository(g) {
+			return team
 		}
 	}
 	return nil
+}
+
+func placeInRepository(g *slp.Generation) string {
+	within, _ := filepath.Rel(g.CommonDir, g.Project)
+	return within
 }
 
 // snapshotPack puts the pack at <project>/.maestro/SLP.md, where git does not show it.
@@ -47,25 +50,35 @@ func (s *Service) snapshotPack(g *slp.Generation, pack []byte) (undo func(), err
 	if err := project.MkdirAll(folder, 0o700); err != nil {
 		return nil, err
 	}
+	made := []string{snapshot}
 	// The folder's own rules outrank any that the project has.
-	made := []string{snapshot, folder}
-	if _, absent := project.Lstat(ignore); absent != nil {
-		made, err = append([]string{ignore}, made...), project.WriteFile(ignore, []byte("/.gitignore\n/SLP.md*\n"), 0o600)
+	if _, err := project.Lstat(ignore); err != nil {
+		if err := project.WriteFile(ignore, []byte("/.gitignore\n/SLP.md*\n"), 0o600); err != nil {
+			return nil, err
+		}
+		made = append(made, ignore)
 	}
-	if g.CommonDir != "" { // for a folder that has rules already
-		err = cmp.Or(err, worktree.Exclude(g.CommonDir, "**/.maestro/SLP.md*"))
+	// This covers a folder that had rules already.
+	if g.CommonDir != "" {
+		if err := worktree.Exclude(g.CommonDir, "**/.maestro/SLP.md*"); err != nil {
+			return nil, err
+		}
 	}
 	// What is not an earlier snapshot is somebody's own text.
-	if old, found, _ := (packs.File{Path: filepath.Join(g.Project, snapshot)}).Read(); found && !s.Hub.Archived(packs.Digest(old)) {
-		err = cmp.Or(err, project.Rename(snapshot, snapshot+".before-"+g.Tag))
-	}
-	if err != nil {
-		return nil, err
+	old, found, _ := packs.File{Path: filepath.Join(g.Project, snapshot)}.Read()
+	if found && !s.Hub.Archived(packs.Digest(old)) {
+		if err := project.Rename(snapshot, snapshot+".before-"+g.Tag); err != nil {
+			return nil, err
+		}
 	}
 	_ = project.Remove(snapshot)
-	return func() {
-		for _, name := range made {
+	if err := project.WriteFile(snapshot, pack, 0o600); err != nil {
+		return nil, err
+	}
+	undo = func() {
+		for _, name := range append(made, folder) {
 			_ = os.Remove(filepath.Join(g.Project, name))
 		}
-	}, project.WriteFile(snapshot, pack, 0o600)
+	}
+	return undo, nil
 }

@@ -1,7 +1,6 @@
 package ops
 
 import (
-	"cmp"
 	"slices"
 
 	"maestro/runtime/api"
@@ -12,60 +11,100 @@ import (
 // This file reads the stores for people: the report and the board.
 
 // Report returns the whole record of a team's generation: the latest, unless one is asked for.
-func (s *Service) Report(r *api.Request) (team *store.Team, report api.Report, err error) {
-	if team, err = s.teamNamed(Who{}, r.Subject); err != nil {
-		return nil, report, err
+func (s *Service) Report(r *api.ReportRequest, observed Observed) (*store.Team, api.Report, error) {
+	team, err := s.teamNamed(Who{}, r.Team)
+	if err != nil {
+		return nil, api.Report{}, err
 	}
-	if report.Team, err = s.GenerationView(team, cmp.Or(r.Generation, team.View().Number), false); err != nil {
-		return nil, report, err
+	generation := r.Generation
+	if generation == 0 {
+		generation = team.View().Number
 	}
-	var items []*slp.Item
-	err = s.inTurn(Who{}, team, func(t *turn) (err error) {
-		if items, err = t.records.Items(report.Team.Generation); err == nil {
-			report.Decisions, err = s.decisions(t, store.MadeIn(t.ID, report.Team.Generation))
-		}
-		return err
-	})
-	if err == nil && len(items) == 0 && report.Team.WorkCounts != (slp.Counts{}) {
-		err = slp.Errorf(slp.StoreMissing, "%s holds no work of generation %d, whose store has been moved or removed", team.View().StorePath, report.Team.Generation).
+	view, err := s.GenerationView(team, generation, observed, false)
+	if err != nil {
+		return nil, api.Report{}, err
+	}
+	items, decisions, err := s.contents(team, generation)
+	if err != nil {
+		return nil, api.Report{}, err
+	}
+	if len(items) == 0 && view.WorkCounts != (slp.Counts{}) {
+		return nil, api.Report{}, slp.Errorf(slp.StoreMissing,
+			"%s holds no work of generation %d, whose store has been moved or removed", team.View().StorePath, generation).
 			Hintf("maestro status --all shows what the Hub keeps of it")
 	}
-	// A long record is read in many turns, so that the team's operations go on meanwhile.
-	report.Work = []api.ItemRecord{}
-	for some := range slices.Chunk(items, 200) {
-		err = cmp.Or(err, s.inTurn(Who{}, team, func(t *turn) error {
-			for _, item := range some {
-				record, err := s.record(t, item)
-				if err != nil {
-					return err
-				}
-				report.Work = append(report.Work, record)
-			}
-			return nil
-		}))
+	report := api.Report{Team: view, Work: []api.ItemRecord{}, Decisions: decisions}
+	// A long record is read in batches, so that the team's operations go on meanwhile.
+	for batch := range slices.Chunk(items, 200) {
+		records, err := s.itemRecords(team, batch)
+		if err != nil {
+			return nil, api.Report{}, err
+		}
+		report.Work = append(report.Work, records...)
 	}
-	return team, report, err
+	return team, report, nil
+}
+
+// contents lists a generation's items and decisions.
+func (s *Service) contents(team *store.Team, generation int) ([]*slp.Item, []slp.Decision, error) {
+	t, err := s.begin(Who{}, team)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer t.end()
+	items, err := t.records.Items(generation)
+	if err != nil {
+		return nil, nil, err
+	}
+	decisions, err := s.decisions(t, store.MadeIn(t.ID, generation))
+	return items, decisions, err
+}
+
+func (s *Service) itemRecords(team *store.Team, items []*slp.Item) ([]api.ItemRecord, error) {
+	t, err := s.begin(Who{}, team)
+	if err != nil {
+		return nil, err
+	}
+	defer t.end()
+	var records []api.ItemRecord
+	for _, item := range items {
+		record, err := s.itemRecord(t, item)
+		if err != nil {
+			return nil, err
+		}
+		records = append(records, record)
+	}
+	return records, nil
 }
 
 // Peek returns an item in full, and records nothing of the reading.
-func (s *Service) Peek(id string) (record api.ItemRecord, err error) {
-	err = s.onItem(Who{Actor: slp.Hub}, id, func(t *turn, item *slp.Item) (err error) {
-		record, err = s.record(t, item)
-		return err
-	})
-	return record, err
+func (s *Service) Peek(id string) (api.ItemRecord, error) {
+	t, err := s.beginFor(Who{Actor: slp.Hub}, id)
+	if err != nil {
+		return api.ItemRecord{}, err
+	}
+	defer t.end()
+	item, err := t.item(workID(id), slp.Hub)
+	if err != nil {
+		return api.ItemRecord{}, err
+	}
+	return s.itemRecord(t, item)
 }
 
 // RecentWork returns a team's live items and its latest DONE ones, their objectives shortened.
-func (s *Service) RecentWork(team *store.Team) (work []api.ItemView, err error) {
-	const most, latestDone = 200, 10
-	work = []api.ItemView{}
-	err = s.inTurn(Who{}, team, func(t *turn) error {
-		done, err := t.records.LatestDone(t.Number, latestDone)
-		for _, item := range slices.Concat(t.Items[:min(len(t.Items), most)], done) {
-			work = append(work, briefView(t.Generation, item))
-		}
-		return err
-	})
+// With an error it still returns what it could read.
+func (s *Service) RecentWork(team *store.Team) ([]api.ItemView, error) {
+	const mostLive, mostDone = 200, 10
+	work := []api.ItemView{}
+	t, err := s.begin(Who{}, team)
+	if err != nil {
+		return work, err
+	}
+	defer t.end()
+	live := t.Items[:min(len(t.Items), mostLive)]
+	done, err := t.records.LatestDone(t.Number, mostDone)
+	for _, item := range slices.Concat(live, done) {
+		work = append(work, briefView(t.Generation, item))
+	}
 	return work, err
 }

@@ -30,38 +30,52 @@ type Setup struct {
 
 // CheckStart refuses a start on what the stores know. It returns the team that already runs in
 // the project, if one does: the start is then a repair.
-func (s *Service) CheckStart(who Who, r *api.Request) (*store.Team, error) {
-	if info, err := os.Stat(r.Subject); err != nil || !info.IsDir() || !filepath.IsAbs(r.Subject) {
-		return nil, slp.Errorf(slp.NotFound, "%s is not a folder", r.Subject).Hintf(`maestro team start <path to the project> "<objective>"`)
+func (s *Service) CheckStart(who Who, r *api.StartRequest) (*store.Team, error) {
+	const usage = `maestro team start <path to the project> "<objective>"`
+	info, err := os.Stat(r.Project)
+	if err != nil || !info.IsDir() || !filepath.IsAbs(r.Project) {
+		return nil, notFound("%s is not a folder", r.Project).Hintf(usage)
 	}
-	if s.Room.Holds(r.Subject) {
-		return nil, slp.Errorf(slp.InvalidArgument, "the first argument is the project's folder, which may not lie in the Hub room, as %s does", r.Subject).
-			Hintf(`maestro team start <path to the project> "<objective>"`)
+	if s.Room.Holds(r.Project) {
+		return nil, invalid("the first argument is the project's folder, which may not lie in the Hub room, as %s does", r.Project).Hintf(usage)
 	}
-	team, err := s.Hub.TeamAt(r.Subject)
-	runs := team != nil && !team.View().Stopped()
-	switch {
-	case err != nil:
+	team, err := s.Hub.TeamAt(r.Project)
+	if err != nil {
 		return nil, err
-	case !runs && r.Text == "":
-		return nil, slp.Errorf(slp.NoActiveTeam, "no team runs in %s, and a new one needs an objective", r.Subject).
-			Hintf(`maestro team start %s "<objective>"`, slp.ShellQuote(r.Subject))
-	case who.Actor != slp.Hub:
+	}
+	runs := team != nil && !team.View().Stopped()
+	if !runs && r.Objective == "" {
+		return nil, slp.Errorf(slp.NoActiveTeam, "no team runs in %s, and a new one needs an objective", r.Project).
+			Hintf(`maestro team start %s "<objective>"`, slp.ShellQuote(r.Project))
+	}
+	if who.Actor != slp.Hub {
 		return nil, forbidden("only the Hub starts a team")
-	case !runs:
+	}
+	if !runs {
 		return nil, nil
 	}
-	t := team.View()
-	if r.Text != "" && r.Text != t.Objective || r.Profile != "" && !strings.EqualFold(r.Profile, t.PeerProfile) {
-		return nil, cmp.Or(fence(t.Generation), error(
-			slp.Errorf(slp.TeamRunning, "%s already runs, with the Peer profile %s and the objective: %s", t.Name(), t.PeerProfile, slp.Shorten(t.Objective, 80)).
-				Hintf(`maestro work note %s "<the change>" tells the running team; or maestro team stop %s, and start again`, t.Card.For(slp.Hub, t.ID), t.ID)))
+	if err := checkSameJob(team.View(), r); err != nil {
+		return nil, err
 	}
-	return team, fence(t.Generation)
+	return team, nil
+}
+
+// checkSameJob refuses a start that asks a running team for anything but a repair.
+func checkSameJob(t *slp.Team, r *api.StartRequest) error {
+	if err := checkNotStopping(t.Generation); err != nil {
+		return err
+	}
+	sameObjective := r.Objective == "" || r.Objective == t.Objective
+	sameProfile := r.PeerProfile == "" || strings.EqualFold(r.PeerProfile, t.PeerProfile)
+	if sameObjective && sameProfile {
+		return nil
+	}
+	return slp.Errorf(slp.TeamRunning, "%s already runs, with the Peer profile %s and the objective: %s", t.Name(), t.PeerProfile, slp.Shorten(t.Objective, 80)).
+		Hintf(`maestro work note %s "<the change>" tells the running team; or maestro team stop %s, and start again`, t.Card.For(slp.Hub, t.ID), t.ID)
 }
 
 // Start begins a generation and writes its card. The team's loop then opens its panes.
-func (s *Service) Start(who Who, r *api.Request, setup Setup) (api.TeamResult, error) {
+func (s *Service) Start(who Who, r *api.StartRequest, setup Setup) (api.TeamResult, error) {
 	s.Hub.Lock()
 	defer s.Hub.Unlock()
 	team, err := s.CheckStart(who, r)
@@ -69,9 +83,10 @@ func (s *Service) Start(who Who, r *api.Request, setup Setup) (api.TeamResult, e
 		return api.TeamResult{}, err
 	}
 	if team != nil {
-		return s.Repair(team, r, setup.HubTarget)
+		// Another start has just begun it, so its panes have shown nothing yet.
+		return s.Repair(team, setup.HubTarget, nil, r.Brief())
 	}
-	g, err := s.draft(r, setup)
+	g, err := s.newGeneration(r, setup)
 	if err != nil {
 		return api.TeamResult{}, err
 	}
@@ -80,86 +95,132 @@ func (s *Service) Start(who Who, r *api.Request, setup Setup) (api.TeamResult, e
 		return api.TeamResult{}, slp.Errorf(slp.StoreFailed, "cannot write the pack's snapshot: %v", err).
 			Hintf("make %s a folder that you can write, then start again", slp.ShellQuote(filepath.Join(g.Project, ".maestro")))
 	}
-	if team, err = s.Hub.Begin(g, setup.Pack.Bytes); err != nil {
+	team, err = s.Hub.Begin(g, setup.Pack.Bytes)
+	if err != nil {
 		undo()
 		return api.TeamResult{}, err
 	}
-	s.Wake(team)
-	return s.Started(team, r)
+	return s.Started(team, nil, r.Brief())
 }
 
-func (s *Service) draft(r *api.Request, setup Setup) (*slp.Generation, error) {
+func (s *Service) newGeneration(r *api.StartRequest, setup Setup) (*slp.Generation, error) {
 	pin, err := json.Marshal(setup.Pin)
+	if err != nil {
+		return nil, err
+	}
 	g := &slp.Generation{
-		Charter: slp.Charter{Objective: r.Text, Config: setup.Config, Pin: pin},
-		Tag:     s.Random()[:slp.TagLength], Project: r.Subject, CommonDir: setup.CommonDir,
-		PackVersion: setup.Pack.Version, PackDigest: setup.Pack.Digest, PeerProfile: setup.PeerProfile,
-		StartedAt: slp.Time{Time: s.Now()}, Socket: setup.Socket, HubTarget: setup.HubTarget,
+		Charter:     slp.Charter{Objective: r.Objective, Config: setup.Config, Pin: pin},
+		Tag:         s.Random()[:slp.TagLength],
+		Project:     r.Project,
+		CommonDir:   setup.CommonDir,
+		PackVersion: setup.Pack.Version,
+		PackDigest:  setup.Pack.Digest,
+		PeerProfile: setup.PeerProfile,
+		StartedAt:   slp.Time{Time: s.Now()},
+		Socket:      setup.Socket,
+		HubTarget:   setup.HubTarget,
 		RuntimePane: slp.Seat{Name: slp.Runtime},
 	}
-	earlier, lookErr := s.Hub.TeamAt(g.Project)
-	if earlier == nil {
-		earlier = s.moved(g)
-	}
-	if earlier == nil {
-		g.ID, err = s.Hub.FreeID(slp.TeamSlug(filepath.Base(g.Project)))
-	} else if g.ID = earlier.View().ID; !slp.Is(earlier.Fault(), slp.StoreMissing) {
-		g.StorePath = earlier.View().StorePath
-	}
-	if g.StorePath == "" {
-		// git clean spares the common directory. A project outside git may be in it tomorrow.
-		g.StorePath = filepath.Join(g.CommonDir, "maestro", g.ID+".db")
-		if g.CommonDir == "" {
-			g.StorePath = filepath.Join(s.Room.Private(), "projects", g.ID+".db")
-		}
+	if err := s.assignTeam(g); err != nil {
+		return nil, err
 	}
 	g.Worktrees = filepath.Join(setup.Worktrees, g.ID+"-"+g.Tag)
 	for _, name := range []slp.Actor{slp.Supervisor, slp.Lead} {
-		g.Seats = append(g.Seats, s.newSeat(g, name, setup.Pin.Profiles[setup.Pin.Seats[name.Role()]]))
+		profile := setup.Pin.Profiles[setup.Pin.Seats[name.Role()]]
+		g.Seats = append(g.Seats, s.newSeat(g, name, profile))
 	}
 	g.RuntimePane.Relaunch(s.Random, g.StartedAt)
-	return g, cmp.Or(lookErr, err)
+	return g, nil
 }
 
-// Repair wants again whatever the team is missing, and gives a launch that waits a new timer.
-func (s *Service) Repair(team *store.Team, r *api.Request, caller slp.HubTarget) (api.TeamResult, error) {
-	err := s.inTurn(Who{}, team, func(t *turn) error {
-		if err := cmp.Or(running(t.Generation), fence(t.Generation)); err != nil {
-			return err
-		}
-		g, now := t.Clone(), slp.Time{Time: t.now}
-		g.HubTarget = cmp.Or(caller, g.HubTarget)
-		for _, seat := range g.Bindings() {
-			if seat.State == slp.NeedsHuman {
-				seat.Become(slp.Starting, "", now)
-				seat.Overdue = false
-			} else if seat.State == slp.Gone && (seat.Name.Role() != slp.RolePeer || t.Unfinished(seat.Name) != nil) {
-				g.Reopen(seat, s.Random, now)
-			}
-		}
-		return t.save(g)
-	})
+// assignTeam gives g the id and the store of the project's earlier generations, or new ones.
+func (s *Service) assignTeam(g *slp.Generation) error {
+	earlier, err := s.Hub.TeamAt(g.Project)
 	if err != nil {
-		return api.TeamResult{}, err
+		return err
 	}
-	result, err := s.Started(team, r)
-	result.Repeated = true
-	return result, err
-}
-
-// Started returns a running team with its card.
-func (s *Service) Started(team *store.Team, r *api.Request) (result api.TeamResult, err error) {
-	err = s.inTurn(Who{}, team, func(t *turn) error {
-		if err := running(t.Generation); err != nil {
-			return err
-		}
-		card, err := t.item(t.Card, slp.Hub)
+	if earlier == nil {
+		earlier = s.movedTeam(g)
+	}
+	if earlier == nil {
+		g.ID, err = s.Hub.FreeID(slp.TeamSlug(filepath.Base(g.Project)))
 		if err != nil {
 			return err
 		}
-		view, err := s.itemView(t, card, r.Brief())
-		result = api.TeamResult{Team: s.TeamView(team, r.Brief()), Work: &view}
+	} else {
+		g.ID = earlier.View().ID
+	}
+	switch {
+	case earlier != nil && !slp.Is(earlier.Fault(), slp.StoreMissing):
+		g.StorePath = earlier.View().StorePath
+	case g.CommonDir != "":
+		// git clean spares the common directory.
+		g.StorePath = filepath.Join(g.CommonDir, "maestro", g.ID+".db")
+	default:
+		// Not in the project, which may be put under git tomorrow.
+		g.StorePath = filepath.Join(s.Room.Private(), "projects", g.ID+".db")
+	}
+	return nil
+}
+
+// Repair marks whatever the team is missing for its loop to open, and gives a launch that waits
+// a new timer. caller is the Hub's agent, if one is calling.
+func (s *Service) Repair(team *store.Team, caller slp.HubTarget, observed Observed, brief bool) (api.TeamResult, error) {
+	if err := s.reopenSeats(team, caller); err != nil {
+		return api.TeamResult{}, err
+	}
+	result, err := s.Started(team, observed, brief)
+	if err != nil {
+		return api.TeamResult{}, err
+	}
+	result.Repeated = true
+	return result, nil
+}
+
+func (s *Service) reopenSeats(team *store.Team, caller slp.HubTarget) error {
+	t, err := s.begin(Who{}, team)
+	if err != nil {
 		return err
-	})
-	return result, err
+	}
+	defer t.end()
+	if err := checkRunning(t.Generation); err != nil {
+		return err
+	}
+	if err := checkNotStopping(t.Generation); err != nil {
+		return err
+	}
+	g := t.Clone()
+	g.HubTarget = cmp.Or(caller, g.HubTarget)
+	now := slp.Time{Time: t.now}
+	for _, seat := range g.Bindings() {
+		needed := seat.Name.Role() != slp.RolePeer || t.Unfinished(seat.Name) != nil
+		if seat.State == slp.NeedsHuman {
+			seat.Become(slp.Starting, "", now)
+			seat.Overdue = false
+		} else if seat.State == slp.Gone && needed {
+			g.Reopen(seat, s.Random, now)
+		}
+	}
+	return t.save(g)
+}
+
+// Started returns a running team with its card.
+func (s *Service) Started(team *store.Team, observed Observed, brief bool) (api.TeamResult, error) {
+	t, err := s.begin(Who{}, team)
+	if err != nil {
+		return api.TeamResult{}, err
+	}
+	defer t.end()
+	if err := checkRunning(t.Generation); err != nil {
+		return api.TeamResult{}, err
+	}
+	card, err := t.item(t.Card, slp.Hub)
+	if err != nil {
+		return api.TeamResult{}, err
+	}
+	view, err := s.itemView(t, card, brief)
+	if err != nil {
+		return api.TeamResult{}, err
+	}
+	return api.TeamResult{Team: s.TeamView(team, observed, brief), Work: &view}, nil
 }

@@ -1,7 +1,6 @@
 package ops
 
 import (
-	"cmp"
 	"slices"
 
 	"maestro/runtime/api"
@@ -12,83 +11,100 @@ import (
 // briefItems is how many items plain status lists for a seat, within its budget of 1,600 characters.
 const briefItems = 5
 
-// Status answers with a api.Status, or for an id with a api.ItemRecord or api.DecisionResult.
-func (s *Service) Status(who Who, r *api.Request) (any, error) {
-	ref, _ := slp.ParseRef(r.Subject, "wdh")
+// Status shows an item or a decision in full, or with no id an overview for the caller.
+func (s *Service) Status(who Who, r *api.StatusRequest, observed Observed) (api.StatusResult, error) {
+	var result api.StatusResult
+	var err error
 	switch {
-	case ref.Kind == slp.WorkRecord:
-		return s.itemStatus(who, r.Subject)
-	case r.Subject != "":
-		return s.decisionStatus(who, ref)
+	case refOf(r.Record).Kind == slp.WorkRecord:
+		result.Item, err = s.itemStatus(who, r.Record)
+	case r.Record != "":
+		result.Decision, err = s.decisionStatus(who, r.Record)
 	case who.Team != nil:
-		return s.seatStatus(who, r)
-	case r.Ready != "":
-		return nil, slp.Errorf(slp.InvalidArgument, "only a seat answers a ready challenge").Hintf("maestro status")
+		result.Overview, err = s.seatStatus(who, r, observed)
+	default:
+		result.Overview, err = s.hubStatus(r, observed)
 	}
-	return s.hubStatus(r)
+	return result, err
 }
 
-func (s *Service) hubStatus(r *api.Request) (api.Status, error) {
-	status := api.Status{Teams: []api.TeamView{}}
+func (s *Service) hubStatus(r *api.StatusRequest, observed Observed) (*api.Status, error) {
+	if r.Ready != "" {
+		return nil, invalid("only a seat answers a ready challenge").Hintf("maestro status")
+	}
+	status := &api.Status{Teams: []api.TeamView{}}
 	for _, team := range s.Hub.Running() {
 		if s.Behind(team) {
 			_ = s.CatchUp(team) // a store's fault stands among the needs
 		}
-		status.Teams = append(status.Teams, s.TeamView(team, r.Brief()))
+		status.Teams = append(status.Teams, s.TeamView(team, observed, r.Brief()))
 	}
 	if !r.All {
 		return status, nil
 	}
-	all, err := s.Hub.Generations()
-	for _, g := range all {
+	generations, err := s.Hub.Generations()
+	if err != nil {
+		return nil, err
+	}
+	for _, g := range generations {
 		if g.Stopped() {
 			status.Teams = append(status.Teams, s.pastView(g, r.Brief()))
 		}
 	}
-	decisions, decisionsErr := s.Hub.Decisions(store.Every())
+	decisions, err := s.Hub.Decisions(store.Every())
+	if err != nil {
+		return nil, err
+	}
 	status.Decisions = []slp.Decision{}
 	for _, d := range decisions {
 		if d.ReplacedBy == "" {
 			status.Decisions = append(status.Decisions, *d)
 		}
 	}
-	return status, cmp.Or(err, decisionsErr)
+	return status, nil
 }
 
-func (s *Service) seatStatus(who Who, r *api.Request) (status api.Status, err error) {
-	err = s.inTurn(who, who.Team, func(t *turn) (err error) {
-		if r.Ready != "" {
-			if err := t.answerChallenge(who.Actor, r.Ready); err != nil {
-				return err
-			}
+func (s *Service) seatStatus(who Who, r *api.StatusRequest, observed Observed) (*api.Status, error) {
+	t, err := s.begin(who, who.Team)
+	if err != nil {
+		return nil, err
+	}
+	defer t.end()
+	if r.Ready != "" {
+		if err := t.answerChallenge(who.Actor, r.Ready); err != nil {
+			return nil, err
 		}
-		team := s.TeamView(who.Team, r.Brief())
-		status = api.Status{Team: &team, Work: []api.ItemView{}, Guide: api.Guide{Next: t.Next(who.Actor, nil)}}
-		status.Role = &team.Roles[slices.IndexFunc(team.Roles, func(role api.RoleView) bool { return role.Name == who.Actor })]
-		items := t.Items
-		if r.All {
-			if items, err = t.records.Items(t.Number); err != nil {
-				return err
-			}
-			if status.Decisions, err = s.decisions(t, store.BindingOn(t.ID)); err != nil {
-				return err
-			}
-			status.Decisions = slices.DeleteFunc(status.Decisions, func(d slp.Decision) bool { return d.ReplacedBy != "" })
+	}
+	team := s.TeamView(who.Team, observed, r.Brief())
+	own := slices.IndexFunc(team.Roles, func(role api.RoleView) bool { return role.Name == who.Actor })
+	status := &api.Status{Team: &team, Role: &team.Roles[own], Work: []api.ItemView{}}
+	status.Next = t.Next(who.Actor, nil)
+
+	items := slices.Clone(t.Items)
+	if r.All {
+		items, err = t.records.Items(t.Number)
+		if err != nil {
+			return nil, err
 		}
-		items = slices.DeleteFunc(slices.Clone(items), func(i *slp.Item) bool { return !i.VisibleTo(who.Actor) })
-		if r.Brief() && !r.All {
-			items, status.More = mostPressing(items, who.Actor), max(len(items)-briefItems, 0)
+		decisions, err := s.decisions(t, store.BindingOn(t.ID))
+		if err != nil {
+			return nil, err
 		}
-		for _, item := range items {
-			view, err := s.itemView(t, item, r.Brief())
-			if err != nil {
-				return err
-			}
-			status.Work = append(status.Work, view)
+		status.Decisions = slices.DeleteFunc(decisions, func(d slp.Decision) bool { return d.ReplacedBy != "" })
+	}
+	items = slices.DeleteFunc(items, func(i *slp.Item) bool { return !i.VisibleTo(who.Actor) })
+	if r.Brief() && !r.All {
+		status.More = max(len(items)-briefItems, 0)
+		items = mostPressing(items, who.Actor)
+	}
+	for _, item := range items {
+		view, err := s.itemView(t, item, r.Brief())
+		if err != nil {
+			return nil, err
 		}
-		return nil
-	})
-	return status, err
+		status.Work = append(status.Work, view)
+	}
+	return status, nil
 }
 
 // mostPressing picks what the seat holds, then what it owes, then the rest.
@@ -106,7 +122,7 @@ func mostPressing(items []*slp.Item, seat slp.Actor) []*slp.Item {
 	return slices.Concat(held, owed, rest)[:min(len(items), briefItems)]
 }
 
-func (t *turn) answerChallenge(name slp.Actor, answer string) error {
+func (t *tx) answerChallenge(name slp.Actor, answer string) error {
 	g := t.Clone()
 	seat := g.Seat(name)
 	if answer != seat.Challenge {
@@ -121,43 +137,54 @@ func (t *turn) answerChallenge(name slp.Actor, answer string) error {
 	return t.save(g)
 }
 
-func (s *Service) itemStatus(who Who, id string) (record api.ItemRecord, err error) {
-	err = s.onItem(who, id, func(t *turn, item *slp.Item) (err error) {
-		if err := item.Authorize(slp.Entry{Actor: who.Actor}, t.ID); err != nil {
-			return err
-		}
-		if record, err = s.record(t, item); err != nil {
-			return err
-		}
-		if item.Generation != t.Number || t.Stopping() {
-			record.Next = "maestro status"
-			return nil
-		}
-		change := t.Change(t.now)
-		item = change.Shown(item, who.Actor, slp.Refusal{})
-		record.Next = change.Next(who.Actor, item)
-		_ = t.commit(change) // a full disk must not keep anybody from reading
-		return nil
-	})
-	return record, err
+// itemStatus returns an item in full, and records that the caller has been shown it.
+func (s *Service) itemStatus(who Who, id string) (*api.ItemRecord, error) {
+	t, err := s.beginFor(who, id)
+	if err != nil {
+		return nil, err
+	}
+	defer t.end()
+	item, err := t.item(workID(id), who.Actor)
+	if err != nil {
+		return nil, err
+	}
+	if err := item.Authorize(slp.Entry{Actor: who.Actor}, t.ID); err != nil {
+		return nil, err
+	}
+	record, err := s.itemRecord(t, item)
+	if err != nil {
+		return nil, err
+	}
+	if item.Generation != t.Number || t.Stopping() {
+		record.Next = "maestro status"
+		return &record, nil
+	}
+	change := t.Change(t.now)
+	item = change.Shown(item, who.Actor, slp.Refusal{})
+	record.Next = change.Next(who.Actor, item)
+	_ = t.commit(change) // a full disk must not keep anybody from reading
+	return &record, nil
 }
 
-func (s *Service) decisionStatus(who Who, ref slp.Ref) (result api.DecisionResult, err error) {
-	team := who.Team
-	if ref.Kind == slp.DecisionRecord {
-		if team, err = s.teamOf(who, ref); err != nil {
-			return result, err
-		}
-	}
-	err = s.inTurnIfAny(who, team, func(t *turn) error {
-		d, err := s.decision(t, ref)
+func (s *Service) decisionStatus(who Who, id string) (*api.DecisionResult, error) {
+	ref := refOf(id)
+	// The Hub reads its own decisions with no team, and t then stays nil.
+	var t *tx
+	if who.Team != nil || ref.Kind == slp.DecisionRecord {
+		var err error
+		t, err = s.beginFor(who, id)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if result.Decision, result.Next = *d, "maestro status"; who.Team != nil {
-			result.Next = t.Next(who.Actor, nil)
-		}
-		return nil
-	})
-	return result, err
+		defer t.end()
+	}
+	d, err := s.decision(t, ref)
+	if err != nil {
+		return nil, err
+	}
+	next := "maestro status"
+	if who.Team != nil {
+		next = t.Next(who.Actor, nil)
+	}
+	return &api.DecisionResult{Decision: *d, Guide: api.Guide{Next: next}}, nil
 }

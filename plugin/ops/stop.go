@@ -7,56 +7,85 @@ import (
 
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
+	"maestro/store"
 )
 
-// Stop raises the fence. From then on no seat is wanted, and the team's loop closes them all.
-func (s *Service) Stop(who Who, r *api.Request) (result api.TeamResult, err error) {
-	team, err := s.teamNamed(who, r.Subject)
+// Stop records that the team is stopping. From then on it takes no work, and its loop closes every seat.
+func (s *Service) Stop(who Who, r *api.StopRequest, observed Observed) (api.TeamResult, error) {
+	team, err := s.teamNamed(who, r.Team)
 	if err != nil {
-		return result, err
+		return api.TeamResult{}, err
 	}
 	if who.Actor != slp.Hub && r.Emergency {
-		return result, forbidden("only the Hub makes an emergency stop").Hintf(`maestro work note <id> "<why the team should stop>" --blocked`)
+		return api.TeamResult{}, forbidden("only the Hub makes an emergency stop").
+			Hintf(`maestro work note <id> "<why the team should stop>" --blocked`)
 	}
 	if who.Actor != slp.Hub && who.Actor != slp.Supervisor {
-		return result, forbidden("only the Team Supervisor and the Hub stop a team")
+		return api.TeamResult{}, forbidden("only the Team Supervisor and the Hub stop a team")
 	}
 	stop := slp.Stop{By: who.Actor, Reason: r.Reason, Emergency: r.Emergency, BegunAt: slp.Time{Time: s.Now()}}
-	switch g := team.View().Generation; {
+	g := team.View().Generation
+	var result api.TeamResult
+	switch {
 	case g.Stopped():
 		result.Repeated = true
 	case r.Emergency:
-		// This needs nothing of the project, which may be gone.
-		err = team.Edit(g, func(g *slp.Generation) bool {
-			if g.Stopped() || g.Stop.Emergency {
-				return false
-			}
-			g.Stop = stop
-			g.Stop.Result = team.View().Result
-			return true
-		})
+		err = stopInEmergency(team, g, stop)
 	case !g.Stopping():
-		err = s.inTurn(who, team, func(t *turn) error {
-			if err := unfinished(t.Team, who.Actor); err != nil || t.Stopping() {
-				return err
-			}
-			g := t.Clone()
-			g.Stop = stop
-			g.Stop.Result = t.Result
-			for _, n := range t.Notices {
-				if n.Kind == slp.News && n.To == slp.Supervisor && n.Typed == 0 && !slices.Contains(g.Stop.Unread, n.Item.String()) {
-					g.Stop.Unread = append(g.Stop.Unread, n.Item.String())
-				}
-			}
-			return t.save(g)
-		})
+		err = s.stopNormally(who, team, stop)
 	}
-	s.Wake(team)
-	result.Team = s.TeamView(team, r.Brief())
-	return result, err
+	if err != nil {
+		return api.TeamResult{}, err
+	}
+	result.Team = s.TeamView(team, observed, r.Brief())
+	return result, nil
 }
 
-func unfinished(t *slp.Team, caller slp.Actor) error {
+// stopInEmergency needs nothing of the project, which may be gone.
+func stopInEmergency(team *store.Team, g *slp.Generation, stop slp.Stop) error {
+	return team.Edit(g, func(g *slp.Generation) bool {
+		if g.Stopped() || g.Stop.Emergency {
+			return false
+		}
+		g.Stop = stop
+		g.Stop.Result = team.View().Result
+		return true
+	})
+}
+
+func (s *Service) stopNormally(who Who, team *store.Team, stop slp.Stop) error {
+	t, err := s.begin(who, team)
+	if err != nil {
+		return err
+	}
+	defer t.end()
+	if err := checkFinished(t.Team, who.Actor); err != nil {
+		return err
+	}
+	if t.Stopping() {
+		return nil
+	}
+	g := t.Clone()
+	g.Stop = stop
+	g.Stop.Result = t.Result
+	g.Stop.Unread = unreadByTheSupervisor(t.Team)
+	return t.save(g)
+}
+
+// unreadByTheSupervisor lists the items on which the Hub's word has yet to reach the Team Supervisor.
+func unreadByTheSupervisor(t *slp.Team) []string {
+	var ids []string
+	for _, n := range t.Notices {
+		unsent := n.Kind == slp.News && n.To == slp.Supervisor && n.Typed == 0
+		if unsent && !slices.Contains(ids, n.Item.String()) {
+			ids = append(ids, n.Item.String())
+		}
+	}
+	return ids
+}
+
+// checkFinished refuses a stop while any item is not DONE, and lists those.
+func checkFinished(t *slp.Team, caller slp.Actor) error {
 	const listed = 20
 	count := t.Counts.Unfinished()
 	if count == 0 {

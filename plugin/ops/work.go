@@ -1,151 +1,199 @@
 package ops
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
 	"maestro/plugin/worktree"
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
-	"maestro/store"
 )
 
 // Take makes an item ACTIVE, and returns it in full.
-func (s *Service) Take(who Who, r *api.Request) (record api.ItemRecord, err error) {
-	err = s.write(who, r, slp.Entry{Act: slp.ActTake}, func(t *turn, item *slp.Item, repeated bool) (err error) {
-		record, err = s.record(t, item)
-		record.Guide = api.Guide{Repeated: repeated, Next: t.Next(who.Actor, item)}
-		if who.Actor == slp.Lead && !item.AskedBy(slp.Lead) {
-			record.Next = `do it, or hand out parts with maestro work add "<brief>" --to <name>; ` + record.Next
-		}
-		return err
-	})
-	return record, err
+func (s *Service) Take(who Who, r *api.TakeRequest) (api.ItemRecord, error) {
+	t, err := s.beginFor(who, r.Item)
+	if err != nil {
+		return api.ItemRecord{}, err
+	}
+	defer t.end()
+	item, repeated, err := t.write(workID(r.Item), slp.Entry{Act: slp.ActTake, Actor: who.Actor, Request: r.ID})
+	if err != nil {
+		return api.ItemRecord{}, err
+	}
+	record, err := s.itemRecord(t, item)
+	if err != nil {
+		return api.ItemRecord{}, err
+	}
+	record.Repeated = repeated
+	record.Next = t.Next(who.Actor, item)
+	if who.Actor == slp.Lead && !item.AskedBy(slp.Lead) {
+		record.Next = `do it, or hand out parts with maestro work add "<brief>" --to <name>; ` + record.Next
+	}
+	return record, nil
 }
 
 // Note records a note, which may ask a question or grant rework.
-func (s *Service) Note(who Who, r *api.Request) (api.WorkResult, error) {
-	return s.writeAndShow(who, r, slp.Entry{Act: slp.ActNote, Flag: r.Flag, Body: r.Text})
+func (s *Service) Note(who Who, r *api.NoteRequest) (api.WorkResult, error) {
+	return s.writeEntry(who, r.Head(), r.Item, slp.Entry{Act: slp.ActNote, Flag: r.Flag, Body: r.Text})
 }
 
 // Accept makes an item DONE.
-func (s *Service) Accept(who Who, r *api.Request) (api.WorkResult, error) {
-	return s.writeAndShow(who, r, slp.Entry{Act: slp.ActAccept, Flag: r.Flag, Body: r.Reason})
+func (s *Service) Accept(who Who, r *api.AcceptRequest) (api.WorkResult, error) {
+	return s.writeEntry(who, r.Head(), r.Item, slp.Entry{Act: slp.ActAccept, Flag: r.Outcome, Body: r.Reason})
 }
 
 // Return hands an item to its reviewer, with a snapshot if its holder has a worktree.
-func (s *Service) Return(who Who, r *api.Request) (api.WorkResult, error) {
-	entry := slp.Entry{Act: slp.ActReturn, Body: r.Text, Proof: r.Proof, Blocker: r.Blocker, Risk: r.Risk}
+func (s *Service) Return(who Who, r *api.ReturnRequest) (api.WorkResult, error) {
+	entry := slp.Entry{Act: slp.ActReturn, Body: r.Result, Proof: r.Proof, Blocker: r.Blocker, Risk: r.Risk}
 	if who.Actor.Role() == slp.RolePeer {
-		defer who.Team.LockTree(who.Actor)()
-		ref, _ := slp.ParseRef(r.Subject, "w")
-		view := who.Team.View()
-		// A return that is going to be refused makes no snapshot.
-		if item := view.Item(slp.WorkID(ref.Number)); item != nil && item.Worktree != "" && item.HeldBy(who.Actor) &&
-			!view.Stopping() && item.UnreadFrom(r.ID) == 0 {
-			snapshot, err := worktree.Of(view.Generation, who.Actor).Snapshot(s.returnOf(who, item))
-			if err != nil {
-				return api.WorkResult{}, err
-			}
-			entry.Snapshot = &snapshot
-		}
-	}
-	return s.writeAndShow(who, r, entry)
-}
-
-func (s *Service) returnOf(who Who, item *slp.Item) worktree.Return {
-	r := worktree.Return{Item: item.ID.String(), Cancelled: func(id string) (cancelled bool) {
-		_ = s.onItem(who, id, func(_ *turn, other *slp.Item) error { cancelled = other.Outcome == slp.Cancelled; return nil })
-		return cancelled
-	}}
-	for _, other := range who.Team.View().Items {
-		if other.HeldBy(who.Actor) {
-			r.Held = append(r.Held, other.ID.String())
-		}
-	}
-	return r
-}
-
-func (s *Service) writeAndShow(who Who, r *api.Request, e slp.Entry) (result api.WorkResult, err error) {
-	err = s.write(who, r, e, func(t *turn, item *slp.Item, repeated bool) (err error) {
-		result, err = s.result(t, who, r, item)
-		result.Repeated = repeated
-		return err
-	})
-	return result, err
-}
-
-func (s *Service) result(t *turn, who Who, r *api.Request, item *slp.Item) (api.WorkResult, error) {
-	view, err := s.itemView(t, item, r.Brief())
-	return api.WorkResult{Work: view, Guide: api.Guide{Next: t.Next(who.Actor, nil)}}, err
-}
-
-// write appends the caller's entry to the item that the request names, and then calls show.
-func (s *Service) write(who Who, r *api.Request, e slp.Entry, show func(t *turn, item *slp.Item, repeated bool) error) error {
-	e.Actor, e.Request = who.Actor, r.ID
-	return s.onItem(who, r.Subject, func(t *turn, item *slp.Item) error {
-		if written, err := t.records.WrittenBy(r.ID); err != nil {
-			return err
-		} else if written != 0 {
-			return show(t, item, false)
-		}
-		repeated, err := t.admit(item, e)
+		unlock := who.Team.LockTree(who.Actor)
+		defer unlock()
+		snapshot, err := s.snapshotTree(who, r)
 		if err != nil {
-			return err
+			return api.WorkResult{}, err
 		}
-		change := t.Change(t.now)
-		if !repeated {
-			item = change.Record(item, e)
+		entry.Snapshot = snapshot
+	}
+	return s.writeEntry(who, r.Head(), r.Item, entry)
+}
+
+// snapshotTree snapshots a Peer's worktree. It returns nil if there is none, or the return is going to be refused.
+func (s *Service) snapshotTree(who Who, r *api.ReturnRequest) (*slp.Snapshot, error) {
+	view := who.Team.View()
+	item := view.Item(workID(r.Item))
+	if item == nil || item.Worktree == "" {
+		return nil, nil
+	}
+	if !item.HeldBy(who.Actor) || view.Stopping() || item.UnreadFrom(r.ID) != 0 {
+		return nil, nil
+	}
+	returned := worktree.Return{Item: item.ID.String(), Cancelled: func(id string) bool { return s.cancelled(who, id) }}
+	for _, other := range view.Items {
+		if other.HeldBy(who.Actor) {
+			returned.Held = append(returned.Held, other.ID.String())
 		}
-		if !repeated && e.Flag == slp.Accepted && item.AssignedTo == slp.Lead {
-			returned, err := t.records.LastReturn(item.ID)
-			if err != nil {
-				return err
-			}
-			change.Result = new(change.Result.After(item, returned))
+	}
+	snapshot, err := worktree.Of(view.Generation, who.Actor).Snapshot(returned)
+	if err != nil {
+		return nil, err
+	}
+	return &snapshot, nil
+}
+
+func (s *Service) cancelled(who Who, id string) bool {
+	t, err := s.beginFor(who, id)
+	if err != nil {
+		return false
+	}
+	defer t.end()
+	item, err := t.item(workID(id), who.Actor)
+	return err == nil && item.Outcome == slp.Cancelled
+}
+
+// writeEntry appends the caller's entry to the item that id names, and returns the item as it then stands.
+func (s *Service) writeEntry(who Who, r *api.Header, id string, e slp.Entry) (api.WorkResult, error) {
+	e.Actor = who.Actor
+	e.Request = r.ID
+	t, err := s.beginFor(who, id)
+	if err != nil {
+		return api.WorkResult{}, err
+	}
+	defer t.end()
+	item, repeated, err := t.write(workID(id), e)
+	if err != nil {
+		return api.WorkResult{}, err
+	}
+	result, err := s.workResult(t, who, item, r.Brief())
+	if err != nil {
+		return api.WorkResult{}, err
+	}
+	result.Repeated = repeated
+	return result, nil
+}
+
+func (s *Service) workResult(t *tx, who Who, item *slp.Item, brief bool) (api.WorkResult, error) {
+	view, err := s.itemView(t, item, brief)
+	if err != nil {
+		return api.WorkResult{}, err
+	}
+	return api.WorkResult{Work: view, Guide: api.Guide{Next: t.Next(who.Actor, nil)}}, nil
+}
+
+// write checks an entry and commits it, unless its request has done so before. repeated says
+// that another request had already had the same effect.
+func (t *tx) write(id slp.WorkID, e slp.Entry) (item *slp.Item, repeated bool, err error) {
+	item, err = t.item(id, e.Actor)
+	if err != nil {
+		return nil, false, err
+	}
+	written, err := t.records.WrittenBy(e.Request)
+	if err != nil {
+		return nil, false, err
+	}
+	if written != 0 {
+		return item, false, nil
+	}
+	repeated, err = t.admit(item, e)
+	if err != nil {
+		return nil, false, err
+	}
+
+	change := t.Change(t.now)
+	if !repeated {
+		item = change.Record(item, e)
+	}
+	if !repeated && e.Flag == slp.Accepted && item.AssignedTo == slp.Lead {
+		returned, err := t.records.LastReturn(item.ID)
+		if err != nil {
+			return nil, false, err
 		}
-		if e.Act == slp.ActTake {
-			item = change.Shown(item, who.Actor, slp.Refusal{})
-		}
-		if err := t.commit(change); err != nil {
-			return err
-		}
-		return show(t, item, repeated)
-	})
+		change.Result = new(change.Result.After(item, returned))
+	}
+	if e.Act == slp.ActTake {
+		item = change.Shown(item, e.Actor, slp.Refusal{})
+	}
+	return item, repeated, t.commit(change)
 }
 
 // admit checks an entry in the public order: subject, authority, state.
-func (t *turn) admit(item *slp.Item, e slp.Entry) (repeated bool, err error) {
-	if err := cmp.Or(running(t.Generation), item.Authorize(e, t.ID), fence(t.Generation)); err != nil {
+func (t *tx) admit(item *slp.Item, e slp.Entry) (repeated bool, err error) {
+	if err := checkRunning(t.Generation); err != nil {
+		return false, err
+	}
+	if err := item.Authorize(e, t.ID); err != nil {
+		return false, err
+	}
+	if err := checkNotStopping(t.Generation); err != nil {
 		return false, err
 	}
 	if item.Generation != t.Number {
 		return false, slp.Errorf(slp.InvalidState, "%s belongs to generation %d, which has stopped", item.ID.For(e.Actor, t.ID), item.Generation).
 			Hintf("maestro status")
 	}
-	if e.Act == slp.ActReturn && item.State == slp.Returned && !item.Granted {
-		if same, err := sameReturn(t.records, item, e); same || err != nil {
-			return same, err
+	if e.Act == slp.ActReturn {
+		return t.admitReturn(item, e)
+	}
+	return item.Admit(e)
+}
+
+func (t *tx) admitReturn(item *slp.Item, e slp.Entry) (repeated bool, err error) {
+	if item.State == slp.Returned && !item.Granted {
+		last, err := t.records.LastReturn(item.ID)
+		if err != nil {
+			return false, err
+		}
+		if last.Body == e.Body && last.Proof == e.Proof && last.Blocker == e.Blocker && last.Risk == e.Risk {
+			return true, nil
 		}
 	}
-	if repeated, err = item.Admit(e); err != nil || e.Act != slp.ActReturn {
-		return repeated, err
+	if _, err := item.Admit(e); err != nil {
+		return false, err
 	}
 	return false, t.refuseUnread(item, e)
 }
 
-func sameReturn(records *store.Records, item *slp.Item, e slp.Entry) (bool, error) {
-	since, err := records.Entries(item.ID, item.Moved)
-	if err != nil {
-		return false, err
-	}
-	last := since[0]
-	return last.Body == e.Body && last.Proof == e.Proof && last.Blocker == e.Blocker && last.Risk == e.Risk, nil
-}
-
 // refuseUnread stops a return once, to print what the holder has not been shown.
-func (t *turn) refuseUnread(item *slp.Item, e slp.Entry) error {
+func (t *tx) refuseUnread(item *slp.Item, e slp.Entry) error {
 	from := item.UnreadFrom(e.Request)
 	if from == 0 {
 		return nil
@@ -162,16 +210,21 @@ func (t *turn) refuseUnread(item *slp.Item, e slp.Entry) error {
 	}
 	var unread strings.Builder
 	for _, entry := range entries {
-		switch {
-		case !entry.Actor.Outranks(e.Actor):
-		case entry.Act == slp.ActNote:
+		if !entry.Actor.Outranks(e.Actor) {
+			continue
+		}
+		switch entry.Act {
+		case slp.ActNote:
 			fmt.Fprintf(&unread, "\nnote from %s: %s", entry.Actor, entry.Body)
-		case entry.Act == slp.ActDecide:
+		case slp.ActDecide:
 			fmt.Fprintf(&unread, "\ndecided by %s: %s\nwhy: %s", entry.Actor, entry.Body, entry.Proof)
 		}
 	}
 	change := t.Change(t.now)
 	change.Shown(item, e.Actor, slp.Refusal{Request: e.Request, From: from})
-	return cmp.Or(t.commit(change), error(slp.Errorf(slp.UnreadNote, "%s was not returned, since you have not read this:%s", item.ID, unread.String()).
-		Hintf(`honour it, then: maestro work return %s "<result>" --proof "<what you ran and saw>"`, item.ID)))
+	if err := t.commit(change); err != nil {
+		return err
+	}
+	return slp.Errorf(slp.UnreadNote, "%s was not returned, since you have not read this:%s", item.ID, unread.String()).
+		Hintf(`honour it, then: maestro work return %s "<result>" --proof "<what you ran and saw>"`, item.ID)
 }

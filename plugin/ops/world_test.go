@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,7 +14,6 @@ import (
 	"maestro/packs"
 	"maestro/profiles"
 	"maestro/runtime/api"
-	"maestro/runtime/attention"
 	"maestro/runtime/slp"
 	"maestro/store"
 )
@@ -61,7 +61,7 @@ func (w *world) restart() {
 	opened, err := store.OpenHub(room.Store(), true)
 	w.check(err)
 	w.Service = &Service{
-		Hub: opened, Room: room, Wake: func(*store.Team) {}, Observations: func(*store.Team) attention.Observations { return attention.Observations{} },
+		Hub: opened, Room: room,
 		Now:    func() time.Time { return time.Unix(1_800_000_000+w.ticks.Add(1), 0) },
 		Random: func() string { return fmt.Sprintf("%016x", uint64(w.ticks.Add(1))*0x9e3779b97f4a7c15) },
 	}
@@ -92,50 +92,48 @@ func (w *world) caller(name string) api.Caller {
 }
 
 // request reads a short form of a command line, such as "note w2 why --blocked --id=r1".
-func (w *world) request(line string) *api.Request {
+func (w *world) request(line string) api.Request {
 	words := strings.Fields(line)
-	r := &api.Request{ID: w.Random()}
-	texts := []*string{&r.Subject, &r.Text}
-	switch r.Op = api.Op("work " + words[0]); words[0] {
-	case "start", "stop":
-		r.Op = api.Op("team " + words[0])
-	case "status":
-		r.Op = api.OpStatus
-	case "decide":
-		r.Op, r.Reason, texts = api.OpDecide, "because", texts[1:]
-	case "add":
-		texts = texts[1:]
-	case "accept":
-		r.Flag = slp.Accepted
+	request := map[string]api.Request{
+		"start": &api.StartRequest{}, "stop": &api.StopRequest{}, "status": &api.StatusRequest{},
+		"add": &api.AddRequest{}, "take": &api.TakeRequest{}, "note": &api.NoteRequest{}, "return": &api.ReturnRequest{},
+		"accept": &api.AcceptRequest{Outcome: slp.Accepted}, "decide": &api.DecideRequest{Why: "because"},
+	}[words[0]]
+	positions := []string{"subject", "text"}
+	if words[0] == "add" || words[0] == "decide" {
+		positions = positions[1:]
 	}
-	values := map[string]*string{
-		"--id": &r.ID, "--to": &r.To, "--profile": &r.Profile, "--work": &r.Work, "--replaces": &r.Replaces,
-		"--scope": (*string)(&r.Scope), "--reason": &r.Reason, "--ready": &r.Ready, "--blocker": &r.Blocker,
-	}
-	switches := map[string]*bool{"--all": &r.All, "--emergency": &r.Emergency, "--worktree": &r.Worktree}
+	fields := map[string]any{"id": w.Random()}
 	for _, word := range words[1:] {
-		if name, value, has := strings.Cut(word, "="); has {
-			*values[name] = value
-		} else if on := switches[word]; on != nil {
-			*on = true
-		} else if word == "--brief" {
-			r.Form = api.AsText
-		} else if flag, is := strings.CutPrefix(word, "--"); is {
-			r.Flag = slp.Flag(flag)
-		} else {
-			*texts[0], texts = word, texts[1:]
+		flag, isFlag := strings.CutPrefix(word, "--")
+		name, value, hasValue := strings.Cut(flag, "=")
+		switch {
+		case !isFlag:
+			fields[positions[0]] = word
+			positions = positions[1:]
+		case hasValue:
+			fields[name] = value
+		case flag == "all", flag == "emergency", flag == "worktree":
+			fields[flag] = true
+		case flag == "brief":
+			fields["form"] = api.AsText
+		default:
+			fields["flag"] = flag
 		}
 	}
-	if r.Op == api.OpStart {
-		r.Subject = filepath.Join(w.dir, r.Subject)
-		_ = os.MkdirAll(r.Subject, 0o700)
+	encoded, err := json.Marshal(fields)
+	w.check(err)
+	w.check(json.Unmarshal(encoded, request))
+	if start, ok := request.(*api.StartRequest); ok {
+		start.Project = filepath.Join(w.dir, start.Project)
+		_ = os.MkdirAll(start.Project, 0o700)
 	}
-	return r
+	return request
 }
 
 func (w *world) run(name, line string) (any, error) { return w.send(w.caller(name), w.request(line)) }
 
-func (w *world) send(caller api.Caller, r *api.Request) (any, error) {
+func (w *world) send(caller api.Caller, r api.Request) (any, error) {
 	if err := r.Validate(); err != nil {
 		return nil, err
 	}
@@ -143,25 +141,34 @@ func (w *world) send(caller api.Caller, r *api.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch r.Op {
-	case api.OpStart:
+	switch r := r.(type) {
+	case *api.StartRequest:
 		return w.Start(who, r, w.setup)
-	case api.OpStop:
-		return w.Stop(who, r)
-	case api.OpAdd:
+	case *api.StopRequest:
+		return w.Stop(who, r, nil)
+	case *api.AddRequest:
 		return w.Add(who, r)
-	case api.OpTake:
+	case *api.TakeRequest:
 		return w.Take(who, r)
-	case api.OpNote:
+	case *api.NoteRequest:
 		return w.Note(who, r)
-	case api.OpReturn:
+	case *api.ReturnRequest:
 		return w.Return(who, r)
-	case api.OpAccept:
+	case *api.AcceptRequest:
 		return w.Accept(who, r)
-	case api.OpDecide:
+	case *api.DecideRequest:
 		return w.Decide(who, r)
 	}
-	return w.Status(who, r)
+	result, err := w.Status(who, r.(*api.StatusRequest), nil)
+	switch {
+	case err != nil:
+		return nil, err
+	case result.Item != nil:
+		return *result.Item, nil
+	case result.Decision != nil:
+		return *result.Decision, nil
+	}
+	return *result.Overview, nil
 }
 
 func (w *world) must(name, line string) any {

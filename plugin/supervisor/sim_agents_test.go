@@ -26,6 +26,14 @@ type simAgent struct {
 	again           bool
 }
 
+// A simCommand is a command line of any operation.
+type simCommand struct {
+	Op api.Op
+	api.Header
+	Subject, Text, Reason, Work, To, Ready string
+	Flag                                   slp.Flag
+}
+
 func (s *sim) newAgent(pane *simPane) *simAgent {
 	a := &simAgent{pid: len(s.agents) + 100, pane: pane, screen: emptyBox, bornAt: s.clock}
 	s.agents = append(s.agents, a)
@@ -129,7 +137,7 @@ func (s *sim) think(a *simAgent) {
 // act runs the agent's next command, and reports whether its turn goes on.
 func (s *sim) act(a *simAgent) bool {
 	if s.fault(rogues, 0.2) {
-		ops := []api.Request{{Op: api.OpTake}, {Op: api.OpAccept, Flag: slp.Accepted}, {Op: api.OpReturn, Text: s.text()}, {Op: api.OpNote, Text: s.text()}}
+		ops := []simCommand{{Op: api.OpTake}, {Op: api.OpAccept, Flag: slp.Accepted}, {Op: api.OpReturn, Text: s.text()}, {Op: api.OpNote, Text: s.text()}}
 		r, view := ops[s.rand.IntN(len(ops))], s.team().View()
 		r.Subject = (view.Card + slp.WorkID(s.rand.IntN(int(view.LastWork-view.Card)+1))).String()
 		s.do(a, r)
@@ -146,30 +154,30 @@ func (s *sim) act(a *simAgent) bool {
 			id = word
 		}
 	}
-	r := api.Request{Subject: id, Op: api.OpNote, Text: s.text()}
+	r := simCommand{Subject: id, Op: api.OpNote, Text: s.text()}
 	switch {
 	case next == "":
-		r = api.Request{Op: api.OpStatus, Ready: a.challenge}
+		r = simCommand{Op: api.OpStatus, Ready: a.challenge}
 	case strings.HasPrefix(next, "end your turn"):
 		return false
 	case strings.HasPrefix(next, "maestro status"):
-		r = api.Request{Op: api.OpStatus, Subject: id}
+		r = simCommand{Op: api.OpStatus, Subject: id}
 	case strings.HasPrefix(next, "maestro work take"):
-		r = api.Request{Op: api.OpTake, Subject: id}
+		r = simCommand{Op: api.OpTake, Subject: id}
 	case strings.HasPrefix(next, "maestro work accept"):
 		if r.Flag = slp.Rework; !s.detour() {
-			r = api.Request{Op: api.OpAccept, Subject: id, Flag: slp.Accepted}
+			r = simCommand{Op: api.OpAccept, Subject: id, Flag: slp.Accepted}
 		}
 	case strings.HasPrefix(next, "maestro work note"):
 		if s.detour() {
 			r.Flag = slp.Blocked
 		} else if s.rand.IntN(3) == 0 {
-			r = api.Request{Op: api.OpDecide, Text: r.Text, Reason: "because", Work: id}
+			r = simCommand{Op: api.OpDecide, Text: r.Text, Reason: "because", Work: id}
 		}
 	case a.seat == string(slp.Lead) && s.peerItems > 0:
 		for range 1 + s.rand.IntN(s.peerItems) {
 			s.peerItems--
-			a.next = s.do(a, api.Request{Op: api.OpAdd, Text: s.text(), To: string(rune('a' + s.rand.IntN(2)))})
+			a.next = s.do(a, simCommand{Op: api.OpAdd, Text: s.text(), To: string(rune('a' + s.rand.IntN(2)))})
 		}
 		return true
 	case s.detour():
@@ -197,7 +205,7 @@ func (s *sim) text() string {
 
 // do runs a command as an agent, or as the Hub for nil, and returns its next: line. Like a
 // real caller it sends the same request again after a crash.
-func (s *sim) do(a *simAgent, r api.Request) (next string) {
+func (s *sim) do(a *simAgent, r simCommand) (next string) {
 	s.serial++
 	r.ID, r.Form, r.Caller.Cwd = fmt.Sprint(s.seed, "-", s.serial), api.AsText, string(s.room)
 	seat := "hub"
@@ -227,8 +235,11 @@ func (s *sim) do(a *simAgent, r api.Request) (next string) {
 		s.movedAt = s.clock
 	}
 	switch data := data.(type) {
-	case api.Status:
-		return data.Next
+	case api.StatusResult:
+		if data.Item != nil {
+			return data.Item.Next
+		}
+		return data.Overview.Next
 	case api.ItemRecord:
 		return data.Next
 	case api.WorkResult:
@@ -240,10 +251,7 @@ func (s *sim) do(a *simAgent, r api.Request) (next string) {
 }
 
 // operate runs an operation as the plugin process does.
-func (s *sim) operate(r *api.Request) (any, error) {
-	if err := r.Validate(); err != nil {
-		return nil, err
-	}
+func (s *sim) operate(r *simCommand) (any, error) {
 	who, err := s.ops.Identify(r.Caller, func(*slp.Generation, *slp.Seat) bool { return true })
 	if err != nil {
 		return nil, err
@@ -254,21 +262,21 @@ func (s *sim) operate(r *api.Request) (any, error) {
 	defer s.supervisor.WakeChanged()
 	switch r.Op {
 	case api.OpStatus:
-		return s.ops.Status(who, r)
+		return s.ops.Status(who, &api.StatusRequest{Header: r.Header, Record: r.Subject, Ready: r.Ready}, nil)
 	case api.OpAdd:
-		return s.ops.Add(who, r)
+		return s.ops.Add(who, &api.AddRequest{Header: r.Header, Objective: r.Text, To: r.To})
 	case api.OpTake:
-		return s.ops.Take(who, r)
+		return s.ops.Take(who, &api.TakeRequest{Header: r.Header, Item: r.Subject})
 	case api.OpNote:
-		return s.ops.Note(who, r)
+		return s.ops.Note(who, &api.NoteRequest{Header: r.Header, Item: r.Subject, Text: r.Text, Flag: r.Flag})
 	case api.OpReturn:
-		return s.ops.Return(who, r)
+		return s.ops.Return(who, &api.ReturnRequest{Header: r.Header, Item: r.Subject, Result: r.Text})
 	case api.OpAccept:
-		return s.ops.Accept(who, r)
+		return s.ops.Accept(who, &api.AcceptRequest{Header: r.Header, Item: r.Subject, Outcome: r.Flag})
 	case api.OpDecide:
-		return s.ops.Decide(who, r)
+		return s.ops.Decide(who, &api.DecideRequest{Header: r.Header, Choice: r.Text, Why: r.Reason, Work: r.Work})
 	default:
-		return s.ops.Stop(who, r)
+		return s.ops.Stop(who, &api.StopRequest{Header: r.Header, Team: r.Subject}, nil)
 	}
 }
 
@@ -278,11 +286,14 @@ func (s *sim) human(needs []slp.Need) {
 		s.tracef("the human sees %+v", need)
 		switch command := string(need.Command); {
 		case strings.HasPrefix(command, "maestro work note") && s.rand.IntN(2) == 0:
-			s.do(nil, api.Request{Op: api.OpDecide, Text: s.text(), Reason: "because", Work: strings.Fields(command)[3]})
+			s.do(nil, simCommand{Op: api.OpDecide, Text: s.text(), Reason: "because", Work: strings.Fields(command)[3]})
 		case strings.HasPrefix(command, "maestro work note"):
-			s.do(nil, api.Request{Op: api.OpNote, Text: s.text(), Subject: strings.Fields(command)[3]})
+			s.do(nil, simCommand{Op: api.OpNote, Text: s.text(), Subject: strings.Fields(command)[3]})
 		case strings.HasPrefix(command, "maestro team start"):
-			s.surviving(func() { _, _ = s.ops.Repair(s.team(), &api.Request{}, slp.HubTarget{}) })
+			s.surviving(func() {
+				_, _ = s.ops.Repair(s.team(), slp.HubTarget{}, nil, false)
+				s.supervisor.WakeChanged()
+			})
 		}
 		for _, p := range s.panes {
 			if a := p.process; p.ID == string(need.PaneID) && a == nil {

@@ -163,9 +163,10 @@ func (s *sim) start() {
 		s.crashIn = s.rand.IntN(150)
 	}
 	s.surviving(func() {
-		if _, err := s.ops.Start(ops.Who{Actor: slp.Hub}, &api.Request{Subject: s.project, Text: "the objective"}, setup); err != nil {
+		if _, err := s.ops.Start(ops.Who{Actor: slp.Hub}, &api.StartRequest{Project: s.project, Objective: "the objective"}, setup); err != nil {
 			s.failf("start: %v", err)
 		}
+		s.supervisor.WakeChanged()
 	})
 }
 
@@ -208,7 +209,7 @@ func (s *sim) plot() {
 	})
 	s.after(s.upTo(5*time.Minute), func() {
 		if view := s.team().View(); view.Card != 0 && !view.Stopping() && s.rand.IntN(3) == 0 {
-			s.do(nil, api.Request{Op: api.OpNote, Subject: view.Card.For(slp.Hub, view.ID), Text: s.text()})
+			s.do(nil, simCommand{Op: api.OpNote, Subject: view.Card.For(slp.Hub, view.ID), Text: s.text()})
 		}
 	})
 }
@@ -278,7 +279,7 @@ func (s *sim) stop() api.Report {
 	if s.faults[crashes] {
 		s.crashIn, s.calmAt = 1+s.rand.IntN(60), s.clock.Add(time.Minute)
 	}
-	s.do(nil, api.Request{Op: api.OpStop, Subject: "shop"})
+	s.do(nil, simCommand{Op: api.OpStop, Subject: "shop"})
 	for began := s.clock; s.team().View().Active(); s.step() {
 		if s.clock.Sub(began) > time.Hour {
 			s.failf("the team does not stop: %+v", s.needs())
@@ -287,7 +288,7 @@ func (s *sim) stop() api.Report {
 	if s.crashIn = 0; len(s.panes) != s.strangers || slices.ContainsFunc(s.panes, func(p *simPane) bool { return !p.stranger }) {
 		s.failf("want the %d panes of strangers left, and no other; got %d", s.strangers, len(s.panes))
 	}
-	_, report, err := s.ops.Report(&api.Request{Subject: "shop"})
+	_, report, err := s.ops.Report(&api.ReportRequest{Team: "shop"}, nil)
 	if err != nil {
 		s.failf("report: %v", err)
 	}
@@ -375,8 +376,6 @@ func (s *sim) boot() {
 		s.loop = l
 		s.dueAt = s.clock
 	}
-	s.ops.Observations = s.supervisor.Observed
-	s.ops.Wake = s.supervisor.Wake
 	s.supervisor.WakeChanged()
 }
 

@@ -1,6 +1,10 @@
 package api
 
-import "maestro/runtime/slp"
+import (
+	"encoding/json"
+
+	"maestro/runtime/slp"
+)
 
 // The states of a team.
 const (
@@ -130,7 +134,35 @@ type ItemRecord struct {
 	Returns    []ReturnView    `json:"returns"`
 	Acceptance *AcceptanceView `json:"acceptance"`
 	Decisions  []slp.Decision  `json:"decisions"`
+	// History holds the same four, in the order in which they were written.
+	History []Event `json:"-"`
 	Guide
+}
+
+// An Event is one step of an item's history. Exactly one field is set.
+type Event struct {
+	Note       *NoteView
+	Return     *ReturnView
+	Decision   *slp.Decision
+	Acceptance *AcceptanceView
+}
+
+// StatusResult answers status. Exactly one field is set, and its JSON is that field's.
+type StatusResult struct {
+	Overview *Status
+	Item     *ItemRecord
+	Decision *DecisionResult
+}
+
+// MarshalJSON writes the field that is set.
+func (r StatusResult) MarshalJSON() ([]byte, error) {
+	switch {
+	case r.Item != nil:
+		return json.Marshal(r.Item)
+	case r.Decision != nil:
+		return json.Marshal(r.Decision)
+	}
+	return json.Marshal(r.Overview)
 }
 
 // DecisionResult answers decide and status <decision-id>.

@@ -2,7 +2,6 @@ package show
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"maestro/runtime/api"
@@ -19,42 +18,21 @@ func (p *Page) item(record api.ItemRecord) {
 	p.Printf("\n")
 	p.field("objective", w.Objective)
 
-	for _, entry := range history(record) {
-		switch entry := entry.(type) {
-		case *api.NoteView:
-			p.field("note from "+string(entry.Actor)+inBrackets(entry.Flag), entry.Body)
-		case *api.ReturnView:
-			if entry.Revision == w.ReturnRevision {
-				p.returned(entry)
-			}
-		case *slp.Decision:
-			p.decision(*entry)
-		case *api.AcceptanceView:
-			p.Printf("%s by %s\n", entry.Outcome, entry.Actor)
-			p.field("reason", string(entry.Reason))
+	for _, event := range record.History {
+		switch {
+		case event.Note != nil:
+			p.field("note from "+string(event.Note.Actor)+inBrackets(event.Note.Flag), event.Note.Body)
+		case event.Return != nil && event.Return.Revision == w.ReturnRevision:
+			p.returned(event.Return)
+		case event.Decision != nil:
+			p.decision(*event.Decision)
+		case event.Acceptance != nil:
+			p.Printf("%s by %s\n", event.Acceptance.Outcome, event.Acceptance.Actor)
+			p.field("reason", string(event.Acceptance.Reason))
 		}
 	}
 	p.field("abandoned by "+string(w.AbandonedBy), string(w.AbandonmentReason))
-}
-
-// history returns an item's returns, notes, decisions and acceptance, oldest first.
-func history(record api.ItemRecord) (entries []any) {
-	at := map[any]slp.Time{}
-	add := func(entry any, createdAt slp.Time) { entries, at[entry] = append(entries, entry), createdAt }
-	for _, r := range record.Returns {
-		add(&r, r.CreatedAt)
-	}
-	for _, note := range record.Notes {
-		add(&note, note.CreatedAt)
-	}
-	for _, d := range record.Decisions {
-		add(&d, d.CreatedAt)
-	}
-	if done := record.Acceptance; done != nil {
-		add(done, done.CreatedAt)
-	}
-	slices.SortStableFunc(entries, func(a, b any) int { return at[a].Compare(at[b].Time) })
-	return entries
+	p.Next(record.Next)
 }
 
 func inBrackets(flag slp.Optional) string {
@@ -96,16 +74,17 @@ func (p *Page) decision(d slp.Decision) {
 }
 
 func decisionLinks(d slp.Decision) string {
-	about := string(d.Scope)
+	links := []string{string(d.Scope)}
 	if d.WorkID != "" {
-		d.WorkID = slp.Optional(d.IDFor(d.Actor, string(d.WorkID)))
+		links = append(links, "on "+d.IDFor(d.Actor, string(d.WorkID)))
 	}
-	for _, link := range [][2]slp.Optional{{"on", d.WorkID}, {"replaces", d.Replaces}, {"REPLACED by", d.ReplacedBy}} {
-		if link[1] != "" {
-			about += fmt.Sprintf(", %s %s", link[0], link[1])
-		}
+	if d.Replaces != "" {
+		links = append(links, "replaces "+string(d.Replaces))
 	}
-	return about
+	if d.ReplacedBy != "" {
+		links = append(links, "REPLACED by "+string(d.ReplacedBy))
+	}
+	return strings.Join(links, ", ")
 }
 
 func (p *Page) field(label, text string) {

@@ -19,7 +19,7 @@ func TestAFinishedTeamShowsItsResultFirst(t *testing.T) {
 		t.Errorf("the status is:\n%s", text)
 	}
 	report := Page{Form: api.AsText}
-	report.report(api.Report{Team: team})
+	report.Report(nil, api.Report{Team: team})
 	if text := report.String(); !strings.HasPrefix(text, "# shop g1\n\nOutcome: **blocked**\n") {
 		t.Errorf("the report is:\n%s", text)
 	}

@@ -3,7 +3,6 @@ package show
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -11,7 +10,8 @@ import (
 	"maestro/runtime/slp"
 )
 
-func (p *Page) report(report api.Report) {
+// Report prints a generation's record as Markdown.
+func (p *Page) Report(_ *api.ReportRequest, report api.Report) {
 	team := report.Team
 	p.Printf("# %s\n", TeamName(team))
 	p.Printf("\nOutcome: **%s**\n", cmp.Or(team.Outcome, "unknown"))
@@ -42,14 +42,34 @@ func (p *Page) report(report api.Report) {
 	if len(report.Decisions) > 0 {
 		p.Printf("\n## Decisions\n")
 	}
-	slices.SortStableFunc(report.Decisions, func(x, y slp.Decision) int { return x.CreatedAt.Compare(y.CreatedAt.Time) })
-	for _, d := range report.Decisions {
+	for _, d := range interleave(report.Decisions) {
 		p.Printf("\n### %s\n", d.ID)
 		p.block(fmt.Sprintf("%s, `%s` decided (%s)", stamp(d.CreatedAt), d.Actor, decisionLinks(d)), d.Choice)
 		p.block("Why", d.Why)
 	}
 
 	p.tokens(team.Roles)
+}
+
+// interleave merges the team's decisions with the Hub's. Each store's keep the order of their ids.
+// The two share no ids, so between them the clock decides.
+func interleave(decisions []slp.Decision) []slp.Decision {
+	var teams, hubs, merged []slp.Decision
+	for _, d := range decisions {
+		if d.Actor == slp.Hub {
+			hubs = append(hubs, d)
+		} else {
+			teams = append(teams, d)
+		}
+	}
+	for _, d := range teams {
+		for len(hubs) > 0 && hubs[0].CreatedAt.Before(d.CreatedAt.Time) {
+			merged = append(merged, hubs[0])
+			hubs = hubs[1:]
+		}
+		merged = append(merged, d)
+	}
+	return append(merged, hubs...)
 }
 
 func (p *Page) tokens(roles []api.RoleView) {
@@ -59,8 +79,12 @@ func (p *Page) tokens(roles []api.RoleView) {
 	for _, role := range roles {
 		cells := "unknown | unknown | unknown | unknown"
 		if t := role.Tokens; t != nil {
-			cells, known = tokenCells(*t), known+1
-			sum = slp.Tokens{Input: sum.Input + t.Input, Output: sum.Output + t.Output, CacheRead: sum.CacheRead + t.CacheRead, CacheWrite: sum.CacheWrite + t.CacheWrite}
+			cells = tokenCells(*t)
+			known++
+			sum.Input += t.Input
+			sum.Output += t.Output
+			sum.CacheRead += t.CacheRead
+			sum.CacheWrite += t.CacheWrite
 		}
 		p.Printf("| `%s` | %s | %s |\n", role.Name, role.Harness, cells)
 	}
@@ -77,11 +101,13 @@ func (p *Page) reportItem(record api.ItemRecord) {
 	w := record.Work
 	p.Printf("\n### %s: %s, `%s`\n", w.ID, itemState(w), w.AssignedTo)
 	p.block(fmt.Sprintf("%s, `%s` added", stamp(w.CreatedAt), w.CreatedBy), w.Objective)
-	for _, entry := range history(record) {
-		switch e := entry.(type) {
-		case *api.NoteView:
+	for _, event := range record.History {
+		switch {
+		case event.Note != nil:
+			e := event.Note
 			p.block(fmt.Sprintf("%s, `%s` noted%s", stamp(e.CreatedAt), e.Actor, inBrackets(e.Flag)), e.Body)
-		case *api.ReturnView:
+		case event.Return != nil:
+			e := event.Return
 			p.block(fmt.Sprintf("%s, `%s` returned (%d)", stamp(e.CreatedAt), e.Actor, e.Revision), e.Body)
 			p.block("Proof", string(e.Proof))
 			p.block("Blocker", string(e.Blocker))
@@ -90,7 +116,8 @@ func (p *Page) reportItem(record api.ItemRecord) {
 				p.block("Changed", strings.Join(e.Changed, "\n"))
 				p.Printf("\nSnapshot: `%s`\n", e.Commit)
 			}
-		case *api.AcceptanceView:
+		case event.Acceptance != nil:
+			e := event.Acceptance
 			p.Printf("\n%s, `%s` **%s** it, after %s.\n", stamp(e.CreatedAt), e.Actor, e.Outcome, between(w.CreatedAt, e.CreatedAt))
 			p.block("Reason", string(e.Reason))
 		}
@@ -105,7 +132,9 @@ func (p *Page) block(label, text string) {
 	}
 	longest, run := 2, 0
 	for _, b := range []byte(text) {
-		if run++; b != '`' {
+		if b == '`' {
+			run++
+		} else {
 			run = 0
 		}
 		longest = max(longest, run)

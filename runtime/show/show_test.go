@@ -20,7 +20,7 @@ func TestPlainStatusKeepsItsBudgetAtWorst(t *testing.T) {
 		status.Work = append(status.Work, api.ItemView{ID: "w100000", State: slp.Returned, ReworkGranted: true, AssignedTo: peer, Objective: long})
 		out.Waiting = append(out.Waiting, long+long)
 	}
-	out.Reply(&api.Request{}, status)
+	out.Status(&api.StatusRequest{}, api.StatusResult{Overview: &status})
 	if text := out.String(); utf8.RuneCountInString(text) > 1600 || !strings.Contains(text, "more items: maestro status --all") || !strings.HasSuffix(text, "next: "+long+"\n") {
 		t.Errorf("%d characters:\n%s", utf8.RuneCountInString(text), text)
 	}
@@ -33,7 +33,8 @@ func TestAReportAddsUpOnlyKnownTokens(t *testing.T) {
 		"| unknown | unknown | unknown | unknown |\n": {{}},
 	} {
 		out := Page{Form: api.AsText}
-		if out.Reply(&api.Request{}, api.Report{Team: api.TeamView{Roles: roles}}); !strings.HasSuffix(out.String(), want) {
+		out.Report(nil, api.Report{Team: api.TeamView{Roles: roles}})
+		if !strings.HasSuffix(out.String(), want) {
 			t.Errorf("want %q at the end of:\n%s", want, &out)
 		}
 	}

@@ -15,27 +15,28 @@ import (
 // statusBudget is the most characters in a seat's plain status: under 400 tokens.
 const statusBudget = 1600
 
-func (p *Page) status(status api.Status, all bool) {
-	if status.Role == nil {
-		p.hub(status.Teams)
-		for _, d := range status.Decisions {
-			p.Printf("\n")
-			p.decision(d)
-		}
-		return
+func (p *Page) hubStatus(status api.Status) {
+	p.hub(status.Teams)
+	for _, d := range status.Decisions {
+		p.Printf("\n")
+		p.decision(d)
 	}
-	if all {
-		p.Printf("%s", seatStatus(status, len(status.Work)+len(status.Team.Roles)))
-		for _, d := range status.Decisions {
-			p.decision(d)
-		}
-		p.Next(status.Next)
-		return
+}
+
+func (p *Page) wholeSeatStatus(status api.Status) {
+	p.WriteString(seatStatus(status, len(status.Work)+len(status.Team.Roles)))
+	for _, d := range status.Decisions {
+		p.decision(d)
 	}
+	p.Next(status.Next)
+}
+
+// briefSeatStatus shortens the lists until the whole fits the budget.
+func (p *Page) briefSeatStatus(status api.Status) {
 	for limit := 12; ; limit-- {
 		text := seatStatus(status, limit) + waitingLines(p.Waiting, min(limit/2, footerLines)) + nextLine(status.Next)
 		if limit == 1 || utf8.RuneCountInString(text) <= statusBudget {
-			p.Printf("%s", text)
+			p.WriteString(text)
 			return
 		}
 	}

@@ -51,6 +51,13 @@ const (
 	HubDecisionRecord = 'h'
 )
 
+// The sets of kinds that ParseRef takes.
+const (
+	AnyItem     = "w"
+	AnyDecision = "dh"
+	AnyRecord   = "wdh"
+)
+
 // A Ref is a parsed id such as w3, shop:d1 or h2.
 type Ref struct {
 	Team   string

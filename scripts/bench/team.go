@@ -134,7 +134,7 @@ func ask[T any](w *rig.World, op api.Op, limit time.Duration) (T, error) {
 	ctx, stop := context.WithTimeout(context.Background(), limit)
 	defer stop()
 	var reply api.Reply[T]
-	request, _ := json.Marshal(api.Request{Op: op})
+	request, _ := json.Marshal(api.Header{Op: op})
 	answer, err := channel.Client{Socket: slp.Room(w.Room).Socket()}.Call(ctx, request)
 	if err == nil {
 		err = json.Unmarshal(answer, &reply)

@@ -1,0 +1,205 @@
+package daemon
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	"maestro/plugin/ops"
+	"maestro/plugin/supervisor"
+	"maestro/runtime/api"
+	"maestro/runtime/show"
+	"maestro/runtime/slp"
+)
+
+// This file takes a request along its route: decode, validate, admit, run, print.
+
+// callers says who may send a request.
+type callers int
+
+const (
+	anyone callers = iota
+	// seatOrHub has the caller proven, since the answer depends on who that is.
+	seatOrHub
+)
+
+// channels says which ways a request may come. A sandboxed caller comes through a folder.
+type channels int
+
+const (
+	socketOnly channels = iota
+	// notFromSeats is the socket or the Hub room's folder.
+	notFromSeats
+	anyChannel
+)
+
+// A call is what a handler knows beside its request.
+type call struct {
+	// who is set on the routes for seatOrHub.
+	who       ops.Who
+	sandboxed bool
+}
+
+// A route is one line of the route table.
+type route struct {
+	op       api.Op
+	callers  callers
+	channels channels
+	// needsStore is false for what a broken or outdated process still answers.
+	needsStore bool
+
+	newRequest func() api.Request
+	// run returns the reply's data, and a function that prints it.
+	run func(context.Context, call, api.Request) (data any, print func(*show.Page), err error)
+}
+
+// requestOf is a pointer to the request type T.
+type requestOf[T any] interface {
+	*T
+	api.Request
+}
+
+// newRoute makes the route of the request type that handler takes. printer is nil if the command
+// does its own printing.
+func newRoute[T any, Request requestOf[T], Reply any](
+	who callers,
+	through channels,
+	handler func(context.Context, call, Request) (Reply, error),
+	printer func(*show.Page, Request, Reply),
+) route {
+	return route{
+		op:         Request(new(T)).Operation(),
+		callers:    who,
+		channels:   through,
+		needsStore: true,
+		newRequest: func() api.Request { return Request(new(T)) },
+		run: func(ctx context.Context, c call, r api.Request) (any, func(*show.Page), error) {
+			request := r.(Request)
+			reply, err := handler(ctx, c, request)
+			if printer == nil {
+				return reply, nil, err
+			}
+			return reply, func(page *show.Page) { printer(page, request, reply) }, err
+		},
+	}
+}
+
+// always has the route answered even by a process that is broken or outdated.
+func (r route) always() route {
+	r.needsStore = false
+	return r
+}
+
+// handle answers one request. folder is the channel folder that it came through, if any.
+// A nil answer hangs up, and the caller sends the request again.
+func (p *process) handle(ctx context.Context, folder string, message []byte) (answer []byte) {
+	p.calledAt.Store(new(time.Now()))
+	// One request's panic must not end every team's supervision.
+	defer func() {
+		if cause := recover(); cause != nil {
+			answer = refusal(supervisor.Panicked(p.log, p.room, cause), nil)
+		}
+	}()
+	route, routeErr := p.findRoute(message)
+	// A request that this process cannot read may be a later version's, so the hand-over comes first.
+	if routeErr != nil || route.needsStore {
+		if err := p.hubFault(); err != nil {
+			p.quit() // the next process opens whatever is there by then
+			return refusal(err, nil)
+		}
+		if p.outdated(p.room) {
+			return nil
+		}
+		defer p.supervisor.WakeChanged()
+	}
+	if routeErr != nil {
+		return refusal(routeErr, nil)
+	}
+	return p.follow(ctx, route, folder, message)
+}
+
+func (p *process) findRoute(message []byte) (route, error) {
+	var named struct {
+		Op api.Op `json:"op"`
+	}
+	if err := json.Unmarshal(message, &named); err != nil {
+		return route{}, err
+	}
+	at := slices.IndexFunc(p.routes, func(r route) bool { return r.op == named.Op })
+	if at < 0 {
+		return route{}, slp.Errorf(slp.InvalidArgument, "the plugin process does not know %q", slp.Shorten(string(named.Op), 60)).
+			Hintf("maestro install")
+	}
+	return p.routes[at], nil
+}
+
+// follow takes a request along its route.
+func (e *engine) follow(ctx context.Context, route route, folder string, message []byte) []byte {
+	request := route.newRequest()
+	if err := json.Unmarshal(message, request); err != nil {
+		return refusal(err, nil)
+	}
+	if err := request.Validate(); err != nil {
+		return refusal(err, nil)
+	}
+	head := request.Head()
+	c, err := e.admit(route, folder, head.Caller)
+	if err != nil {
+		return refusal(err, nil)
+	}
+	if c.who.Team != nil {
+		e.supervisor.Heard(c.who.Team, c.who.Actor)
+		_ = e.ops.NoteConversation(c.who, head.Caller.Conversations)
+	}
+
+	data, printText, err := route.run(ctx, c, request)
+	if errors.Is(err, context.Canceled) {
+		return nil
+	}
+	var waiting []string
+	if c.who.Team != nil && head.Brief() {
+		waiting = c.who.Team.View().Waiting(c.who.Actor)
+	}
+	if err != nil {
+		return refusal(err, waiting)
+	}
+	if !head.Print || printText == nil {
+		answer, _ := json.Marshal(api.Reply[any]{Data: data, Waiting: waiting})
+		return answer
+	}
+	page := show.Page{Form: head.Form, InSeat: head.Caller.Instance != "", Waiting: waiting}
+	page.WriteString(api.Printed)
+	page.Either(data, func() { printText(&page) })
+	return page.Bytes()
+}
+
+// admit checks the channel and the caller against the route. A sandboxed seat gets no more
+// through its folder than its role has anyway.
+func (e *engine) admit(route route, folder string, caller api.Caller) (call, error) {
+	sandboxed := folder != ""
+	fromSeat := sandboxed && folder != e.room.Channel()
+	if sandboxed && route.channels == socketOnly || fromSeat && route.channels == notFromSeats {
+		return call{}, slp.Errorf(slp.RoleForbidden, "that is not for a sandboxed caller").Hintf("maestro status")
+	}
+	if route.callers == anyone {
+		return call{sandboxed: sandboxed}, nil
+	}
+	who, err := e.ops.Identify(caller, func(g *slp.Generation, seat *slp.Seat) bool {
+		return e.supervisor.StillBound(g, seat, caller.PaneID)
+	})
+	if err != nil {
+		return call{}, err
+	}
+	if fromSeat && (who.Team == nil || folder != e.room.SeatChannel(who.Team.View().Generation, who.Actor)) {
+		return call{}, slp.Errorf(slp.RoleUnproven, "this channel is another seat's").
+			Hintf("run it as the seat's own command, with its environment")
+	}
+	return call{who: who, sandboxed: sandboxed}, nil
+}
+
+func refusal(err error, waiting []string) []byte {
+	answer, _ := json.Marshal(api.Reply[any]{Error: slp.AsError(err), Waiting: waiting})
+	return answer
+}

@@ -1,0 +1,127 @@
+package ops
+
+import (
+	"slices"
+
+	"maestro/runtime/api"
+	"maestro/runtime/slp"
+	"maestro/store"
+)
+
+// briefView shows an item of generation g, its objective shortened.
+func briefView(g *slp.Generation, item *slp.Item) api.ItemView {
+	view := api.ItemView{
+		ID:                item.ID.String(),
+		TeamID:            g.ID,
+		Generation:        item.Generation,
+		State:             item.State,
+		Objective:         item.Summary,
+		CreatedBy:         item.CreatedBy,
+		CreatedAt:         item.CreatedAt,
+		AssignedTo:        item.AssignedTo,
+		ReturnRevision:    item.Revision,
+		ReworkGranted:     item.Granted,
+		Blocked:           len(item.Questions) > 0,
+		AcceptanceOutcome: slp.Optional(item.Outcome),
+	}
+	if view.Blocked {
+		view.AskedBy = slp.Optional(item.Questions[len(item.Questions)-1].By)
+	}
+	if item.State == slp.Active {
+		view.Owner = slp.Optional(item.AssignedTo)
+	}
+	if g.Stop.Emergency && item.State != slp.Done {
+		view.AbandonedAt = g.Stop.BegunAt
+		view.AbandonedBy = slp.Optional(g.Stop.By)
+		view.AbandonmentReason = slp.Optional(g.Stop.Reason)
+	}
+	return view
+}
+
+// itemView shows an item of any of the team's generations.
+func (s *Service) itemView(t *tx, item *slp.Item, brief bool) (api.ItemView, error) {
+	g := t.Generation
+	// Only an unfinished item can have been abandoned, which its own generation records.
+	if item.Generation != g.Number && item.State != slp.Done {
+		own, err := s.Hub.Generation(g.ID, item.Generation)
+		if err != nil {
+			return api.ItemView{}, err
+		}
+		if own == nil {
+			own = &slp.Generation{ID: t.ID} // the project store is older than this Hub
+		}
+		g = own
+	}
+	view := briefView(g, item)
+	if brief {
+		return view, nil
+	}
+	objective, err := t.records.Objective(item)
+	if err != nil {
+		return api.ItemView{}, err
+	}
+	view.Objective = objective
+	return view, nil
+}
+
+// itemRecord returns an item in full. Its history is in the order of the entries' ids, whatever the clock said.
+func (s *Service) itemRecord(t *tx, item *slp.Item) (api.ItemRecord, error) {
+	view, err := s.itemView(t, item, true)
+	if err != nil {
+		return api.ItemRecord{}, err
+	}
+	entries, err := t.records.Entries(item.ID, 0)
+	if err != nil {
+		return api.ItemRecord{}, err
+	}
+	record := api.ItemRecord{Work: view, Notes: []api.NoteView{}, Returns: []api.ReturnView{}, Decisions: []slp.Decision{}}
+	if slices.ContainsFunc(entries, func(e *slp.Entry) bool { return e.Act == slp.ActDecide }) {
+		record.Decisions, err = s.decisions(t, store.LinkedTo(t.ID, item.ID))
+		if err != nil {
+			return api.ItemRecord{}, err
+		}
+	}
+
+	unplaced := slices.Clone(record.Decisions)
+	for _, e := range entries {
+		switch e.Act {
+		case slp.ActAdd:
+			record.Work.Objective = e.Body
+		case slp.ActNote:
+			note := api.NoteView{Actor: e.Actor, Body: e.Body, Flag: slp.Optional(e.Flag), CreatedAt: e.At}
+			record.Notes = append(record.Notes, note)
+			record.History = append(record.History, api.Event{Note: &note})
+		case slp.ActReturn:
+			returned := returnView(e, len(record.Returns)+1)
+			record.Returns = append(record.Returns, returned)
+			record.History = append(record.History, api.Event{Return: &returned})
+		case slp.ActAccept:
+			record.Acceptance = &api.AcceptanceView{Actor: e.Actor, Outcome: e.Flag, Reason: slp.Optional(e.Body), CreatedAt: e.At}
+			record.History = append(record.History, api.Event{Acceptance: record.Acceptance})
+		case slp.ActDecide:
+			at := slices.IndexFunc(unplaced, func(d slp.Decision) bool { return d.Actor == e.Actor && d.Choice == e.Body && d.Why == e.Proof })
+			if at >= 0 {
+				record.History = append(record.History, api.Event{Decision: new(unplaced[at])})
+				unplaced = slices.Delete(unplaced, at, at+1)
+			}
+		}
+	}
+	// A decision of the Hub's has no entry if the project store was put back from an older backup.
+	for _, d := range unplaced {
+		record.History = append(record.History, api.Event{Decision: &d})
+	}
+	return record, nil
+}
+
+func returnView(e *slp.Entry, revision int) api.ReturnView {
+	return api.ReturnView{
+		Revision:  revision,
+		Actor:     e.Actor,
+		Body:      e.Body,
+		Proof:     slp.Optional(e.Proof),
+		Blocker:   slp.Optional(e.Blocker),
+		Risk:      slp.Optional(e.Risk),
+		CreatedAt: e.At,
+		Snapshot:  e.Snapshot,
+	}
+}

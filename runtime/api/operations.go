@@ -1,0 +1,241 @@
+package api
+
+import (
+	"unicode/utf8"
+
+	"maestro/runtime/slp"
+)
+
+// The nine operations.
+const (
+	OpStart  Op = "team start"
+	OpStop   Op = "team stop"
+	OpStatus Op = "status"
+	OpAdd    Op = "work add"
+	OpTake   Op = "work take"
+	OpNote   Op = "work note"
+	OpReturn Op = "work return"
+	OpAccept Op = "work accept"
+	OpDecide Op = "decide"
+)
+
+// StartRequest is team start. A TeamResult answers it.
+type StartRequest struct {
+	Header
+	// Project is a real, absolute path.
+	Project string `json:"subject"`
+	// Objective is empty for a repair.
+	Objective   string `json:"text,omitempty"`
+	PeerProfile string `json:"profile,omitempty"`
+}
+
+func (*StartRequest) Operation() Op { return OpStart }
+
+func (r *StartRequest) Validate() error {
+	if err := checkName(r.Project); err != nil {
+		return err
+	}
+	return checkOptionalText("the text", r.Objective)
+}
+
+// StopRequest is team stop. A TeamResult answers it.
+type StopRequest struct {
+	Header
+	Team      string `json:"subject"`
+	Reason    string `json:"reason,omitempty"`
+	Emergency bool   `json:"emergency,omitempty"`
+}
+
+func (*StopRequest) Operation() Op { return OpStop }
+
+func (r *StopRequest) Validate() error {
+	if err := checkName(r.Team); err != nil {
+		return err
+	}
+	if r.Emergency {
+		return slp.CheckText("the reason", r.Reason)
+	}
+	return checkOptionalText("the reason", r.Reason)
+}
+
+// StatusRequest is status. A StatusResult answers it.
+type StatusRequest struct {
+	Header
+	// Record is the id of an item or a decision, or empty for an overview.
+	Record string `json:"subject,omitempty"`
+	All    bool   `json:"all,omitempty"`
+	// Ready answers a launch's challenge.
+	Ready string `json:"ready,omitempty"`
+}
+
+func (*StatusRequest) Operation() Op { return OpStatus }
+
+func (r *StatusRequest) Validate() error {
+	if r.Record != "" && (r.All || r.Ready != "") {
+		return badFlag(OpStatus, "--all and --ready do not go with an id")
+	}
+	return checkOptionalID(r.Record, slp.AnyRecord)
+}
+
+// AddRequest is work add. A WorkResult answers it.
+type AddRequest struct {
+	Header
+	Objective string `json:"text"`
+	To        string `json:"to,omitempty"`
+	Profile   string `json:"profile,omitempty"`
+	Worktree  bool   `json:"worktree,omitempty"`
+}
+
+func (*AddRequest) Operation() Op { return OpAdd }
+
+func (r *AddRequest) Validate() error {
+	if err := slp.CheckText("the text", r.Objective); err != nil {
+		return err
+	}
+	if r.To == "" {
+		return nil
+	}
+	_, err := slp.ParseAssignee(r.To)
+	return err
+}
+
+// TakeRequest is work take. An ItemRecord answers it.
+type TakeRequest struct {
+	Header
+	Item string `json:"subject"`
+}
+
+func (*TakeRequest) Operation() Op { return OpTake }
+
+func (r *TakeRequest) Validate() error { return checkID(r.Item, slp.AnyItem) }
+
+// NoteRequest is work note. A WorkResult answers it.
+type NoteRequest struct {
+	Header
+	Item string `json:"subject"`
+	Text string `json:"text"`
+	// Flag is empty, slp.Blocked or slp.Rework.
+	Flag slp.Flag `json:"flag,omitempty"`
+}
+
+func (*NoteRequest) Operation() Op { return OpNote }
+
+func (r *NoteRequest) Validate() error {
+	if err := slp.CheckText("the text", r.Text); err != nil {
+		return err
+	}
+	if r.Flag != "" && r.Flag != slp.Blocked && r.Flag != slp.Rework {
+		return badFlag(OpNote, "a note's flag is --blocked or --rework")
+	}
+	return checkID(r.Item, slp.AnyItem)
+}
+
+// ReturnRequest is work return. A WorkResult answers it.
+type ReturnRequest struct {
+	Header
+	Item    string `json:"subject"`
+	Result  string `json:"text"`
+	Proof   string `json:"proof,omitempty"`
+	Blocker string `json:"blocker,omitempty"`
+	Risk    string `json:"risk,omitempty"`
+}
+
+func (*ReturnRequest) Operation() Op { return OpReturn }
+
+func (r *ReturnRequest) Validate() error {
+	if err := slp.CheckText("the text", r.Result); err != nil {
+		return err
+	}
+	if err := checkOptionalText("--proof", r.Proof); err != nil {
+		return err
+	}
+	if err := checkOptionalText("--blocker", r.Blocker); err != nil {
+		return err
+	}
+	if err := checkOptionalText("--risk", r.Risk); err != nil {
+		return err
+	}
+	return checkID(r.Item, slp.AnyItem)
+}
+
+// AcceptRequest is work accept. A WorkResult answers it.
+type AcceptRequest struct {
+	Header
+	Item string `json:"subject"`
+	// Outcome is slp.Accepted or slp.Cancelled.
+	Outcome slp.Flag `json:"flag"`
+	Reason  string   `json:"reason,omitempty"`
+}
+
+func (*AcceptRequest) Operation() Op { return OpAccept }
+
+func (r *AcceptRequest) Validate() error {
+	if err := checkOptionalText("the reason", r.Reason); err != nil {
+		return err
+	}
+	if r.Outcome != slp.Accepted && r.Outcome != slp.Cancelled {
+		return badFlag(OpAccept, "--outcome is accepted or cancelled")
+	}
+	return checkID(r.Item, slp.AnyItem)
+}
+
+// DecideRequest is decide. A DecisionResult answers it.
+type DecideRequest struct {
+	Header
+	Choice   string    `json:"text"`
+	Why      string    `json:"reason"`
+	Work     string    `json:"work,omitempty"`
+	Replaces string    `json:"replaces,omitempty"`
+	Scope    slp.Scope `json:"scope,omitempty"`
+}
+
+func (*DecideRequest) Operation() Op { return OpDecide }
+
+func (r *DecideRequest) Validate() error {
+	if err := slp.CheckText("the text", r.Choice); err != nil {
+		return err
+	}
+	if err := slp.CheckText("the reason", r.Why); err != nil {
+		return err
+	}
+	switch r.Scope {
+	case "", slp.ScopeTechnical, slp.ScopeTeam, slp.ScopeOwner, slp.ScopeCrossTeam:
+	default:
+		return badFlag(OpDecide, "--scope is owner or cross-team")
+	}
+	if err := checkOptionalID(r.Work, slp.AnyItem); err != nil {
+		return err
+	}
+	return checkOptionalID(r.Replaces, slp.AnyDecision)
+}
+
+// checkName refuses a name or path that JSON would not carry unchanged.
+func checkName(name string) error {
+	if !utf8.ValidString(name) {
+		return slp.Errorf(slp.InvalidArgument, "%q is not valid UTF-8", name).Hintf("rename it")
+	}
+	return nil
+}
+
+func checkOptionalText(what, text string) error {
+	if text == "" {
+		return nil
+	}
+	return slp.CheckText(what, text)
+}
+
+func checkID(id, kinds string) error {
+	_, err := slp.ParseRef(id, kinds)
+	return err
+}
+
+func checkOptionalID(id, kinds string) error {
+	if id == "" {
+		return nil
+	}
+	return checkID(id, kinds)
+}
+
+func badFlag(op Op, message string) error {
+	return slp.Errorf(slp.InvalidArgument, "%s", message).Hintf("maestro %s --help", op)
+}
