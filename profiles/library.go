@@ -18,11 +18,11 @@ import (
 type library struct{ shipped, own map[string]template }
 
 func loadLibrary(dir string) (library, error) {
-	lib := library{map[string]template{}, map[string]template{}}
+	lib := library{shipped: map[string]template{}, own: map[string]template{}}
 	entries, _ := embedded.ReadDir("templates")
 	for _, entry := range entries {
-		b, _ := embedded.ReadFile("templates/" + entry.Name())
-		t, err := parseTemplate(packs.File{Path: entry.Name(), Code: slp.InvalidProfile}, b)
+		content, _ := embedded.ReadFile("templates/" + entry.Name())
+		t, err := parseTemplate(packs.File{Path: entry.Name(), Code: slp.InvalidProfile}, content)
 		if err != nil {
 			return lib, err
 		}
@@ -47,7 +47,8 @@ func (lib library) add(path string) error {
 	if strings.HasSuffix(base, ".yaml.txt") {
 		return slp.Errorf(slp.InvalidProfile, "%s is read only under a name that ends in .yaml", path).Hintf("rename it")
 	}
-	if extension != ".yaml" && extension != ".yml" || strings.HasPrefix(base, ".") {
+	isYAML := extension == ".yaml" || extension == ".yml"
+	if !isYAML || strings.HasPrefix(base, ".") {
 		return nil
 	}
 	name := strings.TrimSuffix(base, extension)
@@ -58,17 +59,24 @@ func (lib library) add(path string) error {
 		return slp.Errorf(slp.InvalidProfile, "%s is a second file for the profile %s", path, name).Hintf("remove or rename one of the two")
 	}
 	file := packs.File{Path: path, Code: slp.InvalidProfile}
-	b, _, err := file.Read()
-	if err == nil {
-		lib.own[name], err = parseTemplate(file, b)
+	content, _, err := file.Read()
+	if err != nil {
+		return err
 	}
-	return err
+	t, err := parseTemplate(file, content)
+	if err != nil {
+		return err
+	}
+	lib.own[name] = t
+	return nil
 }
 
 // isName reports whether s is safe in a file name, a pattern and a command line.
 func isName(s string) bool {
-	return s != "" && len(s) <= slp.MaxName && s[0] != '-' && !strings.Contains(s, harness.TagSeparator) &&
-		strings.Trim(s, "abcdefghijklmnopqrstuvwxyz0123456789-_") == ""
+	if s == "" || len(s) > slp.MaxName || s[0] == '-' || strings.Contains(s, harness.TagSeparator) {
+		return false
+	}
+	return strings.Trim(s, "abcdefghijklmnopqrstuvwxyz0123456789-_") == ""
 }
 
 func (lib library) names() []string {
@@ -80,29 +88,39 @@ func (lib library) names() []string {
 // flatten lays a profile's own keys over those it extends, and those over its shipped template.
 // chain holds the profiles that extend it.
 func (lib library) flatten(name string, chain []string) (template, error) {
-	flat, own := template{}, lib.own[name]
-	maps.Copy(flat, lib.shipped[name])
-	if extends, set := own["extends"]; set {
-		parent, err := extends.Short()
-		parent, chain = strings.ToLower(parent), append(chain, name)
-		switch {
-		case err != nil:
-			return nil, err
-		case parent == "" || parent == name && lib.shipped[name] != nil:
-		case slices.Contains(chain, parent):
-			return nil, extends.Errorf("goes in a circle: %s, %s", strings.Join(chain, ", "), parent)
-		case len(chain) >= slp.MaxExtends:
-			return nil, extends.Errorf("makes a chain of more than %d profiles", slp.MaxExtends)
-		case lib.own[parent] == nil && lib.shipped[parent] == nil:
-			return nil, extends.Errorf("names %q, which is no profile", parent).Hintf("use one of: %s", strings.Join(lib.names(), ", "))
-		default:
-			inherited, err := lib.flatten(parent, chain)
-			if err != nil {
-				return nil, err
-			}
-			maps.Copy(flat, inherited)
-		}
+	inherited, err := lib.inherited(name, chain)
+	if err != nil {
+		return nil, err
 	}
-	maps.Copy(flat, own)
+	flat := template{}
+	maps.Copy(flat, lib.shipped[name])
+	maps.Copy(flat, inherited)
+	maps.Copy(flat, lib.own[name])
 	return flat, nil
+}
+
+// inherited returns the flattened template that a profile extends, or nil.
+func (lib library) inherited(name string, chain []string) (template, error) {
+	extends, isSet := lib.own[name]["extends"]
+	if !isSet {
+		return nil, nil
+	}
+	parent, err := extends.Short()
+	if err != nil {
+		return nil, err
+	}
+	parent = strings.ToLower(parent)
+	chain = append(chain, name)
+	extendsItsShippedSelf := parent == name && lib.shipped[name] != nil
+	switch {
+	case parent == "" || extendsItsShippedSelf:
+		return nil, nil
+	case slices.Contains(chain, parent):
+		return nil, extends.Errorf("goes in a circle: %s, %s", strings.Join(chain, ", "), parent)
+	case len(chain) >= slp.MaxExtends:
+		return nil, extends.Errorf("makes a chain of more than %d profiles", slp.MaxExtends)
+	case lib.own[parent] == nil && lib.shipped[parent] == nil:
+		return nil, extends.Errorf("names %q, which is no profile", parent).Hintf("use one of: %s", strings.Join(lib.names(), ", "))
+	}
+	return lib.flatten(parent, chain)
 }

@@ -18,8 +18,11 @@ import (
 // reply, so keep one for a generation and drop it at the stop.
 type Meter struct {
 	mu      sync.Mutex
-	tallies map[[3]string]*tally
+	tallies map[tallyKey]*tally
 }
+
+// A tallyKey tells seats apart by their first conversation.
+type tallyKey struct{ harness, dir, firstConversation string }
 
 // A tally is one seat's count.
 type tally struct {
@@ -44,18 +47,7 @@ func (m *Meter) Tokens(harnessName, dir string, conversations []string) *slp.Tok
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	key := [3]string{harnessName, dir, conversations[0]}
-	t := m.tallies[key]
-	if t == nil || slices.ContainsFunc(t.conversations, func(id string) bool { return !slices.Contains(conversations, id) }) {
-		if m.tallies == nil {
-			m.tallies = map[[3]string]*tally{}
-		}
-		t = newTally()
-		m.tallies[key] = t
-	}
-	if !slices.Equal(t.conversations, conversations) {
-		t.conversations, t.foreign = slices.Clone(conversations), map[string]bool{}
-	}
+	t := m.tally(tallyKey{harnessName, dir, conversations[0]}, conversations)
 	for _, id := range conversations {
 		if !isConversationID(id) {
 			continue
@@ -70,6 +62,24 @@ func (m *Meter) Tokens(harnessName, dir string, conversations []string) *slp.Tok
 		return nil
 	}
 	return new(t.total)
+}
+
+// tally returns a seat's count so far. If a conversation is no longer the seat's, it begins again.
+func (m *Meter) tally(key tallyKey, conversations []string) *tally {
+	if m.tallies == nil {
+		m.tallies = map[tallyKey]*tally{}
+	}
+	dropped := func(id string) bool { return !slices.Contains(conversations, id) }
+	t := m.tallies[key]
+	if t == nil || slices.ContainsFunc(t.conversations, dropped) {
+		t = newTally()
+		m.tallies[key] = t
+	}
+	if !slices.Equal(t.conversations, conversations) {
+		t.conversations = slices.Clone(conversations)
+		t.foreign = map[string]bool{} // one of them may be the new conversation's
+	}
+	return t
 }
 
 // maxLine is far above any one model reply. Longer lines hold images or tool output.
@@ -92,16 +102,19 @@ func (t *tally) read(h harness.Transcriber, path string) {
 	start := t.offsets[path]
 	size := info.Size() - start
 	lines := bufio.NewReaderSize(io.NewSectionReader(file, start, size), int(min(size, maxLine)))
-	for end, whole := start, true; ; {
+	end := start
+	overlong := false
+	for {
 		line, err := lines.ReadSlice('\n')
 		end += int64(len(line))
 		if errors.Is(err, bufio.ErrBufferFull) {
-			whole = false
+			overlong = true
 			continue
-		} else if err != nil {
+		}
+		if err != nil { // the end, or a line that is still being written
 			return
 		}
-		if whole {
+		if !overlong {
 			r := h.Usage(line)
 			if r.Conversation != "" && !slices.Contains(t.conversations, r.Conversation) {
 				t.foreign[path] = true
@@ -109,7 +122,8 @@ func (t *tally) read(h harness.Transcriber, path string) {
 			}
 			t.count(r)
 		}
-		t.offsets[path], whole = end, true
+		t.offsets[path] = end
+		overlong = false
 	}
 }
 
@@ -118,15 +132,23 @@ func (t *tally) count(r harness.Reply) {
 	if r.ID == "" {
 		return
 	}
-	key, now := maphash.String(t.seed, r.ID), r.Tokens
+	key := maphash.String(t.seed, r.ID)
 	counted := t.replies[key]
-	raise := func(total, counted *int64, now int64) {
-		more := max(min(now, 1<<32), *counted) - *counted
-		*total, *counted = *total+more, *counted+more
-	}
-	raise(&t.total.Input, &counted.Input, now.Input)
-	raise(&t.total.Output, &counted.Output, now.Output)
-	raise(&t.total.CacheRead, &counted.CacheRead, now.CacheRead)
-	raise(&t.total.CacheWrite, &counted.CacheWrite, now.CacheWrite)
+	raise(&t.total.Input, &counted.Input, r.Tokens.Input)
+	raise(&t.total.Output, &counted.Output, r.Tokens.Output)
+	raise(&t.total.CacheRead, &counted.CacheRead, r.Tokens.CacheRead)
+	raise(&t.total.CacheWrite, &counted.CacheWrite, r.Tokens.CacheWrite)
 	t.replies[key] = counted
+}
+
+// maxReplyTokens keeps a damaged line from overflowing a total.
+const maxReplyTokens = 1 << 32
+
+// raise lifts what has been counted of a reply to its latest figure, and the total with it.
+func raise(total, counted *int64, latest int64) {
+	latest = min(latest, maxReplyTokens)
+	if latest > *counted {
+		*total += latest - *counted
+		*counted = latest
+	}
 }

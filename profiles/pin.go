@@ -33,13 +33,22 @@ func Resolve(dir string, pack packs.Pack, installed []string) (Pin, error) {
 	if err != nil {
 		return Pin{}, err
 	}
-	pin := Pin{Agreement: pack.Agreement, Roles: map[slp.Role]string{}, Seats: maps.Clone(pack.Profiles), Profiles: map[string]Profile{}}
-	auto := slices.Concat(installed, harnessNames())[0]
+	pin := Pin{
+		Agreement: pack.Agreement,
+		Roles:     map[slp.Role]string{},
+		Seats:     maps.Clone(pack.Profiles),
+		Profiles:  map[string]Profile{},
+	}
+	auto := harnessNames()[0]
+	if len(installed) > 0 {
+		auto = installed[0]
+	}
 	for _, name := range lib.names() {
 		flat, err := lib.flatten(name, nil)
-		if err == nil {
-			pin.Profiles[name], err = flat.profile(name, auto)
+		if err != nil {
+			return Pin{}, err
 		}
+		pin.Profiles[name], err = flat.profile(name, auto)
 		if err != nil {
 			return Pin{}, err
 		}
@@ -51,21 +60,30 @@ func Resolve(dir string, pack packs.Pack, installed []string) (Pin, error) {
 			absent.Code = slp.ProfileNotFound
 			return Pin{}, absent.Hintf("write %s/%s.yaml, or name one of these in SLP.md: %s", dir, pin.Seats[role], strings.Join(pin.names(), ", "))
 		}
-		for _, name := range pin.names() {
-			harnessName := pin.Profiles[name].Harness
-			limiter, limited := Named(harnessName).(harness.InstructionLimiter)
-			if limited && !limiter.Fits(pin.Instructions(role, name)) {
-				return Pin{}, slp.Errorf(slp.InvalidProfile, "the mandate of %s and the agreement are too long for %s's command line", name, harnessName).
-					Hintf("keep the two under 100 KiB together")
-			}
+		if err := pin.checkLengths(role); err != nil {
+			return Pin{}, err
 		}
 	}
 	return pin, nil
 }
 
+// checkLengths makes sure that every profile's harness can be given a role's instructions.
+func (p Pin) checkLengths(role slp.Role) error {
+	for _, name := range p.names() {
+		harnessName := p.Profiles[name].Harness
+		limiter, isLimiter := Named(harnessName).(harness.InstructionLimiter)
+		if isLimiter && !limiter.Fits(p.Instructions(role, name)) {
+			return slp.Errorf(slp.InvalidProfile, "the mandate of %s and the agreement are too long for %s's command line", name, harnessName).
+				Hintf("keep the two under 100 KiB together")
+		}
+	}
+	return nil
+}
+
 // PinOf returns what a generation has pinned.
-func PinOf(g *slp.Generation) (pin Pin, err error) {
-	err = json.Unmarshal(g.Pin, &pin)
+func PinOf(g *slp.Generation) (Pin, error) {
+	var pin Pin
+	err := json.Unmarshal(g.Pin, &pin)
 	return pin, err
 }
 

@@ -3,7 +3,7 @@
 package profiles
 
 import (
-	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -18,78 +18,119 @@ type Profile = harness.Profile
 // A template is a profile's file. Its values keep their file and line until they are checked.
 type template map[string]packs.Value
 
-var profileKeys = []string{"harness", "model", "effort", "permission", "sandbox", "disallowed_tools", "lean", "link", "description", "extends", "mandate"}
-
-func parseTemplate(file packs.File, b []byte) (template, error) {
-	t, fields := template{}, packs.Fields{}
-	for _, key := range profileKeys {
-		fields[key] = t.set
+// fields says how each key of a template is read into a profile. A key with no value keeps the default.
+func fields(p *Profile) packs.Fields {
+	return packs.Fields{
+		"harness":     packs.Set(&p.Harness, packs.Value.Short),
+		"model":       packs.Set(&p.Model, packs.Value.Word),
+		"effort":      packs.Set(&p.Effort, packs.Value.Short),
+		"permission":  packs.Set(&p.Permission, packs.Value.Short),
+		"sandbox":     packs.Set(&p.Sandbox, packs.Value.Short),
+		"description": packs.Set(&p.Description, packs.Value.Short),
+		"mandate": func(v packs.Value) (err error) {
+			p.Mandate, err = v.Prose() // also when blank: YAML may have taken it all for a comment
+			return err
+		},
+		"disallowed_tools": packs.Set(&p.DisallowedTools, packs.Value.List),
+		"lean":             packs.Set(&p.Lean, packs.Value.Bool),
+		"link": packs.Set(&p.Typed, func(v packs.Value) (bool, error) {
+			linked, err := v.Bool()
+			return !linked, err
+		}),
 	}
-	return t, file.Decode(b, fields)
 }
 
-func (t template) set(v packs.Value) error {
-	t[v.Key] = v
-	return nil
+func parseTemplate(file packs.File, content []byte) (template, error) {
+	t := template{}
+	keep := func(v packs.Value) error {
+		t[v.Key] = v
+		return nil
+	}
+	allowed := packs.Fields{"extends": keep}
+	for key := range fields(&Profile{}) {
+		allowed[key] = keep
+	}
+	if err := file.Decode(content, allowed); err != nil {
+		return nil, err
+	}
+	return t, nil
 }
 
-// profile settles the harness of a flattened template and refuses what that harness cannot honour.
+// profile reads a flattened template, and refuses what its harness cannot honour. auto is the
+// harness of a profile that names none.
 func (t template) profile(name, auto string) (Profile, error) {
 	p := Profile{Name: name, Lean: true}
-	linked := true
-	err := cmp.Or(
-		read(t, "harness", packs.Value.Short, &p.Harness),
-		read(t, "model", packs.Value.Word, &p.Model),
-		read(t, "effort", packs.Value.Short, &p.Effort),
-		read(t, "permission", packs.Value.Short, &p.Permission),
-		read(t, "sandbox", packs.Value.Short, &p.Sandbox),
-		read(t, "description", packs.Value.Short, &p.Description),
-		read(t, "mandate", packs.Value.Prose, &p.Mandate),
-		read(t, "disallowed_tools", packs.Value.List, &p.DisallowedTools),
-		read(t, "lean", packs.Value.Bool, &p.Lean),
-		read(t, "link", packs.Value.Bool, &linked),
-	)
-	if err != nil {
-		return p, err
+	readers := fields(&p)
+	for _, key := range slices.Sorted(maps.Keys(readers)) {
+		value, isSet := t[key]
+		if !isSet {
+			continue
+		}
+		if err := readers[key](value); err != nil {
+			return Profile{}, err
+		}
 	}
-	p.Typed = !linked
+
 	if p.Harness == "" || strings.EqualFold(p.Harness, "auto") {
 		p.Harness = auto
 	}
 	h := Named(strings.ToLower(p.Harness))
 	if h == nil {
-		return p, t["harness"].Errorf("is %q, which Maestro does not know", p.Harness).Hintf("use one of: auto, %s", strings.Join(harnessNames(), ", "))
+		return Profile{}, t["harness"].Errorf("is %q, which Maestro does not know", p.Harness).
+			Hintf("use one of: auto, %s", strings.Join(harnessNames(), ", "))
 	}
-	info := h.Info()
-	p.Harness = info.Name
-	limiter, canDisallow := h.(harness.ToolLimiter)
-	refuse := func(key, value string) *slp.Error {
-		return t[key].Errorf("%q cannot be honoured by %s, the harness of profile %s", value, p.Harness, name)
+	p.Harness = h.Info().Name
+
+	if err := t.checkTools(p, h); err != nil {
+		return Profile{}, err
 	}
+	if err := t.settleChoices(&p, h.Info()); err != nil {
+		return Profile{}, err
+	}
+	return p, nil
+}
+
+func (t template) checkTools(p Profile, h harness.Harness) error {
+	limiter, isLimiter := h.(harness.ToolLimiter)
 	for _, tool := range p.DisallowedTools {
-		if !canDisallow {
-			return p, refuse("disallowed_tools", tool).Hintf("remove the key, or name another harness")
-		} else if !limiter.CanDisallow(tool) {
-			return p, refuse("disallowed_tools", tool).
+		if !isLimiter {
+			return t.refusal(p, "disallowed_tools", tool).Hintf("remove the key, or name another harness")
+		}
+		if !limiter.CanDisallow(tool) {
+			return t.refusal(p, "disallowed_tools", tool).
 				Hintf("list one tool an item, spelled as %s does, and leave the seat its shell: [Write, \"Bash(git push *)\"]", p.Harness)
 		}
 	}
-	choose := func(key string, value *string, choices []string) error {
-		i := slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, *value) })
-		if i >= 0 {
-			*value = choices[i]
-		} else if *value != "" {
-			return refuse(key, *value).Hintf("name another harness, or use one of: %s", strings.Join(choices, ", "))
-		}
-		return nil
-	}
-	err = cmp.Or(choose("effort", &p.Effort, info.Efforts), choose("permission", &p.Permission, info.Permissions), choose("sandbox", &p.Sandbox, info.Sandboxes))
-	return p, err
+	return nil
 }
 
-func read[T any](t template, key string, as func(packs.Value) (T, error), into *T) (err error) {
-	if v, set := t[key]; set {
-		*into, err = as(v)
+// settleChoices checks the keys that take one of a few words, and spells each as the harness does.
+func (t template) settleChoices(p *Profile, info harness.Info) error {
+	for _, choice := range []struct {
+		key     string
+		value   *string
+		allowed []string
+	}{
+		{"effort", &p.Effort, info.Efforts},
+		{"permission", &p.Permission, info.Permissions},
+		{"sandbox", &p.Sandbox, info.Sandboxes},
+	} {
+		written := *choice.value
+		if written == "" {
+			continue
+		}
+		if len(choice.allowed) == 0 {
+			return t.refusal(*p, choice.key, written).Hintf("remove the key, or name another harness")
+		}
+		i := slices.IndexFunc(choice.allowed, func(word string) bool { return strings.EqualFold(word, written) })
+		if i < 0 {
+			return t.refusal(*p, choice.key, written).Hintf("name another harness, or use one of: %s", strings.Join(choice.allowed, ", "))
+		}
+		*choice.value = choice.allowed[i]
 	}
-	return err
+	return nil
+}
+
+func (t template) refusal(p Profile, key, value string) *slp.Error {
+	return t[key].Errorf("%q cannot be honoured by %s, the harness of profile %s", value, p.Harness, p.Name)
 }

@@ -1,10 +1,9 @@
 // Package herdr is a typed client for the socket of a Herdr server, version 0.8.2 or later.
-// This file holds the transport; methods.go has one method for each call that Maestro makes.
+// This file holds the transport. There is one method for each call that Maestro makes: read.go has
+// those that look, change.go those that act, and events.go the subscription.
 package herdr
 
 import (
-	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -24,8 +23,13 @@ func SocketPath(getenv func(string) string) string {
 	if path := getenv("HERDR_SOCKET_PATH"); path != "" {
 		return path
 	}
-	dir := filepath.Join(cmp.Or(getenv("XDG_CONFIG_HOME"), filepath.Join(getenv("HOME"), ".config")), "herdr")
-	if session := getenv("HERDR_SESSION"); session != "" && session != "default" {
+	config := getenv("XDG_CONFIG_HOME")
+	if config == "" {
+		config = filepath.Join(getenv("HOME"), ".config")
+	}
+	dir := filepath.Join(config, "herdr")
+	session := getenv("HERDR_SESSION")
+	if session != "" && session != "default" {
 		dir = filepath.Join(dir, "sessions", session)
 	}
 	return filepath.Join(dir, "herdr.sock")
@@ -83,73 +87,47 @@ func (c Client) change(method string, params object, result any) error {
 	return nil
 }
 
-// open sends a request and reads its reply. On success the caller closes the connection.
+// open sends a request and reads its reply. On success the caller closes the connection, from
+// which lines reads whatever follows the reply.
 func (c Client) open(method string, params, result any) (conn net.Conn, lines *json.Decoder, err error) {
-	defer func() {
-		if err != nil {
-			if conn != nil {
-				_ = conn.Close()
-			}
-			err = fmt.Errorf("herdr %s: %w", method, err)
-		}
-	}()
 	if params == nil {
 		params = object{}
 	}
 	// Encode before dialling: Herdr sleeps 100 ms if a new connection has nothing to read.
 	request, err := json.Marshal(object{"id": "maestro", "method": method, "params": params})
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, callError(method, err)
 	}
 	dialer := net.Dialer{Deadline: time.Now().Add(callTimeout)}
-	if conn, err = dialer.Dial("unix", c.Socket); err != nil {
-		return nil, nil, err
+	conn, err = dialer.Dial("unix", c.Socket)
+	if err != nil {
+		return nil, nil, callError(method, err)
 	}
 	_ = conn.SetDeadline(dialer.Deadline)
-	if _, err = conn.Write(append(request, '\n')); err != nil {
-		return conn, nil, err
+	lines, err = exchange(conn, request, result)
+	if err != nil {
+		_ = conn.Close()
+		return nil, nil, callError(method, err)
+	}
+	return conn, lines, nil
+}
+
+func exchange(conn net.Conn, request []byte, result any) (*json.Decoder, error) {
+	if _, err := conn.Write(append(request, '\n')); err != nil {
+		return nil, err
 	}
 	reply := struct {
 		Result any
 		Error  *Error
 	}{Result: result}
-	lines = json.NewDecoder(conn)
-	if err = lines.Decode(&reply); err == nil && reply.Error != nil {
-		err = reply.Error
+	lines := json.NewDecoder(conn)
+	if err := lines.Decode(&reply); err != nil {
+		return nil, err
 	}
-	return conn, lines, err
+	if reply.Error != nil {
+		return nil, reply.Error
+	}
+	return lines, nil
 }
 
-// An Event is a reason to look again, never the truth: Herdr replays old ones and drops others.
-// Its Name has underscores, as in pane_closed. For a move, the ids are those from before it.
-type Event struct{ Name, PaneID, WorkspaceID string }
-
-// Subscribe passes on lifecycle events until ctx or the connection ends, and returns the cause.
-func (c Client) Subscribe(ctx context.Context, on func(Event)) error {
-	var wanted []object
-	for _, kind := range []string{"pane.closed", "pane.exited", "pane.moved", "pane.agent_detected", "pane.focused", "tab.closed", "workspace.closed"} {
-		wanted = append(wanted, object{"type": kind})
-	}
-	conn, lines, err := c.open("events.subscribe", object{"subscriptions": wanted}, nil)
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	_ = conn.SetDeadline(time.Time{})
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	for {
-		var line struct {
-			Event string
-			Data  struct {
-				Pane         string `json:"pane_id"`
-				Workspace    string `json:"workspace_id"`
-				OldPane      string `json:"previous_pane_id"`
-				OldWorkspace string `json:"previous_workspace_id"`
-			}
-		}
-		if err := lines.Decode(&line); err != nil {
-			return fmt.Errorf("herdr events: %w", cmp.Or(ctx.Err(), err))
-		}
-		on(Event{line.Event, cmp.Or(line.Data.OldPane, line.Data.Pane), cmp.Or(line.Data.OldWorkspace, line.Data.Workspace)})
-	}
-}
+func callError(method string, err error) error { return fmt.Errorf("herdr %s: %w", method, err) }

@@ -10,7 +10,7 @@ type Pane struct {
 	TerminalID  string `json:"terminal_id"` // survives a move, but not a restart or a live handoff
 	Label       string `json:"label"`       // not set by Client.Agent
 	Cwd         string `json:"cwd"`
-	Agent       string `json:"agent"`        // the kind, such as claude
+	Agent       string `json:"agent"`        // which harness it is
 	Status      string `json:"agent_status"` // idle, done, working, blocked or unknown
 	Name        string `json:"name"`         // the agent's name; not set by Client.Pane
 	Session     string `json:"session"`      // the harness's conversation, if it reported one
@@ -24,7 +24,8 @@ func (p *Pane) UnmarshalJSON(data []byte) error {
 		*plain
 		AgentSession struct{ Value *string } `json:"agent_session"`
 	}
-	wire.plain, wire.AgentSession.Value = (*plain)(p), &p.Session
+	wire.plain = (*plain)(p)
+	wire.AgentSession.Value = &p.Session
 	return json.Unmarshal(data, &wire)
 }
 

@@ -20,20 +20,30 @@ func (h Host) locate() (binary, error) {
 	if err != nil {
 		return binary{}, fileError(err)
 	}
-	found, err := exec.LookPath("maestro")
-	if err == nil && sameFile(filepath.Dir(found), h.Room.Bin()) {
-		found, err = os.Readlink(found)
+	if onPath := h.maestroOnPath(); sameFile(onPath, running) {
+		return binary{running: running, path: onPath}, nil
 	}
-	if err == nil && sameFile(found, running) {
-		return binary{running, found}, nil
-	}
-	if foreign(userBinary()) {
+	if isOtherProgram(userBinary()) {
 		return binary{}, slp.Errorf(slp.InstallFailed, "%s is another program", userBinary()).
-			Hintf("move it away, or put this binary first on your PATH, then run: %s", again)
+			Hintf("move it away, or put this binary first on your PATH, then run: %s", installCommand)
 	}
-	return binary{running, userBinary()}, nil
+	return binary{running: running, path: userBinary()}, nil
 }
 
+// maestroOnPath returns the maestro that a shell finds, looking past the room's own link to it, or "".
+func (h Host) maestroOnPath() string {
+	found, err := exec.LookPath("maestro")
+	if err != nil {
+		return ""
+	}
+	if sameFile(filepath.Dir(found), h.Room.Bin()) {
+		target, _ := os.Readlink(found)
+		return target
+	}
+	return found
+}
+
+// place copies the program to where it is to stay, if it is not there yet.
 func (b binary) place() (Check, error) {
 	if sameFile(b.running, b.path) {
 		return passed("Binary", "%s", b.path), nil
@@ -42,42 +52,37 @@ func (b binary) place() (Check, error) {
 	if err != nil {
 		return Check{}, fileError(err)
 	}
-	return passed("Binary", "copied to %s, so that it outlives %s", b.path, filepath.Dir(b.running)), write(b.path, content, 0o755)
+	if err := write(b.path, content, 0o755); err != nil {
+		return Check{}, err
+	}
+	return passed("Binary", "copied to %s, so that it outlives %s", b.path, filepath.Dir(b.running)), nil
 }
 
 // checkPath compares the maestro that a shell finds with the one that teams run.
 func (h Host) checkPath() Check {
 	installed, err := os.Readlink(h.Room.Binary())
 	if err != nil || !resolves(installed) {
-		return Check{Name: "PATH", Detail: "no binary is installed", Fix: again}
+		return Check{Name: "PATH", Detail: "no binary is installed", Fix: installCommand}
 	}
 	folder := slp.ShellQuote(filepath.Dir(installed))
-	line := "add this line to your shell's rc file: export PATH=" + folder + `:"$PATH"`
+	addToPath := "add this line to your shell's rc file: export PATH=" + folder + `:"$PATH"`
 	if filepath.Base(os.Getenv("SHELL")) == "fish" {
-		line = "fish_add_path " + folder
+		addToPath = "fish_add_path " + folder
 	}
-	switch found, err := exec.LookPath("maestro"); {
+	found, err := exec.LookPath("maestro")
+	switch {
 	case err != nil:
-		return Check{Name: "PATH", Detail: filepath.Dir(installed) + " is not on PATH", Fix: line}
+		return Check{Name: "PATH", Detail: filepath.Dir(installed) + " is not on PATH", Fix: addToPath}
 	case !sameFile(found, installed):
-		return Check{Name: "PATH", Detail: "maestro is " + found + ", but teams run " + installed, Fix: "remove the first, or " + line}
+		return Check{Name: "PATH", Detail: "maestro is " + found + ", but teams run " + installed, Fix: "remove the first, or " + addToPath}
 	default:
 		return passed("PATH", "maestro is %s", found)
 	}
 }
 
-// foreign reports whether a file is neither a script of install's nor a Maestro binary, which
-// holds the scripts' text.
-func foreign(path string) bool {
-	b, _ := os.ReadFile(path)
-	return resolves(path) && !bytes.Contains(b, []byte(scriptHead))
-}
-
-// resolves follows links, where files.Exists does not.
-func resolves(path string) bool { return sameFile(path, path) }
-
-func sameFile(a, b string) bool {
-	first, errFirst := os.Stat(a)
-	second, errSecond := os.Stat(b)
-	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+// isOtherProgram reports whether a file is neither a script of install's nor a Maestro binary,
+// which holds the scripts' text.
+func isOtherProgram(path string) bool {
+	content, _ := os.ReadFile(path)
+	return resolves(path) && !bytes.Contains(content, []byte(scriptHead))
 }

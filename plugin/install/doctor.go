@@ -10,31 +10,24 @@ import (
 	"maestro/plugin/herdr"
 	"maestro/profiles"
 	"maestro/runtime/api"
+	"maestro/runtime/slp"
 	"maestro/store/files"
 )
 
 // Doctor checks all that a team needs. It changes nothing, but starts the plugin process.
 func (h Host) Doctor() []Check {
-	checks := []Check{checkHerdr(), h.checkRoom()}
+	herdrCheck := checkHerdr()
+	checks := []Check{herdrCheck, h.checkRoom()}
 	if _, installed := h.receipt(); !installed {
 		return append(checks, checkHarnesses(profiles.Pin{}))
 	}
-	if checks[0].OK {
+	if herdrCheck.OK {
 		checks = append(checks, h.checkLink())
 	}
-	_, err := packs.LoadConfig(h.Room.Config())
-	config := outcome(passed("Config", "%s", h.Room.Config()), err)
-	if !files.Exists(h.Room.Config()) {
-		config.Detail = "the defaults"
-	}
-	return slices.Concat(checks, []Check{h.checkPath()}, h.checkProfiles(), []Check{config}, h.checkStores())
-}
-
-func outcome(c Check, err error) Check {
-	if err != nil {
-		return failed(c.Name, err)
-	}
-	return c
+	checks = append(checks, h.checkPath())
+	checks = append(checks, h.checkProfiles()...)
+	checks = append(checks, h.checkConfig())
+	return append(checks, h.checkStores()...)
 }
 
 func checkHerdr() Check {
@@ -43,14 +36,27 @@ func checkHerdr() Check {
 		return failed("Herdr", err)
 	}
 	socket := herdr.SocketPath(os.Getenv)
-	switch server, err := (herdr.Client{Socket: socket}).Version(); {
-	case herdr.Down(err):
-		return Check{"Herdr", true, version + ", with no server at " + socket, "before you start a team, run: herdr"}
-	case err != nil:
-		return Check{"Herdr", false, "the server does not answer: " + err.Error(), "run this outside an agent's sandbox, or restart Herdr"}
-	default:
-		return outcome(passed("Herdr", "%s, with server %s at %s", version, server, socket), recent("Herdr's server", server))
+	server, err := herdr.Client{Socket: socket}.Version()
+	if herdr.Down(err) {
+		return Check{Name: "Herdr", OK: true, Detail: version + ", with no server at " + socket, Fix: "before you start a team, run: herdr"}
 	}
+	if err != nil {
+		return Check{Name: "Herdr", Detail: "the server does not answer: " + err.Error(), Fix: "run this outside an agent's sandbox, or restart Herdr"}
+	}
+	if err := requireRecent("Herdr's server", server); err != nil {
+		return failed("Herdr", err)
+	}
+	return passed("Herdr", "%s, with server %s at %s", version, server, socket)
+}
+
+func (h Host) checkConfig() Check {
+	if _, err := packs.LoadConfig(h.Room.Config()); err != nil {
+		return failed("Config", err)
+	}
+	if !files.Exists(h.Room.Config()) {
+		return passed("Config", "the defaults")
+	}
+	return passed("Config", "%s", h.Room.Config())
 }
 
 // checkProfiles leaves out what cannot be known while the pack or a profile is at fault.
@@ -59,29 +65,31 @@ func (h Host) checkProfiles() []Check {
 	if err != nil {
 		return []Check{failed("Pack", err), checkHarnesses(profiles.Pin{})}
 	}
+	packCheck := passed("Pack", "version %s, digest %.12s", pack.Version, pack.Digest)
 	pin, err := h.resolve(pack)
-	checks := []Check{
-		passed("Pack", "version %s, digest %.12s", pack.Version, pack.Digest),
-		outcome(passed("Profiles", "%s", strings.Join(slices.Sorted(maps.Keys(pin.Profiles)), ", ")), err),
-		checkHarnesses(pin),
-	}
 	if err != nil {
-		return checks
+		return []Check{packCheck, failed("Profiles", err), checkHarnesses(profiles.Pin{})}
 	}
-	checks = append(checks, h.checkDelivery(pin))
-	if stale := pin.Stale(profiles.DirsFrom(os.Getenv)); len(stale) > 0 {
-		return append(checks, Check{Name: "Renders", Detail: "missing or out of date: " + strings.Join(stale, ", "), Fix: again})
+	names := slices.Sorted(maps.Keys(pin.Profiles))
+	return []Check{packCheck, passed("Profiles", "%s", strings.Join(names, ", ")), checkHarnesses(pin), h.checkDelivery(pin), checkRenders(pin)}
+}
+
+func checkRenders(pin profiles.Pin) Check {
+	stale := pin.Stale(profiles.DirsFrom(os.Getenv))
+	if len(stale) > 0 {
+		return Check{Name: "Renders", Detail: "missing or out of date: " + strings.Join(stale, ", "), Fix: installCommand}
 	}
-	return append(checks, passed("Renders", "up to date"))
+	return passed("Renders", "up to date")
 }
 
 func checkHarnesses(pin profiles.Pin) Check {
 	found := profiles.Installed(os.Getenv("PATH"))
 	if len(found) == 0 {
-		return Check{Name: "Harnesses", Detail: "neither claude nor codex is on PATH", Fix: "install Claude Code or Codex, then run: " + again}
+		return Check{Name: "Harnesses", Detail: "none is on PATH", Fix: "install " + profiles.Titles() + ", then run: " + installCommand}
 	}
 	for _, name := range slices.Sorted(maps.Values(pin.Seats)) {
-		if harness := pin.Profiles[name].Harness; !slices.Contains(found, harness) {
+		harness := pin.Profiles[name].Harness
+		if !slices.Contains(found, harness) {
 			return Check{Name: "Harnesses", Detail: "profile " + name + " needs " + harness + ", which is not on PATH",
 				Fix: "install it, or change that profile's harness"}
 		}
@@ -97,8 +105,8 @@ func (h Host) checkStores() []Check {
 	health, err := h.Health(true)
 	if err != nil {
 		process := failed("Plugin process", err)
-		if process.Fix == "maestro doctor" {
-			process.Fix = "read " + h.Room.Log() + ", then run: " + again
+		if process.Fix == slp.DefaultHint { // which is to run doctor
+			process.Fix = "read " + h.Room.Log() + ", then run: " + installCommand
 		}
 		return []Check{process}
 	}

@@ -25,7 +25,7 @@ func TestDoctorNamesEachFaultAndInstallMendsItsOwn(t *testing.T) {
 		{"PATH", "no binary", func(h *home) { h.remove(h.Room.Binary()) }},
 		{"PATH", "not on PATH", func(h *home) { h.Setenv("PATH", h.dir) }},
 		{"PATH", "but teams run", func(h *home) { h.put("maestro2/maestro", ""); h.Setenv("PATH", h.path("maestro2")+":"+h.tools) }},
-		{"Harnesses", "neither", func(h *home) { h.dropTool("claude") }},
+		{"Harnesses", "none is on PATH", func(h *home) { h.dropTool("claude") }},
 		{"Harnesses", "lead needs codex", func(h *home) { h.put("maestro/profiles/lead.yaml", "harness: codex") }},
 		{"Pack", "no pack", func(h *home) { h.remove("maestro/SLP.md") }},
 		{"Profiles", "brain", func(h *home) { h.put("maestro/profiles/lead.yaml", "brain: x") }},
@@ -46,7 +46,7 @@ func TestDoctorNamesEachFaultAndInstallMendsItsOwn(t *testing.T) {
 			if c.OK || !strings.Contains(c.Detail, fault.detail) || c.Fix == "" || c.Fix == "maestro doctor" {
 				t.Fatalf("got %+v", c)
 			}
-			if c.Fix == again || fault.detail == "disabled" {
+			if c.Fix == installCommand || fault.detail == "disabled" {
 				h.install()
 				h.healthy()
 			}

@@ -3,7 +3,6 @@
 package install
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -14,7 +13,8 @@ import (
 	"maestro/runtime/slp"
 )
 
-const again = "maestro install"
+// installCommand mends most faults.
+const installCommand = "maestro install"
 
 // A Host is one user's installation.
 type Host struct {
@@ -36,7 +36,8 @@ func passed(name, format string, args ...any) Check {
 }
 
 func failed(name string, err error) Check {
-	return Check{Name: name, Detail: slp.AsError(err).Message, Fix: slp.AsError(err).Hint}
+	coded := slp.AsError(err)
+	return Check{Name: name, Detail: coded.Message, Fix: coded.Hint}
 }
 
 // advice is a failure that does not stop an install.
@@ -79,17 +80,23 @@ func (h Host) preflight(link bool) (profiles.Pin, error) {
 			return profiles.Pin{}, err
 		}
 	}
-	if err := h.vacant(); err != nil {
+	if err := h.checkVacant(); err != nil {
 		return profiles.Pin{}, err
 	}
-	pack, err := packs.Parse(h.Room.Pack(), packs.Shipped())
-	if r, _ := h.receipt(); r.edited(h.Room.Pack(), packs.Shipped()) {
-		pack, err = packs.Load(h.Room.Pack())
-	}
+	pack, err := h.packAfterInstall()
 	if err != nil {
 		return profiles.Pin{}, err
 	}
 	return h.resolve(pack)
+}
+
+// packAfterInstall returns the user's pack if they have edited it, and else the shipped one.
+func (h Host) packAfterInstall() (packs.Pack, error) {
+	r, _ := h.receipt()
+	if r.edited(h.Room.Pack(), packs.Shipped()) {
+		return packs.Load(h.Room.Pack())
+	}
+	return packs.Parse(h.Room.Pack(), packs.Shipped())
 }
 
 func (h Host) resolve(pack packs.Pack) (profiles.Pin, error) {
@@ -99,8 +106,8 @@ func (h Host) resolve(pack packs.Pack) (profiles.Pin, error) {
 // wire registers the plugin last, so that no hook meets a half-made room.
 func (h Host) wire(r *receipt, pin profiles.Pin, b binary, link bool) ([]Check, error) {
 	dirs := profiles.DirsFrom(os.Getenv)
-	r.expect(slices.Concat(h.roomPaths(), herdrPaths(), pin.Stale(dirs), []string{b.path})...)
-	r.rendersInto(dirs)
+	r.noteMissing(slices.Concat(h.roomPaths(), herdrPaths(), pin.Stale(dirs), []string{b.path}))
+	r.noteRenders(dirs)
 	if err := r.save(); err != nil {
 		return nil, err
 	}
@@ -108,18 +115,24 @@ func (h Host) wire(r *receipt, pin profiles.Pin, b binary, link bool) ([]Check, 
 	if err != nil {
 		return nil, err
 	}
-	furnished, err := h.furnish(r, b.path)
-	if err = cmp.Or(err, r.save()); err != nil {
+	if err := h.furnish(r, b.path); err != nil {
+		_ = r.save() // some seeds may have been written
+		return nil, err
+	}
+	if err := r.save(); err != nil {
 		return nil, err
 	}
 	renders, err := pin.Render(dirs)
 	if err != nil {
 		return nil, err
 	}
-	checks := []Check{placed, furnished, passed("Renders", "%d files, for Claude Code and Codex", len(renders))}
+	checks := []Check{placed, h.checkRoom(), passed("Renders", "%d files", len(renders))}
 	if !link {
 		return checks, nil
 	}
 	linked, err := h.link()
-	return append(checks, linked), err
+	if err != nil {
+		return nil, err
+	}
+	return append(checks, linked), nil
 }

@@ -235,3 +235,28 @@ func TestUninstallWaitsForTeams(t *testing.T) {
 		t.Errorf("got %v, after %d quits", err, h.quits)
 	}
 }
+
+func TestASeedThatCouldNotBeWrittenIsWrittenNextTime(t *testing.T) {
+	const name, earlier = "maestro/.claude/settings.json", "an earlier version's"
+	h := newHome(t)
+	h.install()
+	shipped := h.read(name)
+	h.put(name, earlier)
+	r, _ := h.receipt()
+	r.Seeded[h.path(name)] = packs.Digest([]byte(earlier))
+	h.ok(r.save())
+
+	// For one install, a file stands where the folder was.
+	h.ok(os.Rename(h.path("maestro/.claude"), h.path("aside")))
+	h.put("maestro/.claude", "")
+	if _, err := h.Install(true); !slp.Is(err, slp.InstallFailed) {
+		t.Fatalf("got %v", err)
+	}
+	h.remove("maestro/.claude")
+	h.ok(os.Rename(h.path("aside"), h.path("maestro/.claude")))
+
+	h.install()
+	if got := h.read(name); got != shipped {
+		t.Errorf("the file now passes for the user's own, and holds %q", got)
+	}
+}

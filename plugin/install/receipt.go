@@ -10,7 +10,6 @@ import (
 
 	"maestro/packs"
 	"maestro/profiles"
-	"maestro/runtime/slp"
 	"maestro/store/files"
 )
 
@@ -25,27 +24,29 @@ type receipt struct {
 // receipt returns the room's receipt, or an empty one and false.
 func (h Host) receipt() (*receipt, bool) {
 	r := &receipt{path: filepath.Join(h.Room.Private(), "installed.json"), Seeded: map[string]string{}}
-	b, err := os.ReadFile(r.path)
-	_ = json.Unmarshal(b, r) // a damaged receipt only makes uninstall keep more
+	content, err := os.ReadFile(r.path)
+	_ = json.Unmarshal(content, r) // a damaged receipt only makes uninstall keep more
 	return r, err == nil || files.Exists(h.Room.Launcher())
 }
 
 func (r *receipt) save() error {
-	b, _ := json.MarshalIndent(r, "", "  ")
-	return write(r.path, b, 0o600)
+	content, _ := json.MarshalIndent(r, "", "  ")
+	return write(r.path, content, 0o600)
 }
 
-// expect notes which of the paths, and of the folders above them, do not exist yet.
-func (r *receipt) expect(paths ...string) {
+// noteMissing records which of the paths, and of the folders above them, install is about to add.
+func (r *receipt) noteMissing(paths []string) {
 	for _, path := range append(paths, r.path) {
-		for ; !files.Exists(path) && !slices.Contains(r.Added, path); path = filepath.Dir(path) {
+		for !files.Exists(path) && !slices.Contains(r.Added, path) {
 			r.Added = append(r.Added, path)
+			path = filepath.Dir(path)
 		}
 	}
 	slices.Sort(r.Added)
 }
 
-func (r *receipt) rendersInto(dirs profiles.Dirs) {
+// noteRenders records config folders that hold renders.
+func (r *receipt) noteRenders(dirs profiles.Dirs) {
 	if !slices.ContainsFunc(r.Renders, func(known profiles.Dirs) bool { return maps.Equal(known, dirs) }) {
 		r.Renders = append(r.Renders, dirs)
 	}
@@ -53,35 +54,29 @@ func (r *receipt) rendersInto(dirs profiles.Dirs) {
 
 // edited reports whether a seeded file holds anything but what this or an earlier version ships.
 func (r *receipt) edited(path string, shipped []byte) bool {
-	b, _ := os.ReadFile(path)
-	return files.Exists(path) && !bytes.Equal(b, shipped) && packs.Digest(b) != r.Seeded[path]
+	content, _ := os.ReadFile(path)
+	return files.Exists(path) && !bytes.Equal(content, shipped) && packs.Digest(content) != r.Seeded[path]
 }
 
-// sweep removes what was added and now holds nothing, the deepest first.
-func (r *receipt) sweep() {
+// seed writes a file that the user may edit, unless they have. The digest is recorded only after
+// the write, or an older version's file would pass for an edit from then on.
+func (r *receipt) seed(path string, shipped []byte) error {
+	if r.edited(path, shipped) {
+		return nil
+	}
+	if err := write(path, shipped, 0o600); err != nil {
+		return err
+	}
+	r.Seeded[path] = packs.Digest(shipped)
+	return nil
+}
+
+// removeEmptyFolders removes the folders that were added and now hold nothing, the deepest first.
+func (r *receipt) removeEmptyFolders() {
 	for _, path := range slices.Backward(r.Added) {
-		if info, err := os.Lstat(path); err == nil && info.IsDir() {
+		info, err := os.Lstat(path)
+		if err == nil && info.IsDir() {
 			_ = os.Remove(path)
 		}
 	}
-}
-
-func holds(path string, content []byte) bool {
-	b, err := os.ReadFile(path)
-	return err == nil && bytes.Equal(b, content)
-}
-
-// write gives a file its content and mode, and leaves alone one that has them.
-func write(path string, content []byte, mode os.FileMode) error {
-	if info, err := os.Stat(path); err == nil && info.Mode() == mode && holds(path, content) {
-		return nil
-	}
-	return fileError(files.Write(path, content, mode))
-}
-
-func fileError(err error) error {
-	if err == nil {
-		return nil
-	}
-	return slp.Errorf(slp.InstallFailed, "%v", err).Hintf("check that this is a folder of yours with room on its disk, then run the command again")
 }

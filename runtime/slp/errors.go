@@ -64,9 +64,12 @@ type Error struct {
 	Checks any `json:"checks,omitempty"`
 }
 
+// DefaultHint is the hint of an error that has no better one.
+const DefaultHint = "maestro doctor"
+
 // Errorf returns a coded error. Follow it with Hintf.
 func Errorf(code Code, format string, args ...any) *Error {
-	return &Error{Code: code, Message: fmt.Sprintf(format, args...), Hint: "maestro doctor"}
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...), Hint: DefaultHint}
 }
 
 // Hintf says what helps.

@@ -1,0 +1,44 @@
+package install
+
+import (
+	"bytes"
+	"os"
+
+	"maestro/runtime/slp"
+	"maestro/store/files"
+)
+
+// holds reports whether a file has exactly this content.
+func holds(path string, content []byte) bool {
+	present, err := os.ReadFile(path)
+	return err == nil && bytes.Equal(present, content)
+}
+
+// write gives a file its content and mode, and leaves alone one that has them.
+func write(path string, content []byte, mode os.FileMode) error {
+	info, err := os.Stat(path)
+	if err == nil && info.Mode() == mode && holds(path, content) {
+		return nil
+	}
+	return fileError(files.Write(path, content, mode))
+}
+
+// resolves is files.Exists, but false for a link to nothing.
+func resolves(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func sameFile(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+}
+
+// fileError adds a code and a hint to an error, if there is one.
+func fileError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return slp.Errorf(slp.InstallFailed, "%v", err).Hintf("check that this is a folder of yours with room on its disk, then run the command again")
+}
