@@ -202,6 +202,7 @@ func (h *Hub) Begin(g *slp.Generation, pack []byte) (*Team, error) {
 	if earlier != nil {
 		earlier.Lock()
 		defer earlier.Unlock()
+		g.EarlierStops = earlier.View().UntoldStops()
 	}
 	err = h.file.write(func(tx *transaction) {
 		tx.exec(`INSERT INTO teams (id, project) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET project = excluded.project`, g.ID, g.Project)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"maestro/runtime/api"
+	"maestro/runtime/show"
 	"maestro/runtime/slp"
 	"maestro/store"
 )
@@ -47,10 +48,10 @@ func readiness(team *slp.Team, view api.TeamView, patient bool) (ready bool, err
 	ready = true
 	for _, seat := range team.Bindings() {
 		switch {
-		case seat.State == slp.Ready && seat.PaneID != "":
+		case seat.Answered() && seat.PaneID != "":
 		case seat.State == slp.Gone && seat.Name.Role() == slp.RolePeer && team.Unfinished(seat.Name) == nil:
 		case seat.State == slp.Gone && seat.Name == slp.Runtime:
-			return false, slp.Errorf(slp.RuntimePaneFailed, "the runtime pane of %s did not open: %s", team.Name(), seat.Trouble).
+			return false, slp.Errorf(slp.RuntimePaneFailed, "the runtime pane of %s did not open: %s", team.Name(), show.Trouble(seat.Trouble)).
 				Hintf("maestro install, then: %s", team.RepairCommand())
 		case seat.State == slp.Gone, seat.State == slp.NeedsHuman && (!seat.Asking() || !patient):
 			return false, notReady(team, seat, view.NeedsHuman)
@@ -70,13 +71,13 @@ func notReady(team *slp.Team, seat *slp.Seat, needs []slp.Need) error {
 	}
 	repin := "; a changed profile needs a new generation: " + team.EmergencyCommand()
 	if seat.State == slp.Gone {
-		return slp.Errorf(slp.SeatNotReady, "%s of %s did not start: %s%s", seat.Name, team.Name(), seat.Trouble, shows).
+		return slp.Errorf(slp.SeatNotReady, "%s of %s did not start: %s%s", seat.Name, team.Name(), show.Trouble(seat.Trouble), shows).
 			Hintf("mend that, then: %s%s", team.RepairCommand(), repin)
 	}
 	if seat.Asking() {
 		repin = ""
 	}
-	return slp.Errorf(slp.SeatNotReady, "%s of %s, in pane %s, %s%s", seat.Name, team.Name(), seat.PaneID, seat.Trouble, shows).
+	return slp.Errorf(slp.SeatNotReady, "%s of %s, in pane %s, %s%s", seat.Name, team.Name(), seat.PaneID, show.Trouble(seat.Trouble), shows).
 		Hintf("the human answers in pane %s, and the team goes on by itself (see maestro status)%s", seat.PaneID, repin)
 }
 

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"maestro/plugin/channel"
+	"maestro/plugin/deliver"
 	"maestro/plugin/herdr"
 	"maestro/plugin/ops"
 	"maestro/plugin/supervisor"
@@ -26,7 +27,6 @@ import (
 const (
 	// idleExit is how long the process outlives its last caller when no Herdr it knows is up.
 	idleExit = 10 * time.Minute
-	logLimit = 1 << 20
 	// tick is how often the process checks that it is still wanted.
 	tick = 2 * time.Second
 )
@@ -74,7 +74,7 @@ func (p *process) run(ctx context.Context, room slp.Room) error {
 		p.hub = hub
 		p.ops = &ops.Service{Hub: hub, Room: room, Now: p.now, Random: random}
 		p.supervisor = supervisor.New(ctx, supervisor.Env{
-			Room: room, Hub: hub, Ops: p.ops, Channels: server, Log: log,
+			Room: room, Hub: hub, Ops: p.ops, Carrier: deliver.NewTypist(p.now, system), Channels: server, Log: log,
 			Now: p.now, Random: random, Processes: system,
 			Herdr: func(socket string) supervisor.Herdr { return herdr.Client{Socket: socket} },
 		})
@@ -97,8 +97,8 @@ func (p *process) run(ctx context.Context, room slp.Room) error {
 			return nil
 		}
 		_ = server.Serve(room.Channel())
-		if info, err := os.Stderr.Stat(); err == nil && info.Size() > logLimit {
-			_ = os.Stderr.Truncate(0)
+		if err := rotateLog(os.Stderr, room.Log()); err != nil {
+			log.Warn("cannot rotate the log", "error", err)
 		}
 	}
 }

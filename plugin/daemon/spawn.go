@@ -4,10 +4,9 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	"slices"
-	"strings"
 	"syscall"
 
+	"maestro/profiles"
 	"maestro/runtime/slp"
 )
 
@@ -63,23 +62,35 @@ func spawn(room slp.Room, lock *os.File) error {
 			return cannotStart(err)
 		}
 	}
-	log, err := os.OpenFile(room.Log(), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+	log, err := openLog(room.Log())
 	if err != nil {
 		return cannotStart(err)
 	}
 	defer log.Close()
 	cmd := exec.Command(binary, "slp", "serve")
-	// It must not inherit a seat's identity or keys, nor die with the pane that started it.
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return !slices.Contains([]string{"HOME", "PATH", "USER", "LANG", "TMPDIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GORACE"}, name)
-	}), slp.EnvHome+"="+string(room))
-	cmd.Dir, cmd.Stdin, cmd.Stderr, cmd.SysProcAttr = "/", lock, log, &syscall.SysProcAttr{Setsid: true}
+	cmd.Env = environment(room)
+	cmd.Dir = "/"
+	cmd.Stdin = lock
+	cmd.Stderr = log
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // so that it outlives the pane that started it
 	if err := cmd.Start(); err != nil {
 		return cannotStart(err)
 	}
 	go cmd.Wait() //nolint:errcheck // only so that a long-lived caller leaves no zombie
 	return nil
+}
+
+// environment passes on only what the plugin process needs, and no seat's identity or keys.
+func environment(room slp.Room) []string {
+	names := []string{"HOME", "PATH", "USER", "LANG", "TMPDIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "GORACE"}
+	names = append(names, profiles.ConfigVariables()...)
+	env := []string{slp.EnvHome + "=" + string(room)}
+	for _, name := range names {
+		if value, set := os.LookupEnv(name); set {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
 }
 
 func cannotStart(err error) error {

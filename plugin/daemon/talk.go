@@ -16,7 +16,7 @@ func (e *engine) talk(ctx context.Context, c call, r *api.TalkRequest) (to slp.A
 	if err != nil {
 		return to, err
 	}
-	return to, e.supervisor.Talk(ctx, team, c.who.Actor, to, r.Text)
+	return to, e.supervisor.Talk(ctx, team, r.ID, c.who.Actor, to, r.Text)
 }
 
 // edge finds whom a name means to the caller: one of a team's seats, or its Hub.

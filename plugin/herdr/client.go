@@ -6,7 +6,6 @@ package herdr
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net"
 	"path/filepath"
 	"syscall"
@@ -45,6 +44,15 @@ type Error struct {
 }
 
 func (e *Error) Error() string { return e.Message + " (" + e.Code + ")" }
+
+// A CallError is any failure of a call, be it a refusal or no answer.
+type CallError struct {
+	Method string
+	Err    error
+}
+
+func (e *CallError) Error() string { return "herdr " + e.Method + ": " + e.Err.Error() }
+func (e *CallError) Unwrap() error { return e.Err }
 
 // Is reports whether err is a refusal with the code.
 func Is(err error, code string) bool {
@@ -130,4 +138,4 @@ func exchange(conn net.Conn, request []byte, result any) (*json.Decoder, error) 
 	return lines, nil
 }
 
-func callError(method string, err error) error { return fmt.Errorf("herdr %s: %w", method, err) }
+func callError(method string, err error) error { return &CallError{Method: method, Err: err} }

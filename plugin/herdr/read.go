@@ -31,7 +31,7 @@ func (c Client) Snapshot() (Snapshot, error) {
 		return Snapshot{}, err
 	}
 	if server == "" || server != c.serverID() {
-		return Snapshot{}, errors.New("herdr session.snapshot: the server restarted during the call")
+		return Snapshot{}, &CallError{Method: "session.snapshot", Err: errors.New("the server restarted during the call")}
 	}
 	names := map[string]string{}
 	for _, agent := range result.Snapshot.Agents {

@@ -32,8 +32,8 @@ type Notifier struct {
 	displays  map[slp.Actor]display
 	workspace slp.Workspace
 	label     string
-	needs     []string
-	done      bool
+	// needs holds the keys of the needs that have been announced.
+	needs []string
 }
 
 // A display is a seat's text in the sidebar. A new launch or server starts without one.
@@ -45,14 +45,13 @@ func New(h Herdr) *Notifier {
 }
 
 // Show brings the sidebar up to date, and raises a notification for each new need. "Needs you"
-// and "done" go in the sidebar too, because Herdr's notifications are off by default.
+// and the outcome go in the sidebar too, because Herdr's notifications are off by default.
 func (n *Notifier) Show(state State) {
 	for i := range state.Team.Seats {
 		n.showSeat(state, &state.Team.Seats[i])
 	}
 	n.showWorkspace(state)
 	n.announceNeeds(state)
-	n.announceDone(state.Team)
 }
 
 func (n *Notifier) showSeat(state State, seat *slp.Seat) {
@@ -112,11 +111,14 @@ func (n *Notifier) showWorkspace(state State) {
 // workspaceLabel puts a sign first and the words last, since a narrow sidebar cuts the end off.
 func workspaceLabel(state State) string {
 	name := state.Team.Name()
+	outcome := state.Team.Outcome()
 	switch {
 	case len(state.Needs) > 0:
 		return "! " + name + " needs you"
-	case finished(state.Team):
+	case outcome == slp.OutcomeDone:
 		return "✓ " + name + " done"
+	case outcome.Finished():
+		return "✗ " + name + " " + string(outcome)
 	}
 	return name
 }
@@ -125,24 +127,26 @@ func (n *Notifier) announceNeeds(state State) {
 	var announced []string
 	for _, need := range state.Needs {
 		line := string(need.Seat) + " " + need.Reason
-		if !slices.Contains(n.needs, line) {
+		if !slices.Contains(n.needs, need.Key) {
 			if err := n.herdr.Notify(state.Team.ID+" needs you", line, "request"); err != nil {
 				continue
 			}
 		}
-		announced = append(announced, line)
+		announced = append(announced, need.Key)
 	}
 	n.needs = announced
 }
 
-func (n *Notifier) announceDone(team *slp.Team) {
-	if !finished(team) {
-		n.done = false
-		return
+// AnnounceOutcome says how the team's work has ended, and reports whether Herdr took that.
+func (n *Notifier) AnnounceOutcome(team *slp.Team) bool {
+	outcome := team.Outcome()
+	body := slp.Shorten(team.Objective, slp.SummaryLength)
+	sound := "request"
+	if outcome == slp.OutcomeDone {
+		sound = "done"
 	}
-	if !n.done {
-		n.done = n.herdr.Notify(team.ID+" is done", slp.Shorten(team.Objective, slp.SummaryLength), "done") == nil
+	if outcome == slp.OutcomeBlocked {
+		body = team.Result.Blocker
 	}
+	return n.herdr.Notify(team.ID+" is "+string(outcome), body, sound) == nil
 }
-
-func finished(team *slp.Team) bool { return team.Card != 0 && len(team.Items) == 0 }

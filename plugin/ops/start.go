@@ -195,8 +195,7 @@ func (s *Service) reopenSeats(team *store.Team, caller slp.HubTarget) error {
 	for _, seat := range g.Bindings() {
 		needed := seat.Name.Role() != slp.RolePeer || t.Unfinished(seat.Name) != nil
 		if seat.State == slp.NeedsHuman {
-			seat.Become(slp.Starting, "", now)
-			seat.Overdue = false
+			seat.Apply(slp.SeatRetried, slp.Trouble{}, now)
 		} else if seat.State == slp.Gone && needed {
 			g.Reopen(seat, s.Random, now)
 		}

@@ -129,11 +129,9 @@ func (t *tx) answerChallenge(name slp.Actor, answer string) error {
 		return slp.Errorf(slp.InvalidArgument, "that is not this launch's ready challenge").
 			Hintf("maestro status --ready <the last word of the latest prompt that began: slp team %s>", t.ID)
 	}
-	if !seat.Launching() {
+	if !seat.Apply(slp.SeatAnswered, slp.Trouble{}, slp.Time{Time: t.now}) {
 		return nil
 	}
-	seat.Become(slp.Ready, "", slp.Time{Time: t.now})
-	seat.Failures, seat.Quits = 0, 0
 	return t.save(g)
 }
 

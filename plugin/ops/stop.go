@@ -76,7 +76,7 @@ func (s *Service) stopNormally(who Who, team *store.Team, stop slp.Stop) error {
 func unreadByTheSupervisor(t *slp.Team) []string {
 	var ids []string
 	for _, n := range t.Notices {
-		unsent := n.Kind == slp.News && n.To == slp.Supervisor && n.Typed == 0
+		unsent := n.Kind == slp.News && n.To == slp.Supervisor && n.Sent == 0
 		if unsent && !slices.Contains(ids, n.Item.String()) {
 			ids = append(ids, n.Item.String())
 		}

@@ -29,7 +29,7 @@ func (s *Service) TeamView(team *store.Team, all Observed, brief bool) api.TeamV
 		view.AbandonedWorkCount = t.Counts.Unfinished()
 	}
 	view.WorkspaceID = slp.Optional(t.Workspace.ID)
-	view.NeedsHuman = attention.NeedsHuman(t, observed, s.Now())
+	view.NeedsHuman = attention.NeedsHuman(t, observed)
 	if t.RuntimePane.State == slp.Ready {
 		view.RuntimePane = "on"
 		view.RuntimePaneID = slp.Optional(t.RuntimePane.PaneID)
@@ -39,12 +39,9 @@ func (s *Service) TeamView(team *store.Team, all Observed, brief bool) api.TeamV
 		role.State = seat.State
 		role.Since = seat.Since
 		role.PaneID = slp.Optional(seat.PaneID)
-		if seen := observed.Seats[seat.Name]; seat.State == slp.Ready && seen.Activity != "" {
+		if seen := observed.Seats[seat.Name]; seat.Answered() && seen.Activity != "" {
 			role.Activity = seen.Activity
 			role.Since = slp.Time{Time: seen.Since}
-			if seen.Activity == slp.ActivityDialog && s.Now().Sub(seen.Since) >= t.Config.DialogAfter {
-				role.State = slp.NeedsHuman
-			}
 		}
 		if held := t.Held(seat.Name); held != nil {
 			role.Holds = slp.Optional(held.ID.String())

@@ -26,7 +26,7 @@ func (s *Supervisor) Launch(instance string, caller api.Caller, path string) (ap
 			if l == nil {
 				continue
 			}
-			plan, err := l.keeper.Launch(seat, caller, path)
+			plan, err := l.keeper.answerLauncher(seat, caller, path)
 			l.wake()
 			return plan, err
 		}
@@ -37,7 +37,7 @@ func (s *Supervisor) Launch(instance string, caller api.Caller, path string) (ap
 // Heard records that a seat has just run a command.
 func (s *Supervisor) Heard(team *store.Team, seat slp.Actor) {
 	if l := s.loop(team); l != nil {
-		l.note(func(e *events) { e.heard[seat] = s.env.Now() })
+		l.inbox.add(func(e *events) { e.heard[seat] = s.env.Now() })
 	}
 }
 
@@ -45,7 +45,7 @@ func (s *Supervisor) Heard(team *store.Team, seat slp.Actor) {
 func (s *Supervisor) LayoutChanged(socket, teamID string) {
 	for _, l := range s.loopsOn(socket) {
 		if l.team.View().ID == teamID {
-			l.note(func(e *events) { e.freshLayout = true })
+			l.inbox.add(func(e *events) { e.freshLayout = true })
 			l.wake()
 		}
 	}
@@ -62,7 +62,7 @@ func (s *Supervisor) PaneChanged(socket, paneID string, exited bool) {
 			if seat.PaneID != paneID {
 				continue
 			}
-			l.note(func(e *events) {
+			l.inbox.add(func(e *events) {
 				e.changed[seat.Name] = true
 				if exited {
 					e.freshLayout = true
@@ -147,6 +147,6 @@ func (s *Supervisor) StillBound(g *slp.Generation, seat *slp.Seat, paneID string
 	if err != nil {
 		return true
 	}
-	bound, _ := layout.Locate(g, seat)
+	bound, _ := layout.locate(g, seat)
 	return bound.ID == pane.ID
 }

@@ -1,197 +1,218 @@
 package supervisor
 
 import (
-	"cmp"
+	"errors"
 	"slices"
 	"sync"
 	"time"
 
-	"maestro/plugin/deliver"
 	"maestro/plugin/herdr"
-	"maestro/plugin/notify"
 	"maestro/runtime/slp"
 	"maestro/store"
 )
 
-// Herdr is what a loop needs of a Herdr server.
-type Herdr interface {
-	deliver.Herdr
-	notify.Herdr
-	Snapshot() (herdr.Snapshot, error)
-	ShellInFront(pane string) (bool, error)
-	HasJob(pane string) (bool, error)
-	CreateWorkspace(label, cwd string, env map[string]string) (herdr.Pane, error)
-	CreateTab(workspace, label, cwd string, env map[string]string) (herdr.Pane, error)
-	OpenPluginPane(plugin, entrypoint, beside string, env map[string]string) (herdr.Pane, error)
-	RenamePane(id, label string) error
-	RenameTab(id, label string) error
-	RenameAgent(pane, name string) error
-	RunLine(pane, line string) error
-	ClosePane(id string) error
-	CloseWorkspace(id string) error
-	MoveOut(pane, label string) (herdr.Pane, error)
-}
+// A keeper brings one generation's panes into line with the seats that the store wants. Start,
+// repair, reopening, restore and stop are this one mechanism, and it can go on from any point
+// at which it was killed. Only the methods in claim.go are called from outside its loop.
+type keeper struct {
+	env     Env
+	team    *store.Team
+	session *session
+	herdr   Herdr
+	meters  *meters
 
-// A Keeper keeps the panes of one generation. Only Launch and Claim may be called from outside its loop.
-type Keeper struct {
-	Team             *store.Team
-	Room             slp.Room
-	Herdr            Herdr
-	Now              func() time.Time
-	Random           func() string
-	Alive, Suspended func(pid int) bool
-	// Repaint has a process draw its screen again.
-	Repaint func(pid int)
-	// Snapshot returns the server's layout as it was at some time since notBefore.
-	Snapshot func(notBefore time.Time) (Layout, error)
-	// Tokens counts what a seat has used, for the record of a stop.
-	Tokens func(*slp.Seat) *slp.Tokens
-
-	// Layout is the latest that Converge saw. HerdrUnreachable is set if it could not see one.
-	Layout           Layout
-	HerdrUnreachable bool
+	// layout is the latest that converge saw. herdrUnreachable is set if it could not get one.
+	layout           layout
+	herdrUnreachable bool
 	// changedAt is when the keeper last changed the layout: older snapshots mislead.
 	changedAt time.Time
-	again     time.Time
+	// again is when converge wants to be called again.
+	again time.Time
 
-	// typing orders the launcher's line and the launcher's claim, and guards launches.
-	typing   sync.Mutex
-	launches map[slp.Actor]*launch
-	// planning keeps a launch from writing files after a stop has removed them.
-	planning sync.RWMutex
+	// launchMutex guards launches, and orders the launcher's line and the launcher's claim.
+	launchMutex sync.Mutex
+	launches    map[slp.Actor]*launch
+	// filesMutex keeps a launch from writing files after a stop has removed them.
+	filesMutex sync.RWMutex
+	// alertMutex guards alerted, which holds the last alert about each seat.
+	alertMutex sync.Mutex
+	alerted    map[slp.Actor]alert
 }
 
-// A launch is what is remembered, and not stored, about a seat's current launch.
+func newKeeper(env Env, team *store.Team, session *session, meters *meters) *keeper {
+	return &keeper{
+		env:      env,
+		team:     team,
+		session:  session,
+		herdr:    session.herdr,
+		meters:   meters,
+		launches: map[slp.Actor]*launch{},
+		alerted:  map[slp.Actor]alert{},
+	}
+}
+
+// A launch is what is remembered, and not stored, about a seat's current launch. Only the loop
+// writes it. claim reads instance, boundHere and typed, which are written under launchMutex.
 type launch struct {
 	instance string
+	// boundHere is set if this process has bound the pane, so that no earlier one has typed into it.
+	boundHere bool
+	// typed counts the launcher's lines, the last of them at typedAt.
+	typed   int
+	typedAt time.Time
+	shell   shellQuestion
 	// openedAt is when a runtime pane was first seen open.
 	openedAt time.Time
-	// counted is set if this process has bound the pane, so that no earlier one has typed into it.
-	counted bool
-	// typed counts the launcher's lines, the last of them at typedAt.
-	// question is the line of screen on which its shell seems stuck.
-	typed            int
-	typedAt          time.Time
-	question, screen string
-	// moved is the screen since the question, as it has been since movedAt.
-	moved   string
-	movedAt time.Time
-	namedAt time.Time
-	// alerted is what the seat above was last told.
-	alerted string
-	// seenAt is when it was last known to live, and missedAt when it was first missed.
-	seenAt, missedAt time.Time
+	namedAt  time.Time
+	// seenAt is when the seat was last known to live, and missedAt when it was first missed.
+	seenAt   time.Time
+	missedAt time.Time
 }
 
-func (k *Keeper) launch(seat *slp.Seat) *launch {
-	k.typing.Lock()
-	defer k.typing.Unlock()
-	if k.launches == nil {
-		k.launches = map[slp.Actor]*launch{}
+func (k *keeper) launch(seat *slp.Seat) *launch {
+	k.launchMutex.Lock()
+	defer k.launchMutex.Unlock()
+	l := k.launches[seat.Name]
+	if l == nil || l.instance != seat.Instance {
+		l = &launch{instance: seat.Instance}
+		k.launches[seat.Name] = l
 	}
-	if l := k.launches[seat.Name]; l == nil || l.instance != seat.Instance {
-		k.launches[seat.Name] = &launch{instance: seat.Instance}
-	}
-	return k.launches[seat.Name]
+	return l
 }
 
 // missing returns the seats whose panes have been missed, and not yet given up.
-func (k *Keeper) missing() map[slp.Actor]bool {
+func (k *keeper) missing() map[slp.Actor]bool {
 	missing := map[slp.Actor]bool{}
-	for _, seat := range k.Team.View().Bindings() {
+	for _, seat := range k.team.View().Bindings() {
 		missing[seat.Name] = !k.launch(seat).missedAt.IsZero()
 	}
 	return missing
 }
 
-// Hints are reasons for a Converge.
-type Hints struct {
-	// NotBefore is the age of the oldest layout that will do.
-	NotBefore time.Time
-	// Hasty believes a loss at first sight, since somebody waits for the answer.
-	Hasty bool
-	// Exited holds panes whose shells Herdr has said to have ended.
-	Exited []string
+// hints is what the loop knows that bears on a converge.
+type hints struct {
+	// notBefore is the time of the oldest layout that will do.
+	notBefore time.Time
+	// noGrace believes a loss at first sight, since somebody waits for the answer.
+	noGrace bool
+	// exited holds panes whose shells Herdr has said to have ended.
+	exited []string
 }
 
-// Converge takes the next steps. It returns when it wants to be called again, or zero if the
+// converge takes the next steps. It returns when it wants to be called again, or zero if the
 // panes are as they should be. An error from Herdr means unknown: nothing is concluded from it.
-func (k *Keeper) Converge(hints Hints) (again time.Time, err error) {
+func (k *keeper) converge(hints hints) (time.Time, error) {
 	k.again = time.Time{}
-	if k.Team.View().Stopping() {
-		return k.again, k.stop()
-	}
-	if err := k.refresh(hints.NotBefore); err != nil {
+	if k.team.View().Stopping() {
+		err := k.stop()
 		return k.again, err
 	}
-	if k.doubtful() {
-		if err := k.refresh(k.Now()); err != nil {
-			return k.again, err
+	if err := k.refresh(hints.notBefore); err != nil {
+		return time.Time{}, err
+	}
+	if k.needsFreshLayout() {
+		if err := k.refresh(k.env.Now()); err != nil {
+			return time.Time{}, err
 		}
 	}
-	// One seat's trouble holds up no other.
-	each := func(step func(*slp.Seat) error) {
-		for _, seat := range k.Team.View().Bindings() {
-			err = cmp.Or(err, step(k.Team.View().Seat(seat.Name)))
+
+	// One seat's trouble holds up no other, so the errors are collected.
+	var errs []error
+	collect := func(err error) {
+		if err != nil {
+			errs = append(errs, err)
 		}
 	}
-	err = k.followWorkspace()
-	each(func(seat *slp.Seat) error { return k.check(seat, hints) })
-	each(k.recall)
-	// A call that failed may yet have made the workspace, which only a fresh layout shows.
-	each(func(seat *slp.Seat) error {
-		if err != nil && k.changedAt.After(k.Layout.At) {
+	eachSeat := func(step func(*slp.Seat) error) {
+		for _, seat := range k.team.View().Bindings() {
+			// An earlier step may have changed the seat.
+			collect(step(k.team.View().Seat(seat.Name)))
+		}
+	}
+	collect(k.rewindTimers())
+	collect(k.followWorkspace())
+	eachSeat(func(seat *slp.Seat) error { return k.check(seat, hints) })
+	eachSeat(k.reopenIfCalled)
+	eachSeat(func(seat *slp.Seat) error {
+		// A call that failed may yet have made the workspace, which only a fresh layout shows.
+		if len(errs) > 0 && k.layoutOutdated() {
 			return nil
 		}
 		return k.open(seat)
 	})
-	err = cmp.Or(err, k.closeStale())
-	each(k.tend)
-	return k.again, err
+	collect(k.closeStale())
+	eachSeat(k.tend)
+	return k.again, errors.Join(errs...)
 }
 
-func (k *Keeper) refresh(notBefore time.Time) error {
+// rewindTimers restarts the seats' timers that a clock's step back has left ahead.
+func (k *keeper) rewindTimers() error {
+	g := k.team.View().Generation
+	if !g.TimersAhead(k.now()) {
+		return nil
+	}
+	return k.team.Edit(g, func(g *slp.Generation) bool {
+		g.RewindTimers(k.now())
+		return true
+	})
+}
+
+// refresh gets a layout that is no older than notBefore, nor than the keeper's last change.
+func (k *keeper) refresh(notBefore time.Time) error {
 	if k.changedAt.After(notBefore) {
 		notBefore = k.changedAt
 	}
-	layout, err := k.Snapshot(notBefore)
-	if k.HerdrUnreachable = err != nil; err == nil {
-		k.Layout = layout
+	layout, err := k.session.layout(notBefore)
+	k.herdrUnreachable = err != nil
+	if err != nil {
+		return err
 	}
-	return err
+	k.layout = layout
+	return nil
 }
 
-// doubtful reports whether a step is due that only a fresh layout may decide.
-func (k *Keeper) doubtful() bool {
-	view := k.Team.View()
+// needsFreshLayout reports whether a step is due that only a fresh layout may decide.
+func (k *keeper) needsFreshLayout() bool {
+	view := k.team.View()
 	return slices.ContainsFunc(view.Bindings(), func(seat *slp.Seat) bool {
 		if seat.State == slp.Gone {
 			return called(view, seat)
 		}
-		_, found := k.Layout.Locate(view.Generation, seat)
-		return !found || seat.Server != k.Layout.Server || seat.PID != 0 && !k.Alive(seat.PID)
+		_, found := k.layout.locate(view.Generation, seat)
+		return !found || seat.Server != k.layout.Server || k.quit(seat)
 	})
 }
 
-// changed makes a Herdr call that changes the layout, whether or not it seems to succeed.
-func (k *Keeper) changed(err error) error {
-	k.changedAt = k.Now()
-	return err
+// quit reports whether the seat's harness has been launched, and has ended.
+func (k *keeper) quit(seat *slp.Seat) bool { return seat.PID != 0 && !k.env.Processes.Alive(seat.PID) }
+
+// layoutChanged follows each Herdr call that changes the layout, even one that seems to have failed.
+func (k *keeper) layoutChanged() { k.changedAt = k.env.Now() }
+
+func (k *keeper) layoutOutdated() bool { return k.changedAt.After(k.layout.at) }
+
+func (k *keeper) close(pane herdr.Pane) error {
+	defer k.layoutChanged()
+	return k.layout.closePane(k.herdr, pane)
 }
 
-func (k *Keeper) close(pane herdr.Pane) error { return k.changed(k.Layout.closePane(k.Herdr, pane)) }
+func (k *keeper) renamePane(id, label string) error {
+	defer k.layoutChanged()
+	return k.herdr.RenamePane(id, label)
+}
 
-func (k *Keeper) callAgain(after time.Duration) {
-	if at := k.Now().Add(after); k.again.IsZero() || at.Before(k.again) {
+func (k *keeper) callAgain(after time.Duration) {
+	at := k.env.Now().Add(after)
+	if k.again.IsZero() || at.Before(k.again) {
 		k.again = at
 	}
 }
 
-func (k *Keeper) now() slp.Time { return slp.Time{Time: k.Now()} }
+func (k *keeper) now() slp.Time { return slp.Time{Time: k.env.Now()} }
 
 // edit changes a seat, unless its launch has been replaced meanwhile.
-func (k *Keeper) edit(seat *slp.Seat, change func(*slp.Generation, *slp.Seat)) error {
-	return k.Team.Edit(k.Team.View().Generation, func(g *slp.Generation) bool {
+func (k *keeper) edit(seat *slp.Seat, change func(*slp.Generation, *slp.Seat)) error {
+	return k.team.Edit(k.team.View().Generation, func(g *slp.Generation) bool {
 		own := g.Seat(seat.Name)
 		if own == nil || own.Instance != seat.Instance {
 			return false

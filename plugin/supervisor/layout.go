@@ -12,10 +12,10 @@ import (
 	"maestro/runtime/slp"
 )
 
-// A Layout is a server's workspaces, tabs and panes at one time. All teams on the server share it.
-type Layout struct {
+// A layout is a server's workspaces, tabs and panes at one time. All teams on the server share it.
+type layout struct {
 	herdr.Snapshot
-	At time.Time
+	at time.Time
 
 	byTerminal map[string]int
 	// byTag lists the panes that carry each generation's tag.
@@ -35,15 +35,16 @@ func mark(g *slp.Generation, seat *slp.Seat) string {
 
 func tagIn(label string) string {
 	_, rest, _ := strings.Cut(label, " #")
-	if tag, _, dotted := strings.Cut(rest, "."); dotted && len(tag) == slp.TagLength {
+	tag, _, dotted := strings.Cut(rest, ".")
+	if dotted && len(tag) == slp.TagLength {
 		return tag
 	}
 	return ""
 }
 
-// NewLayout indexes a snapshot that was asked for at the given time.
-func NewLayout(snapshot herdr.Snapshot, at time.Time) Layout {
-	l := Layout{snapshot, at, map[string]int{}, map[string][]marked{}}
+// newLayout indexes a snapshot that was asked for at the given time.
+func newLayout(snapshot herdr.Snapshot, at time.Time) layout {
+	l := layout{Snapshot: snapshot, at: at, byTerminal: map[string]int{}, byTag: map[string][]marked{}}
 	inherited := map[string]string{}
 	for _, workspace := range l.Workspaces {
 		if tagIn(workspace.Label) != "" {
@@ -68,9 +69,10 @@ func NewLayout(snapshot herdr.Snapshot, at time.Time) Layout {
 	return l
 }
 
-// Locate finds the pane of a seat's current launch.
-func (l Layout) Locate(g *slp.Generation, seat *slp.Seat) (herdr.Pane, bool) {
-	if at, found := l.byTerminal[seat.TerminalID]; found && seat.TerminalID != "" && seat.Server == l.Server {
+// locate finds the pane of a seat's current launch.
+func (l layout) locate(g *slp.Generation, seat *slp.Seat) (herdr.Pane, bool) {
+	at, found := l.byTerminal[seat.TerminalID]
+	if found && seat.TerminalID != "" && seat.Server == l.Server {
 		return l.Panes[at], true
 	}
 	want := mark(g, seat)
@@ -83,7 +85,7 @@ func (l Layout) Locate(g *slp.Generation, seat *slp.Seat) (herdr.Pane, bool) {
 }
 
 // workspace returns the generation's workspace, if it is there and verified to be the team's.
-func (l Layout) workspace(g *slp.Generation) (herdr.Workspace, bool) {
+func (l layout) workspace(g *slp.Generation) (herdr.Workspace, bool) {
 	at := slices.IndexFunc(l.Workspaces, func(w herdr.Workspace) bool {
 		holdsOurs := func(pane marked) bool { return pane.WorkspaceID == w.ID }
 		return tagIn(w.Label) == g.Tag ||
@@ -96,7 +98,7 @@ func (l Layout) workspace(g *slp.Generation) (herdr.Workspace, bool) {
 }
 
 // stale returns the generation's panes that no current launch has.
-func (l Layout) stale(g *slp.Generation) (panes []herdr.Pane) {
+func (l layout) stale(g *slp.Generation) (panes []herdr.Pane) {
 	for _, pane := range l.byTag[g.Tag] {
 		panes = append(panes, pane.Pane)
 	}
@@ -109,7 +111,7 @@ func (l Layout) stale(g *slp.Generation) (panes []herdr.Pane) {
 		}
 	}
 	for _, seat := range g.Bindings() {
-		if current, found := l.Locate(g, seat); found {
+		if current, found := l.locate(g, seat); found {
 			panes = slices.DeleteFunc(panes, func(pane herdr.Pane) bool { return pane.ID == current.ID })
 		}
 	}
@@ -118,18 +120,25 @@ func (l Layout) stale(g *slp.Generation) (panes []herdr.Pane) {
 
 // closePane closes a pane in a workspace of its own where its present one might take a person's
 // worktrees with it, or Herdr wants to ask first.
-func (l Layout) closePane(h Herdr, pane herdr.Pane) (err error) {
-	leads := slices.ContainsFunc(l.Workspaces, func(w herdr.Workspace) bool { return w.ID == pane.WorkspaceID && w.LeadsGroup() })
-	if !leads {
+func (l layout) closePane(h Herdr, pane herdr.Pane) error {
+	var err error
+	leadsGroup := slices.ContainsFunc(l.Workspaces, func(w herdr.Workspace) bool { return w.ID == pane.WorkspaceID && w.LeadsGroup() })
+	if !leadsGroup {
 		err = h.ClosePane(pane.ID)
 	}
-	if leads || herdr.Is(err, "confirmation_required") {
-		if pane, err = h.MoveOut(pane.ID, "closing"); err == nil {
-			err = h.CloseWorkspace(pane.WorkspaceID)
-		}
+	if leadsGroup || herdr.Is(err, "confirmation_required") {
+		err = closeApart(h, pane)
 	}
 	if herdr.Is(err, "pane_not_found") {
 		return nil
 	}
 	return err
+}
+
+func closeApart(h Herdr, pane herdr.Pane) error {
+	moved, err := h.MoveOut(pane.ID, "closing")
+	if err != nil {
+		return err
+	}
+	return h.CloseWorkspace(moved.WorkspaceID)
 }

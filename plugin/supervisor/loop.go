@@ -1,15 +1,12 @@
 package supervisor
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"maps"
-	"sync"
 	"sync/atomic"
 	"time"
 
-	"maestro/plugin/deliver"
-	"maestro/plugin/herdr"
 	"maestro/plugin/notify"
 	"maestro/runtime/attention"
 	"maestro/runtime/slp"
@@ -18,131 +15,80 @@ import (
 
 const (
 	// Events are only reasons to look again, so each loop also looks every tick.
-	tick       = 2 * time.Second
-	mendEvery  = 10 * time.Second
-	retryPause = time.Second
-	// An error that lasts for faultAfter needs the human.
-	faultAfter   = 3 * time.Second
+	tick = 2 * time.Second
+	// briefAbsence is the longest that Herdr may be away without the timers starting afresh.
 	briefAbsence = 30 * time.Second
+	panicPause   = 30 * time.Second
 	// replyFirst lets the caller that woke a loop have the processor until it has its reply.
 	replyFirst = 2 * time.Millisecond
 	// sidebarPause lets a seat's run of commands end first, since each change there runs a hook.
 	sidebarPause = 200 * time.Millisecond
+	// rememberedExits bounds loop.exited.
+	rememberedExits = 16
 )
 
-// A loop runs one generation: look, decide, then launch, type or close.
+// A loop runs one generation, in passes. See supervise for what a pass does.
 type loop struct {
-	env Env
-	shared
-	notifier *notify.Notifier
-	// passView is the team as the latest pass found it.
+	env     Env
+	team    *store.Team
+	number  int
+	session *session
+	keeper  *keeper
+	meters  *meters
+	dropped *droppedNotices
+
+	// Other goroutines leave events in the inbox, and wake the loop.
+	inbox inbox
+	woken chan struct{}
+	// passView is the team as the latest pass found it, and last is that pass's result.
 	passView atomic.Pointer[slp.Team]
-	team     *store.Team
-	number   int
-	session  *session
-	keeper   *Keeper
-	meters   meters
-	woken    chan struct{}
-	// last is what the latest pass saw, and passes fires when it is replaced.
-	last   atomic.Pointer[Pass]
-	passes signal
-
-	mutex   sync.Mutex
-	reasons events
-
-	// The rest belongs to the pass.
-	observed            attention.Observations
-	lookedAt, repaintAt map[slp.Actor]time.Time
-	readAt              time.Time
-	tickedAt, mendedAt  time.Time
-	exited              []string
-	served              map[string]bool
-	next                time.Time
-	// failingSince and unreachableSince are when the passes began to fail, and to get no layout.
-	failingSince, unreachableSince time.Time
-	delivery
-}
-
-// events is what has come in since the last pass began.
-type events struct {
-	freshLayout, hasty bool
-	changed            map[slp.Actor]bool
-	heard              map[slp.Actor]time.Time
-	exited             []string
-}
-
-// shared is what all loops have in common.
-type shared struct {
-	courier   *deliver.Courier
+	last     atomic.Pointer[Pass]
+	// passes and allPasses fire after each pass. All loops share allPasses.
+	passes    signal
 	allPasses *signal
-	dropped   *droppedNotices
+
+	// Only the loop's own goroutine uses the rest.
+	notifier *notify.Notifier
+	observed attention.Observations
+	watch    watchState
+	delivery deliveryState
+	channels channelState
+	// exited holds panes whose shells Herdr has said to have ended.
+	exited   []string
+	tickedAt time.Time
+	// next is when the next pass is due.
+	next time.Time
+	// failingSince is when the passes began to fail, and unreachableSince when they began to get no layout.
+	failingSince     time.Time
+	unreachableSince time.Time
 }
 
-func newLoop(env Env, team *store.Team, number int, s *session, common shared) *loop {
+func newLoop(env Env, team *store.Team, number int, session *session, allPasses *signal, dropped *droppedNotices) *loop {
+	meters := &meters{}
 	l := &loop{
-		env: env, shared: common, team: team, number: number, session: s, woken: make(chan struct{}, 1), notifier: notify.New(s.herdr),
-		lookedAt: map[slp.Actor]time.Time{}, repaintAt: map[slp.Actor]time.Time{}, served: map[string]bool{},
+		env:       env,
+		team:      team,
+		number:    number,
+		session:   session,
+		keeper:    newKeeper(env, team, session, meters),
+		meters:    meters,
+		dropped:   dropped,
+		inbox:     inbox{pending: newEvents()},
+		woken:     make(chan struct{}, 1),
+		allPasses: allPasses,
+		notifier:  notify.New(session.herdr),
+		observed:  noObservations(),
+		watch:     watchState{lookedAt: map[slp.Actor]time.Time{}, repaintAt: map[slp.Actor]time.Time{}},
 	}
-	l.keeper = &Keeper{
-		Team: team, Room: env.Room, Herdr: s.herdr, Now: env.Now, Random: env.Random, Alive: env.Processes.Alive, Suspended: env.Processes.Suspended,
-		Repaint: env.Processes.Repaint, Snapshot: s.layout, Tokens: l.meters.tokens,
-	}
-	l.observed.Seats = map[slp.Actor]attention.Observation{}
 	l.last.Store(&Pass{})
-	l.takeReasons()
 	return l
 }
 
-func (l *loop) wake() {
-	select {
-	case l.woken <- struct{}{}:
-	default:
-	}
+func noObservations() attention.Observations {
+	return attention.Observations{Seats: map[slp.Actor]attention.Observation{}}
 }
 
-// note adds to the reasons for the next pass.
-func (l *loop) note(add func(*events)) {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	add(&l.reasons)
-}
-
-func (l *loop) takeReasons() events {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	taken := l.reasons
-	l.reasons = events{changed: map[slp.Actor]bool{}, heard: map[slp.Actor]time.Time{}}
-	return taken
-}
-
-// sync returns after a whole pass, on a fresh layout, that began after the call.
-func (l *loop) sync(ctx context.Context) error {
-	var asked time.Time
-	l.note(func(r *events) { r.freshLayout, r.hasty, asked = true, true, l.env.Now() })
-	l.wake()
-	return l.waitFor(ctx, func(p *Pass) bool { return !p.Began.Before(asked) })
-}
-
-// waitFor returns once the latest pass satisfies done, or the generation is over.
-func (l *loop) waitFor(ctx context.Context, done func(*Pass) bool) error {
-	for {
-		next := l.passes.next()
-		if done(l.last.Load()) || l.over() {
-			return nil
-		}
-		select {
-		case <-next:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-}
-
-func (l *loop) over() bool {
-	view := l.team.View()
-	return view.Number != l.number || !view.Active()
-}
-
+// run makes passes until the generation is over, or ctx ends.
 func (l *loop) run(ctx context.Context) {
 	for ctx.Err() == nil {
 		next := l.guardedPass()
@@ -161,153 +107,169 @@ func (l *loop) run(ctx context.Context) {
 // guardedPass keeps one team's panic from ending the supervision of all.
 func (l *loop) guardedPass() (next time.Time) {
 	defer func() {
-		if cause := recover(); cause != nil {
-			fault := Panicked(l.env.Log, l.env.Room, cause)
-			l.last.Store(&Pass{Observations: attention.Observations{Fault: fault}, Began: l.env.Now()})
-			l.passes.fire()
-			l.allPasses.fire()
-			next = l.env.Now().Add(briefAbsence)
+		cause := recover()
+		if cause == nil {
+			return
 		}
+		fault := Panicked(l.env.Log, l.env.Room, cause)
+		l.publish(Pass{Observations: attention.Observations{Fault: fault}, Began: l.env.Now(), syncs: l.inbox.take().syncs})
+		next = l.env.Now().Add(panicPause)
 	}()
 	return l.pass()
 }
 
 // pass does all that is due, and returns when to come again: zero once the generation is over.
 func (l *loop) pass() time.Time {
-	var began time.Time
-	l.note(func(*events) { began = l.env.Now() })
-	reasons := l.takeReasons()
+	began := l.env.Now()
+	events := l.inbox.take()
 	l.passView.Store(l.team.View())
 	l.next = began.Add(tick)
-	settled, err := false, error(nil)
-	if !l.over() && !l.team.View().Stopped() {
-		settled, err = l.supervise(reasons, began)
+
+	var settled bool
+	var err error
+	if l.running() {
+		settled, err = l.supervise(events, began)
 	}
-	if !l.over() && l.team.View().Stopped() {
-		err = l.tellStopped()
+	if !l.running() {
+		l.dropChannels()
+		if !l.over() {
+			err = l.sendNotices()
+		}
 	}
 	l.noteFault(err)
 
-	published := Pass{l.observed, began, settled}
-	if published.Seats = maps.Clone(l.observed.Seats); !l.unreachableSince.IsZero() {
-		published.Observations = attention.Observations{Fault: l.observed.Fault}
+	result := Pass{Began: began, Settled: settled, syncs: events.syncs}
+	if l.unreachableSince.IsZero() {
+		result.Observations = l.observed
+		result.Seats = maps.Clone(l.observed.Seats)
+	} else {
+		result.Fault = l.observed.Fault
 	}
-	l.last.Store(&published)
-	defer l.allPasses.fire()
-	defer l.passes.fire()
-	if l.over() || l.team.View().Stopped() {
-		l.serveChannels(false)
-	}
+	l.publish(result)
 	if l.over() {
 		return time.Time{}
 	}
 	return l.next
 }
 
-func (l *loop) supervise(r events, began time.Time) (settled bool, err error) {
-	const rememberedExits = 16
-	l.exited = append(l.exited[max(len(l.exited)-rememberedExits, 0):], r.exited...)
-	hints, ticked := Hints{Hasty: r.hasty, Exited: l.exited}, began.Sub(l.tickedAt) >= tick
+// supervise is a pass over a running generation: bring the panes into line with the store,
+// observe the seats, send the notices that are due, and tell the human. It reports whether the
+// panes are as they should be.
+func (l *loop) supervise(events events, began time.Time) (bool, error) {
+	ticked := began.Sub(l.tickedAt) >= tick
 	if ticked {
-		hints.NotBefore, l.tickedAt = began.Add(-l.session.layoutAge()), began
+		l.tickedAt = began
 	}
-	if l.next = l.tickedAt.Add(tick); r.freshLayout {
-		hints.NotBefore = began
-	}
-	mend := began.Sub(l.mendedAt) >= mendEvery
-	if l.serveChannels(mend); mend {
-		l.mendedAt = began
-	}
+	l.next = l.tickedAt.Add(tick)
+	l.serveChannels(began)
 
-	var storeErr error
-	if view := l.team.View(); !view.Stopping() && (ticked || view.Card == 0 || l.env.Ops.Behind(l.team)) {
-		storeErr = l.env.Ops.CatchUp(l.team)
+	storeErr := l.catchUp(ticked)
+	again, paneErr := l.keeper.converge(l.hints(events, began, ticked))
+	if l.team.View().Stopping() || !l.trackHerdr(began) {
+		return false, paneErr
 	}
-	again, err := l.keeper.Converge(hints)
-	if l.team.View().Stopping() {
-		return false, err
-	}
-	if l.keeper.HerdrUnreachable {
-		l.unreachableSince = cmp.Or(l.unreachableSince, began)
-		return false, err
-	}
-	// What was seen before a real absence of Herdr's says nothing now, and timers start afresh.
-	if !l.unreachableSince.IsZero() && began.Sub(l.unreachableSince) > briefAbsence {
-		l.observed = attention.Observations{Seats: map[slp.Actor]attention.Observation{}}
-	}
-	l.unreachableSince = time.Time{}
-	if err == nil {
+	if paneErr == nil {
 		l.comeAt(again)
 	}
-	l.observed.Since = cmp.Or(l.observed.Since, began)
-	l.look(r)
-	deadline, judgeErr := l.keeper.Judge(l.observed)
-	l.comeAt(deadline)
+
+	l.observe(events)
+	judgeErr := l.judgeSeats()
 	if storeErr == nil {
-		storeErr = l.attend()
+		storeErr = l.sendNotices()
 	}
+
 	l.observed.Fault = slp.AsError(storeErr)
-	needs := attention.NeedsHuman(l.team.View(), l.observed, l.env.Now())
-	l.readLines(needs)
-	if len(r.heard) == 0 || ticked {
-		l.notifier.Show(notify.State{Team: l.team.View(), Needs: needs, Server: l.keeper.Layout.Server, Missing: l.keeper.missing()})
+	needs := attention.NeedsHuman(l.team.View(), l.observed)
+	l.readLastLines(needs)
+	var notifyErr error
+	if len(events.heard) == 0 || ticked {
+		notifyErr = l.tellHuman(needs)
 	} else {
 		l.comeAt(began.Add(sidebarPause))
 	}
-	return again.IsZero(), cmp.Or(storeErr, err, judgeErr)
+	return again.IsZero(), errors.Join(storeErr, paneErr, judgeErr, notifyErr)
 }
 
+// catchUp finishes a write that spans both stores. At each tick it also finds a project store
+// that has vanished or come back.
+func (l *loop) catchUp(ticked bool) error {
+	view := l.team.View()
+	due := ticked || view.Card == 0 || l.env.Ops.Behind(l.team)
+	if view.Stopping() || !due {
+		return nil
+	}
+	return l.env.Ops.CatchUp(l.team)
+}
+
+func (l *loop) hints(events events, began time.Time, ticked bool) hints {
+	l.exited = l.exited[max(len(l.exited)-rememberedExits, 0):]
+	l.exited = append(l.exited, events.exited...)
+	h := hints{noGrace: events.callerWaits, exited: l.exited}
+	if events.freshLayout {
+		h.notBefore = began
+	} else if ticked {
+		h.notBefore = began.Add(-l.session.layoutAge())
+	}
+	return h
+}
+
+// trackHerdr reports whether Herdr has answered in this pass, and keeps track of its absences.
+func (l *loop) trackHerdr(now time.Time) bool {
+	if l.keeper.herdrUnreachable {
+		if l.unreachableSince.IsZero() {
+			l.unreachableSince = now
+		}
+		return false
+	}
+	// What was seen before a long absence says nothing now.
+	if !l.unreachableSince.IsZero() && now.Sub(l.unreachableSince) > briefAbsence {
+		l.observed = noObservations()
+	}
+	l.unreachableSince = time.Time{}
+	if l.observed.Since.IsZero() {
+		l.observed.Since = now
+	}
+	return true
+}
+
+// tellHuman updates the sidebar, and raises notifications. An outcome is announced once, even
+// across restarts.
+func (l *loop) tellHuman(needs []slp.Need) error {
+	view := l.team.View()
+	l.notifier.Show(notify.State{Team: view, Needs: needs, Server: l.keeper.layout.Server, Missing: l.keeper.missing()})
+	if !view.Outcome().Finished() || view.Announced == view.LastWork {
+		return nil
+	}
+	if !l.notifier.AnnounceOutcome(view) {
+		return nil // it is tried again in the next pass
+	}
+	return l.team.Edit(view.Generation, func(g *slp.Generation) bool {
+		g.Announced = view.LastWork
+		return true
+	})
+}
+
+func (l *loop) publish(result Pass) {
+	l.last.Store(&result)
+	l.passes.fire()
+	l.allPasses.fire()
+}
+
+// comeAt has the next pass come no later than at, unless that is zero.
 func (l *loop) comeAt(at time.Time) {
 	if !at.IsZero() && at.Before(l.next) {
 		l.next = at
 	}
 }
 
-// noteFault keeps what the human must know of. Every error is tried again.
-func (l *loop) noteFault(err error) {
-	if l.observed.Fault = nil; err == nil {
-		l.failingSince = time.Time{}
-		return
-	}
-	if l.failingSince.IsZero() {
-		l.failingSince = l.env.Now()
-		l.env.Log.Warn("pass failed", "team", l.team.View().Name(), "error", err)
-	}
-	l.comeAt(l.env.Now().Add(retryPause))
-	if fault := slp.AsError(err); fault.Code != slp.Internal {
-		l.observed.Fault = fault
-	} else if herdr.Down(err) || l.env.Now().Sub(l.failingSince) >= faultAfter {
-		l.observed.Fault = HerdrUnavailable(l.team.View().Socket, err)
-	}
-}
-
-// HerdrUnavailable words a failed call to Herdr for the human.
-func HerdrUnavailable(socket string, err error) *slp.Error {
-	if herdr.Down(err) {
-		return slp.Errorf(slp.HerdrUnavailable, "no Herdr server listens at %s", socket).Hintf("start it: herdr")
-	}
-	return slp.Errorf(slp.HerdrUnavailable, "Herdr does not answer: %v", err).Hintf("herdr status")
-}
-
-// serveChannels serves the channel folder of each seat of a running generation, and of no
-// other. mend also repairs those that are already served.
-func (l *loop) serveChannels(mend bool) {
+// running reports whether the loop's generation has yet to finish stopping.
+func (l *loop) running() bool {
 	view := l.team.View()
-	if view.Stopped() || view.Number != l.number {
-		for folder := range l.served {
-			l.env.Channels.Drop(folder)
-		}
-		clear(l.served)
-		return
-	}
-	if !mend && len(l.served) == len(view.Seats) {
-		return
-	}
-	for _, seat := range view.Seats {
-		folder := l.env.Room.SeatChannel(view.Generation, seat.Name)
-		l.served[folder] = true
-		if err := l.env.Channels.Serve(folder); err != nil {
-			l.env.Log.Warn("cannot serve a channel", "error", err)
-		}
-	}
+	return view.Number == l.number && !view.Stopped()
+}
+
+// over reports whether the loop has nothing left to do, not even to tell the Hub of the stop.
+func (l *loop) over() bool {
+	view := l.team.View()
+	return view.Number != l.number || !view.Active()
 }

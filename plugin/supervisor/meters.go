@@ -36,15 +36,17 @@ func (m *meters) recent(seat *slp.Seat, seen attention.Observation, now time.Tim
 	defer m.mutex.Unlock()
 	last, counted := m.counts[seat.Name]
 	// A transcript may be written a little after the turn's end.
-	stirred := func(t time.Time) bool { return t.Add(time.Second).After(last.at) }
-	if !counted || now.Sub(last.at) >= recountPause && (stirred(seen.LastActiveAt()) || stirred(seen.Since)) {
+	sinceCount := func(t time.Time) bool { return t.Add(time.Second).After(last.at) }
+	active := sinceCount(seen.LastActiveAt()) || sinceCount(seen.Since)
+	if counted && (!active || now.Sub(last.at) < recountPause) {
+		return last.tokens
+	}
+	last = count{tokens: m.tokens(seat), at: now}
+	if len(seat.Conversations) > 0 {
 		if m.counts == nil {
 			m.counts = map[slp.Actor]count{}
 		}
-		last = count{m.tokens(seat), now}
-		if len(seat.Conversations) > 0 {
-			m.counts[seat.Name] = last
-		}
+		m.counts[seat.Name] = last
 	}
 	return last.tokens
 }

@@ -13,65 +13,69 @@ import (
 )
 
 // open gives a wanted launch its pane: the one that a crash left, or a new one.
-func (k *Keeper) open(seat *slp.Seat) error {
-	g := k.Team.View().Generation
+func (k *keeper) open(seat *slp.Seat) error {
+	g := k.team.View().Generation
 	if seat.State == slp.Gone || seat.TerminalID != "" || g.Stopping() {
 		return nil
 	}
 	k.callAgain(0)
 	// The wish may be newer than the layout, in which the workspace may have gone.
-	if k.Layout.At.Before(seat.Since.Time) {
+	if k.layout.at.Before(seat.Since.Time) {
 		return nil
 	}
-	pane, found := k.Layout.Locate(g, seat)
+	pane, found := k.layout.locate(g, seat)
 	workspace := g.Workspace
 	if !found {
 		var err error
 		if pane, err = k.create(g, seat); herdr.Refused(err) || slp.Is(err, slp.WorktreeFailed) {
-			return k.fail(seat, "", slp.Shorten(err.Error(), slp.SummaryLength))
+			return k.fail(seat, "", slp.Trouble{Kind: slp.TroubleOther, Detail: slp.Shorten(err.Error(), slp.SummaryLength)})
 		} else if err != nil || pane.ID == "" {
 			return err
 		}
 	}
 	if workspace.ID == "" {
-		workspace = slp.Workspace{ID: pane.WorkspaceID, Server: k.Layout.Server}
+		workspace = slp.Workspace{ID: pane.WorkspaceID, Server: k.layout.Server}
 	}
-	if err := k.changed(k.Herdr.RenamePane(pane.ID, mark(g, seat))); err != nil {
+	if err := k.renamePane(pane.ID, mark(g, seat)); err != nil {
 		return err
 	}
 	if seat.Name != slp.Runtime { // which is typed no line, and may be claiming its launch by now
-		k.launch(seat).counted = true
+		l := k.launch(seat)
+		k.launchMutex.Lock()
+		l.boundHere = true
+		k.launchMutex.Unlock()
 	}
 	return k.edit(seat, func(g *slp.Generation, seat *slp.Seat) {
-		seat.PaneID, seat.FirstPaneID, seat.TerminalID, seat.Server = pane.ID, pane.ID, pane.TerminalID, k.Layout.Server
+		seat.PaneID, seat.FirstPaneID, seat.TerminalID, seat.Server = pane.ID, pane.ID, pane.TerminalID, k.layout.Server
 		g.Workspace = workspace
 	})
 }
 
-func (k *Keeper) create(g *slp.Generation, seat *slp.Seat) (pane herdr.Pane, err error) {
+func (k *keeper) create(g *slp.Generation, seat *slp.Seat) (pane herdr.Pane, err error) {
 	if seat.Name == slp.Runtime {
 		return k.createRuntime(g)
 	}
 	if _, absent := os.Stat(seat.Worktree); seat.Worktree != "" && absent != nil {
-		defer k.Team.LockTree(seat.Name)()
+		defer k.team.LockTree(seat.Name)()
 		if _, err := worktree.Of(g, seat.Name).Begin(true); err != nil {
 			return pane, err
 		}
 	}
-	cwd, env := cmp.Or(seat.Worktree, g.Project), map[string]string{slp.EnvLauncher: k.Room.Launcher()}
+	cwd, env := cmp.Or(seat.Worktree, g.Project), map[string]string{slp.EnvLauncher: k.env.Room.Launcher()}
 	if g.Workspace.ID == "" {
-		pane, err = k.Herdr.CreateWorkspace(mark(g, seat), cwd, env)
+		pane, err = k.herdr.CreateWorkspace(mark(g, seat), cwd, env)
 	} else {
-		pane, err = k.Herdr.CreateTab(g.Workspace.ID, mark(g, seat), cwd, env)
+		pane, err = k.herdr.CreateTab(g.Workspace.ID, mark(g, seat), cwd, env)
 	}
-	return pane, k.changed(err)
+	k.layoutChanged()
+	return pane, err
 }
 
 // createRuntime opens the runtime pane beside the Team Supervisor, or else beside any seat.
-func (k *Keeper) createRuntime(g *slp.Generation) (pane herdr.Pane, err error) {
+func (k *keeper) createRuntime(g *slp.Generation) (pane herdr.Pane, err error) {
 	// A crash may have left a pane whose process has used this launch, or is about to.
 	spent := g.RuntimePane.PID != 0
-	for _, left := range k.Layout.stale(g) {
+	for _, left := range k.layout.stale(g) {
 		if left.Label == plugin.RuntimeTitle {
 			spent, err = true, cmp.Or(err, k.close(left))
 		}
@@ -86,23 +90,24 @@ func (k *Keeper) createRuntime(g *slp.Generation) (pane herdr.Pane, err error) {
 	if g.Seats[at].PaneID == "" {
 		return pane, nil
 	}
-	pane, err = k.Herdr.OpenPluginPane(plugin.ID, plugin.RuntimePane, g.Seats[at].PaneID, map[string]string{
+	pane, err = k.herdr.OpenPluginPane(plugin.ID, plugin.RuntimePane, g.Seats[at].PaneID, map[string]string{
 		slp.EnvTeam: g.ID, slp.EnvGeneration: strconv.Itoa(g.Number), slp.EnvInstance: g.RuntimePane.Instance,
 	})
-	return pane, k.changed(err)
+	k.layoutChanged()
+	return pane, err
 }
 
 // closeStale closes the panes of earlier launches, once their successors hold the workspace open.
-func (k *Keeper) closeStale() (err error) {
-	g := k.Team.View().Generation
-	if k.changedAt.After(k.Layout.At) {
+func (k *keeper) closeStale() (err error) {
+	g := k.team.View().Generation
+	if k.layoutOutdated() {
 		k.callAgain(0)
 		return nil
 	}
 	if slices.ContainsFunc(g.Seats, func(s slp.Seat) bool { return s.State != slp.Gone && s.TerminalID == "" }) {
 		return nil
 	}
-	for _, pane := range k.Layout.stale(g) {
+	for _, pane := range k.layout.stale(g) {
 		k.callAgain(0)
 		spared, failed := k.spareStale(pane)
 		if !spared && failed == nil {

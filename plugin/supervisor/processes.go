@@ -10,8 +10,7 @@ import (
 
 // Processes tells of the processes in the seats' panes.
 type Processes interface {
-	Alive(pid int) bool
-	Suspended(pid int) bool
+	deliver.Processes
 	// Repaint has a process draw its screen again. It does not wait for that.
 	Repaint(pid int)
 }

@@ -1,7 +1,6 @@
 package supervisor
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,6 +8,7 @@ import (
 
 	"maestro/runtime/api"
 	"maestro/runtime/attention"
+	"maestro/runtime/show"
 	"maestro/runtime/slp"
 	"maestro/store"
 )
@@ -21,6 +21,8 @@ type Pass struct {
 	Began time.Time
 	// Settled says that the panes are as the store wants them.
 	Settled bool
+	// syncs counts the calls of Sync that came before the pass.
+	syncs int
 }
 
 // LastPass returns the team's latest pass. It is zero before the first, and once the generation is over.
@@ -74,19 +76,16 @@ func (s *Supervisor) Held(team *store.Team) []api.Queued {
 	observed := s.Observed(team)
 	held := []api.Queued{}
 	add := func(to slp.Actor, line, reason string) {
-		held = append(held, api.Queued{TeamID: view.ID, Target: to, Line: line, Reason: cmp.Or(reason, "it is on its way")})
+		held = append(held, api.Queued{TeamID: view.ID, Target: to, Line: line, Reason: reason})
 	}
-	for _, n := range view.Notices {
+	for _, n := range slices.Concat(view.StopNotices().Notices, view.Notices) {
 		switch {
 		case view.Dormant(n), n.Kind == slp.Challenge:
-		case n.Typed == 0:
-			add(n.To, n.Line, attention.Obstacle(view, observed, n))
+		case n.Sent == 0:
+			add(n.To, n.Line, show.Obstacle(attention.Obstacle(view, observed, n)))
 		case n.Escalated:
-			add(n.To, n.Line, fmt.Sprintf("typed %d times with no answer; tried again every %s", n.Typed, view.Config.EscalateAfter))
+			add(n.To, n.Line, fmt.Sprintf("sent %d times with no answer; tried again every %s", n.Sent, view.Config.EscalateAfter))
 		}
-	}
-	if view.Stop.Untold {
-		add(slp.Hub, view.StoppedLine(), observed.Seats[slp.Hub].Obstacle())
 	}
 	return held
 }

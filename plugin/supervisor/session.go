@@ -1,21 +1,44 @@
 package supervisor
 
 import (
+	"maestro/plugin/deliver"
+	"maestro/plugin/herdr"
+	"maestro/plugin/notify"
 	"sync"
 	"sync/atomic"
 	"time"
 )
 
-// A session is one Herdr server. Its teams share one slow look at the layout.
-type session struct {
-	herdr   Herdr
-	now     func() time.Time
-	looking sync.Mutex
-	last    atomic.Pointer[lookedAt]
+// Herdr is what a loop needs of a Herdr server.
+type Herdr interface {
+	deliver.Herdr
+	notify.Herdr
+	Snapshot() (herdr.Snapshot, error)
+	Foreground(pane string) ([]int, error)
+	ShellInFront(pane string) (bool, error)
+	HasJob(pane string) (bool, error)
+	CreateWorkspace(label, cwd string, env map[string]string) (herdr.Pane, error)
+	CreateTab(workspace, label, cwd string, env map[string]string) (herdr.Pane, error)
+	OpenPluginPane(plugin, entrypoint, beside string, env map[string]string) (herdr.Pane, error)
+	RenamePane(id, label string) error
+	RenameTab(id, label string) error
+	RenameAgent(pane, name string) error
+	RunLine(pane, line string) error
+	ClosePane(id string) error
+	CloseWorkspace(id string) error
+	MoveOut(pane, label string) (herdr.Pane, error)
 }
 
-type lookedAt struct {
-	layout Layout
+// A session is one Herdr server. Its teams share one slow look at the layout.
+type session struct {
+	herdr    Herdr
+	now      func() time.Time
+	fetching sync.Mutex
+	last     atomic.Pointer[fetch]
+}
+
+type fetch struct {
+	layout layout
 	err    error
 	took   time.Duration
 }
@@ -30,24 +53,31 @@ func (s *session) layoutAge() time.Duration {
 	return least
 }
 
-func (s *session) layout(notBefore time.Time) (Layout, error) {
-	recent := func() *lookedAt {
-		last := s.last.Load()
-		if last == nil || last.layout.At.Before(notBefore) || last.err != nil && s.now().Sub(last.layout.At) >= retryPause {
-			return nil
-		}
-		return last
+// layout returns the server's layout as it was at some time since notBefore.
+func (s *session) layout(notBefore time.Time) (layout, error) {
+	if last := s.cached(notBefore); last != nil {
+		return last.layout, last.err
 	}
-	last := recent()
-	if last == nil {
-		s.looking.Lock()
-		defer s.looking.Unlock()
-		if last = recent(); last == nil {
-			at := s.now()
-			snapshot, err := s.herdr.Snapshot()
-			last = &lookedAt{NewLayout(snapshot, at), err, s.now().Sub(at)}
-			s.last.Store(last)
-		}
+	s.fetching.Lock()
+	defer s.fetching.Unlock()
+	// Another team may have fetched one meanwhile.
+	if last := s.cached(notBefore); last != nil {
+		return last.layout, last.err
 	}
-	return last.layout, last.err
+	began := s.now()
+	snapshot, err := s.herdr.Snapshot()
+	fetched := &fetch{layout: newLayout(snapshot, began), err: err, took: s.now().Sub(began)}
+	s.last.Store(fetched)
+	return fetched.layout, err
+}
+
+func (s *session) cached(notBefore time.Time) *fetch {
+	last := s.last.Load()
+	if last == nil || last.layout.at.Before(notBefore) {
+		return nil
+	}
+	if last.err != nil && s.now().Sub(last.layout.at) >= retryPause {
+		return nil
+	}
+	return last
 }

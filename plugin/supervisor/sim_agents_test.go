@@ -58,7 +58,7 @@ func (s *sim) launchIn(pane *simPane, instance string, runtime bool) {
 		view := s.team().View()
 		for _, seat := range view.Bindings() {
 			if l := s.supervisor.loop(s.team()); seat.Instance == instance && l != nil {
-				_, err := l.keeper.Claim(seat, api.Caller{PID: a.pid})
+				_, err := l.keeper.claim(seat, api.Caller{PID: a.pid})
 				a.dead, a.seat, a.challenge = err != nil, string(seat.Name), seat.Challenge
 				l.wake()
 			}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"maestro/packs"
+	"maestro/plugin/deliver"
 	"maestro/plugin/ops"
 	"maestro/profiles"
 	"maestro/runtime/api"
@@ -249,7 +250,7 @@ func (s *sim) finish() {
 }
 
 func (s *sim) needs() (needs []slp.Need) {
-	s.surviving(func() { needs = attention.NeedsHuman(s.team().View(), s.supervisor.Observed(s.team()), s.clock) })
+	s.surviving(func() { needs = attention.NeedsHuman(s.team().View(), s.supervisor.Observed(s.team())) })
 	return needs
 }
 
@@ -369,7 +370,7 @@ func (s *sim) boot() {
 	s.loop = nil
 	s.ops = &ops.Service{Hub: s.hub, Room: s.room, Now: s.now, Random: s.random}
 	s.supervisor = New(s.t.Context(), Env{
-		Room: s.room, Hub: s.hub, Ops: s.ops, Channels: s, Log: slog.New(slog.DiscardHandler),
+		Room: s.room, Hub: s.hub, Ops: s.ops, Carrier: deliver.NewTypist(s.now, s), Channels: s, Log: slog.New(slog.DiscardHandler),
 		Now: s.now, Random: s.random, Processes: s, Herdr: func(string) Herdr { return s },
 	})
 	s.supervisor.run = func(l *loop) {
@@ -460,7 +461,7 @@ func (s *sim) failf(format string, args ...any) {
 			lines = append(lines, fmt.Sprintf("%s is %s in %s: %s", seat.Name, seat.State, seat.PaneID, seat.Trouble))
 		}
 		for _, n := range team.View().Notices {
-			lines = append(lines, fmt.Sprintf("to %s, typed %d, at %s: %s", n.To, n.Typed, n.TypedAt.Format(time.TimeOnly), n.Line))
+			lines = append(lines, fmt.Sprintf("to %s, typed %d, at %s: %s", n.To, n.Sent, n.SentAt.Format(time.TimeOnly), n.Line))
 		}
 	}
 	for _, p := range s.panes {

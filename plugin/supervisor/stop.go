@@ -13,9 +13,11 @@ import (
 	"maestro/store"
 )
 
+var stopping = slp.Trouble{Kind: slp.TroubleStopping}
+
 // stop closes what is the team's, and records STOPPED once its workspace is absent.
-func (k *Keeper) stop() error {
-	g := k.Team.View().Generation
+func (k *keeper) stop() error {
+	g := k.team.View().Generation
 	// With no server there is no workspace. What a restart brings back is swept then.
 	if err := k.closeAll(); err != nil && (!g.Stop.Emergency || !herdr.Down(err)) {
 		again := "maestro team stop " + g.ID
@@ -29,32 +31,34 @@ func (k *Keeper) stop() error {
 		return err
 	}
 	// The project store may be gone, which must not hold up a stop.
-	_ = k.Team.Change(func(_ *store.Records, view *slp.Team) (*slp.Change, error) {
-		change := view.Change(k.Now())
+	_ = k.team.Change(func(_ *store.Records, view *slp.Team) (*slp.Change, error) {
+		change := view.Change(k.env.Now())
 		change.Drop(func(*slp.Notice) bool { return true })
 		return change, nil
 	})
-	k.planning.Lock()
-	defer k.planning.Unlock()
-	view, tokens := k.Team.View(), map[slp.Actor]*slp.Tokens{}
+	k.filesMutex.Lock()
+	defer k.filesMutex.Unlock()
+	view, tokens := k.team.View(), map[slp.Actor]*slp.Tokens{}
 	for _, seat := range view.Seats {
-		tokens[seat.Name] = k.Tokens(&seat)
+		tokens[seat.Name] = k.meters.tokens(&seat)
 		if seat.HarnessDir != "" {
 			_ = profiles.RemoveCopies(profiles.Dirs{seat.Harness: seat.HarnessDir}, g.Tag)
 		}
 	}
-	_ = os.RemoveAll(k.Room.Temporary(g))
-	return k.Team.Edit(g, func(g *slp.Generation) bool {
+	_ = os.RemoveAll(k.env.Room.Temporary(g))
+	return k.team.Edit(g, func(g *slp.Generation) bool {
 		for _, seat := range g.Bindings() {
-			seat.State, seat.Launch, seat.Tokens = slp.Gone, slp.Launch{}, tokens[seat.Name]
+			seat.Apply(slp.SeatEnded, stopping, k.now())
+			seat.Launch = slp.Launch{}
+			seat.Tokens = tokens[seat.Name]
 		}
 		g.Stop.EndedAt, g.Stop.Counts, g.Stop.Kept, g.Stop.Untold = k.now(), view.Counts, kept, g.Stop.By != slp.Hub
 		return true
 	})
 }
 
-func (k *Keeper) closeAll() error {
-	if err := k.refresh(k.Now()); err != nil {
+func (k *keeper) closeAll() error {
+	if err := k.refresh(k.env.Now()); err != nil {
 		return err
 	}
 	// After a restart only the team's own panes vouch for the workspace, and they are about to go.
@@ -64,11 +68,13 @@ func (k *Keeper) closeAll() error {
 	if err := k.spareAll(); err != nil {
 		return err
 	}
-	g := k.Team.View().Generation
+	g := k.team.View().Generation
 	order := slices.Concat(g.Seats[2:], []slp.Seat{*g.Seat(slp.Lead), g.RuntimePane, *g.Seat(slp.Supervisor)})
-	ours := k.Layout.stale(g)
+	ours := k.layout.stale(g)
 	for _, pane := range k.strangers(g) {
-		if _, err := k.Herdr.MoveOut(pane.ID, "from "+g.ID); k.changed(err) != nil {
+		_, err := k.herdr.MoveOut(pane.ID, "from "+g.ID)
+		k.layoutChanged()
+		if err != nil {
 			return fmt.Errorf("pane %s is not the team's, and could not be moved out: %w", pane.ID, err)
 		}
 	}
@@ -78,40 +84,42 @@ func (k *Keeper) closeAll() error {
 		}
 	}
 	for _, seat := range order {
-		if pane, found := k.Layout.Locate(g, &seat); found {
+		if pane, found := k.layout.locate(g, &seat); found {
 			if err := k.close(pane); err != nil {
 				return fmt.Errorf("%s's pane %s: %w", seat.Name, pane.ID, err)
 			}
 		}
 		if seat.State != slp.Gone {
-			if err := k.edit(&seat, func(_ *slp.Generation, seat *slp.Seat) { seat.Become(slp.Gone, "the team is stopping", k.now()) }); err != nil {
+			if err := k.edit(&seat, func(_ *slp.Generation, seat *slp.Seat) {
+				seat.Apply(slp.SeatEnded, stopping, k.now())
+			}); err != nil {
 				return err
 			}
 		}
 	}
-	if err := k.refresh(k.Now()); err != nil {
+	if err := k.refresh(k.env.Now()); err != nil {
 		return err
 	}
-	if workspace, found := k.Layout.workspace(g); found {
+	if workspace, found := k.layout.workspace(g); found {
 		return fmt.Errorf("its workspace %s is still there", workspace.ID)
 	}
-	if left := k.Layout.byTag[g.Tag]; len(left) > 0 {
+	if left := k.layout.byTag[g.Tag]; len(left) > 0 {
 		return fmt.Errorf("its pane %s is still there", left[0].ID)
 	}
 	return nil
 }
 
 // spareAll makes strangers of the gone seats' panes that a person is using.
-func (k *Keeper) spareAll() error {
-	g := k.Team.View().Generation
-	for _, pane := range k.Layout.stale(g) {
+func (k *keeper) spareAll() error {
+	g := k.team.View().Generation
+	for _, pane := range k.layout.stale(g) {
 		if _, err := k.spareStale(pane); err != nil {
 			return err
 		}
 	}
 	for _, seat := range g.Seats {
-		pane, found := k.Layout.Locate(g, &seat)
-		if !found || seat.State != slp.Gone && (seat.PID == 0 || k.Alive(seat.PID)) {
+		pane, found := k.layout.locate(g, &seat)
+		if !found || seat.State != slp.Gone && (seat.PID == 0 || k.env.Processes.Alive(seat.PID)) {
 			continue
 		}
 		spared, err := k.spare(seat.Name, pane)
@@ -122,28 +130,28 @@ func (k *Keeper) spareAll() error {
 			return err
 		}
 	}
-	return k.refresh(k.Layout.At)
+	return k.refresh(k.layout.at)
 }
 
 // strangers returns the panes that a person has opened in the team's workspace.
-func (k *Keeper) strangers(g *slp.Generation) []herdr.Pane {
+func (k *keeper) strangers(g *slp.Generation) []herdr.Pane {
 	ours := map[string]bool{}
-	for _, pane := range k.Layout.stale(g) {
+	for _, pane := range k.layout.stale(g) {
 		ours[pane.ID] = true
 	}
 	for _, seat := range g.Bindings() {
-		pane, _ := k.Layout.Locate(g, seat)
+		pane, _ := k.layout.locate(g, seat)
 		ours[pane.ID] = true
 	}
-	return slices.DeleteFunc(slices.Clone(k.Layout.Panes), func(pane herdr.Pane) bool {
+	return slices.DeleteFunc(slices.Clone(k.layout.Panes), func(pane herdr.Pane) bool {
 		return pane.WorkspaceID != g.Workspace.ID || ours[pane.ID]
 	})
 }
 
 // removeTrees removes each worktree after a last snapshot, and returns how to get those back.
 // It goes by the folders too, since an add may have been cut short.
-func (k *Keeper) removeTrees(g *slp.Generation) (kept []string, err error) {
-	defer k.Team.LockTrees()()
+func (k *keeper) removeTrees(g *slp.Generation) (kept []string, err error) {
+	defer k.team.LockTrees()()
 	var peers []slp.Actor
 	folders, _ := os.ReadDir(g.Worktrees)
 	for _, folder := range folders {

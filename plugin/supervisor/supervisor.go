@@ -24,6 +24,7 @@ type Env struct {
 	Room     slp.Room
 	Hub      *store.Hub
 	Ops      *ops.Service
+	Carrier  deliver.Carrier
 	Channels Channels
 	Log      *slog.Logger
 
@@ -41,8 +42,7 @@ type Channels interface {
 
 // A Supervisor runs the loops of one Hub's teams. Its methods may be called from any goroutine.
 type Supervisor struct {
-	env     Env
-	courier *deliver.Courier
+	env Env
 	// run starts a new loop. The simulation steps it by hand instead.
 	run     func(*loop)
 	running sync.WaitGroup
@@ -59,7 +59,6 @@ type Supervisor struct {
 func New(ctx context.Context, env Env) *Supervisor {
 	s := &Supervisor{
 		env:      env,
-		courier:  &deliver.Courier{Now: env.Now, Alive: env.Processes.Alive, Suspended: env.Processes.Suspended},
 		passes:   &signal{},
 		dropped:  &droppedNotices{},
 		loops:    map[*store.Team]*loop{},
@@ -112,7 +111,7 @@ func (s *Supervisor) loop(team *store.Team) *loop {
 	l := s.loops[team]
 	if l == nil || l.number < view.Number {
 		maps.DeleteFunc(s.loops, func(_ *store.Team, old *loop) bool { return old.over() })
-		l = newLoop(s.env, team, view.Number, session, shared{s.courier, s.passes, s.dropped})
+		l = newLoop(s.env, team, view.Number, session, s.passes, s.dropped)
 		s.loops[team] = l
 		s.run(l)
 	}

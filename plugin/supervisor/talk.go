@@ -2,16 +2,20 @@ package supervisor
 
 import (
 	"context"
+	"slices"
 
 	"maestro/plugin/deliver"
+	"maestro/runtime/attention"
+	"maestro/runtime/show"
 	"maestro/runtime/slp"
 	"maestro/store"
 )
 
 const noteInstead = `a note is kept, and delivered when it can be: maestro work note <id> "<text>"`
 
-// Talk sends words at once to one of a team's seats, or to its Hub. Nothing is stored.
-func (s *Supervisor) Talk(ctx context.Context, team *store.Team, from, to slp.Actor, text string) error {
+// Talk sends words at once to one of a team's seats, or to its Hub. The words are not stored.
+// request is the id of the caller's request, which sends at most once.
+func (s *Supervisor) Talk(ctx context.Context, team *store.Team, request string, from, to slp.Actor, text string) error {
 	l := s.loop(team)
 	if l == nil {
 		return talkRefused(to, "its team has stopped")
@@ -28,20 +32,49 @@ func (s *Supervisor) Talk(ctx context.Context, team *store.Team, from, to slp.Ac
 		sender += "][" + view.Name()
 	} else {
 		seat := view.Seat(to)
-		if seat.State != slp.Ready {
-			return talkRefused(to, "its seat is "+string(seat.State))
+		if obstacle := attention.SeatObstacle(seat); obstacle != "" {
+			return talkRefused(to, show.Obstacle(obstacle))
 		}
 		target = l.target(seat, l.last.Load().Seats[to])
 	}
+	repeated, err := rememberTalk(team, request)
+	if err != nil {
+		return err
+	}
+	if repeated {
+		return talkInDoubt(slp.PluginUnavailable, to, "the plugin process restarted")
+	}
 	// The last space ends a word that a harness would offer to complete at the Enter.
-	result, reason := s.courier.Talk(ctx, target, "[from "+sender+"] "+slp.Shorten(text, slp.MaxTalk)+" ")
-	switch result {
-	case deliver.Withheld:
+	line := "[from " + sender + "] " + slp.Shorten(text, slp.MaxTalk) + " "
+	result := s.env.Carrier.Send(ctx, target, deliver.Message{Text: line, Urgent: true})
+	reason := show.Obstacle(result.Obstacle)
+	if result.Err != nil {
+		reason = result.Err.Error()
+	}
+	switch result.Status {
+	case deliver.Withheld, deliver.Busy:
 		return talkRefused(to, reason)
 	case deliver.Doubtful:
-		return slp.Errorf(slp.HerdrUnavailable, "the words may or may not have reached %s: %s", to, reason).Hintf(noteInstead)
+		return talkInDoubt(slp.HerdrUnavailable, to, reason)
 	}
 	return nil
+}
+
+// rememberTalk stores a request's id before its words go, since a caller sends its request
+// again after a crash. It reports whether the id was there already.
+func rememberTalk(team *store.Team, request string) (repeated bool, err error) {
+	const kept = 32
+	err = team.Edit(team.View().Generation, func(g *slp.Generation) bool {
+		repeated = slices.Contains(g.Talks, request)
+		latest := g.Talks[max(len(g.Talks)-kept+1, 0):]
+		g.Talks = append(slices.Clone(latest), request)
+		return !repeated && request != ""
+	})
+	return repeated, err
+}
+
+func talkInDoubt(code slp.Code, to slp.Actor, reason string) error {
+	return slp.Errorf(code, "the words may or may not have reached %s: %s", to, reason).Hintf(noteInstead)
 }
 
 func talkRefused(to slp.Actor, reason string) error {

@@ -19,7 +19,7 @@ type night struct {
 	observed Observations
 	began    time.Time
 	now      time.Time
-	typed    []string
+	sent     []string
 	flagged  []slp.Flag
 }
 
@@ -62,13 +62,17 @@ func (n *night) pass(d time.Duration) {
 		for seat, seen := range n.observed.Seats {
 			n.observed.Seats[seat] = seen.Then(seen.PaneState, n.now)
 		}
+		for _, seat := range n.team.Bindings() {
+			verdict := Judge(n.team, seat, n.observed, n.now)
+			seat.Apply(verdict.Event, verdict.Trouble, slp.Time{Time: n.now})
+		}
 		plan := Decide(n.team, n.team.Item(1), n.observed, n.now)
 		for _, e := range plan.Entries {
 			n.flagged = append(n.flagged, e.Flag)
 		}
 		for _, prompt := range plan.Prompts {
-			n.typed = append(n.typed, fmt.Sprintf("%s %s %s", n.now.Sub(n.began), prompt.To, prompt.Text))
-			Typed(plan.Change, prompt)
+			n.sent = append(n.sent, fmt.Sprintf("%s %s %s", n.now.Sub(n.began), prompt.To, prompt.Text))
+			Sent(plan.Change, prompt)
 			if seen := n.observed.Seats[prompt.To]; prompt.To != peer {
 				seen.WorkedAt = n.now.Add(time.Millisecond)
 				n.observed.Seats[prompt.To] = seen
@@ -78,19 +82,19 @@ func (n *night) pass(d time.Duration) {
 	}
 }
 
-// wantTyped compares the beginnings of the prompts since the last call.
-func (n *night) wantTyped(want ...string) {
+// wantSent compares the beginnings of the prompts since the last call.
+func (n *night) wantSent(want ...string) {
 	n.t.Helper()
-	if !slices.EqualFunc(n.typed, want, strings.HasPrefix) {
-		n.t.Errorf("typed:\n%s\nwant:\n%s", strings.Join(n.typed, "\n"), strings.Join(want, "\n"))
+	if !slices.EqualFunc(n.sent, want, strings.HasPrefix) {
+		n.t.Errorf("sent:\n%s\nwant:\n%s", strings.Join(n.sent, "\n"), strings.Join(want, "\n"))
 	}
-	n.typed = nil
+	n.sent = nil
 }
 
 func (n *night) wantNeeds(want ...string) {
 	n.t.Helper()
 	var got []string
-	for _, need := range NeedsHuman(n.team, n.observed, n.now) {
+	for _, need := range NeedsHuman(n.team, n.observed) {
 		got = append(got, fmt.Sprint(need.Seat, " ", need.WorkID, " ", need.Reason))
 	}
 	if !slices.Equal(got, want) {
@@ -102,10 +106,10 @@ func TestAnIgnoredDebtIsChasedThenGoesUpAndIsTriedSlowly(t *testing.T) {
 	n := newNight(t)
 	n.pass(7 * time.Minute)
 	const open = " peer-api [from lead][w2 OPEN] do it; read: maestro status w2"
-	n.wantTyped("0s"+open, "30s"+open, "1m30s"+open, "3m30s"+open)
+	n.wantSent("0s"+open, "30s"+open, "1m30s"+open, "3m30s"+open)
 	n.wantNeeds()
 	n.pass(33 * time.Minute)
-	n.wantTyped("7m31s lead [attention] peer-api has not answered on w2; read: maestro status w2", "18m30s"+open, "33m30s"+open)
+	n.wantSent("7m31s lead [attention] peer-api has not answered on w2; read: maestro status w2", "18m30s"+open, "33m30s"+open)
 	n.wantNeeds("peer-api w2 has not answered on w2")
 	n.write(2, peer, slp.ActTake, "")
 	n.wantNeeds()
@@ -121,10 +125,10 @@ func TestReadingEndsNoDebt(t *testing.T) {
 		c.Shown(n.team.Item(2), slp.Lead, slp.Refusal{})
 		n.team = &c.Team
 		n.pass(40 * time.Second)
-		if len(n.typed) != 2 {
-			t.Errorf("after %s the Lead got %q, want the notice twice", entry.Act, n.typed)
+		if len(n.sent) != 2 {
+			t.Errorf("after %s the Lead got %q, want the notice twice", entry.Act, n.sent)
 		}
-		n.typed = nil
+		n.sent = nil
 	}
 }
 
@@ -137,7 +141,7 @@ func TestALeadWaitingAnHourOnAWorkingPeerCausesNothing(t *testing.T) {
 		n.see(peer, slp.ActivityIdle) // a flicker
 		n.pass(time.Second)
 	}
-	n.wantTyped()
+	n.wantSent()
 	n.wantNeeds()
 	if len(n.flagged) > 0 {
 		t.Errorf("recorded %v", n.flagged)
@@ -154,26 +158,26 @@ func TestWhatWaitsGoesAsOnePrompt(t *testing.T) {
 		n.team = &c.Team
 		n.write(2, peer, slp.ActTake, "") // its notice is overtaken
 		n.pass(2 * time.Second)
-		if len(n.typed) != 1 || strings.Contains(n.typed[0], "w2 ") || strings.Count(n.typed[0], "OPEN") != min(count-1, linesPerPrompt) {
-			t.Errorf("%d notices made %q", count, n.typed)
+		if len(n.sent) != 1 || strings.Contains(n.sent[0], "w2 ") || strings.Count(n.sent[0], "OPEN") != min(count-1, linesPerPrompt) {
+			t.Errorf("%d notices made %q", count, n.sent)
 		}
 	}
 }
 
 func TestAHeldNoticeGoesUp(t *testing.T) {
 	for reason, look := range map[string]PaneState{
-		"it is working":          {Activity: slp.ActivityWorking},
-		"a draft":                {Activity: slp.ActivityIdle, Unsafe: "a draft"},
-		"its state is not known": {Activity: slp.ActivityUnknown},
+		"it is working":                       {Activity: slp.ActivityWorking},
+		"its input box holds an unsent draft": {Activity: slp.ActivityIdle, Unsafe: slp.ObstacleDraft},
+		"its state is not known":              {Activity: slp.ActivityUnknown},
 	} {
 		n := newNight(t)
 		n.observed.Seats[peer] = Observation{PaneState: look}
 		n.pass(time.Hour)
-		n.wantTyped("15m1s lead [attention] peer-api has not answered on w2")
+		n.wantSent("15m1s lead [attention] peer-api has not answered on w2")
 		n.wantNeeds("peer-api w2 cannot be told about w2: " + reason)
 		n.see(peer, slp.ActivityBackground)
 		n.pass(time.Second)
-		n.wantTyped("1h0m0s peer-api [from lead][w2 OPEN]")
+		n.wantSent("1h0m0s peer-api [from lead][w2 OPEN]")
 		n.wantNeeds()
 	}
 }
@@ -183,12 +187,12 @@ func TestSilenceIsNudgedOnceAndAnAnswerEarnsNoNewNudge(t *testing.T) {
 	n.write(2, peer, slp.ActTake, "")
 	n.pass(130 * time.Second)
 	const evidence = " stall:silence peer-api holds it and has been idle for 2m0s; "
-	n.wantTyped(
+	n.wantSent(
 		`2m0s peer-api [from runtime][w2]`+evidence+`stop and run: maestro work note w2 "<what you need>" --blocked`,
 		"2m0s team-supervisor [from runtime][w2 copy]"+evidence+"read: maestro status w2")
 	n.write(2, peer, slp.ActNote, "")
 	n.pass(110 * time.Second)
-	n.wantTyped()
+	n.wantSent()
 	n.pass(15 * time.Minute)
 	n.wantNeeds("peer-api w2 has not answered on w2")
 	if want := []slp.Flag{slp.StallSilence, slp.StallSilence}; !slices.Equal(n.flagged, want) {
@@ -201,7 +205,7 @@ func TestAHolderWithOnlyABackgroundCommandIsGivenLonger(t *testing.T) {
 	n.write(2, peer, slp.ActTake, "")
 	n.see(peer, slp.ActivityBackground)
 	n.pass(15*time.Minute + time.Second)
-	n.wantTyped("15m0s peer-api [from runtime][w2] stall:silence", "15m0s team-supervisor")
+	n.wantSent("15m0s peer-api [from runtime][w2] stall:silence", "15m0s team-supervisor")
 }
 
 func TestAQuestionPassedUpSuspendsEveryChaseAndTheHubIsToldOnce(t *testing.T) {
@@ -211,11 +215,11 @@ func TestAQuestionPassedUpSuspendsEveryChaseAndTheHubIsToldOnce(t *testing.T) {
 		n.write(2, seat, slp.ActNote, slp.Blocked)
 	}
 	n.pass(time.Hour)
-	n.wantTyped("0s hub-supervisor [from team-supervisor][shop:w2 BLOCKED] words; read: maestro status shop:w2")
+	n.wantSent("0s hub-supervisor [from team-supervisor][shop:w2 BLOCKED] words; read: maestro status shop:w2")
 	n.wantNeeds("team-supervisor w2 asks: words")
 	n.write(2, slp.Hub, slp.ActNote, "")
 	n.pass(40 * time.Second)
-	n.wantTyped("1h0m0s team-supervisor [from hub-supervisor][w2 NOTE]", "1h0m31s team-supervisor [from lead][w2 BLOCKED]")
+	n.wantSent("1h0m0s team-supervisor [from hub-supervisor][w2 NOTE]", "1h0m31s team-supervisor [from lead][w2 BLOCKED]")
 	n.wantNeeds()
 }
 
@@ -230,13 +234,13 @@ func TestADialog(t *testing.T) {
 		n.pass(9 * time.Second)
 		n.wantNeeds()
 		n.pass(51 * time.Second)
-		n.wantTyped("10s team-supervisor [from runtime][w2 copy] stall:dialog")
+		n.wantSent("10s team-supervisor [from runtime][w2 copy] stall:dialog")
 		n.wantNeeds("peer-api w2 waits in a dialog")
 		n.see(peer, after)
 		n.pass(time.Second)
 		n.see(peer, slp.ActivityIdle)
 		n.pass(10 * time.Second)
-		n.wantTyped(want...)
+		n.wantSent(want...)
 		n.wantNeeds()
 	}
 }
@@ -250,7 +254,7 @@ func TestAnIdleSeatIsReportedOnceUnlessItHandedOn(t *testing.T) {
 	n.write(1, slp.Lead, slp.ActReturn, "")
 	n.write(1, slp.Supervisor, slp.ActAccept, slp.Accepted)
 	n.pass(time.Hour)
-	n.wantTyped("3m0s lead [attention] peer-api idle", "3m0s hub-supervisor [from team-supervisor][shop:w1 DONE]")
+	n.wantSent("3m0s lead [attention] peer-api idle", "3m0s hub-supervisor [from team-supervisor][shop:w1 DONE]")
 }
 
 func TestNewsIsRepeatedOnlyUntilItsSeatShowsLife(t *testing.T) {
@@ -262,7 +266,7 @@ func TestNewsIsRepeatedOnlyUntilItsSeatShowsLife(t *testing.T) {
 	n.pass(time.Second)
 	n.see(peer, slp.ActivityIdle)
 	n.pass(110 * time.Second)
-	n.wantTyped("0s peer-api [from lead][w2 NOTE]", "30s peer-api [from lead][w2 NOTE]")
+	n.wantSent("0s peer-api [from lead][w2 NOTE]", "30s peer-api [from lead][w2 NOTE]")
 }
 
 func TestNoTimerRunsWhileHerdrIsAway(t *testing.T) {
@@ -272,7 +276,7 @@ func TestNoTimerRunsWhileHerdrIsAway(t *testing.T) {
 	n.pass(time.Hour)
 	n.observed.Since = n.now
 	n.pass(110 * time.Second)
-	n.wantTyped()
+	n.wantSent()
 }
 
 func TestAFirstTurnWithNoAnswerIsAskedAgain(t *testing.T) {
@@ -280,7 +284,7 @@ func TestAFirstTurnWithNoAnswerIsAskedAgain(t *testing.T) {
 	n.team.Seat(peer).State, n.team.Seat(peer).Instance, n.team.Seat(peer).Challenge = slp.Starting, "i", "c"
 	n.pass(70 * time.Second)
 	const first = " peer-api slp team shop generation 1 instance i; ready challenge c"
-	n.wantTyped("30s"+first, "1m0s"+first)
+	n.wantSent("30s"+first, "1m0s"+first)
 }
 
 func TestTheHubsWordOutlastsAFailedTurn(t *testing.T) {
@@ -289,11 +293,11 @@ func TestTheHubsWordOutlastsAFailedTurn(t *testing.T) {
 	n.see(peer, slp.ActivityWorking)
 	n.write(1, slp.Hub, slp.ActNote, "")
 	n.pass(40 * time.Second)
-	n.wantTyped("0s team-supervisor [from hub-supervisor][w1 NOTE]", "31s team-supervisor [from hub-supervisor][w1 NOTE]")
+	n.wantSent("0s team-supervisor [from hub-supervisor][w1 NOTE]", "31s team-supervisor [from hub-supervisor][w1 NOTE]")
 	n.add(slp.Supervisor, slp.Lead)
 	n.write(3, slp.Lead, slp.ActTake, "")
 	n.pass(time.Hour)
-	n.wantTyped()
+	n.wantSent()
 }
 
 func TestATurnThatHangsOnADebtGoesUpAfterAnHour(t *testing.T) {
@@ -301,7 +305,7 @@ func TestATurnThatHangsOnADebtGoesUpAfterAnHour(t *testing.T) {
 	n.pass(time.Second)
 	n.see(peer, slp.ActivityWorking)
 	n.pass(2 * time.Hour)
-	n.wantTyped("0s peer-api", "1h0m1s lead [attention] peer-api has not answered on w2")
+	n.wantSent("0s peer-api", "1h0m1s lead [attention] peer-api has not answered on w2")
 	n.wantNeeds("peer-api w2 has not answered on w2")
 }
 
@@ -350,7 +354,7 @@ func TestNobodyIsToldOfALossOnceTheSeatIsStartingAgain(t *testing.T) {
 	n.team, n.now = &c.Team, n.now.Add(time.Second)
 	n.team.Seat(peer).Relaunch(func() string { return "0123456789" }, slp.Time{Time: n.now})
 	n.pass(time.Minute)
-	n.wantTyped()
+	n.wantSent()
 }
 
 func TestAnAnswerHeldForAPeerThatHasGoneWithNoWorkNeedsNobody(t *testing.T) {
@@ -363,7 +367,7 @@ func TestAnAnswerHeldForAPeerThatHasGoneWithNoWorkNeedsNobody(t *testing.T) {
 	done = c.Record(done, slp.Entry{Actor: peer, Act: slp.ActNote, Flag: slp.Blocked})
 	c.Record(done, slp.Entry{Actor: slp.Lead, Act: slp.ActNote})
 	n.team, n.now = &c.Team, n.now.Add(time.Second)
-	n.team.Seat(peer).State, n.team.Seat(peer).SeenAt = slp.Gone, slp.Time{Time: n.now}
+	n.team.Seat(peer).State, n.team.Seat(peer).SeenNotice = slp.Gone, n.team.LastNotice
 	n.see(slp.Lead, slp.ActivityWorking)
 	n.pass(time.Hour)
 	n.wantNeeds()

@@ -8,7 +8,7 @@ import (
 	"maestro/runtime/slp"
 )
 
-// A Plan is what to do now: commit the change, then type the prompts.
+// A Plan is what to do now: commit the change, then send the prompts.
 type Plan struct {
 	*slp.Change
 	Prompts []Prompt
@@ -26,10 +26,12 @@ func Decide(team *slp.Team, card *slp.Item, observed Observations, now time.Time
 	if observed.Since.IsZero() || team.Stopping() {
 		return p
 	}
-	p.Drop(p.overtaken)
+	p.RewindTimers()
+	p.Drop(p.obsolete)
 	for i := range p.Seats {
-		switch seat := &p.Seats[i]; {
-		case seat.State == slp.Ready:
+		seat := &p.Seats[i]
+		switch {
+		case seat.Answered():
 			p.watchDialog(seat.Name, card)
 			p.watchSilence(seat.Name)
 			p.watchIdle(seat.Name)
@@ -37,6 +39,13 @@ func Decide(team *slp.Team, card *slp.Item, observed Observations, now time.Time
 			p.watchChallenge(seat)
 		}
 	}
+	p.deliver()
+	return p
+}
+
+// Deliver applies the rules of delivery alone, which hold for a stopped team too.
+func Deliver(team *slp.Team, observed Observations, now time.Time) *Plan {
+	p := &Plan{Change: team.Change(now), observed: observed}
 	p.deliver()
 	return p
 }
@@ -52,11 +61,11 @@ func (p *Plan) passed(deadline time.Time) bool {
 	return false
 }
 
-// overtaken reports whether what the panes show has made a notice pointless.
-func (p *Plan) overtaken(n *slp.Notice) bool {
+// obsolete reports whether what the panes show has made a notice pointless.
+func (p *Plan) obsolete(n *slp.Notice) bool {
 	workedSince := func(seat slp.Actor, t slp.Time) bool { return p.observed.Seats[seat].LastActiveAt().After(t.Time) }
 	switch {
-	case n.Typed > 0 && !n.Pressing() && workedSince(n.To, n.TypedAt):
+	case n.Sent > 0 && !n.Pressing() && workedSince(n.To, n.SentAt):
 		return true // it has arrived, and asks for nothing
 	case n.Kind == slp.AfterDialog:
 		return workedSince(n.To, n.At)
@@ -64,7 +73,7 @@ func (p *Plan) overtaken(n *slp.Notice) bool {
 		return !p.LastActs[n.About].Reported || p.Concern(n.About) != nil
 	case n.Kind == slp.Absent:
 		about := p.Seat(n.About)
-		return about == nil || (about.State == slp.Starting || about.State == slp.Ready) && about.Since.After(n.At.Time)
+		return about == nil || (about.State == slp.Starting || about.Answered()) && about.Transitions > n.Transitions
 	case n.Kind == slp.News && n.To.Role() == slp.RolePeer:
 		// Nothing reopens a Peer that has no work, short of a newer notice.
 		peer := p.Seat(n.To)
@@ -72,7 +81,7 @@ func (p *Plan) overtaken(n *slp.Notice) bool {
 	case n.Kind == slp.Challenge:
 		seat := p.Seat(n.To)
 		// Once the human has answered in the pane, the pauses start afresh.
-		return seat == nil || !seat.Launching() || n.Line != p.FirstPrompt(seat) || seat.State == slp.Starting && seat.Since.After(n.At.Time)
+		return seat == nil || !seat.Launching() || n.Line != p.FirstPrompt(seat) || seat.State == slp.Starting && seat.Transitions > n.Transitions
 	}
 	return false
 }
@@ -99,10 +108,12 @@ func (p *Plan) watchSilence(seat slp.Actor) {
 		patience = max(patience, p.Config.EscalateAfter)
 	}
 	for _, item := range p.Items {
-		if item.HeldBy(seat) && p.ShouldWork(item) {
-			if since := latest(p.observed.quiet(seat), item.WrittenAt.Time); p.passed(since.Add(patience)) {
-				p.stall(item, slp.Stall{Seat: seat, Kind: slp.StallSilence}, "holds it and has been idle for", since)
-			}
+		if !item.HeldBy(seat) || !p.ShouldWork(item) {
+			continue
+		}
+		since := latest(p.observed.quietSince(seat), item.WrittenAt.Time)
+		if p.passed(since.Add(patience)) {
+			p.stall(item, slp.Stall{Seat: seat, Kind: slp.StallSilence}, "holds it and has been idle for", since)
 		}
 	}
 }
@@ -116,8 +127,13 @@ func (p *Plan) stall(item *slp.Item, stall slp.Stall, what string, since time.Ti
 func (p *Plan) watchIdle(seat slp.Actor) {
 	last := p.LastActs[seat]
 	handedOn := last.Act == slp.ActReturn || last.Act == slp.ActAccept || last.Act == slp.ActNote
-	if handedOn || last.Reported || p.observed.Seats[seat].Activity != slp.ActivityIdle ||
-		p.Concern(seat) != nil || p.InFlightBelow(seat) || !p.passed(p.observed.quiet(seat).Add(p.Config.IdleAfter)) {
+	if handedOn || last.Reported || p.observed.Seats[seat].Activity != slp.ActivityIdle {
+		return
+	}
+	if p.Concern(seat) != nil || p.InFlightBelow(seat) {
+		return
+	}
+	if !p.passed(p.observed.quietSince(seat).Add(p.Config.IdleAfter)) {
 		return
 	}
 	p.Acted(seat, slp.LastAct{Act: last.Act, Reported: true})
@@ -128,8 +144,11 @@ func (p *Plan) watchIdle(seat slp.Actor) {
 // does during a model's outage or after a login.
 func (p *Plan) watchChallenge(seat *slp.Seat) {
 	asked := slices.ContainsFunc(p.Notices, func(n *slp.Notice) bool { return n.Kind == slp.Challenge && n.To == seat.Name })
-	if !asked && p.observed.Seats[seat.Name].Obstacle() == "" &&
-		p.passed(latest(p.observed.quiet(seat.Name), seat.Since.Time).Add(p.Config.RedeliverAfter)) {
-		p.Send(slp.Notice{Kind: slp.Challenge, To: seat.Name, Line: p.FirstPrompt(seat)})
+	if asked || p.observed.Seats[seat.Name].Obstacle() != "" {
+		return
+	}
+	since := latest(p.observed.quietSince(seat.Name), seat.Since.Time)
+	if p.passed(since.Add(p.Config.RedeliverAfter)) {
+		p.Send(slp.Notice{Kind: slp.Challenge, To: seat.Name, Line: p.FirstPrompt(seat), Transitions: seat.Transitions})
 	}
 }

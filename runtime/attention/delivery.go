@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// tries is the first typing of a notice and its three repeats.
+	// tries is the first sending of a notice and its three repeats.
 	tries = 4
 	// longTurn, times escalate_after, is how long a seat may work on a debt before that goes up.
 	longTurn = 4
@@ -18,40 +18,65 @@ const (
 	linesPerPrompt = 20
 )
 
-// A Prompt is everything that waits for one pane.
+// A Prompt is everything that waits for one seat.
 type Prompt struct {
 	To      slp.Actor
 	Text    string
 	Notices []int
 }
 
-// Obstacle says why a notice cannot be typed now, or is empty.
-func Obstacle(team *slp.Team, observed Observations, n *slp.Notice) string {
-	switch seat := team.Seat(n.To); {
-	case team.Dormant(n):
-		return "it waits for another seat"
-	case observed.Since.IsZero():
-		return "Herdr does not answer"
-	case n.To != slp.Hub && seat == nil:
-		return "its seat is starting"
-	case n.To != slp.Hub && seat.State != slp.Ready && n.Kind != slp.Challenge:
-		return "its seat is " + string(seat.State)
+// Obstacle says why a notice cannot be sent now, or is empty.
+func Obstacle(team *slp.Team, observed Observations, n *slp.Notice) slp.Obstacle {
+	if team.Dormant(n) {
+		return slp.ObstacleDormant
+	}
+	if n.To != slp.Hub {
+		seat := team.Seat(n.To)
+		switch {
+		case observed.Since.IsZero():
+			return slp.ObstacleNoHerdr
+		case seat == nil:
+			return slp.ObstacleStarting
+		case !seat.Answered() && n.Kind != slp.Challenge:
+			return SeatObstacle(seat)
+		}
+	} else if observed.Since.IsZero() && n.Kind != slp.StopNews {
+		return slp.ObstacleNoHerdr
 	}
 	return observed.Seats[n.To].Obstacle()
 }
 
+// SeatObstacle says why a seat's state keeps text from it, or is empty.
+func SeatObstacle(seat *slp.Seat) slp.Obstacle {
+	switch {
+	case seat.Answered():
+		return ""
+	case seat.State == slp.Starting:
+		return slp.ObstacleStarting
+	case seat.State == slp.NeedsHuman:
+		return slp.ObstacleStuck
+	}
+	return slp.ObstacleGone
+}
+
+// deliver makes one prompt for each seat to which a notice is due. If that notice is a repeat,
+// the seat's other notices are repeated with it.
 func (p *Plan) deliver() {
-	fresh, again := map[slp.Actor]bool{}, map[slp.Actor]bool{}
+	due := map[slp.Actor]bool{}
+	repeat := map[slp.Actor]bool{}
 	for _, n := range slices.Clone(p.Notices) {
-		if p.Notice(n.ID) != nil && p.advance(n) {
-			again[n.To] = again[n.To] || n.Typed > 0
-			fresh[n.To] = true
+		if p.Notice(n.ID) == nil {
+			continue // it has been dropped with its cause
+		}
+		if p.advance(n) {
+			due[n.To] = true
+			repeat[n.To] = repeat[n.To] || n.Sent > 0
 		}
 	}
 	byTarget := map[slp.Actor][]*slp.Notice{}
 	var targets []slp.Actor
 	for _, n := range p.Notices {
-		if fresh[n.To] && (n.Typed == 0 || again[n.To]) && Obstacle(&p.Team, p.observed, n) == "" {
+		if due[n.To] && (n.Sent == 0 || repeat[n.To]) && Obstacle(&p.Team, p.observed, n) == "" {
 			if byTarget[n.To] == nil {
 				targets = append(targets, n.To)
 			}
@@ -63,30 +88,22 @@ func (p *Plan) deliver() {
 	}
 }
 
-// advance runs one notice's timers, and reports whether to type it now.
+// advance runs one notice's timers, and reports whether to send it now.
 func (p *Plan) advance(n *slp.Notice) bool {
 	if n.To == slp.Hub && p.observed.NoHub {
 		p.Unreachable = append(p.Unreachable, n)
 		p.Drop(func(other *slp.Notice) bool { return other == n })
 		return false
 	}
-	if dormant := p.Dormant(n); dormant != n.Slept {
-		afresh := *n
-		afresh.Slept, afresh.At, afresh.Typed, afresh.Escalated = dormant, slp.Time{Time: p.Now}, 0, false
-		if n.Kind == slp.Owed && !dormant {
-			// Its seat knows of the debt, having passed it up, and the answer brings a notice of its own.
-			afresh.Typed, afresh.TypedAt = 1, afresh.At
-		}
-		p.Amend(afresh)
-		p.Drop(func(other *slp.Notice) bool { return other.Cause == n.ID })
-		n = &afresh
+	if p.Dormant(n) != n.Slept {
+		n = p.restart(n)
 	}
 	if n.Slept {
 		return false
 	}
 	// A working seat is not nudged, and is given long for what it has been told. A turn may hang.
-	if p.observed.Seats[n.To].Activity == slp.ActivityWorking && (n.Typed > 0 || n.Kind == slp.Nudge) {
-		if n.FromTeammate() && !n.Escalated && p.passed(latest(n.TypedAt.Time, p.observed.Since).Add(longTurn*p.Config.EscalateAfter)) {
+	if p.observed.Seats[n.To].Activity == slp.ActivityWorking && (n.Sent > 0 || n.Kind == slp.Nudge) {
+		if n.FromTeammate() && !n.Escalated && p.passed(latest(n.SentAt.Time, p.observed.Since).Add(longTurn*p.Config.EscalateAfter)) {
 			p.escalate(n)
 		}
 		return false
@@ -95,33 +112,50 @@ func (p *Plan) advance(n *slp.Notice) bool {
 	if !p.passed(due) {
 		return false
 	}
-	if n.Typed >= tries && !n.Escalated {
+	if n.Sent >= tries && !n.Escalated {
 		p.escalate(n)
 		return false
 	}
 	// Herdr may refuse a prompt that the pane seems ready for, so this timer runs in any case.
-	if !n.Escalated && goesUp(n) && p.passed(due.Add(p.Config.EscalateAfter)) {
+	if !n.Escalated && escalates(n) && p.passed(due.Add(p.Config.EscalateAfter)) {
 		p.escalate(n)
 	}
 	return Obstacle(&p.Team, p.observed, n) == ""
 }
 
-func (p *Plan) due(n *slp.Notice) time.Time {
-	quiet := p.observed.quiet(n.To)
-	switch {
-	case n.Typed == 0 && n.Kind == slp.Nudge:
-		return latest(n.At.Time, quiet.Add(p.Config.SilenceAfter))
-	case n.Typed == 0:
-		return latest(n.At.Time, p.observed.Since)
-	case n.Typed >= tries && n.Escalated:
-		return latest(n.TypedAt.Time, quiet).Add(p.Config.EscalateAfter)
+// restart starts the timers of a notice afresh, when it becomes dormant or stops being so.
+func (p *Plan) restart(n *slp.Notice) *slp.Notice {
+	afresh := *n
+	afresh.Slept = p.Dormant(n)
+	afresh.At = slp.Time{Time: p.Now}
+	afresh.Sent = 0
+	afresh.Escalated = false
+	if n.Kind == slp.Owed && !afresh.Slept {
+		// Its seat knows of the debt, having passed it up, and the answer brings a notice of its own.
+		afresh.Sent = 1
+		afresh.SentAt = afresh.At
 	}
-	return latest(n.TypedAt.Time, quiet).Add(p.Config.RedeliverAfter << (min(n.Typed, tries) - 1))
+	p.Amend(afresh)
+	p.Drop(func(other *slp.Notice) bool { return other.Cause == n.ID })
+	return &afresh
 }
 
-// goesUp reports whether the seat above hears of the notice going unanswered. The other kinds
+func (p *Plan) due(n *slp.Notice) time.Time {
+	quiet := p.observed.quietSince(n.To)
+	switch {
+	case n.Sent == 0 && n.Kind == slp.Nudge:
+		return latest(n.At.Time, quiet.Add(p.Config.SilenceAfter))
+	case n.Sent == 0:
+		return latest(n.At.Time, p.observed.Since)
+	case n.Sent >= tries && n.Escalated:
+		return latest(n.SentAt.Time, quiet).Add(p.Config.EscalateAfter)
+	}
+	return latest(n.SentAt.Time, quiet).Add(p.Config.RedeliverAfter << (min(n.Sent, tries) - 1))
+}
+
+// escalates reports whether the seat above hears of the notice going unanswered. The other kinds
 // tell of things that raise their own alarm.
-func goesUp(n *slp.Notice) bool {
+func escalates(n *slp.Notice) bool {
 	return n.To != slp.Hub && (n.FromTeammate() || n.Kind == slp.Nudge || n.Kind == slp.Unanswered)
 }
 
@@ -131,9 +165,9 @@ func (p *Plan) escalate(n *slp.Notice) {
 	p.Amend(spent)
 	above := n.To.Above()
 	told := slices.ContainsFunc(p.Notices, func(other *slp.Notice) bool {
-		return other.Kind == slp.Unanswered && other.About == n.To && other.Item == n.Item && other.Typed == 0
+		return other.Kind == slp.Unanswered && other.About == n.To && other.Item == n.Item && other.Sent == 0
 	})
-	if goesUp(n) && !told {
+	if escalates(n) && !told {
 		p.Alert(slp.Notice{Kind: slp.Unanswered, To: above, About: n.To, Item: n.Item, Cause: n.ID},
 			fmt.Sprintf("has not answered on %s; read: maestro status %[1]s", n.Item.For(above, p.ID)))
 	}
@@ -156,17 +190,26 @@ func compose(to slp.Actor, notices []*slp.Notice) Prompt {
 	return prompt
 }
 
-// Typed records that Herdr took a prompt at the change's time. That is no proof of anything:
-// a notice ends here only if it is the Hub's, which is told once, or has used up its tries
-// and asks for nothing.
-func Typed(c *slp.Change, prompt Prompt) {
+// Sent records that a prompt left at the change's time. That is no proof of anything: a notice
+// ends here only if it is the Hub's, which is told once, or has used up its tries and asks for nothing.
+func Sent(c *slp.Change, prompt Prompt) {
 	for _, id := range prompt.Notices {
-		if n := c.Notice(id); n != nil {
-			typed := *n
-			typed.Typed, typed.TypedAt = n.Typed+1, slp.Time{Time: c.Now}
-			typed.Escalated = n.Escalated && n.Typed >= tries
-			c.Amend(typed)
+		n := c.Notice(id)
+		if n == nil {
+			continue
 		}
+		sent := *n
+		sent.Sent++
+		sent.SentAt = slp.Time{Time: c.Now}
+		sent.Escalated = n.Escalated && n.Sent >= tries
+		c.Amend(sent)
 	}
-	c.Drop(func(n *slp.Notice) bool { return n.Typed > 0 && n.To == slp.Hub || n.Typed >= tries && !n.Pressing() })
+	c.Drop(func(n *slp.Notice) bool { return n.Sent > 0 && n.To == slp.Hub || n.Sent >= tries && !n.Pressing() })
+}
+
+// Delivered records a prompt for which the seat has given a receipt. That ends the notices that
+// ask for nothing. Only the store ends a debt.
+func Delivered(c *slp.Change, prompt Prompt) {
+	Sent(c, prompt)
+	c.Drop(func(n *slp.Notice) bool { return !n.Pressing() && slices.Contains(prompt.Notices, n.ID) })
 }

@@ -1,74 +1,117 @@
 package attention
 
 import (
-	"cmp"
 	"fmt"
-	"time"
 
+	"maestro/runtime/show"
 	"maestro/runtime/slp"
 )
 
 // NeedsHuman lists what only the human can resolve. Each need lasts until its cause has gone.
-func NeedsHuman(team *slp.Team, observed Observations, now time.Time) []slp.Need {
+func NeedsHuman(team *slp.Team, observed Observations) []slp.Need {
 	needs := []slp.Need{}
 	if team.Stopped() {
 		return needs
 	}
 	if observed.Fault != nil {
-		needs = append(needs, slp.Need{Seat: slp.Runtime, Reason: observed.Fault.Message, Command: slp.Optional(observed.Fault.Hint)})
+		needs = append(needs, faultNeed(observed.Fault))
 	}
 	if team.Stopping() {
 		return needs
 	}
-	add := func(seat *slp.Seat, item slp.WorkID, reason, command string) {
-		need := slp.Need{Seat: seat.Name, Reason: reason, PaneID: slp.Optional(seat.PaneID), Command: slp.Optional(command)}
-		if item != 0 {
-			need.WorkID = slp.Optional(item.String())
-		}
-		if command == "" || seat.State == slp.Gone {
-			need.LastLines = observed.Seats[seat.Name].Lines
-		}
-		needs = append(needs, need)
-	}
 	for _, item := range team.Items {
 		for _, q := range item.Questions {
-			if q.By == slp.Supervisor {
-				add(team.Seat(q.By), item.ID, "asks: "+q.Summary, slp.AnswerCommand(item.ID.For(slp.Hub, team.ID)))
+			if q.By != slp.Supervisor {
+				continue
 			}
+			need := newNeed(team.Seat(q.By), slp.NeedQuestion, show.Cause{Item: item.ID, Text: q.Summary}, q.Entry)
+			need.Action = slp.ActionAnswer
+			need.Command = slp.Optional(slp.AnswerCommand(item.ID.For(slp.Hub, team.ID)))
+			needs = append(needs, need)
 		}
 	}
 	for i := range team.Seats {
 		seat := &team.Seats[i]
-		if item, reason, command := seatNeed(team, seat, observed, now); reason != "" {
-			add(seat, item, reason, command)
+		need, found := seatNeed(team, seat, observed)
+		if !found {
+			continue
 		}
+		need.LastLines = observed.Seats[seat.Name].Lines
+		if need.Kind == slp.NeedGone {
+			need.Action = slp.ActionRepair
+			need.Command = slp.Optional(team.RepairCommand())
+		}
+		needs = append(needs, need)
 	}
 	return needs
 }
 
-func seatNeed(team *slp.Team, seat *slp.Seat, observed Observations, now time.Time) (item slp.WorkID, reason, command string) {
+func faultNeed(fault *slp.Error) slp.Need {
+	return slp.Need{
+		Kind:    slp.NeedFault,
+		Key:     fmt.Sprintf("%s/%s", slp.NeedFault, fault.Code),
+		Action:  slp.ActionRun,
+		Seat:    slp.Runtime,
+		Reason:  show.NeedReason(slp.NeedFault, show.Cause{Text: fault.Message}),
+		Command: slp.Optional(fault.Hint),
+	}
+}
+
+// newNeed makes a seat's need. id tells it from that seat's earlier needs of the same kind.
+func newNeed(seat *slp.Seat, kind slp.NeedKind, cause show.Cause, id int) slp.Need {
+	need := slp.Need{
+		Kind:   kind,
+		Key:    fmt.Sprintf("%s/%s/%d", kind, seat.Name, id),
+		Action: slp.ActionVisit,
+		Seat:   seat.Name,
+		Reason: show.NeedReason(kind, cause),
+		PaneID: slp.Optional(seat.PaneID),
+	}
+	if cause.Item != 0 {
+		need.WorkID = slp.Optional(cause.Item.String())
+	}
+	return need
+}
+
+// seatNeed returns the most pressing of a seat's needs, if it has any.
+func seatNeed(team *slp.Team, seat *slp.Seat, observed Observations) (slp.Need, bool) {
+	cause := show.Cause{Trouble: seat.Trouble}
 	if concern := team.Concern(seat.Name); concern != nil {
-		item = concern.ID
+		cause.Item = concern.ID
 	}
-	switch seen := observed.Seats[seat.Name]; {
-	case seat.State == slp.NeedsHuman:
-		return item, seat.Trouble, ""
-	case seat.State == slp.Gone && (item != 0 || seat.Failures > 0 && seat.Name.Role() != slp.RolePeer):
-		return item, "is gone: " + seat.Trouble, team.RepairCommand()
-	case seat.State == slp.Ready && seen.Activity == slp.ActivityDialog && now.Sub(seen.Since) >= team.Config.DialogAfter:
-		return item, slp.TroubleDialog, ""
+	if seat.State == slp.NeedsHuman {
+		return newNeed(seat, slp.NeedStuck, cause, seat.Transitions), true
 	}
+	failedToStart := seat.Failures > 0 && seat.Name.Role() != slp.RolePeer
+	if seat.State == slp.Gone && (cause.Item != 0 || failedToStart) {
+		return newNeed(seat, slp.NeedGone, cause, seat.Transitions), true
+	}
+
+	n := escalatedNotice(team, seat.Name)
+	if n == nil {
+		return slp.Need{}, false
+	}
+	cause.Item = n.Item
+	if seat.State == slp.Gone {
+		return newNeed(seat, slp.NeedGone, cause, seat.Transitions), true
+	}
+	cause.Obstacle = Obstacle(team, observed, n)
+	if n.Sent == 0 && cause.Obstacle == "" {
+		cause.Obstacle = slp.ObstacleRefused
+	}
+	working := observed.Seats[seat.Name].Activity == slp.ActivityWorking
+	repeatHeld := cause.Obstacle != "" && !working && n.Sent < tries
+	if n.Sent == 0 || repeatHeld {
+		return newNeed(seat, slp.NeedUnreachable, cause, n.ID), true
+	}
+	return newNeed(seat, slp.NeedUnanswered, cause, n.ID), true
+}
+
+func escalatedNotice(team *slp.Team, seat slp.Actor) *slp.Notice {
 	for _, n := range team.Notices {
-		if n.To != seat.Name || !n.Escalated || !goesUp(n) || team.Dormant(n) {
-			continue
+		if n.To == seat && n.Escalated && escalates(n) && !team.Dormant(n) {
+			return n
 		}
-		if seat.State == slp.Gone {
-			return n.Item, "is gone: " + seat.Trouble, team.RepairCommand()
-		}
-		if obstacle := Obstacle(team, observed, n); n.Typed == 0 || obstacle != "" && observed.Seats[n.To].Activity != slp.ActivityWorking && n.Typed < tries {
-			return n.Item, fmt.Sprintf("cannot be told about %s: %s", n.Item, cmp.Or(obstacle, "Herdr refuses the prompt")), ""
-		}
-		return n.Item, "has not answered on " + n.Item.String(), ""
 	}
-	return 0, "", ""
+	return nil
 }

@@ -1,4 +1,4 @@
-// Package attention decides, with no model and no I/O, what to type where, who has stalled,
+// Package attention decides, with no model and no I/O, what to send to whom, who has stalled,
 // and what needs the human. Its input is the store's view of a team, what has been seen of the
 // panes, and the time.
 package attention
@@ -24,8 +24,8 @@ type Observations struct {
 // A PaneState is what one pane shows at one time.
 type PaneState struct {
 	Activity slp.Activity
-	// Unsafe says why no byte may go to the pane.
-	Unsafe    string
+	// Unsafe says why not even urgent text may go to the seat.
+	Unsafe    slp.Obstacle
 	LoggedOut bool
 }
 
@@ -36,11 +36,13 @@ type Observation struct {
 	// WorkedAt is when the seat was last seen working, and HeardAt when it last ran a command.
 	// A command restarts no timer, since a forgotten background loop may be what runs it.
 	WorkedAt, HeardAt time.Time
+	// ShellAsks is set while the shell in a new pane waits for an answer, and runs no launcher.
+	ShellAsks bool
 	// Lines are the last on the screen, while the seat needs the human.
 	Lines []string
 }
 
-// Then returns the sight after one more look.
+// Then returns the observation after one more look.
 func (s Observation) Then(look PaneState, now time.Time) Observation {
 	if look.Activity != s.Activity {
 		s.Since = now
@@ -56,20 +58,20 @@ func (s Observation) Then(look PaneState, now time.Time) Observation {
 func (s Observation) LastActiveAt() time.Time { return latest(s.WorkedAt, s.HeardAt) }
 
 // Obstacle says why a notice must wait, or is empty.
-func (l PaneState) Obstacle() string {
+func (l PaneState) Obstacle() slp.Obstacle {
 	switch {
 	case l.Unsafe != "":
 		return l.Unsafe
 	case l.Activity == slp.ActivityWorking:
-		return "it is working"
+		return slp.ObstacleWorking
 	case l.Activity != slp.ActivityIdle && l.Activity != slp.ActivityBackground:
-		return "its state is not known"
+		return slp.ObstacleUnknown
 	}
 	return ""
 }
 
-// quiet returns since when nothing has been seen of the seat.
-func (s Observations) quiet(seat slp.Actor) time.Time {
+// quietSince returns since when nothing has been seen of the seat.
+func (s Observations) quietSince(seat slp.Actor) time.Time {
 	return latest(s.Since, s.Seats[seat].Since, s.Seats[seat].WorkedAt)
 }
 

@@ -54,7 +54,7 @@ func (c *Change) Record(item *Item, e Entry) *Item {
 	if e.Actor != Runtime {
 		c.Acted(e.Actor, LastAct{Act: e.Act})
 		c.Drop(func(n *Notice) bool {
-			heeded := n.Kind == News && n.To == e.Actor && n.Typed > 0
+			heeded := n.Kind == News && n.To == e.Actor && n.Sent > 0
 			return heeded || n.Item == item.ID && n.overtakenBy(e, item)
 		})
 		c.announce(e, item, answered)

@@ -32,6 +32,12 @@ type Generation struct {
 	RuntimePane Seat      `json:"runtimePane"`
 
 	Stop Stop `json:"stop,omitzero"`
+	// EarlierStops holds the STOPPED lines that earlier generations had no time to send.
+	EarlierStops []string `json:"earlierStops,omitempty"`
+	// Announced is the team's last item when the human was last notified of an outcome.
+	Announced WorkID `json:"announced,omitempty"`
+	// Talks holds the ids of the latest talk requests, so that a repeat sends nothing.
+	Talks []string `json:"talks,omitempty"`
 }
 
 // TagLength is the number of characters in a generation's tag.
@@ -87,7 +93,7 @@ func (g *Generation) Stopping() bool { return g.Stop.By != "" }
 func (g *Generation) Stopped() bool { return !g.Stop.EndedAt.IsZero() }
 
 // Active reports whether the generation runs, or has yet to tell the Hub of its stop.
-func (g *Generation) Active() bool { return !g.Stopped() || g.Stop.Untold }
+func (g *Generation) Active() bool { return !g.Stopped() || g.Stop.Untold || len(g.EarlierStops) > 0 }
 
 // Seat returns a seat, or the runtime pane for Runtime, or nil.
 func (g *Generation) Seat(name Actor) *Seat {

@@ -1,9 +1,45 @@
 package slp
 
+// A NeedKind is what sort of thing the human is needed for.
+type NeedKind string
+
+// The kinds of need.
+const (
+	// NeedQuestion is a question from the Team Supervisor.
+	NeedQuestion NeedKind = "question"
+	// NeedStuck is a seat in a dialog, or one that has not become ready.
+	NeedStuck NeedKind = "stuck"
+	// NeedGone is a gone seat that the team cannot do without.
+	NeedGone NeedKind = "gone"
+	// NeedUnreachable is a seat to which a notice cannot be sent.
+	NeedUnreachable NeedKind = "unreachable"
+	// NeedUnanswered is a seat that has had a notice, and has not acted on it.
+	NeedUnanswered NeedKind = "unanswered"
+	// NeedFault is a fault in Herdr, a store or Maestro.
+	NeedFault NeedKind = "fault"
+)
+
+// An Action is what the human does about a need.
+type Action string
+
+// The actions. All but ActionVisit come with a command.
+const (
+	ActionAnswer Action = "answer"
+	ActionRepair Action = "repair"
+	ActionVisit  Action = "visit"
+	ActionRun    Action = "run"
+)
+
 // A Need is something that only the human can resolve.
 type Need struct {
+	Kind NeedKind `json:"kind"`
+	// Key names the need within its generation. It stays the same while the need lasts, even
+	// if Reason changes, and across restarts.
+	Key    string   `json:"key"`
+	Action Action   `json:"action"`
 	Seat   Actor    `json:"seat"`
 	WorkID Optional `json:"workId"`
+	// Reason is for people to read.
 	Reason string   `json:"reason"`
 	PaneID Optional `json:"paneId"`
 	// Command resolves it, if one does. Otherwise the pane is the place to go.

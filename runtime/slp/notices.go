@@ -3,6 +3,7 @@ package slp
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -29,9 +30,11 @@ const (
 	Absent NoticeKind = "absent"
 	// Challenge repeats a launch's first prompt.
 	Challenge NoticeKind = "challenge"
+	// StopNews tells the Hub that a generation has stopped itself.
+	StopNews NoticeKind = "stopped"
 )
 
-// A Notice is a line to type into a pane: a pointer into the store, committed with the change
+// A Notice is a line to send to a seat: a pointer into the store, committed with the change
 // that it reports. A Notice in a Team is never changed in place.
 type Notice struct {
 	ID    int        `json:"-"`
@@ -44,9 +47,12 @@ type Notice struct {
 	// About is the seat that the notice tells of, and Cause the notice that went unanswered.
 	About Actor `json:"about,omitempty"`
 	Cause int   `json:"cause,omitempty"`
+	// Transitions is the count of the seat that an Absent or Challenge notice concerns, as it was then.
+	Transitions int `json:"transitions,omitempty"`
 
-	Typed     int  `json:"typed,omitempty"`
-	TypedAt   Time `json:"typedAt,omitzero"`
+	// Sent counts the times that the notice has been sent, the last of them at SentAt.
+	Sent      int  `json:"typed,omitempty"`
+	SentAt    Time `json:"typedAt,omitzero"`
 	Escalated bool `json:"escalated,omitempty"`
 	// Slept is set while the notice is dormant, so that its timers start afresh afterwards.
 	Slept bool `json:"slept,omitempty"`
@@ -55,7 +61,7 @@ type Notice struct {
 // FromTeammate reports whether an operation sent the notice. Only those reopen a gone seat.
 func (n *Notice) FromTeammate() bool { return n.Kind == Owed || n.Kind == News }
 
-// Pressing reports whether the notice is typed again until the store ends it. News for the Team
+// Pressing reports whether the notice is sent again until the store ends it. News for the Team
 // Supervisor is the human's word, and no debt or timer would make up for its loss.
 func (n *Notice) Pressing() bool {
 	return n.To != Hub && (n.Kind == Owed || n.Kind == Nudge || n.Kind == Challenge || n.Kind == News && n.To == Supervisor)
@@ -67,11 +73,11 @@ func (t *Team) Dormant(n *Notice) bool {
 	return item != nil && (n.Kind == Owed && item.AskedBy(n.To) || n.Kind == Nudge && !t.ShouldWork(item))
 }
 
-// Waiting returns the lines that have not yet been typed to the seat, less those that are only
+// Waiting returns the lines that have not yet been sent to the seat, less those that are only
 // meant for a seat at rest.
 func (t *Team) Waiting(seat Actor) (lines []string) {
 	for _, n := range t.Notices {
-		if n.To == seat && n.Typed == 0 && n.Kind != Challenge && n.Kind != AfterDialog && n.Kind != Nudge && !t.Dormant(n) {
+		if n.To == seat && n.Sent == 0 && n.Kind != Challenge && n.Kind != AfterDialog && n.Kind != Nudge && !t.Dormant(n) {
 			lines = append(lines, n.Line)
 		}
 	}
@@ -164,6 +170,9 @@ func (c *Change) RecordLoss(card *Item, seat Actor, how Flag, request string) {
 // Alert sends n as an [attention] line that says what about its seat.
 func (c *Change) Alert(n Notice, what string) {
 	n.Line = fmt.Sprintf("[attention] %s %s", n.About, what)
+	if seat := c.Seat(n.About); seat != nil && n.Kind == Absent {
+		n.Transitions = seat.Transitions
+	}
 	if n.To == Hub && n.Kind != Unanswered {
 		n.Line += " in " + c.Name()
 	}
@@ -175,6 +184,33 @@ func overseer(seat Actor) Actor {
 		return Hub
 	}
 	return Supervisor
+}
+
+// UntoldStops returns the lines of the team's stops that the Hub has yet to be sent, oldest first.
+func (g *Generation) UntoldStops() []string {
+	lines := slices.Clone(g.EarlierStops)
+	if g.Stop.Untold {
+		lines = append(lines, g.StoppedLine())
+	}
+	return lines
+}
+
+// StopNotices returns a team that has only the untold stops, as notices. They are kept in the
+// Hub store, since they outlive their generation and may outlive its project.
+func (g *Generation) StopNotices() *Team {
+	team := &Team{Generation: g}
+	for i, line := range g.UntoldStops() {
+		team.Notices = append(team.Notices, &Notice{ID: i + 1, Kind: StopNews, To: Hub, Line: line})
+	}
+	return team
+}
+
+// DropStopNotices ends the first count of a clone's untold stops.
+func (g *Generation) DropStopNotices(count int) {
+	if count > len(g.EarlierStops) {
+		g.Stop.Untold = false
+	}
+	g.EarlierStops = g.EarlierStops[min(count, len(g.EarlierStops)):]
 }
 
 // StoppedLine tells the Hub of the generation's end.

@@ -1,25 +1,7 @@
 package slp
 
-// A SeatState is how far a seat's current launch has come.
-type SeatState string
-
-// The states of a seat.
-const (
-	Starting   SeatState = "starting"
-	NeedsHuman SeatState = "needs-human"
-	Ready      SeatState = "ready"
-	Gone       SeatState = "gone"
-)
-
 // MaxFailures is how many launches may fail in a row before only the human reopens a seat.
 const MaxFailures = 3
-
-// The troubles of a launch that the human ends by answering in its pane.
-const (
-	TroubleDialog = "waits in a dialog"
-	TroubleLogin  = "is not logged in"
-	TroubleShell  = "has not started: its shell waits for an answer, or for Enter"
-)
 
 // A Seat is a wanted pane, and the binding of its current launch.
 type Seat struct {
@@ -30,15 +12,18 @@ type Seat struct {
 	Worktree  string    `json:"worktree,omitempty"`
 	State     SeatState `json:"state"`
 	Since     Time      `json:"since"`
-	// Trouble says why the seat is gone or needs the human. It never holds pane output.
-	Trouble string `json:"trouble,omitempty"`
+	// Transitions counts the changes of state, so that a notice can tell whether one came after it.
+	Transitions int     `json:"transitions,omitempty"`
+	Trouble     Trouble `json:"cause,omitzero"`
+	// OldTrouble is the sentence that 0.1.0 stored. Loading turns it into Trouble.
+	OldTrouble string `json:"trouble,omitempty"`
 	// Failures counts the launches in a row that have failed, and Quits those whose harness ran and quit.
 	Quits    int `json:"quits,omitempty"`
 	Failures int `json:"failures,omitempty"`
 	Launches int `json:"launches"`
 	Launch   `json:"launch"`
-	// Deserted is the terminal that the seat had when it was last gone. A person may be using its shell.
-	Deserted string `json:"deserted,omitempty"`
+	// LastTerminal is the terminal that the seat had when it was last gone. A person may be using its shell.
+	LastTerminal string `json:"deserted,omitempty"`
 
 	// Conversations are the harness's ids, the latest last. HarnessDir holds their transcripts.
 	Conversations []string `json:"conversations,omitempty"`
@@ -59,34 +44,35 @@ type Launch struct {
 	PID int `json:"pid"`
 	// Overdue is set once ready_timeout has passed.
 	Overdue bool `json:"overdue,omitempty"`
-	// SeenAt is when a seat that is now gone was last known to live.
-	SeenAt Time `json:"seenAt,omitzero"`
+	// WasReady is set while a launch that has answered its challenge needs the human.
+	WasReady bool `json:"wasReady,omitempty"`
+	// SeenNotice is the last notice from the time when a seat that is now gone was known to live.
+	// 0.1.0 stored that time instead, as SeenAt.
+	SeenNotice int  `json:"seenNotice,omitempty"`
+	SeenAt     Time `json:"seenAt,omitzero"`
 }
 
 // Relaunch wants the seat in a new pane, under a new instance.
 func (s *Seat) Relaunch(random func() string, now Time) {
 	if s.State == Gone && s.TerminalID != "" {
-		s.Deserted = s.TerminalID
+		s.LastTerminal = s.TerminalID
 	}
 	s.Launches++
+	s.Apply(SeatLaunched, Trouble{}, now)
 	s.Launch = Launch{Instance: random(), Challenge: random()[:8]}
-	s.Become(Starting, "", now)
 }
 
-// Become moves the seat to a state.
-func (s *Seat) Become(state SeatState, trouble string, now Time) {
-	s.State, s.Trouble, s.Since = state, trouble, now
-}
-
-// Launching reports whether the seat is wanted and has not yet answered its challenge.
-func (s *Seat) Launching() bool { return s.State == Starting || s.State == NeedsHuman }
-
-// Asking reports whether the launch waits for the human's answer in its pane.
+// Asking reports whether the seat waits for the human's answer in its pane.
 func (s *Seat) Asking() bool {
-	return s.Trouble == TroubleDialog || s.Trouble == TroubleLogin || s.Trouble == TroubleShell
+	kind := s.Trouble.Kind
+	return kind == TroubleDialog || kind == TroubleLogin || kind == TroubleShell
 }
 
 // CalledBy reports whether the notice reopens the seat: a teammate has sent it since the seat went.
 func (s *Seat) CalledBy(n *Notice) bool {
-	return s.State == Gone && s.Failures < MaxFailures && n.To == s.Name && n.FromTeammate() && n.Typed == 0 && n.At.After(s.SeenAt.Time)
+	if s.State != Gone || s.Failures >= MaxFailures {
+		return false
+	}
+	sinceItWent := n.ID > s.SeenNotice && n.At.After(s.SeenAt.Time)
+	return n.To == s.Name && n.FromTeammate() && n.Sent == 0 && sinceItWent
 }

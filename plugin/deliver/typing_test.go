@@ -38,15 +38,16 @@ func TestTalkOutwaitsAHalfDrawnScreenOnly(t *testing.T) {
 	const half, empty, draft = "● Done.\n" + rule, rule + "❯\u00a0\n" + rule + "  ? for shortcuts", rule + "❯\u00a0wait\n" + rule + "  ? for shortcuts"
 	for name, c := range map[string]struct {
 		frames, typed []string
-		result        Result
+		status        Status
 	}{
-		"it becomes whole":   {[]string{half, "", empty}, []string{"a word"}, Typed},
+		"it becomes whole":   {[]string{half, "", empty}, []string{"a word"}, Sent},
 		"it stays so":        {[]string{half}, nil, Withheld},
 		"it becomes a draft": {[]string{half, draft, empty}, nil, Withheld},
 	} {
-		pane, courier := &drawing{frames: c.frames}, Courier{Now: time.Now}
-		if result, why := courier.Talk(t.Context(), Target{Herdr: pane, CheckBox: true}, "a word"); result != c.result || !slices.Equal(pane.typed, c.typed) {
-			t.Errorf("%s: result %d (%s), and %q typed", name, result, why, pane.typed)
+		pane := &drawing{frames: c.frames}
+		result := NewTypist(time.Now, nil).Send(t.Context(), Target{Herdr: pane, CheckBox: true}, Message{Text: "a word", Urgent: true})
+		if result.Status != c.status || !slices.Equal(pane.typed, c.typed) {
+			t.Errorf("%s: result %+v, and %q typed", name, result, pane.typed)
 		}
 	}
 }

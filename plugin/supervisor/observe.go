@@ -1,0 +1,168 @@
+package supervisor
+
+import (
+	"slices"
+	"time"
+
+	"maestro/plugin/deliver"
+	"maestro/runtime/attention"
+	"maestro/runtime/slp"
+)
+
+const (
+	// detectionTime covers the 3.3 s for which Herdr calls a new agent unknown.
+	detectionTime = 4 * time.Second
+	// A pane is looked at this often while it starts, and while a notice or the human is awaited.
+	startingPoll = 250 * time.Millisecond
+	waitingPoll  = time.Second
+	// chasingPoll is for a pane that works, or has had its notice. Its hook usually comes first.
+	chasingPoll = 5 * time.Second
+	// backgroundPoll is how often a working holder is checked for having ended its turn with a
+	// command still running, of which Herdr sends no event.
+	backgroundPoll = 2 * time.Minute
+	shownLines     = 12
+)
+
+// watchState is what a loop remembers of its looks at the panes.
+type watchState struct {
+	lookedAt    map[slp.Actor]time.Time
+	repaintAt   map[slp.Actor]time.Time
+	linesReadAt time.Time
+}
+
+// A backlog sums up the notices that stand for one seat.
+type backlog struct {
+	any, unsent, justSent bool
+}
+
+func backlogs(view *slp.Team, now time.Time) map[slp.Actor]backlog {
+	all := map[slp.Actor]backlog{}
+	for _, n := range view.Notices {
+		if view.Dormant(n) {
+			continue
+		}
+		b := all[n.To]
+		b.any = true
+		b.unsent = b.unsent || n.Sent == 0
+		b.justSent = b.justSent || now.Sub(n.SentAt.Time) < chasingPoll
+		all[n.To] = b
+	}
+	return all
+}
+
+// observe brings the observations up to date.
+func (l *loop) observe(events events) {
+	view := l.team.View()
+	now := l.env.Now()
+	waiting := backlogs(view, now)
+	for i := range view.Seats {
+		seat := &view.Seats[i]
+		seen := l.observed.Seats[seat.Name]
+		if at, heard := events.heard[seat.Name]; heard {
+			seen.HeardAt = at
+		}
+		seen.ShellAsks = l.keeper.shellAsks(seat)
+		if seat.State == slp.Gone || seat.PID == 0 {
+			seen = seen.Then(attention.PaneState{Activity: slp.ActivityUnknown, Unsafe: slp.ObstacleNoAgent}, now)
+		} else {
+			poll := pollInterval(seat, seen, waiting[seat.Name], now)
+			seen = l.observeSeat(seat, seen, poll, events.changed[seat.Name], now)
+		}
+		l.observed.Seats[seat.Name] = seen
+		boxHidden := seen.Activity == slp.ActivityIdle && seen.Unsafe == slp.ObstacleNoBox
+		l.repaintIfStuck(seat, waiting[seat.Name].any && boxHidden)
+	}
+}
+
+// observeSeat looks at a seat that has changed or whose poll is due. For any other, a glance at
+// the shared layout will do.
+func (l *loop) observeSeat(seat *slp.Seat, seen attention.Observation, poll time.Duration, changed bool, now time.Time) attention.Observation {
+	view := l.team.View()
+	layout := l.keeper.layout
+	lookedAt := l.watch.lookedAt[seat.Name]
+	pollDue := poll != 0 && now.Sub(lookedAt) >= poll
+	busy := seen.Activity == slp.ActivityWorking || seen.Activity == slp.ActivityBackground
+	backgroundDue := busy && now.Sub(lookedAt) >= backgroundPoll && view.Held(seat.Name) != nil
+	pane, found := layout.locate(view.Generation, seat)
+
+	switch {
+	case changed || pollDue || backgroundDue:
+		seen = seen.Then(l.env.Carrier.Look(l.target(seat, seen)), now)
+		l.watch.lookedAt[seat.Name] = now
+	case poll == 0 && found && layout.at.After(lookedAt):
+		seen = seen.Then(l.env.Carrier.Glance(l.target(seat, seen), pane, seen.PaneState), layout.at)
+	}
+	if poll != 0 {
+		l.comeAt(l.watch.lookedAt[seat.Name].Add(poll))
+	}
+	return seen
+}
+
+// pollInterval says how often to look at a seat. It is zero if nothing waits for the seat.
+func pollInterval(seat *slp.Seat, seen attention.Observation, waiting backlog, now time.Time) time.Duration {
+	switch {
+	case seat.State == slp.Starting, waiting.unsent && justLaunched(seat, now):
+		return startingPoll
+	case waiting.justSent && seen.Activity == slp.ActivityBackground:
+		return startingPoll // Herdr calls it working throughout, so no hook tells of its turn
+	case seat.State == slp.NeedsHuman, seen.Activity == slp.ActivityDialog:
+		return waitingPoll
+	case waiting.unsent && seen.Activity != slp.ActivityWorking:
+		return waitingPoll
+	case waiting.any:
+		return chasingPoll
+	}
+	return 0
+}
+
+// repaintIfStuck has a seat draw its screen again if its box stays hidden: a resize can leave
+// stray cells that no harness clears. It does so after a moment, and then rarely.
+func (l *loop) repaintIfStuck(seat *slp.Seat, hidden bool) {
+	due, waiting := l.watch.repaintAt[seat.Name]
+	switch {
+	case !hidden:
+		delete(l.watch.repaintAt, seat.Name)
+	case !waiting:
+		l.watch.repaintAt[seat.Name] = l.env.Now().Add(3 * waitingPoll)
+	case l.env.Now().After(due):
+		l.watch.repaintAt[seat.Name] = l.env.Now().Add(backgroundPoll)
+		l.env.Processes.Repaint(seat.PID)
+	}
+}
+
+func justLaunched(seat *slp.Seat, now time.Time) bool {
+	return now.Sub(seat.Since.Time) < detectionTime
+}
+
+func (l *loop) target(seat *slp.Seat, seen attention.Observation) deliver.Target {
+	return deliver.Target{
+		Instance:   seat.Instance,
+		Herdr:      l.session.herdr,
+		PaneID:     seat.PaneID,
+		TerminalID: seat.TerminalID,
+		PID:        seat.PID,
+		// Whatever the config says, a launch's box is read: Herdr may call a trust dialog idle.
+		CheckBox:     l.team.View().Config.CheckInputBox || seat.Launching(),
+		JustLaunched: justLaunched(seat, l.env.Now()),
+		LastActiveAt: seen.LastActiveAt(),
+	}
+}
+
+// readLastLines keeps, in memory, the last lines of each pane that needs the human.
+func (l *loop) readLastLines(needs []slp.Need) {
+	due := l.env.Now().Sub(l.watch.linesReadAt) >= waitingPoll
+	if due {
+		l.watch.linesReadAt = l.env.Now()
+	}
+	for _, seat := range l.team.View().Seats {
+		seen := l.observed.Seats[seat.Name]
+		needed := slices.ContainsFunc(needs, func(need slp.Need) bool { return need.Seat == seat.Name })
+		if seat.PaneID == "" || !needed {
+			seen.Lines = nil
+		} else if due || seen.Lines == nil {
+			screen, _ := l.session.herdr.Screen(seat.PaneID, false)
+			seen.Lines = slp.LastLines(screen, shownLines)
+		}
+		l.observed.Seats[seat.Name] = seen
+	}
+}

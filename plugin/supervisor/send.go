@@ -1,0 +1,179 @@
+package supervisor
+
+import (
+	"context"
+	"time"
+
+	"maestro/plugin/deliver"
+	"maestro/runtime/attention"
+	"maestro/runtime/slp"
+	"maestro/store"
+)
+
+// deliveryState is what a loop remembers of its sending.
+type deliveryState struct {
+	// unrecorded is a prompt that has been sent, and that the store does not yet know of.
+	unrecorded *sentPrompt
+	// hub is the Hub's agent, as this pass found it. hubMissedAt is when it was first missed.
+	hub         deliver.Target
+	hubMissedAt time.Time
+	// hubRetried is set once a prompt that may have reached the Hub is to be sent again.
+	hubRetried bool
+}
+
+type sentPrompt struct {
+	attention.Prompt
+	at        time.Time
+	delivered bool
+	// stops says that the prompt's notices are the generation's StopNotices.
+	stops bool
+}
+
+// sendNotices commits what attention decides, and then sends the prompts that are due.
+func (l *loop) sendNotices() error {
+	// Nothing is sent while the store cannot record it, or each prompt would go all night.
+	if err := l.recordSent(); err != nil {
+		return err
+	}
+	l.observeHub()
+
+	stops := attention.Deliver(l.team.View().StopNotices(), l.observed, l.env.Now())
+	if err := l.dropStopNotices(len(stops.Unreachable)); err != nil {
+		return err
+	}
+	if err := l.carryOut(stops, true); err != nil {
+		return err
+	}
+	if !l.running() {
+		return nil
+	}
+
+	plan, err := l.decide()
+	if err != nil || plan == nil {
+		return err
+	}
+	l.comeAt(plan.Next)
+	for _, n := range plan.Posted {
+		if n != nil && n.Sent == 0 {
+			l.comeAt(l.env.Now()) // its target may not have been looked at yet
+		}
+	}
+	return l.carryOut(plan, false)
+}
+
+// decide commits attention's plan, and returns it. It is nil for a team that has stopped.
+func (l *loop) decide() (*attention.Plan, error) {
+	var plan *attention.Plan
+	err := l.team.Change(func(records *store.Records, view *slp.Team) (*slp.Change, error) {
+		// A dialog is noted on the card if its seat holds nothing, even once the card is DONE.
+		card := view.Item(view.Card)
+		if card == nil && l.anyDialog() {
+			var err error
+			card, err = records.Item(view, view.Card)
+			if err != nil {
+				return nil, err
+			}
+		}
+		plan = attention.Decide(view, card, l.observed, l.env.Now())
+		return plan.Change, nil
+	})
+	return plan, err
+}
+
+func (l *loop) anyDialog() bool {
+	for _, seen := range l.observed.Seats {
+		if seen.Activity == slp.ActivityDialog {
+			return true
+		}
+	}
+	return false
+}
+
+// carryOut sends a plan's prompts, and records each as it goes.
+func (l *loop) carryOut(plan *attention.Plan, stops bool) error {
+	for _, n := range plan.Unreachable {
+		l.dropped.add(plan.ID, n.Line)
+	}
+	for _, prompt := range plan.Prompts {
+		at := l.env.Now()
+		status := l.send(plan.Generation, prompt)
+		if status == deliver.Withheld || status == deliver.Busy {
+			continue
+		}
+		// A crash here repeats the prompt, which is harmless. The other order would lose it.
+		l.delivery.unrecorded = &sentPrompt{Prompt: prompt, at: at, delivered: status == deliver.Delivered, stops: stops}
+		if err := l.recordSent(); err != nil {
+			return err
+		}
+		l.comeAt(at.Add(plan.Config.RedeliverAfter))
+		if l.observed.Seats[prompt.To].Activity == slp.ActivityBackground {
+			l.comeAt(at.Add(startingPoll))
+		}
+	}
+	return nil
+}
+
+// send sends one prompt. If it does not go, a later pass tries again.
+func (l *loop) send(g *slp.Generation, prompt attention.Prompt) deliver.Status {
+	target := l.delivery.hub
+	if prompt.To != slp.Hub {
+		target = l.target(g.Seat(prompt.To), l.observed.Seats[prompt.To])
+	}
+	status := l.env.Carrier.Send(context.Background(), target, deliver.Message{Text: prompt.Text}).Status
+
+	// The store tells whether a seat got its notice. The Hub is told once, so a doubt earns it one more try.
+	if prompt.To == slp.Hub && status != deliver.Withheld && status != deliver.Busy {
+		l.delivery.hubRetried = status == deliver.Doubtful && !l.delivery.hubRetried
+		if l.delivery.hubRetried {
+			status = deliver.Withheld
+		}
+	}
+	if status == deliver.Busy {
+		l.comeAt(l.env.Now().Add(deliver.BusyPause))
+	}
+	if status == deliver.Withheld {
+		delete(l.watch.lookedAt, prompt.To)
+		l.comeAt(l.env.Now().Add(waitingPoll))
+	}
+	return status
+}
+
+func (l *loop) recordSent() error {
+	sent := l.delivery.unrecorded
+	if sent == nil {
+		return nil
+	}
+	if err := l.record(sent); err != nil {
+		return err
+	}
+	l.delivery.unrecorded = nil
+	return nil
+}
+
+func (l *loop) record(sent *sentPrompt) error {
+	if sent.stops {
+		return l.dropStopNotices(len(sent.Notices))
+	}
+	if !l.running() {
+		return nil // the stop has ended the notices
+	}
+	return l.team.Change(func(_ *store.Records, view *slp.Team) (*slp.Change, error) {
+		change := view.Change(sent.at)
+		if sent.delivered {
+			attention.Delivered(change, sent.Prompt)
+		} else {
+			attention.Sent(change, sent.Prompt)
+		}
+		return change, nil
+	})
+}
+
+func (l *loop) dropStopNotices(count int) error {
+	if count == 0 {
+		return nil
+	}
+	return l.team.Edit(l.team.View().Generation, func(g *slp.Generation) bool {
+		g.DropStopNotices(count)
+		return g.Number == l.number
+	})
+}

@@ -1,0 +1,79 @@
+package attention
+
+import (
+	"time"
+
+	"maestro/runtime/slp"
+)
+
+// A Verdict is what the observations mean for one seat's state.
+type Verdict struct {
+	// Event is what to apply to the seat, with its Trouble. It is empty if the seat stays as it is.
+	Event   slp.SeatEvent
+	Trouble slp.Trouble
+	// Overdue is set once a launch has taken longer than ready_timeout.
+	Overdue bool
+	// Next is when the seat's timer runs out. It is zero if none runs.
+	Next time.Time
+}
+
+// Judge says whether a seat has come to need the human, or no longer does.
+func Judge(team *slp.Team, seat *slp.Seat, observed Observations, now time.Time) Verdict {
+	var v Verdict
+	switch {
+	case seat.Answered():
+		v = judgeAnswered(team.Config, seat, observed.Seats[seat.Name], now)
+	case seat.Launching() && seat.TerminalID != "":
+		v = judgeLaunch(team.Config, seat, observed, now)
+	default:
+		return v
+	}
+	switch {
+	case v.Trouble.Kind == "" && seat.State == slp.NeedsHuman:
+		v.Event = slp.SeatFreed
+	case v.Trouble.Kind != "" && v.Trouble != seat.Trouble:
+		v.Event = slp.SeatStuck
+	}
+	return v
+}
+
+func judgeAnswered(config slp.Config, seat *slp.Seat, seen Observation, now time.Time) Verdict {
+	if seen.Activity != slp.ActivityDialog {
+		return Verdict{}
+	}
+	deadline := seen.Since.Add(config.DialogAfter)
+	if seat.State == slp.Ready && now.Before(deadline) {
+		return Verdict{Next: deadline}
+	}
+	return Verdict{Trouble: slp.Trouble{Kind: slp.TroubleDialog}}
+}
+
+func judgeLaunch(config slp.Config, seat *slp.Seat, observed Observations, now time.Time) Verdict {
+	asking := question(seat, observed.Seats[seat.Name])
+	if asking == "" && seat.Asking() {
+		// The human has answered, and the launch gets its whole time again.
+		return Verdict{Next: now.Add(config.ReadyTimeout)}
+	}
+	v := Verdict{Trouble: slp.Trouble{Kind: asking}}
+	deadline := latest(seat.Since.Time, observed.Since).Add(config.ReadyTimeout)
+	v.Overdue = seat.Overdue || !now.Before(deadline)
+	if !v.Overdue {
+		v.Next = deadline
+	} else if asking == "" {
+		v.Trouble = slp.Trouble{Kind: slp.TroubleOverdue, Detail: config.ReadyTimeout.String()}
+	}
+	return v
+}
+
+// question says what a launch waits for the human to answer in its pane, if anything.
+func question(seat *slp.Seat, seen Observation) slp.TroubleKind {
+	switch {
+	case seat.PID == 0 && seen.ShellAsks:
+		return slp.TroubleShell
+	case seat.PID != 0 && seen.Activity == slp.ActivityDialog:
+		return slp.TroubleDialog
+	case seat.PID != 0 && seen.LoggedOut:
+		return slp.TroubleLogin
+	}
+	return ""
+}

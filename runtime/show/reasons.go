@@ -1,0 +1,97 @@
+package show
+
+import (
+	"fmt"
+
+	"maestro/runtime/slp"
+)
+
+// Trouble words why a seat is gone or needs the human.
+func Trouble(t slp.Trouble) string {
+	switch t.Kind {
+	case slp.TroubleDialog:
+		return "waits in a dialog"
+	case slp.TroubleLogin:
+		return "is not logged in"
+	case slp.TroubleShell:
+		return "has not started: its shell waits for an answer, or for Enter"
+	case slp.TroubleOverdue:
+		return "has not reported ready within " + t.Detail
+	case slp.TroublePaneClosed:
+		return "its pane was closed"
+	case slp.TroublePaneExited:
+		return "its pane exited"
+	case slp.TroubleQuit:
+		return "its harness quit in pane " + t.Detail
+	case slp.TroubleNoHarness:
+		return t.Detail + " is not on the PATH of its pane's shell"
+	case slp.TroubleNoReport:
+		return "its process did not report"
+	case slp.TroubleStopping:
+		return "the team is stopping"
+	}
+	return t.Detail
+}
+
+// Obstacle words why text cannot be sent to a seat now.
+func Obstacle(o slp.Obstacle) string {
+	switch o {
+	case "":
+		return "it is on its way"
+	case slp.ObstacleWorking:
+		return "it is working"
+	case slp.ObstacleUnknown:
+		return "its state is not known"
+	case slp.ObstacleDialog:
+		return "it shows a dialog"
+	case slp.ObstacleDraft:
+		return "its input box holds an unsent draft"
+	case slp.ObstacleNoBox:
+		return "it shows a menu, a search or shell mode, and no empty input box"
+	case slp.ObstacleNoAgent:
+		return "its agent is not in its pane"
+	case slp.ObstacleSuspended:
+		return "its harness is suspended, until fg is run in its pane"
+	case slp.ObstacleNoHerdr:
+		return "Herdr does not answer"
+	case slp.ObstacleRefused:
+		return "Herdr refuses the prompt"
+	case slp.ObstacleCancelled:
+		return "the caller has gone"
+	case slp.ObstacleDormant:
+		return "it waits for another seat"
+	case slp.ObstacleStarting:
+		return "its seat is starting"
+	case slp.ObstacleStuck:
+		return "its seat is needs-human"
+	case slp.ObstacleGone:
+		return "its seat is gone"
+	}
+	return string(o)
+}
+
+// A Cause is what lies behind a need. Each kind of need uses the fields that apply to it.
+type Cause struct {
+	Item     slp.WorkID
+	Trouble  slp.Trouble
+	Obstacle slp.Obstacle
+	// Text is the question, or the fault's message.
+	Text string
+}
+
+// NeedReason words a need, to follow its seat's name.
+func NeedReason(kind slp.NeedKind, cause Cause) string {
+	switch kind {
+	case slp.NeedQuestion:
+		return "asks: " + cause.Text
+	case slp.NeedStuck:
+		return Trouble(cause.Trouble)
+	case slp.NeedGone:
+		return "is gone: " + Trouble(cause.Trouble)
+	case slp.NeedUnreachable:
+		return fmt.Sprintf("cannot be told about %s: %s", cause.Item, Obstacle(cause.Obstacle))
+	case slp.NeedUnanswered:
+		return "has not answered on " + cause.Item.String()
+	}
+	return cause.Text
+}
