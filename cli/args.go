@@ -47,56 +47,56 @@ func flagsAndWords(args []string) (flags, words []string) {
 	return flags, words
 }
 
-// retired refuses the commands of the earlier protocol, and names what replaces them.
-func retired(flags, words []string) error {
-	words = append(words, "", "")
-	said, use := words[0]+" "+words[1], ""
-	switch said {
-	case "team open", "team bind", "team reconcile":
-		use = "maestro team start"
-	case "team status", "team health", "team await-ready", "work list", "work show":
-		use = "maestro status"
-	case "team review", "team advise":
-		use = "conversation, then maestro work note or maestro decide"
-	case "dispatch open":
-		use = "maestro work add"
-	case "dispatch accept", "work start":
-		use = "maestro work take"
-	case "handback file":
-		use = "maestro work return"
-	case "handback review", "work done":
-		use = "maestro work accept"
-	case "decision draft", "decision lock":
-		use = "maestro decide"
-	case "work note":
-		if slices.Contains(flags, "--stall") {
+// checkNotRetired refuses the commands of the earlier protocol, and names what replaces them.
+func checkNotRetired(flags, words []string) error {
+	for length := 1; length <= min(len(words), 2); length++ {
+		typed := strings.Join(words[:length], " ")
+		if typed == "work note" && slices.Contains(flags, "--stall") {
 			return slp.Errorf(slp.StallRetired, "only the runtime records a stall").Hintf(`maestro work note <id> "<what you need>" --blocked`)
 		}
+		if use := replacementOf(typed); use != "" {
+			return slp.Errorf(slp.Cutover, "maestro %s has been removed; use %s", typed, use).Hintf("%s", use)
+		}
 	}
-	if said == "work done" {
-		use = "maestro work return, then its reviewer's " + use
-	}
-	if words[0] == "attention" || words[0] == "ready" {
-		said, use = words[0], "maestro status"
-	}
-	if use == "" {
-		return nil
-	}
-	return slp.Errorf(slp.Cutover, "maestro %s has been removed; use %s", said, use).Hintf("%s", use)
+	return nil
 }
 
-// A once is a flag that may be given once, and not empty: nothing that was typed is dropped.
-type once struct {
+func replacementOf(retired string) string {
+	switch retired {
+	case "team open", "team bind", "team reconcile":
+		return "maestro team start"
+	case "team status", "team health", "team await-ready", "work list", "work show", "attention", "ready":
+		return "maestro status"
+	case "team review", "team advise":
+		return "conversation, then maestro work note or maestro decide"
+	case "dispatch open":
+		return "maestro work add"
+	case "dispatch accept", "work start":
+		return "maestro work take"
+	case "handback file":
+		return "maestro work return"
+	case "handback review":
+		return "maestro work accept"
+	case "work done":
+		return "maestro work return, then its reviewer's maestro work accept"
+	case "decision draft", "decision lock":
+		return "maestro decide"
+	}
+	return ""
+}
+
+// A onceFlag is a flag that may be given once, and not empty: nothing that was typed is dropped.
+type onceFlag struct {
 	flags *pflag.FlagSet
 	value *string
 	kind  string
 	given bool
 }
 
-func (o *once) String() string { return "" }
-func (o *once) Type() string   { return o.kind }
+func (o *onceFlag) String() string { return "" }
+func (o *onceFlag) Type() string   { return o.kind }
 
-func (o *once) Set(value string) error {
+func (o *onceFlag) Set(value string) error {
 	if o.given {
 		return errors.New("the flag is given twice")
 	}
@@ -106,12 +106,13 @@ func (o *once) Set(value string) error {
 	if name, dashed := strings.CutPrefix(value, "--"); dashed && o.flags.Lookup(name) != nil {
 		return errors.New("its value is missing, and that is another flag")
 	}
-	*o.value, o.given = unshield(value), true
+	*o.value = unshield(value)
+	o.given = true
 	return nil
 }
 
 func flag(cmd *cobra.Command, value *string, name, kind, usage string, choices ...string) {
-	cmd.Flags().Var(&once{flags: cmd.Flags(), value: value, kind: kind}, name, usage)
+	cmd.Flags().Var(&onceFlag{flags: cmd.Flags(), value: value, kind: kind}, name, usage)
 	if len(choices) > 0 {
 		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 	}

@@ -34,7 +34,8 @@ func startProgress(doing string, team api.TeamView) *progress {
 	for _, role := range team.Roles {
 		p.states[role.Name] = role.State
 	}
-	if p.update(team); p.live {
+	p.update(team)
+	if p.live {
 		go p.spin()
 	} else {
 		fmt.Fprintln(os.Stderr, p.title)
@@ -47,10 +48,7 @@ func (p *progress) update(team api.TeamView) {
 	defer p.mutex.Unlock()
 	var states []string
 	for _, role := range team.Roles {
-		state := string(role.State)
-		if team.Stopping || team.State == api.Stopped {
-			state = map[bool]string{false: "closing", true: "closed"}[role.State == slp.Gone]
-		}
+		state := seatProgress(team, role)
 		states = append(states, string(role.Name)+" "+state)
 		if p.states[role.Name] != role.State && !p.live {
 			fmt.Fprintf(os.Stderr, "%s: %s\n", role.Name, state)
@@ -65,6 +63,16 @@ func (p *progress) update(team api.TeamView) {
 		p.states[role.Name] = role.State
 	}
 	p.line = p.title + ": " + strings.Join(states, ", ")
+}
+
+func seatProgress(team api.TeamView, role api.RoleView) string {
+	switch {
+	case !team.Stopping && team.State != api.Stopped:
+		return string(role.State)
+	case role.State == slp.Gone:
+		return "closed"
+	}
+	return "closing"
 }
 
 func (p *progress) spin() {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"maestro/plugin"
@@ -30,26 +31,38 @@ type app struct {
 // Main runs the command, and returns its exit status.
 func Main(args []string) int {
 	flags, words := flagsAndWords(args)
+	a := &app{room: findRoom()}
+	a.out.InSeat = inSeat()
 	// A line that cannot be parsed is refused in JSON too.
-	a := &app{room: findRoom(), out: show.Page{Form: form(slices.Contains(flags, "--json")), InSeat: inSeat()}}
+	a.out.Form = form(slices.Contains(flags, "--json"))
+
 	root := a.root()
+	if err := checkNotRetired(flags, words); err != nil {
+		return a.fail(root, err)
+	}
 	setArgs(root, args)
-	cmd, err := root, retired(flags, words)
-	if err == nil {
-		cmd, err = root.ExecuteC()
+	cmd, err := root.ExecuteC()
+	_, writeErr := a.out.WriteTo(os.Stdout)
+	if err != nil {
+		return a.fail(cmd, err)
 	}
-	if _, unwritten := a.out.WriteTo(os.Stdout); err == nil && unwritten != nil {
-		err = slp.Errorf(slp.Internal, "the command has had its effect, but: %v", unwritten).Hintf("maestro status")
+	if writeErr != nil {
+		return a.fail(cmd, slp.Errorf(slp.Internal, "the command has had its effect, but: %v", writeErr).Hintf("maestro status"))
 	}
-	if err == nil {
-		return 0
-	}
-	// Cobra's errors are the ones that no command has coded.
+	return 0
+}
+
+// fail prints an error, and returns the exit status: 2 for a line that does not parse, and otherwise 1.
+func (a *app) fail(cmd *cobra.Command, err error) int {
 	status := 1
 	failure, coded := errors.AsType[*slp.Error](err)
+	// Cobra's errors are the ones that no command has coded.
 	if !coded {
-		status, failure = 2, slp.Errorf(slp.InvalidArgument, "%s", unshield(err.Error())).Hintf("%s --help", cmd.CommandPath())
-		if strings.HasPrefix(err.Error(), "unknown") || strings.HasPrefix(err.Error(), "bad flag") {
+		status = 2
+		failure = slp.Errorf(slp.InvalidArgument, "%s", unshield(err.Error())).Hintf("%s --help", cmd.CommandPath())
+		_, unknownFlag := errors.AsType[*pflag.NotExistError](err)
+		_, badSyntax := errors.AsType[*pflag.InvalidSyntaxError](err)
+		if unknownFlag || badSyntax {
 			failure.Hint += "; a text that begins with a dash goes after --"
 		}
 	}
@@ -62,7 +75,8 @@ func Main(args []string) int {
 // setArgs stands in for two of cobra's ways: its --version drops --json, and its completion
 // takes an unknown shell for a call for help.
 func setArgs(root *cobra.Command, args []string) {
-	switch flags, words := flagsAndWords(args); {
+	flags, words := flagsAndWords(args)
+	switch {
 	case len(words) == 0 && slices.Contains(flags, "--version"):
 		args = append([]string{"version"}, slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--version" })...)
 	case len(words) > 0 && words[0] == "completion":
@@ -118,7 +132,9 @@ func (a *app) root() *cobra.Command {
 	add("people", "For people:", a.boardCommand(), a.reportCommand(), a.install(), a.doctor(), a.uninstall(), a.version(), a.machinery())
 	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
 		a.out.Form = form(a.json) // the flag parser has the last word
-		if a.json && (cmd.HasSubCommands() && len(args) == 0 || cmd.Name() == "help" || cmd.HasParent() && cmd.Parent().Name() == "completion") {
+		printsHelp := cmd.Name() == "help" || cmd.HasSubCommands() && len(args) == 0
+		printsScript := cmd.HasParent() && cmd.Parent().Name() == "completion"
+		if a.json && (printsHelp || printsScript) {
 			return fmt.Errorf("%s has no --json", cmd.CommandPath())
 		}
 		return nil

@@ -52,7 +52,8 @@ func (a *app) doctor() *cobra.Command {
 }
 
 func (a *app) showChecks(checks []install.Check, foot string) {
-	out, width := &a.out, 0
+	out := &a.out
+	width := 0
 	for _, check := range checks {
 		width = max(width, len(check.Name))
 	}
@@ -85,11 +86,13 @@ func (a *app) host() install.Host {
 
 // quitPlugin ends the plugin process if it runs, and waits for it to go.
 func (a *app) quitPlugin() error {
-	for deadline := time.Now().Add(30 * time.Second); daemon.Running(a.room); time.Sleep(10 * time.Millisecond) {
+	deadline := time.Now().Add(30 * time.Second)
+	for daemon.Running(a.room) {
 		if time.Now().After(deadline) {
 			return slp.Errorf(slp.PluginUnavailable, "the plugin process does not end").Hintf("end the pid that maestro slp status shows")
 		}
 		_, _ = a.send(context.Background(), &api.QuitRequest{}) // a late hook may have started another
+		time.Sleep(10 * time.Millisecond)
 	}
 	return nil
 }

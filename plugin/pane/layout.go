@@ -45,19 +45,23 @@ type page struct {
 
 // choose puts the cursor on the chosen row, or else on the first.
 func (f *frame) choose(rows []row, chosen string) {
-	f.stops, f.cursor = nil, target{}
+	f.stops = nil
+	f.cursor = target{}
 	for _, r := range rows {
-		if r.key != "" && !slices.Contains(f.stops, r.target) {
-			if f.stops = append(f.stops, r.target); len(f.stops) == 1 || r.key == chosen {
-				f.cursor = r.target
-			}
+		if r.key == "" || slices.Contains(f.stops, r.target) {
+			continue
+		}
+		f.stops = append(f.stops, r.target)
+		if len(f.stops) == 1 || r.key == chosen {
+			f.cursor = r.target
 		}
 	}
 }
 
 // draw lays the sections out in order of importance. Pane output takes the room that is left.
 func (m *model) draw() frame {
-	f, room := frame{top: m.frame.top}, m.room()
+	f := frame{top: m.frame.top}
+	room := m.room()
 	switch {
 	case m.page != nil:
 		return m.drawPage(f, room)
@@ -70,7 +74,8 @@ func (m *model) draw() frame {
 	var list []row
 	if m.all {
 		list = m.teamList()
-		if m.inside = m.inside && m.teamIndex() >= 0; !m.inside {
+		m.inside = m.inside && m.teamIndex() >= 0
+		if !m.inside {
 			f.choose(slices.Concat(rows, list), m.chosen)
 			m.team = f.cursor.team
 		}
@@ -90,15 +95,21 @@ func (m *model) draw() frame {
 	}
 	rows = slices.Concat(rows, m.section("TEAMS", "", list), detail)
 	output, panes := m.paneOutput(team, f.cursor.place, room-len(rows))
-	rows, f.panes = append(rows, output...), panes
+	f.panes = panes
+	return m.scroll(f, append(rows, output...), room)
+}
 
-	// Scroll no further than it takes to show the cursor's rows. At either end, show what lies beyond.
+// scroll finishes a frame. It moves no further than it takes to show the cursor's rows, and at
+// either end shows what lies beyond.
+func (m *model) scroll(f frame, rows []row, room int) frame {
 	var lines []string
 	first, last := len(rows), 0
 	for i, r := range rows {
 		mark := "  "
 		if r.key != "" && r.target == f.cursor {
-			mark, first, last = paint(cyan, "▌")+" ", min(first, i), i
+			mark = paint(cyan, "▌") + " "
+			first = min(first, i)
+			last = i
 		}
 		lines = append(lines, mark+ansi.Truncate(strings.TrimRight(r.text, " "), m.inner(), "…"))
 	}
@@ -123,7 +134,8 @@ func (m *model) teamIndex() int {
 func (m *model) drawPage(f frame, room int) frame {
 	p := m.page
 	if p.lines == nil || p.width != m.width {
-		p.lines, p.width = m.wrap("\n"+strings.TrimRight(p.text, "\n"), " "), m.width
+		p.lines = m.wrap("\n"+strings.TrimRight(p.text, "\n"), " ")
+		p.width = m.width
 	}
 	p.top = clamp(p.top, len(p.lines)-room)
 	footer := hints("esc", "back", "↑↓", "scroll")
@@ -147,7 +159,8 @@ func (m *model) compose(body []string, footer string) string {
 	}
 	lines := make([]string, max(m.height, 2))
 	copy(lines[1:1+m.room()], body)
-	lines[0], lines[len(lines)-1] = m.header(), footer
+	lines[0] = m.header()
+	lines[len(lines)-1] = footer
 	for i, line := range lines {
 		lines[i] = ansi.Truncate(line, m.width, "…")
 	}
@@ -162,7 +175,13 @@ func (m *model) section(title, note string, rows []row) []row {
 	return slices.Concat(m.gap(), []row{{text: bold(title) + "  " + faint(note)}}, rows)
 }
 
-func (m *model) gap() []row { return make([]row, min(m.height/24, 1)) }
+// gap is one blank row, or none in a short terminal.
+func (m *model) gap() []row {
+	if m.height < 24 {
+		return nil
+	}
+	return []row{{}}
+}
 
 // room is the height of the body.
 func (m *model) room() int { return max(m.height-2-len(m.gap()), 1) }
@@ -200,7 +219,9 @@ func (m *model) table(cells [][]string, targets []target, flex, need int, spare 
 	left := func() int {
 		n := m.inner()
 		for _, w := range widths {
-			n -= w + 2*min(w, 1)
+			if w > 0 {
+				n -= w + 2
+			}
 		}
 		return n
 	}

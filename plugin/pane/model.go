@@ -14,13 +14,13 @@ import (
 )
 
 type model struct {
-	ctx     context.Context
-	source  Source
-	own     place // the view's pane, if it runs in Herdr
-	wishes  chan wish
-	now     func() time.Time
-	all     bool // the board, as opposed to a runtime pane
-	overlay bool
+	ctx          context.Context
+	source       Source
+	own          place // the view's pane, if it runs in Herdr
+	readRequests chan readRequest
+	now          func() time.Time
+	all          bool // the board, as opposed to a runtime pane
+	overlay      bool
 
 	width, height int
 	teams         []api.BoardTeam // those that need the human first; nil until the first board
@@ -67,28 +67,31 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		if m.page != nil && m.page.item != "" && msg.Version != m.version {
 			cmd = m.load(m.page.target)
 		}
-		m.version, m.lost = msg.Version, nil
+		m.version = msg.Version
+		m.lost = nil
 		m.teams = append([]api.BoardTeam{}, msg.Teams...)
 		slices.SortStableFunc(m.teams, func(a, b api.BoardTeam) int { return min(len(b.NeedsHuman), 1) - min(len(a.NeedsHuman), 1) })
 	case lost:
 		m.lost = msg.error
 	case tick:
-		m.remark, cmd = "", nextTick()
+		m.remark = ""
+		cmd = nextTick()
 	case reading:
 		m.output = msg
 	case remark:
 		m.remark = string(msg)
 	case loaded:
 		if m.page != nil && m.page.target == msg.target {
-			m.page.text, m.page.lines = msg.text, nil
+			m.page.text = msg.text
+			m.page.lines = nil
 		}
 	}
 	m.frame = m.draw()
-	select { // The reader wants only the latest wish.
-	case <-m.wishes:
+	select { // The reader wants only the latest request.
+	case <-m.readRequests:
 	default:
 	}
-	m.wishes <- wish{m.frame.panes, m.version}
+	m.readRequests <- readRequest{m.frame.panes, m.version}
 	return m, cmd
 }
 
@@ -110,17 +113,19 @@ func (m *model) press(key string) tea.Cmd {
 	case m.page != nil && key == "enter":
 		return m.visit(m.page.place)
 	case m.page != nil:
-		m.page.top += stride(key, m.room()-1)
+		m.page.top += linesMoved(key, m.room()-1)
 	case key == "?":
 		m.page = &page{text: m.help()}
 	case m.inside && back && key != "q", m.inside && key == "tab":
-		m.inside, m.chosen = false, m.team
+		m.inside = false
+		m.chosen = m.team
 	case m.all && leave:
 		return tea.Quit
 	case m.all && (key == "right" || key == "l" || key == "tab"):
 		m.inside = true
 	case leave || key == "ctrl+c":
-		m.chosen, m.remark = "", "This pane stays until the team stops."
+		m.chosen = ""
+		m.remark = "This pane stays until the team stops."
 	case key == "c" && at.command != "":
 		m.remark = "Copied the command."
 		return tea.SetClipboard(at.command)
@@ -130,16 +135,24 @@ func (m *model) press(key string) tea.Cmd {
 	case key == "enter" && at.key != "":
 		return m.visit(at.place)
 	default:
-		if stops, by := m.frame.stops, stride(key, m.height/2); by != 0 && len(stops) > 0 {
-			to := stops[clamp(slices.Index(stops, at)+by, len(stops)-1)]
-			m.chosen, m.team = to.key, to.team
-		}
+		m.moveCursor(linesMoved(key, m.height/2))
 	}
 	return nil
 }
 
-// stride returns how many lines a key moves.
-func stride(key string, page int) int {
+func (m *model) moveCursor(by int) {
+	stops := m.frame.stops
+	if by == 0 || len(stops) == 0 {
+		return
+	}
+	from := slices.Index(stops, m.frame.cursor)
+	to := stops[clamp(from+by, len(stops)-1)]
+	m.chosen = to.key
+	m.team = to.team
+}
+
+// linesMoved returns how many lines a key moves.
+func linesMoved(key string, page int) int {
 	const far = 1 << 30
 	switch key {
 	case "up", "k":

@@ -27,8 +27,8 @@ const (
 // A place is a pane in one of Herdr's sessions.
 type place struct{ socket, pane string }
 
-// A wish names the panes that a view has room for, at one version of the board.
-type wish struct {
+// A readRequest names the panes that a view has room for, at one version of the board.
+type readRequest struct {
 	panes   []place
 	version string
 }
@@ -54,28 +54,30 @@ type reader struct {
 }
 
 // run sends a reading whenever it differs from the last.
-func (r *reader) run(ctx context.Context, wishes <-chan wish, send func(tea.Msg)) {
-	var want wish
+func (r *reader) run(ctx context.Context, readRequests <-chan readRequest, send func(tea.Msg)) {
+	var want readRequest
 	var sent reading
 	for ticks := time.Tick(readEvery); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticks:
-		case next := <-wishes:
+		case next := <-readRequests:
 			same := slices.Equal(next.panes, want.panes)
-			if want = next; same {
+			want = next
+			if same {
 				continue
 			}
 		}
-		if got := r.read(want, time.Now()); !reflect.DeepEqual(got, sent) {
+		got := r.read(want, time.Now())
+		if !reflect.DeepEqual(got, sent) {
 			sent = got
 			send(got)
 		}
 	}
 }
 
-func (r *reader) read(want wish, now time.Time) reading {
+func (r *reader) read(want readRequest, now time.Time) reading {
 	due := want.version != r.version && now.Sub(r.at) >= rarely
 	if len(want.panes) > 0 && (due || r.inSight(now)) {
 		if lines, err := screens(want.panes); err == nil {
@@ -95,7 +97,7 @@ func screens(panes []place) (map[place][]string, error) {
 		if err != nil && !herdr.Is(err, "pane_not_found") {
 			return nil, err
 		}
-		lines[p] = telling(screen)
+		lines[p] = outputLines(screen)
 	}
 	return lines, nil
 }
@@ -117,9 +119,9 @@ func (r *reader) inSight(now time.Time) bool {
 	return !r.hidden
 }
 
-// telling returns the lines of a screen that say something, made inert: no blank lines, drawings
+// outputLines returns the lines of a screen that say something, made inert: no blank lines, drawings
 // or hints at the right edge, and nothing from a harness's input box down.
-func telling(text string) []string {
+func outputLines(text string) []string {
 	var lines []string
 	screen := strings.Split(inert(text), "\n")
 	for _, line := range profiles.AboveInputBox(screen) {

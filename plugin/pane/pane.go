@@ -40,13 +40,19 @@ func Runtime(ctx context.Context, s Source) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var team atomic.Pointer[api.BoardTeam]
-	watch, refocused := s.Watch, new(atomic.Bool)
+	refocused := new(atomic.Bool)
+	watch := s.Watch
 	s.Watch = func(ctx context.Context, seen string) (api.Board, error) {
 		board, err := watch(ctx, seen)
-		if err == nil && len(board.Teams) > 0 && team.Swap(&board.Teams[0]) == nil {
+		if err != nil || len(board.Teams) == 0 {
+			return board, err
+		}
+		// The first board says which Herdr server to subscribe to.
+		previous := team.Swap(&board.Teams[0])
+		if previous == nil {
 			go relay(ctx, team.Load, s.Look, refocused)
 		}
-		return board, err
+		return board, nil
 	}
 	return run(ctx, &model{source: s}, refocused)
 }
@@ -59,16 +65,19 @@ func Board(ctx context.Context, s Source) error {
 func run(ctx context.Context, m *model, refocused *atomic.Bool) error {
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM)
 	defer stop()
-	m.ctx, m.now, m.wishes = ctx, time.Now, make(chan wish, 1)
+	m.ctx = ctx
+	m.now = time.Now
+	m.readRequests = make(chan readRequest, 1)
 	m.own = place{herdr.SocketPath(os.Getenv), os.Getenv("HERDR_PANE_ID")}
 	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithInput(keyboard{os.Stdin, stop}), tea.WithoutSignalHandler(), tea.WithFPS(30))
 	// Any message wakes the renderer for half a second, so these two send only what has changed.
 	go follow(ctx, m.source, program.Send)
-	go (&reader{own: m.own, refocused: refocused}).run(ctx, m.wishes, program.Send)
-	if _, err := program.Run(); ctx.Err() == nil {
-		return err
+	go (&reader{own: m.own, refocused: refocused}).run(ctx, m.readRequests, program.Send)
+	_, err := program.Run()
+	if ctx.Err() != nil {
+		return nil // a signal, or the end of the terminal
 	}
-	return nil
+	return err
 }
 
 // A keyboard reports the end of its terminal, which Bubble Tea would outlive.
@@ -88,14 +97,20 @@ func (k keyboard) Read(p []byte) (int, error) {
 // follow sends each new board, and each failure to get one.
 func follow(ctx context.Context, s Source, send func(tea.Msg)) {
 	var sent *api.Board
-	for seen, pause := "", time.Duration(0); sleep(ctx, pause); {
+	var seen string
+	var pause time.Duration
+	for sleep(ctx, pause) {
 		board, err := s.Watch(ctx, seen)
 		if err != nil {
-			seen, pause, sent = "", retryAfter, nil
+			seen = ""
+			sent = nil
+			pause = retryAfter
 			send(lost{err})
 			continue
 		}
-		if seen, pause = board.Version, burst; !reflect.DeepEqual(&board, sent) {
+		seen = board.Version
+		pause = burst
+		if !reflect.DeepEqual(&board, sent) {
 			sent = &board
 			send(board)
 		}

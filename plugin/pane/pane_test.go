@@ -282,7 +282,7 @@ func TestAViewOutOfSightReadsRarely(t *testing.T) {
 	reads := func(minutes time.Duration, version string) int {
 		before := herdr.called("pane.read w1:p1")
 		for end := now.Add(minutes * time.Minute); now.Before(end); now = now.Add(readEvery) {
-			last = r.read(wish{panes, version}, now)
+			last = r.read(readRequest{panes, version}, now)
 		}
 		return herdr.called("pane.read w1:p1") - before
 	}

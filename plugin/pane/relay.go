@@ -30,7 +30,12 @@ func relay(ctx context.Context, team func() *api.BoardTeam, look func(context.Co
 				}
 			})
 			// A subscription that broke, as in a handoff, has missed events.
-			if _, refused := errors.AsType[*herdr.Error](err); sleep(ctx, retryAfter) && !refused && !herdr.Down(err) {
+			_, refused := errors.AsType[*herdr.Error](err)
+			broke := !refused && !herdr.Down(err)
+			if !sleep(ctx, retryAfter) {
+				return
+			}
+			if broke {
 				ask()
 			}
 		}

@@ -14,16 +14,22 @@ import (
 
 // header names the view and answers its first question: does anything need me?
 func (m *model) header() string {
-	title, verdict, needy := bold("Maestro"), "", 0
+	title := bold("Maestro")
+	verdict := ""
+	needy := 0
 	for _, t := range m.teams {
-		needy += min(len(t.NeedsHuman), 1)
+		if len(t.NeedsHuman) > 0 {
+			needy++
+		}
 	}
 	switch {
 	case len(m.teams) == 0:
 	case !m.all:
-		title, verdict = teamName(&m.teams[0]), teamState(&m.teams[0]).String()
+		title = teamName(&m.teams[0])
+		verdict = teamState(&m.teams[0]).String()
 	default:
-		title, verdict = title+"  "+faint(count(len(m.teams), "team")), paint(green, "nothing needs you")
+		title += "  " + faint(count(len(m.teams), "team"))
+		verdict = paint(green, "nothing needs you")
 	}
 	switch {
 	case needy > 1:
@@ -66,13 +72,14 @@ func (m *model) needs() []row {
 			if m.all {
 				who = oneLine(t.TeamID + " · " + who)
 			}
-			who, reason := bold(paint(red, "! "+who)), oneLine(need.Reason)
+			who = bold(paint(red, "! "+who))
+			reason := oneLine(need.Reason)
 			lines := []string{who + "  " + reason}
 			if width(lines[0]) > m.inner() {
 				lines = append([]string{who}, m.wrap(reason, "  ")...)
 			}
 			if room := min(m.height/2/total-3, 8); room >= 3 { // Fewer lines of a dialog say nothing.
-				lines = append(lines, quote(telling(strings.Join(need.LastLines, "\n")), room, "  ")...)
+				lines = append(lines, quote(outputLines(strings.Join(need.LastLines, "\n")), room, "  ")...)
 			}
 			if at.command != "" {
 				for _, line := range m.wrap("$ "+at.command, "  ") {
@@ -95,7 +102,8 @@ func (m *model) teamList() []row {
 	var cells [][]string
 	var targets []target
 	for _, t := range m.teams {
-		state, at := teamState(&t), target{key: t.TeamID, team: t.TeamID, place: paneOf(&t, slp.Supervisor)}
+		state := teamState(&t)
+		at := target{key: t.TeamID, team: t.TeamID, place: paneOf(&t, slp.Supervisor)}
 		for _, need := range slices.Backward(t.NeedsHuman) {
 			at.pane = cmp.Or(string(need.PaneID), at.pane)
 		}
@@ -130,18 +138,21 @@ func (m *model) seats(t *api.BoardTeam) []row {
 	var cells [][]string
 	var targets []target
 	for _, seat := range t.Roles {
-		state, holds := seatState(t, seat), string(seat.Holds)
+		state := seatState(t, seat)
+		holds := string(seat.Holds)
 		objective := ""
 		if i := slices.IndexFunc(t.Work, func(w api.ItemView) bool { return w.ID == holds }); i >= 0 {
 			objective = t.Work[i].Objective
 		}
+		used := tokens(seat)
+		if m.width < 60 {
+			objective = ""
+			used = strings.TrimSuffix(used[1:], " tok")
+		}
 		cells = append(cells, []string{
 			state.mark() + " " + oneLine(string(seat.Name)), state.text(), faint(fmt.Sprintf("%3s", age(m.now(), seat.Since))),
-			oneLine(holds), faint(oneLine(objective)), faint(oneLine(seat.Harness)), faint(tokens(seat)),
+			oneLine(holds), faint(oneLine(objective)), faint(oneLine(seat.Harness)), faint(used),
 		})
-		if m.width < 60 {
-			cells[len(cells)-1][4], cells[len(cells)-1][6] = "", faint(strings.TrimSuffix(tokens(seat)[1:], " tok"))
-		}
 		targets = append(targets, target{key: t.TeamID + "/" + string(seat.Name), place: paneOf(t, seat.Name), team: t.TeamID, item: holds})
 	}
 	return m.table(cells, targets, 4, 20, 5)
@@ -180,7 +191,13 @@ func (m *model) paneOutput(t *api.BoardTeam, cursor place, room int) (rows []row
 	room = max(room-len(m.gap())-1, 4)
 	if fit := room / 4; fit < len(seats) {
 		rank := func(r api.RoleView) int {
-			return slices.Index([]bool{m.chosen != "" && string(r.PaneID) == cursor.pane, r.Activity == slp.ActivityWorking, true}, true)
+			switch {
+			case m.chosen != "" && string(r.PaneID) == cursor.pane:
+				return 0
+			case r.Activity == slp.ActivityWorking:
+				return 1
+			}
+			return 2
 		}
 		slices.SortStableFunc(seats, func(a, b api.RoleView) int { return rank(a) - rank(b) })
 		seats = seats[:fit]
@@ -258,6 +275,8 @@ q esc     quit
 	return text + `
 ! needs you   ● working   ○ idle
 ◌ starting    × gone      ✓ done
+On a team, × is blocked, cancelled
+or abandoned.
 
 Tokens include cached input.
 A ? in their place means unknown.`

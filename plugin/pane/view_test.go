@@ -82,7 +82,7 @@ func fiveTeams() api.Board {
 
 // show feeds messages to a view and runs none of its commands. A string is a key.
 func show(all bool, width, height int, msgs ...tea.Msg) *model {
-	m := &model{all: all, wishes: make(chan wish, 1), now: func() time.Time { return noon }}
+	m := &model{all: all, readRequests: make(chan readRequest, 1), now: func() time.Time { return noon }}
 	m.Update(tea.WindowSizeMsg{Width: width, Height: height})
 	feed(m, msgs...)
 	return m
@@ -156,7 +156,7 @@ func TestNoTextSteersTheTerminal(t *testing.T) {
 	team.NeedsHuman = []slp.Need{{Seat: slp.Lead, WorkID: "w1", Reason: evil, Command: evil, LastLines: []string{evil}}}
 	m := show(true, 100, 50, api.Board{Teams: []api.BoardTeam{team}})
 	for _, msg := range []tea.Msg{
-		reading{lines: map[place][]string{{pane: "w1:p2"}: telling(evil)}},
+		reading{lines: map[place][]string{{pane: "w1:p2"}: outputLines(evil)}},
 		lost{errors.New(evil)}, remark(evil), "o", loaded{m.frame.cursor, evil},
 	} {
 		feed(m, msg)
@@ -221,7 +221,7 @@ func TestTellingLeavesOutTheInputBox(t *testing.T) {
 		"claude: not found\n❯ ":                                           {"claude: not found", "❯"},
 		"● Done.\n ⠈⠙⠛⠿\n" + strings.Repeat(" ", 70) + "● high · /effort": {"● Done."},
 	} {
-		if got := telling(screen); !slices.Equal(got, want) {
+		if got := outputLines(screen); !slices.Equal(got, want) {
 			t.Errorf("%q: got %q, want %q", screen, got, want)
 		}
 	}

@@ -140,7 +140,8 @@ func tokens(seats ...api.RoleView) string {
 	sum, known := 0.0, 0
 	for _, seat := range seats {
 		if seat.Tokens != nil {
-			sum, known = sum+float64(seat.Tokens.Total()), known+1
+			sum += float64(seat.Tokens.Total())
+			known++
 		}
 	}
 	units := []string{"", "k", "M", "G", "T"}

@@ -78,7 +78,9 @@ func seatStatus(status api.Status, limit int) string {
 }
 
 func (p *Page) hub(teams []api.TeamView) {
-	if slices.ContainsFunc(teams, func(team api.TeamView) bool { return len(team.NeedsHuman) > 0 }) {
+	needed := slices.ContainsFunc(teams, func(team api.TeamView) bool { return len(team.NeedsHuman) > 0 })
+	switch {
+	case needed:
 		p.Printf("%s\n", p.Paint(Red, "Needs the human"))
 		for _, team := range teams {
 			for _, need := range team.NeedsHuman {
@@ -86,9 +88,9 @@ func (p *Page) hub(teams []api.TeamView) {
 			}
 		}
 		p.Printf("\n")
-	} else if len(teams) > 0 && teams[0].State == api.Running {
+	case len(teams) > 0 && teams[0].State == api.Running:
 		p.Printf("%s\n\n", p.Paint(Green, "Nothing needs the human."))
-	} else {
+	default:
 		p.Printf("No team runs. To start one: maestro team start <project> \"<objective>\"\n")
 		if len(teams) > 0 {
 			p.Printf("\n")

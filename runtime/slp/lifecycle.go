@@ -1,7 +1,6 @@
 package slp
 
 import (
-	"cmp"
 	"slices"
 )
 
@@ -25,7 +24,7 @@ type Item struct {
 	CreatedBy  Actor  `json:"createdBy"`
 	AssignedTo Actor  `json:"assignedTo"`
 	CreatedAt  Time   `json:"createdAt"`
-	// Profile and Worktree are the wish for a Peer.
+	// Profile and Worktree say how to launch the assignee.
 	Profile  string `json:"profile,omitempty"`
 	Worktree string `json:"worktree,omitempty"`
 
@@ -141,7 +140,13 @@ func (i *Item) Admit(e Entry) (repeated bool, err error) {
 }
 
 func (i *Item) wrongState(e Entry) error {
-	verb := cmp.Or(map[Flag]string{Rework: "send back", Cancelled: "cancel"}[e.Flag], string(e.Act))
+	verb := string(e.Act)
+	switch e.Flag {
+	case Rework:
+		verb = "send back"
+	case Cancelled:
+		verb = "cancel"
+	}
 	err := Errorf(InvalidState, "cannot %s %s: it is %s", verb, i.ID, i.State)
 	switch {
 	case e.Act == ActReturn && (i.State == Open || i.Granted):
@@ -157,8 +162,13 @@ func (i *Item) apply(e Entry) (answered []Actor) {
 	if e.Actor == Runtime {
 		return nil
 	}
-	i.WrittenAt, i.Stalls = e.At, nil
-	i.HubSpoke = e.Actor == Hub && e.Act != ActAdd || i.HubSpoke && e.Actor != Supervisor
+	i.WrittenAt = e.At
+	i.Stalls = nil
+	if e.Actor == Hub && e.Act != ActAdd {
+		i.HubSpoke = true
+	} else if e.Actor == Supervisor {
+		i.HubSpoke = false
+	}
 	i.Questions = slices.DeleteFunc(slices.Clone(i.Questions), func(q Question) bool {
 		if e.answers(q) {
 			answered = append(answered, q.By)
@@ -168,15 +178,25 @@ func (i *Item) apply(e Entry) (answered []Actor) {
 	})
 	switch {
 	case e.Act == ActAdd:
-		i.State, i.Opened, i.Moved, i.CreatedBy, i.CreatedAt = Open, e.ID, e.ID, e.Actor, e.At
+		i.State = Open
+		i.Opened = e.ID
+		i.Moved = e.ID
+		i.CreatedBy = e.Actor
+		i.CreatedAt = e.At
 	case e.Act == ActTake:
-		i.State, i.Granted = Active, false
+		i.State = Active
+		i.Granted = false
 	case e.Act == ActReturn:
-		i.State, i.Moved, i.Revision = Returned, e.ID, i.Revision+1
+		i.State = Returned
+		i.Moved = e.ID
+		i.Revision++
 	case e.Act == ActAccept:
-		i.State, i.Outcome, i.Granted = Done, e.Flag, false
+		i.State = Done
+		i.Outcome = e.Flag
+		i.Granted = false
 	case e.Flag == Rework:
-		i.Granted, i.Moved = true, e.ID
+		i.Granted = true
+		i.Moved = e.ID
 	case e.Flag == Blocked:
 		i.Questions = append(i.Questions, Question{e.Actor, e.ID, Shorten(e.Body, SummaryLength)})
 	}

@@ -9,7 +9,8 @@ import (
 func TeamSlug(folder string) string {
 	words := strings.FieldsFunc(strings.ToLower(folder), func(r rune) bool { return !isAlphanumeric(r) })
 	slug := strings.Join(words, "-")
-	if slug = strings.TrimRight(slug[:min(len(slug), MaxName)], "-"); slug == "" {
+	slug = strings.TrimRight(slug[:min(len(slug), MaxName)], "-")
+	if slug == "" {
 		return "team"
 	}
 	return slug
@@ -71,7 +72,9 @@ func ParseRef(id, kinds string) (Ref, error) {
 	if !qualified {
 		team, local = "", team
 	}
-	if len(local) > 1 && strings.Contains(kinds, local[:1]) && (!qualified || team != "" && local[0] != HubDecisionRecord) {
+	kindFits := len(local) > 1 && strings.Contains(kinds, local[:1])
+	// A decision of the Hub's belongs to no team.
+	if kindFits && (!qualified || team != "" && local[0] != HubDecisionRecord) {
 		if number, err := strconv.ParseUint(local[1:], 10, 31); err == nil && number > 0 {
 			return Ref{team, local[0], int(number)}, nil
 		}

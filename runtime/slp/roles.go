@@ -1,6 +1,6 @@
 // Package slp is the protocol of a supervised team, as pure code: four roles, four work
-// states, what a seat owes, the notices that tell it so, and the requests and replies of the
-// nine operations. Start at lifecycle.go.
+// states, what a seat owes, the notices that tell it so, and the team's outcome.
+// Start at lifecycle.go.
 package slp
 
 import "strings"

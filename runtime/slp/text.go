@@ -66,9 +66,11 @@ func Shorten(text string, limit int) string {
 			continue
 		}
 		if gap {
-			line, gap = append(line, ' '), false
+			line = append(line, ' ')
+			gap = false
 		}
-		if line = append(line, r); len(line) > limit {
+		line = append(line, r)
+		if len(line) > limit {
 			return string(line[:limit-1]) + "…"
 		}
 	}
