@@ -15,32 +15,43 @@ import (
 // whenever there is progress to show, so that a restart of this process costs it nothing.
 
 func (e *engine) awaitReady(ctx context.Context, _ call, r *api.AwaitReadyRequest) (api.TeamResult, error) {
-	return e.awaitVerdict(ctx, r.Wait, func(team *store.Team) (result api.TeamResult, done bool, err error) {
-		if view := team.View(); view.Stopping() || view.Number != r.Generation {
-			return result, true, slp.Errorf(slp.StopInProgress, "%s was stopped while it started", view.ID).Hintf("maestro status --all")
-		}
-		if result, err = e.ops.Started(team, e.observed(), r.Brief()); err != nil {
-			return result, true, err
-		}
-		if done, err = readiness(team.View(), result.Team, r.Patient); err != nil || done {
-			// A verdict wants the names set and the last lines read.
-			if err := e.supervisor.Sync(ctx, team); err != nil {
-				return result, true, err
-			}
-			if done {
-				if err := e.supervisor.Settle(ctx, team); err != nil {
-					return result, true, err
-				}
-			}
-			result.Team = e.ops.TeamView(team, e.observed(), r.Brief())
-			done, err = readiness(team.View(), result.Team, r.Patient)
-			return result, err != nil || done, err
-		}
-		if fault := e.supervisor.LastPass(team).Fault; fault != nil && e.now().Sub(team.View().StartedAt.Time) > team.View().Config.ReadyTimeout {
-			return result, true, fault
+	return e.awaitVerdict(ctx, r.Wait, func(team *store.Team) (api.TeamResult, bool, error) {
+		return e.judgeStart(ctx, team, r)
+	})
+}
+
+// judgeStart reports whether a start has succeeded. An error says that it will not.
+func (e *engine) judgeStart(ctx context.Context, team *store.Team, r *api.AwaitReadyRequest) (result api.TeamResult, done bool, err error) {
+	g := team.View().Generation
+	if g.Stopping() || g.Number != r.Generation {
+		return result, false, slp.Errorf(slp.StopInProgress, "%s was stopped while it started", g.ID).Hintf("maestro status --all")
+	}
+	result, err = e.ops.Started(team, e.observed(), r.Brief())
+	if err != nil {
+		return result, false, err
+	}
+	ready, failure := readiness(team.View(), result.Team, r.Patient)
+	if !ready && failure == nil {
+		fault := e.supervisor.LastPass(team).Fault
+		overdue := e.now().Sub(g.StartedAt.Time) > g.Config.ReadyTimeout
+		if fault != nil && overdue {
+			return result, false, fault
 		}
 		return result, false, nil
-	})
+	}
+
+	// Before the verdict is given, one more pass sets the panes' names and reads their last lines.
+	if err := e.supervisor.Sync(ctx, team); err != nil {
+		return result, false, err
+	}
+	if ready {
+		if err := e.supervisor.Settle(ctx, team); err != nil {
+			return result, false, err
+		}
+	}
+	result.Team = e.ops.TeamView(team, e.observed(), r.Brief())
+	done, err = readiness(team.View(), result.Team, r.Patient)
+	return result, done, err
 }
 
 // readiness reports whether every wanted launch has answered, or why one will not.
@@ -84,36 +95,51 @@ func notReady(team *slp.Team, seat *slp.Seat, needs []slp.Need) error {
 func (e *engine) awaitStop(ctx context.Context, _ call, r *api.AwaitStopRequest) (api.TeamResult, error) {
 	asked := e.now()
 	return e.awaitVerdict(ctx, r.Wait, func(team *store.Team) (result api.TeamResult, done bool, err error) {
-		if result.Team, err = e.ops.GenerationView(team, r.Generation, e.observed(), r.Brief()); err != nil || result.Team.State == api.Stopped || !team.View().Active() {
-			return result, true, err
+		result.Team, err = e.ops.GenerationView(team, r.Generation, e.observed(), r.Brief())
+		if err != nil {
+			return result, false, err
 		}
-		if last := e.supervisor.LastPass(team); last.Fault != nil && last.Began.After(asked) {
-			return result, true, last.Fault
+		if result.Team.State == api.Stopped {
+			return result, true, nil
+		}
+		last := e.supervisor.LastPass(team)
+		if last.Fault != nil && last.Began.After(asked) {
+			return result, false, last.Fault
 		}
 		return result, false, nil
 	})
 }
 
+// A judge reports whether what a command waits for has come about. An error ends the wait too.
+type judge func(*store.Team) (result api.TeamResult, done bool, err error)
+
 // awaitVerdict judges after each pass, until there is a verdict or the seats have changed.
-func (e *engine) awaitVerdict(ctx context.Context, r api.Wait, judge func(*store.Team) (api.TeamResult, bool, error)) (api.TeamResult, error) {
-	team, err := e.hub.Team(r.Team)
-	if team == nil {
-		return api.TeamResult{}, slp.Errorf(slp.NotFound, "there is no team %q: %v", slp.Shorten(r.Team, 60), err)
+func (e *engine) awaitVerdict(ctx context.Context, wait api.Wait, judge judge) (api.TeamResult, error) {
+	team, err := e.hub.Team(wait.Team)
+	if err != nil {
+		return api.TeamResult{}, err
 	}
-	for e.supervisor.Wake(team); ; {
+	if team == nil {
+		return api.TeamResult{}, slp.Errorf(slp.NotFound, "there is no team %q", slp.Shorten(wait.Team, 60)).Hintf("maestro status --all")
+	}
+	e.supervisor.Wake(team)
+	for {
 		next := e.supervisor.NextPass(nil)
 		result, done, err := judge(team)
+		if err != nil {
+			return api.TeamResult{}, err
+		}
 		if done {
-			return result, err
+			return result, nil
 		}
 		for _, role := range result.Team.Roles {
 			result.Pending += fmt.Sprintln(role.Name, role.State, role.PaneID)
 		}
-		if result.Pending != r.Seen {
+		if result.Pending != wait.Seen {
 			return result, nil
 		}
 		if err := await(ctx, next); err != nil {
-			return result, err
+			return api.TeamResult{}, err
 		}
 	}
 }

@@ -16,36 +16,52 @@ import (
 	"maestro/profiles"
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
+	"maestro/store"
 )
 
 // start checks everything that it can before anything is opened, and then begins a generation
 // or repairs the running one.
-func (e *engine) start(ctx context.Context, c call, r *api.StartRequest) (result api.TeamResult, err error) {
+func (e *engine) start(ctx context.Context, c call, r *api.StartRequest) (api.TeamResult, error) {
 	running, err := e.ops.CheckStart(c.who, r)
 	if err != nil {
-		return result, err
+		return api.TeamResult{}, err
 	}
 	if running != nil {
-		socket := running.View().Socket
-		if err := e.checkHerdr(socket); err != nil {
-			return result, err
-		}
-		// What has only just gone must be missed before it can be repaired.
-		if err := e.supervisor.Sync(ctx, running); err != nil {
-			return result, err
-		}
-		return e.ops.Repair(running, e.supervisor.CallerAgent(r.Caller, socket), e.observed(), r.Brief())
+		return e.repair(ctx, running, r)
 	}
+	setup, err := e.prepare(c, r)
+	if err != nil {
+		return api.TeamResult{}, err
+	}
+	e.supervisor.Sweep(setup.Socket)
+	return e.ops.Start(c.who, r, setup)
+}
 
+func (e *engine) repair(ctx context.Context, team *store.Team, r *api.StartRequest) (api.TeamResult, error) {
+	socket := team.View().Socket
+	if err := e.checkHerdr(socket); err != nil {
+		return api.TeamResult{}, err
+	}
+	// The loop must have seen that a pane is gone before it can be reopened.
+	if err := e.supervisor.Sync(ctx, team); err != nil {
+		return api.TeamResult{}, err
+	}
+	return e.ops.Repair(team, e.supervisor.CallerAgent(r.Caller, socket), e.observed(), r.Brief())
+}
+
+// prepare gathers what a new generation needs from outside the stores, and renders its profiles.
+func (e *engine) prepare(c call, r *api.StartRequest) (ops.Setup, error) {
 	setup := ops.Setup{Socket: r.Caller.Socket}
-	if err := e.readOwnerFiles(&setup, r); err != nil {
-		return result, err
+	err := e.readOwnerFiles(&setup, r)
+	if err != nil {
+		return ops.Setup{}, err
 	}
 	if err := e.checkHerdr(setup.Socket); err != nil {
-		return result, err
+		return ops.Setup{}, err
 	}
-	if setup.CommonDir, _, err = worktree.CommonDir(r.Project); err != nil {
-		return result, err
+	setup.CommonDir, _, err = worktree.CommonDir(r.Project)
+	if err != nil {
+		return ops.Setup{}, err
 	}
 	// A sandboxed caller does not get to say where files are written.
 	dirs := profiles.Dirs(r.Caller.Dirs)
@@ -53,35 +69,45 @@ func (e *engine) start(ctx context.Context, c call, r *api.StartRequest) (result
 		dirs = profiles.DirsFrom(os.Getenv)
 	}
 	if _, err := setup.Pin.Render(dirs); err != nil {
-		return result, err
+		return ops.Setup{}, err
 	}
-	// Worktrees lie outside the Hub room, whose CLAUDE.md a harness would load from above.
-	setup.Worktrees = filepath.Join(cmp.Or(os.Getenv("XDG_STATE_HOME"), filepath.Join(os.Getenv("HOME"), ".local", "state")), "maestro", "worktrees")
+	// Worktrees lie outside the Hub room, whose instructions a harness would load from above.
+	state := cmp.Or(os.Getenv("XDG_STATE_HOME"), filepath.Join(os.Getenv("HOME"), ".local", "state"))
+	setup.Worktrees = filepath.Join(state, "maestro", "worktrees")
 	setup.HubTarget = e.supervisor.CallerAgent(r.Caller, setup.Socket)
-	e.supervisor.Sweep(setup.Socket)
-	return e.ops.Start(c.who, r, setup)
+	return setup, nil
 }
 
 func (e *engine) readOwnerFiles(setup *ops.Setup, r *api.StartRequest) (err error) {
-	if setup.Pack, err = packs.Load(e.room.Pack()); err != nil {
+	setup.Pack, err = packs.Load(e.room.Pack())
+	if err != nil {
 		return err
 	}
-	if setup.Config, err = packs.LoadConfig(e.room.Config()); err != nil {
+	setup.Config, err = packs.LoadConfig(e.room.Config())
+	if err != nil {
 		return err
 	}
 	// An agent's commands may see less of PATH than a pane's shell will.
 	installed := slices.Concat(r.Caller.Harnesses, profiles.Installed(os.Getenv("PATH")))
-	if setup.Pin, err = profiles.Resolve(e.room.Profiles(), setup.Pack, installed); err != nil {
+	setup.Pin, err = profiles.Resolve(e.room.Profiles(), setup.Pack, installed)
+	if err != nil {
 		return err
 	}
-	for _, name := range []string{setup.Pin.Seats[slp.RoleSupervisor], setup.Pin.Seats[slp.RoleLead], cmp.Or(r.PeerProfile, setup.Pin.Seats[slp.RolePeer])} {
+	for _, role := range []slp.Role{slp.RoleSupervisor, slp.RoleLead, slp.RolePeer} {
+		name := setup.Pin.Seats[role]
+		if role == slp.RolePeer && r.PeerProfile != "" {
+			name = r.PeerProfile
+		}
 		profile, err := setup.Pin.Profile(name)
 		if err != nil {
 			return err
 		}
-		if setup.PeerProfile = profile.Name; !slices.Contains(installed, profile.Harness) {
+		if !slices.Contains(installed, profile.Harness) {
 			return slp.Errorf(slp.HarnessNotFound, "the profile %s needs %s, which is not on PATH", profile.Name, profile.Harness).
-				Hintf("install Claude Code or Codex, or set harness in %s; then: maestro doctor", filepath.Join(e.room.Profiles(), profile.Name+".yaml"))
+				Hintf("install %s, or set harness in %s; then: maestro doctor", profiles.Titles(), filepath.Join(e.room.Profiles(), profile.Name+".yaml"))
+		}
+		if role == slp.RolePeer {
+			setup.PeerProfile = profile.Name
 		}
 	}
 	return nil

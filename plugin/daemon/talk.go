@@ -26,13 +26,15 @@ func (e *engine) edge(who ops.Who, name string) (*store.Team, slp.Actor, error) 
 	}
 	for _, team := range e.hub.Running() {
 		seat := team.View().Teammate(name)
-		switch own := team == who.Team; {
+		own := team == who.Team
+		switch {
 		case own && (strings.EqualFold(name, "supervisor") || strings.EqualFold(name, string(slp.Hub))):
 			if who.Actor != slp.Supervisor {
 				return forbidden("only the Team Supervisor talks with the Hub; to reach that seat, use the name team-supervisor")
 			}
 			return team, slp.Hub, nil
 		case seat == nil, !own && strings.EqualFold(name, string(seat.Name)):
+			// A short name such as lead means only a seat of the caller's own team.
 		case own && seat.Name == who.Actor:
 			return forbidden("that is your own name")
 		case own, who.Actor == slp.Hub && seat.Name == slp.Supervisor:

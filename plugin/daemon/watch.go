@@ -1,7 +1,6 @@
 package daemon
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -23,29 +22,42 @@ const (
 )
 
 // watch returns the board of one team, or of all, once it differs from the one last seen.
-func (e *engine) watch(ctx context.Context, _ call, r *api.WatchRequest) (board api.Board, err error) {
-	for began := e.now(); ; {
-		next, teams := e.supervisor.NextPass(nil), e.hub.Running()
-		if r.Team != "" {
-			team, err := e.hub.Team(r.Team)
-			if team == nil || team.View().Number != r.Generation {
-				return board, cmp.Or(err, error(slp.Errorf(slp.NoActiveTeam, "%s g%d does not run", r.Team, r.Generation).Hintf("maestro board")))
-			}
-			next = e.supervisor.NextPass(team)
-			teams = []*store.Team{team}
+func (e *engine) watch(ctx context.Context, _ call, r *api.WatchRequest) (api.Board, error) {
+	began := e.now()
+	for {
+		teams, nextPass, err := e.watched(r)
+		if err != nil {
+			return api.Board{}, err
 		}
 		if r.Seen != "" {
 			if err := await(ctx, time.After(watchPause)); err != nil {
-				return board, err
+				return api.Board{}, err
 			}
 		}
-		if board = e.board(teams); board.Version != r.Seen || e.now().Sub(began) > watchLimit {
+		board := e.board(teams)
+		if board.Version != r.Seen || e.now().Sub(began) > watchLimit {
 			return board, nil
 		}
-		if err := await(ctx, next); err != nil {
-			return board, err
+		if err := await(ctx, nextPass); err != nil {
+			return api.Board{}, err
 		}
 	}
+}
+
+// watched returns the teams that a watch covers, and a channel that is closed after their next pass.
+func (e *engine) watched(r *api.WatchRequest) ([]*store.Team, <-chan struct{}, error) {
+	if r.Team == "" {
+		nextPass := e.supervisor.NextPass(nil)
+		return e.hub.Running(), nextPass, nil
+	}
+	team, err := e.hub.Team(r.Team)
+	if err != nil {
+		return nil, nil, err
+	}
+	if team == nil || team.View().Number != r.Generation {
+		return nil, nil, slp.Errorf(slp.NoActiveTeam, "%s g%d does not run", r.Team, r.Generation).Hintf("maestro board")
+	}
+	return []*store.Team{team}, e.supervisor.NextPass(team), nil
 }
 
 func (e *engine) board(teams []*store.Team) api.Board {
@@ -68,7 +80,8 @@ func (e *engine) queues(_ context.Context, c call, _ *api.QueuesRequest) (api.Qu
 	queues := api.Queues{Service: api.Process{PID: os.Getpid()}, Pending: []api.Queued{}, Unreachable: []api.Queued{}}
 	teams := e.hub.Active()
 	if who.Team != nil {
-		teams, queues.Runtime = []*store.Team{who.Team}, &api.Process{State: "off"}
+		teams = []*store.Team{who.Team}
+		queues.Runtime = &api.Process{State: "off"}
 		if pane := who.Team.View().RuntimePane; pane.State == slp.Ready {
 			queues.Runtime = &api.Process{State: "on", PID: pane.PID}
 		}
@@ -86,10 +99,11 @@ func (e *engine) queues(_ context.Context, c call, _ *api.QueuesRequest) (api.Qu
 
 func (e *engine) report(_ context.Context, _ call, r *api.ReportRequest) (api.Report, error) {
 	team, report, err := e.ops.Report(r, e.observed())
-	if err == nil {
-		addTokens(&report.Team, e.supervisor.Tokens(team))
+	if err != nil {
+		return api.Report{}, err
 	}
-	return report, err
+	addTokens(&report.Team, e.supervisor.Tokens(team))
+	return report, nil
 }
 
 // addTokens puts each seat's tokens in the view of a running generation.
