@@ -68,7 +68,7 @@ func (m *crashMatrix) run(name string, index, wantPanes int, operation func()) {
 		m.points[name] = crashPoints(hits)
 	case point.nth == 0: // this operation has fewer points than another
 	case crashCount(hits, point.name) < point.nth:
-		m.t.Errorf("%s never came to %v; it came to %q", name, point, hits)
+		m.t.Errorf("%s never came to %v.\nThe first round: %v\nThis round: %v", name, point, m.points[name], crashPoints(hits))
 	default:
 		m.kills++
 	}
@@ -94,7 +94,11 @@ func (m *crashMatrix) round(index int) {
 	w := m.w
 	m.rounds++
 	var card string
-	m.run("start", index, 4, func() { card = w.Start("Fix the till").Work.ID })
+	m.run("start", index, 4, func() {
+		card = w.Start("Fix the till").Work.ID
+		// The Lead's notice goes out after the reply, and its steps belong to the start.
+		w.Seat("lead").WaitPrompt(card + " OPEN")
+	})
 	lead := w.Seat("lead")
 	lead.Must("work", "take", card)
 	m.run("add", index, 5, func() {
