@@ -36,7 +36,7 @@ func binary(pkg, from string) (string, error) {
 	}
 	path := filepath.Join(binaries.dir, fmt.Sprintf("%x", sha256.Sum256([]byte(cmp.Or(from, pkg)))))
 	if _, done := binaries.failed[path]; !done {
-		cmd := exec.Command("go", "build", "-buildvcs=false", fmt.Sprint("-race=", raceBuild()), "-tags=failpoints", "-o", path, pkg)
+		cmd := exec.Command("go", "build", "-buildvcs=false", fmt.Sprint("-race=", raceBuild()), "-tags=failpoints", "-ldflags=-w", "-o", path, pkg)
 		if from != "" {
 			cmd = exec.Command("cp", from, path)
 		}
