@@ -33,7 +33,7 @@ var (
 // With the default timers it is twice escalate_after, and ten minutes.
 const stillLimit = 40 * time.Minute
 
-// TestSimulation drives the real operations, loop, keeper, courier and SQLite on a fake clock.
+// TestSimulation drives the real operations, loop, keeper, typist and SQLite on a fake clock.
 // Faults come from the seed. Safety is checked under them; then they stop, and the team must
 // finish with no help but what it asks of the human.
 func TestSimulation(t *testing.T) {
@@ -458,10 +458,10 @@ func (s *sim) failf(format string, args ...any) {
 	}
 	if team, _ := s.hub.Team("shop"); team != nil {
 		for _, seat := range team.View().Bindings() {
-			lines = append(lines, fmt.Sprintf("%s is %s in %s: %s", seat.Name, seat.State, seat.PaneID, seat.Trouble))
+			lines = append(lines, fmt.Sprintf("%s is %s in %s: %s", seat.Name, seat.State, seat.PaneID, seat.Trouble.Kind))
 		}
 		for _, n := range team.View().Notices {
-			lines = append(lines, fmt.Sprintf("to %s, typed %d, at %s: %s", n.To, n.Sent, n.SentAt.Format(time.TimeOnly), n.Line))
+			lines = append(lines, fmt.Sprintf("to %s, sent %d, at %s: %s", n.To, n.Sent, n.SentAt.Format(time.TimeOnly), n.Line))
 		}
 	}
 	for _, p := range s.panes {
