@@ -52,7 +52,7 @@ type route struct {
 
 	newRequest func() api.Request
 	// run returns the reply's data, and a function that prints it.
-	run func(context.Context, call, api.Request) (data any, print func(*show.Page), err error)
+	run func(context.Context, call, api.Request) (data any, printText func(*show.Page), err error)
 }
 
 // requestOf is a pointer to the request type T.

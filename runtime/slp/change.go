@@ -23,20 +23,23 @@ type Change struct {
 // Change begins a transaction at the given time.
 func (t *Team) Change(now time.Time) *Change {
 	c := &Change{Team: *t, Now: now, Written: map[WorkID]*Item{}, Posted: map[int]*Notice{}}
-	c.Items, c.Notices = slices.Clone(t.Items), slices.Clone(t.Notices)
+	c.Items = slices.Clone(t.Items)
+	c.Notices = slices.Clone(t.Notices)
 	return c
 }
 
 // Empty reports whether there is nothing to commit.
 func (c *Change) Empty() bool { return len(c.Written)+len(c.Posted) == 0 && !c.acted }
 
-// Add makes an OPEN item from a wish that names its assignee. The first is the team card.
-func (c *Change) Add(wish Item, e Entry) *Item {
+// Add makes an OPEN item from a spec that names its assignee. The first is the team card.
+func (c *Change) Add(spec Item, e Entry) *Item {
 	c.LastWork++
 	c.Card = cmp.Or(c.Card, c.LastWork)
-	wish.ID, wish.Generation, wish.Summary = c.LastWork, c.Number, Shorten(e.Body, SummaryLength)
+	spec.ID = c.LastWork
+	spec.Generation = c.Number
+	spec.Summary = Shorten(e.Body, SummaryLength)
 	e.Act = ActAdd
-	return c.Record(&wish, e)
+	return c.Record(&spec, e)
 }
 
 // Record appends an admitted entry to an item, with all that follows from it, and returns the
@@ -44,7 +47,9 @@ func (c *Change) Add(wish Item, e Entry) *Item {
 func (c *Change) Record(item *Item, e Entry) *Item {
 	item = c.edit(item)
 	c.LastEntry++
-	e.ID, e.Item, e.At = c.LastEntry, item.ID, Time{c.Now}
+	e.ID = c.LastEntry
+	e.Item = item.ID
+	e.At = Time{c.Now}
 	c.Entries = append(c.Entries, e)
 
 	c.Counts.add(item.State, -1)
@@ -65,7 +70,8 @@ func (c *Change) Record(item *Item, e Entry) *Item {
 // Decide appends a decision of the team's own, and gives it its id.
 func (c *Change) Decide(d *Decision) {
 	c.LastDecision++
-	d.ID, c.Decision = Ref{Kind: DecisionRecord, Number: c.LastDecision}.String(), d
+	d.ID = Ref{Kind: DecisionRecord, Number: c.LastDecision}.String()
+	c.Decision = d
 	c.Acted(d.Actor, LastAct{Act: ActDecide})
 }
 
@@ -74,7 +80,8 @@ func (c *Change) Shown(item *Item, reader Actor, refusal Refusal) *Item {
 	c.Drop(func(n *Notice) bool { return n.Item == item.ID && n.To == reader && (n.Kind == News || n.Kind == Copy) })
 	if reader == item.AssignedTo && item.Unread != 0 {
 		item = c.edit(item)
-		item.Unread, item.Refusal = 0, refusal
+		item.Unread = 0
+		item.Refusal = refusal
 		c.keep(item)
 	}
 	return item
@@ -89,8 +96,10 @@ func (c *Change) edit(item *Item) *Item {
 	return c.Written[item.ID]
 }
 
+// keep puts an item among the live ones, or takes it out.
 func (c *Change) keep(item *Item) {
-	switch at, found := c.place(item.ID); {
+	at, found := c.place(item.ID)
+	switch {
 	case found && item.Live():
 		c.Items[at] = item
 	case found:
@@ -105,13 +114,15 @@ func (c *Change) Acted(seat Actor, act LastAct) {
 	acts := map[Actor]LastAct{}
 	maps.Copy(acts, c.LastActs)
 	acts[seat] = act
-	c.LastActs, c.acted = acts, true
+	c.LastActs = acts
+	c.acted = true
 }
 
 // Send adds a notice.
 func (c *Change) Send(n Notice) {
 	c.LastNotice++
-	n.ID, n.At = c.LastNotice, Time{c.Now}
+	n.ID = c.LastNotice
+	n.At = Time{c.Now}
 	c.Notices = append(c.Notices, &n)
 	c.Posted[n.ID] = &n
 }
@@ -119,7 +130,8 @@ func (c *Change) Send(n Notice) {
 // Amend replaces the notice that has n's id.
 func (c *Change) Amend(n Notice) {
 	if at, found := c.noticePlace(n.ID); found {
-		c.Notices[at], c.Posted[n.ID] = &n, &n
+		c.Notices[at] = &n
+		c.Posted[n.ID] = &n
 	}
 }
 

@@ -114,9 +114,11 @@ func (t *Team) next(actor Actor, shown *Item) string {
 	if actor == Hub {
 		return HubRests
 	}
-	if debt, owes := FirstDebt(actor, t.Items...); owes && debt.Duty == Take {
+	debt, owes := FirstDebt(actor, t.Items...)
+	if owes && debt.Duty == Take {
 		return debt.command(t.ID)
-	} else if owes {
+	}
+	if owes {
 		return fmt.Sprintf("maestro status %s, then %s", debt.Item.ID, debt.command(t.ID))
 	}
 	for _, n := range t.Notices {
