@@ -17,8 +17,8 @@ import (
 	"maestro/runtime/slp"
 )
 
-// seat is the launcher, which a new pane's shell runs. It becomes the harness, so the pid that
-// it reports is the harness's.
+// seat is the launcher, which a new pane's shell runs. It becomes the harness, or its wrapper,
+// so the pid that it reports lasts as long as the harness.
 func (a *app) seat() *cobra.Command {
 	return command("seat <instance>", "Become a seat's harness", "", func(cmd *cobra.Command, args []string) error {
 		request := &api.LaunchRequest{Instance: args[0], Path: os.Getenv("PATH")}
@@ -43,7 +43,11 @@ func (a *app) seat() *cobra.Command {
 			time.Sleep(200 * time.Millisecond)
 		}
 		flushInput()
-		return syscall.Exec(harness, plan.Argv, os.Environ())
+		argv := profiles.Wrap(harness, plan.Argv, plan.Env)
+		if argv == nil {
+			return nil
+		}
+		return syscall.Exec(harness, argv, os.Environ())
 	})
 }
 

@@ -19,6 +19,7 @@ var layers = []string{
 	"plugin",
 	"profiles",
 	"profiles/harness/*",
+	"profiles/harness/*/*",
 	"profiles/harness",
 	"profiles/harness/linkclient plugin/deliver/linkserver",
 	"packs",

@@ -112,6 +112,9 @@ func (c config) permissions(sandbox string) string {
 	return ":workspace"
 }
 
+// seatPermissions names the permission profile that a launch defines.
+const seatPermissions = "maestro-seat"
+
 // grantChannel returns the flags that make the channel writable and leave the rest of the
 // sandbox as the profile, or else the user, has it.
 func (c config) grantChannel(sandbox, channel string) []string {
@@ -124,7 +127,7 @@ func (c config) grantChannel(sandbox, channel string) []string {
 		return slices.Concat(harness.Option("--sandbox", sandbox), override("sandbox_workspace_write.writable_roots", roots))
 	}
 	permissions := object{"extends": base, "filesystem": object{channel: "write"}}
-	return slices.Concat(override("default_permissions", "maestro-seat"), override("permissions.maestro-seat", permissions))
+	return slices.Concat(override("default_permissions", seatPermissions), override("permissions."+seatPermissions, permissions))
 }
 
 // passEnvironment returns the flags that carry env past the user's policy.

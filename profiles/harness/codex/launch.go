@@ -48,7 +48,11 @@ func (h Harness) Launch(seat harness.Seat) (harness.Command, error) {
 		user.passEnvironment(seat.Env),
 		[]string{"--", seat.Prompt},
 	)
-	return harness.Command{Args: args}, nil
+	command := harness.Command{Args: args}
+	if seat.Link != "" {
+		command.Env = map[string]string{harness.WrapVariable: seat.Link}
+	}
+	return command, nil
 }
 
 // override returns the flag that sets one key of Codex's config.

@@ -22,6 +22,7 @@ var ErrRefused = errors.New("the plugin process refuses the request")
 // A Client reaches one link. It repeats each request until that succeeds or its context ends.
 type Client struct {
 	sender link.Sender
+	socket string
 	http   *http.Client
 }
 
@@ -40,9 +41,13 @@ func New(addressFile, pane string) (*Client, error) {
 	}}
 	return &Client{
 		sender: link.Sender{Key: address.Key, Pane: pane},
+		socket: address.Socket,
 		http:   &http.Client{Transport: transport, Timeout: link.PollTime + link.SilentAfter},
 	}, nil
 }
+
+// Socket returns the path at which the plugin process serves links.
+func (c *Client) Socket() string { return c.socket }
 
 // Post reports events outside any stream.
 func (c *Client) Post(ctx context.Context, events ...link.Event) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"sync"
+	"time"
 
 	"maestro/runtime/link"
 )
@@ -16,6 +17,7 @@ type Stream struct {
 
 	mutex  sync.Mutex
 	outbox []link.Event
+	unsent int // those in the outbox, and the one on its way
 }
 
 // Stream returns a new stream, which does nothing until it is run. The link is up from its
@@ -30,6 +32,7 @@ func (c *Client) Stream() *Stream {
 func (s *Stream) Post(events ...link.Event) {
 	s.mutex.Lock()
 	s.outbox = append(s.outbox, events...)
+	s.unsent += len(events)
 	s.mutex.Unlock()
 	select {
 	case s.posted <- struct{}{}:
@@ -49,9 +52,25 @@ func (s *Stream) Run(ctx context.Context, obey func(link.Order)) {
 			return
 		}
 		_ = s.client.call(ctx, link.PathEvents, link.Batch{Sender: s.sender, First: sent, Events: []link.Event{event}}, &struct{}{})
+		s.mutex.Lock()
+		s.unsent--
+		s.mutex.Unlock()
 		if sent == 0 {
 			fetching.Go(func() { s.fetch(ctx, obey) })
 		}
+	}
+}
+
+// Flush waits until all that was posted has been sent, or the context ends.
+func (s *Stream) Flush(ctx context.Context) {
+	for ctx.Err() == nil {
+		s.mutex.Lock()
+		unsent := s.unsent
+		s.mutex.Unlock()
+		if unsent == 0 {
+			return
+		}
+		time.Sleep(5 * time.Millisecond)
 	}
 }
 

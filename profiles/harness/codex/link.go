@@ -1,0 +1,107 @@
+package codex
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"time"
+
+	"maestro/profiles/harness"
+	"maestro/profiles/harness/codex/appserver"
+	"maestro/profiles/harness/linkclient"
+	"maestro/runtime/link"
+)
+
+var _ interface {
+	harness.Linker
+	harness.Wrapper
+	harness.Joiner
+} = Harness{}
+
+// LinksSince implements harness.Linker.
+func (Harness) LinksSince() string { return "0.160.1" }
+
+// Unlinkable implements harness.Linker. No setting rules a link out ahead of a launch.
+func (Harness) Unlinkable(_, _ string) string { return "" }
+
+// Join implements harness.Joiner, through the daemon in which a plain `codex` runs.
+func (h Harness) Join(ctx context.Context, configDir, conversation string, client *linkclient.Client) error {
+	socket := filepath.Join(configDir, "app-server-control", "app-server-control.sock")
+	why := appserver.Join(ctx, socket, conversation, client.Stream(), h.checkVersion)
+	sayBye(client, why)
+	return why
+}
+
+// Wrap implements harness.Wrapper.
+func (h Harness) Wrap(program string, args []string, addressFile string) (unlinked []string) {
+	client, err := linkclient.New(addressFile, "")
+	if err != nil {
+		return args // the link gets no hello
+	}
+	line := parseLaunchLine(args)
+	launch, err := h.linkedLaunch(program, line)
+	if err != nil {
+		sayBye(client, err)
+		return args
+	}
+	// The link's socket has a path that is short enough, and that no seat may write. So has this one.
+	launch.Socket = filepath.Join(filepath.Dir(client.Socket()), "tui-"+strconv.FormatInt(int64(os.Getpid()), 36))
+	ending := appserver.Run(launch, client.Stream())
+	if ending.Doubt == nil {
+		return nil
+	}
+	sayBye(client, fmt.Errorf("Codex was launched again without a link: %w", ending.Doubt))
+	if ending.Conversation == "" {
+		return args
+	}
+	// The first prompt has been had. A conversation that has had no turn cannot be resumed.
+	if len(h.Transcripts(h.ConfigDir(os.Getenv), ending.Conversation)) > 0 {
+		return slices.Concat([]string{"resume", ending.Conversation}, line.flags)
+	}
+	return line.flags
+}
+
+func (h Harness) linkedLaunch(program string, line launchLine) (appserver.Launch, error) {
+	const patience = 20 * time.Second
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	output, err := exec.CommandContext(ctx, program, "--version").Output()
+	if err != nil {
+		return appserver.Launch{}, fmt.Errorf("`codex --version` failed: %w", err)
+	}
+	version, err := h.checkVersion(string(output))
+	if err != nil {
+		return appserver.Launch{}, err
+	}
+	launch, err := h.split(line, h.ConfigDir(os.Getenv))
+	launch.Program = program
+	launch.Version = version
+	return launch, err
+}
+
+// checkVersion returns the first version number in a text, if that release can be linked.
+func (h Harness) checkVersion(text string) (string, error) {
+	version := regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(text)
+	if slices.Compare(versionNumbers(version), versionNumbers(h.LinksSince())) < 0 {
+		return "", fmt.Errorf("Codex %s is too old for a link, which needs %s", version, h.LinksSince())
+	}
+	return version, nil
+}
+
+func versionNumbers(version string) []int {
+	numbers := make([]int, 3)
+	_, _ = fmt.Sscanf(version, "%d.%d.%d", &numbers[0], &numbers[1], &numbers[2])
+	return numbers
+}
+
+// sayBye does not wait long for a plugin process that is away. That will find the link silent.
+func sayBye(client *linkclient.Client, why error) {
+	ctx, cancel := context.WithTimeout(context.Background(), link.SilentAfter)
+	defer cancel()
+	_ = client.Post(ctx, link.Event{Bye: why.Error()})
+}

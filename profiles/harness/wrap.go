@@ -1,0 +1,25 @@
+package harness
+
+import (
+	"context"
+
+	"maestro/profiles/harness/linkclient"
+)
+
+// WrapVariable, in a Command's Env, has the launcher call Wrap. It holds the link's address file.
+const WrapVariable = "MAESTRO_WRAP"
+
+// A Wrapper is linked by a process of Maestro's that stays in the pane and owns the harness.
+type Wrapper interface {
+	// Wrap runs the harness on the terminal, linked, given the arguments of an unlinked launch.
+	// It returns nil when the harness has ended. If the link cannot be had or kept, it tells the
+	// link why, and returns the arguments with which the launcher is to become the harness.
+	Wrap(program string, args []string, addressFile string) (unlinked []string)
+}
+
+// A Joiner can link an agent that a person has started, from outside its pane.
+type Joiner interface {
+	// Join serves the link for a conversation, until the context ends or the conversation may no
+	// longer be the one on show. It then tells the link why, and returns that.
+	Join(ctx context.Context, configDir, conversation string, client *linkclient.Client) error
+}

@@ -1,0 +1,26 @@
+package profiles
+
+import (
+	"os"
+
+	"maestro/profiles/harness"
+)
+
+// Wrap runs a launch that needs its harness's wrapper, and returns nil when that has ended.
+// Otherwise it returns the command line that the launcher is to become. program is argv[0]'s path.
+func Wrap(program string, argv []string, env map[string]string) []string {
+	addressFile := env[harness.WrapVariable]
+	os.Unsetenv(harness.WrapVariable)
+	for _, h := range harnesses {
+		wrapper, wraps := h.(harness.Wrapper)
+		if !wraps || addressFile == "" || h.Info().Program != argv[0] {
+			continue
+		}
+		unlinked := wrapper.Wrap(program, argv[1:], addressFile)
+		if unlinked == nil {
+			return nil
+		}
+		return append([]string{argv[0]}, unlinked...)
+	}
+	return argv
+}
