@@ -12,5 +12,8 @@ func TestMain(m *testing.M) {
 	if file := os.Getenv(peakFile); file != "" {
 		os.Exit(runAndWritePeak(file, os.Args[1:]))
 	}
+	if file := os.Getenv(launchFile); file != "" {
+		os.Exit(launchAlone(file))
+	}
 	rig.Main(m)
 }

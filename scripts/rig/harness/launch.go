@@ -60,7 +60,8 @@ func Launches(dir string) []Launch {
 func Main(name string, args []string) error {
 	dir, line := os.Getenv(DirVariable), parseLine(name, args)
 	cwd, _ := os.Getwd()
-	if !line.query {
+	isServer := len(args) > 0 && args[0] == "app-server" // a linked Codex's launch is its TUI
+	if !line.query && !isServer {
 		l := Launch{name, args, os.Environ(), cwd, os.Getpid(), time.Now()}
 		record, _ := json.Marshal(l)
 		if err := os.WriteFile(filepath.Join(dir, "launches", fmt.Sprint(l.At.UnixNano(), "-", l.PID, ".json")), record, 0o600); err != nil {

@@ -39,7 +39,7 @@ func (p params) text(key string) string {
 
 // removeGrant deletes all that sets a sandbox or approvals, and reports whether there was any.
 func (p params) removeGrant() (found bool) {
-	for _, key := range []string{"sandbox", "sandboxPolicy", "permissions", "approvalPolicy", "approvalsReviewer"} {
+	for _, key := range []string{"sandbox", "sandboxPolicy", "permissions", "runtimeWorkspaceRoots", "approvalPolicy", "approvalsReviewer"} {
 		found = found || p[key] != nil && string(p[key]) != "null"
 		delete(p, key)
 	}
@@ -70,6 +70,7 @@ func (g *guard) pinOpening(ctx context.Context, server *client, method string, p
 	if method == "thread/start" {
 		return want.check, nil
 	}
+	p["runtimeWorkspaceRoots"] = encode(want.Roots)
 	p["approvalPolicy"] = encode(want.Approval)
 	p["approvalsReviewer"] = encode(want.Reviewer)
 	if want.Profile.ID != "" {
