@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +17,8 @@ import (
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
+
+const clearScreen = "\x1b[H\x1b[2J"
 
 // seat is the launcher, which a new pane's shell runs. It becomes the harness, or its wrapper,
 // so the pid that it reports lasts as long as the harness.
@@ -43,6 +46,8 @@ func (a *app) seat() *cobra.Command {
 			time.Sleep(200 * time.Millisecond)
 		}
 		flushInput()
+		// Herdr would take a question that an rc file has left on the screen for the harness's dialog.
+		fmt.Print(clearScreen)
 		argv := profiles.Wrap(harness, plan.Argv, plan.Env)
 		if argv == nil {
 			return nil

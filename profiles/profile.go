@@ -42,18 +42,19 @@ func fields(p *Profile) packs.Fields {
 
 func parseTemplate(file packs.File, content []byte) (template, error) {
 	t := template{}
-	keep := func(v packs.Value) error {
-		t[v.Key] = v
-		return nil
-	}
-	allowed := packs.Fields{"extends": keep}
+	allowed := packs.Fields{"extends": t.set}
 	for key := range fields(&Profile{}) {
-		allowed[key] = keep
+		allowed[key] = t.set
 	}
 	if err := file.Decode(content, allowed); err != nil {
 		return nil, err
 	}
 	return t, nil
+}
+
+func (t template) set(v packs.Value) error {
+	t[v.Key] = v
+	return nil
 }
 
 // profile reads a flattened template, and refuses what its harness cannot honour. auto is the

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"maestro/plugin/herdr"
-	"maestro/profiles"
 	"maestro/runtime/attention"
 	"maestro/runtime/slp"
 )
@@ -17,7 +16,6 @@ const urgentLooks = 20
 type Herdr interface {
 	Pane(id string) (herdr.Pane, error)
 	Agent(target string) (herdr.Pane, error)
-	BackgroundOnly(pane string) (bool, error)
 	Screen(pane string, ansi bool) (string, error)
 	Prompt(pane, text string) error
 }
@@ -48,11 +46,17 @@ func (ty *Typist) Look(t Target) attention.PaneState {
 	return state
 }
 
-// Glance goes by Herdr's status of the pane.
+// Glance goes by Herdr's status of the pane, unless that may know less than the last look did.
 func (ty *Typist) Glance(t Target, pane herdr.Pane, last attention.PaneState) attention.PaneState {
+	if pane.Agent == "" {
+		return unknown(slp.ObstacleNoAgent)
+	}
 	activity := activityOf(pane, t.JustLaunched)
-	if activity == slp.ActivityWorking && last.Activity == slp.ActivityBackground {
-		return last // the status does not tell the two apart
+	switch {
+	case last.Activity == slp.ActivityBackground && (activity == slp.ActivityWorking || activity == slp.ActivityIdle):
+		return last // the status does not tell these apart
+	case last.Activity == slp.ActivityWorking && activity == slp.ActivityIdle:
+		return ty.Look(t) // a harness with its animations off is idle to Herdr all through a turn
 	}
 	return attention.PaneState{Activity: activity}
 }
@@ -134,57 +138,6 @@ func findAgent(t Target) (herdr.Pane, string, error) {
 	}
 	agent, err = t.Herdr.Agent(moved.ID)
 	return agent, moved.ID, err
-}
-
-func readPane(t Target, agent herdr.Pane) attention.PaneState {
-	inDialog := attention.PaneState{Activity: slp.ActivityDialog, Unsafe: slp.ObstacleDialog}
-	state := attention.PaneState{Activity: activityOf(agent, t.JustLaunched)}
-	if state.Activity == slp.ActivityDialog {
-		return inDialog
-	}
-	if state.Activity == slp.ActivityWorking {
-		background, _ := t.Herdr.BackgroundOnly(t.PaneID)
-		if background {
-			state.Activity = slp.ActivityBackground
-		}
-	}
-	if !t.CheckBox {
-		return state
-	}
-	screen, err := t.Herdr.Screen(t.PaneID, true)
-	if err != nil {
-		return unknown(slp.ObstacleNoHerdr)
-	}
-	box, known := profiles.ReadBox(agent.Agent, screen)
-	switch {
-	case !known, box == profiles.BoxEmpty:
-	case box == profiles.BoxLoggedOut:
-		state.LoggedOut = true
-	case box == profiles.BoxDialog:
-		return inDialog
-	case box == profiles.BoxDraft:
-		state.Unsafe = slp.ObstacleDraft
-	default:
-		state.Unsafe = slp.ObstacleNoBox
-	}
-	return state
-}
-
-// activityOf reads Herdr's status of a pane.
-func activityOf(pane herdr.Pane, justLaunched bool) slp.Activity {
-	switch {
-	case pane.Agent == "":
-		return slp.ActivityUnknown
-	case pane.Status == "idle", pane.Status == "done":
-		return slp.ActivityIdle
-	case pane.Status == "working":
-		return slp.ActivityWorking
-	case pane.Status == "blocked":
-		return slp.ActivityDialog
-	case profiles.IdleWhenUnknown(pane.Agent) && !justLaunched:
-		return slp.ActivityIdle
-	}
-	return slp.ActivityUnknown
 }
 
 func unknown(why slp.Obstacle) attention.PaneState {

@@ -18,8 +18,6 @@ func (*drawing) Agent(string) (herdr.Pane, error) {
 	return herdr.Pane{Agent: "claude", Status: "working"}, nil
 }
 
-func (*drawing) BackgroundOnly(string) (bool, error) { return false, nil }
-
 func (d *drawing) Screen(string, bool) (string, error) {
 	frame := d.frames[0]
 	if len(d.frames) > 1 {

@@ -70,7 +70,7 @@ func refusals(w *world) {
 	} {
 		w.refused("pane_not_found", err)
 	}
-	for _, err := range []error{errOf(w.Agent(w.first.ID)), errOf(w.BackgroundOnly(w.first.ID)), w.RenameAgent(w.first.ID, "x"), w.Prompt(w.first.ID, "x")} {
+	for _, err := range []error{errOf(w.Agent(w.first.ID)), w.RenameAgent(w.first.ID, "x"), w.Prompt(w.first.ID, "x")} {
 		w.refused("agent_not_found", err)
 	}
 	w.refused("workspace_not_found", errOf(w.CreateTab("w9", "x", w.home, nil)))
@@ -224,16 +224,16 @@ func (w *world) reportSession(pane, agent string) {
 
 func statuses(w *world) {
 	pane := w.launch("exec claude")
-	for _, step := range []struct {
-		line, status string
-		background   bool
-	}{
-		{"work", "working", false}, {"rest", "done", false}, {"background", "working", true}, {"ask", "blocked", false},
-		{"strange", "done", false}, {"work", "working", false}, {"star", "done", false},
+	withBackgroundCommand := "done"
+	if w.old {
+		withBackgroundCommand = "working"
+	}
+	for _, step := range []struct{ line, status string }{
+		{"work", "working"}, {"rest", "done"}, {"ask", "blocked"}, {"background", withBackgroundCommand}, {"ask", "blocked"},
+		{"strange", "done"}, {"work", "working"}, {"star", "done"},
 	} {
 		w.ok(w.RunLine(pane, step.line))
 		w.untilStatus(pane, step.status)
-		w.same(step.line+" is background only", must(w.BackgroundOnly(pane)), step.background)
 	}
 	w.same("a title is kept off the screen", must(w.Screen(pane, false)), "plain\n")
 	w.ok(w.Focus(pane))

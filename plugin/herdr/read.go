@@ -68,18 +68,6 @@ func (c Client) Agent(target string) (Pane, error) {
 	return result.Agent, err
 }
 
-// BackgroundOnly reports whether an agent counts as working only because a command that it
-// started runs in the background. Such an agent has ended its turn and takes prompts.
-func (c Client) BackgroundOnly(pane string) (bool, error) {
-	var result struct {
-		Explain struct {
-			Rule struct{ ID string } `json:"matched_rule"`
-		}
-	}
-	err := c.Call("agent.explain", object{"target": pane}, &result)
-	return result.Explain.Rule.ID == "background_shell_working", err
-}
-
 type processInfo struct {
 	Shell     int                 `json:"shell_pid"`
 	Group     int                 `json:"foreground_process_group_id"`

@@ -24,6 +24,7 @@ type Herdr interface {
 	RenameTab(id, label string) error
 	RenameAgent(pane, name string) error
 	RunLine(pane, line string) error
+	PressEscape(pane string) error
 	ClosePane(id string) error
 	CloseWorkspace(id string) error
 	MoveOut(pane, label string) (herdr.Pane, error)

@@ -147,12 +147,9 @@ func (s *sim) Agent(target string) (herdr.Pane, error) {
 	return pane, err
 }
 
-func (s *sim) BackgroundOnly(id string) (background bool, err error) {
-	err = s.onPane(id, func(p *simPane) error {
-		background = p.process != nil && p.process.background && !p.process.working && !p.process.stuck
-		return nil
-	})
-	return background, err
+func (s *sim) PressEscape(id string) error {
+	s.failf("pressed Esc in %s, which shows no offer", id)
+	return nil
 }
 
 func (s *sim) Foreground(id string) (pids []int, err error) {
@@ -179,6 +176,9 @@ func (s *sim) Screen(id string, _ bool) (screen string, err error) {
 	err = s.onPane(id, func(p *simPane) error {
 		if screen = strings.Repeat("$ \n", p.enters+1); p.process != nil {
 			screen = string(p.process.screen) // a dead harness leaves its box behind
+		}
+		if a := p.process; a != nil && a.screen == emptyBox && a.background && !a.working && !a.stuck {
+			screen += "  ⏸ manual mode on · 1 shell"
 		}
 		return nil
 	})

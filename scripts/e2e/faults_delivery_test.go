@@ -180,7 +180,7 @@ func TestABusySeatSeesItsNoticesAtTheFootAndGetsOnePrompt(t *testing.T) {
 
 	// A server left running keeps Claude "working" for good.
 	peer.Order(model.Reply{Command: "sleep 600", Background: true})
-	w.Wait("a background command", func() bool { only, _ := w.Client.BackgroundOnly(peer.ID); return only })
+	w.Wait("a background command", func() bool { return peer.Reading().Background })
 	lead.Must("work", "note", "w2", "past the server")
 	peer.WaitPrompt("past the server")
 }

@@ -154,8 +154,7 @@ func TestLiveMishaps(t *testing.T) {
 	api.Rest()
 	api.Order(model.Reply{Command: "sleep 600", Background: true})
 	w.Wait("Claude to end its turn over a background command", func() bool {
-		only, _ := w.Client.BackgroundOnly(api.ID)
-		return only
+		return api.Reading().Background
 	})
 	lead.Must("work", "note", "w2", "Over the background")
 	api.WaitPrompt("Over the background")

@@ -195,12 +195,15 @@ func (a Agent) Last() *model.Exchange {
 	return &log[len(log)-1]
 }
 
-// Box reads the agent's input box.
-func (a Agent) Box() reader.Box {
+// Reading returns what Maestro's screen reader makes of the agent's pane.
+func (a Agent) Reading() reader.Reading {
 	screen, _ := a.w.Client.Screen(a.ID, true)
 	reading, _ := profiles.ReadScreen(a.Launch.Harness, screen)
-	return reading.Box
+	return reading
 }
+
+// Box reads the agent's input box.
+func (a Agent) Box() reader.Box { return a.Reading().Box }
 
 // Rest waits until the agent has ended its turn, and shows an empty box. The model's last words
 // must have been drawn, since Herdr may say idle all through a short turn.

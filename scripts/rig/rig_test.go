@@ -138,8 +138,7 @@ func turns(s subject) {
 
 	a.Order(model.Reply{Command: "sleep 300", Background: true})
 	s.w.Wait("a turn to end over a background command", func() bool {
-		only, _ := s.w.Client.BackgroundOnly(a.ID)
-		return len(s.last().Ran()) == 1 && (only || s.name == "codex" && a.Status() == "idle")
+		return len(s.last().Ran()) == 1 && (a.Reading().Background || s.name == "codex" && a.Status() == "idle")
 	})
 }
 

@@ -61,10 +61,11 @@ func (l lines) askConsent() bool {
 }
 
 // classify returns an agent's state and the rule that gave it. A screen that no rule knows reads
-// as idle, even if it is a dialog. Only background_shell_working is a name that Herdr uses too.
+// as idle, even if it is a dialog. Only background_shell_working is a name that Herdr uses too,
+// and 0.9 has dropped that rule.
 func (s *Server) classify(kind string, v view) (state, rule string) {
 	if kind == "claude" {
-		return classifyClaude(v)
+		return classifyClaude(v, s.old())
 	}
 	if state, rule = classifyCodex(v); rule == "" && !s.old() {
 		state = unknown
@@ -72,7 +73,7 @@ func (s *Server) classify(kind string, v view) (state, rule string) {
 	return state, rule
 }
 
-func classifyClaude(v view) (state, rule string) {
+func classifyClaude(v view, old bool) (state, rule string) {
 	const border, spark, modeLine = "───", `^[*·✢✶✻✽] +`, `^[⏵⏸].*`
 	screen, title := v.lines, lines{v.title}
 	rest, footer := screen.around(border)
@@ -86,7 +87,7 @@ func classifyClaude(v view) (state, rule string) {
 		return blocked, "form"
 	case screen.last(12).have(modeLine + `esc to interrupt|` + spark + `\S.*…( +\(\d+[hms][ ·]|$)`):
 		return working, "turn"
-	case screen.last(5).have(modeLine + `· +[1-9]\d* shells? +·`):
+	case old && screen.last(5).have(modeLine+`· +[1-9]\d* shells? +·`):
 		return working, "background_shell_working"
 	case history.last(1).have(spark + `Waiting for \d+ background agent`):
 		return working, "subagents"

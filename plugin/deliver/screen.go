@@ -1,0 +1,85 @@
+package deliver
+
+import (
+	"maestro/plugin/herdr"
+	"maestro/profiles"
+	"maestro/profiles/harness"
+	"maestro/runtime/attention"
+	"maestro/runtime/slp"
+)
+
+// readPane joins Herdr's status of an agent with what its screen shows.
+func readPane(t Target, agent herdr.Pane) attention.PaneState {
+	inDialog := attention.PaneState{Activity: slp.ActivityDialog, Unsafe: slp.ObstacleDialog}
+	state := attention.PaneState{Activity: activityOf(agent, t.JustLaunched)}
+	if state.Activity == slp.ActivityDialog {
+		return inDialog
+	}
+	screen, err := t.Herdr.Screen(t.PaneID, true)
+	if err != nil {
+		return unknown(slp.ObstacleNoHerdr)
+	}
+	reading, known := profiles.ReadScreen(agent.Agent, screen)
+	if !known {
+		return state
+	}
+	// Depending on its version, Herdr calls an agent with a background command working or idle.
+	if reading.Background && state.Activity != slp.ActivityUnknown {
+		state.Activity = slp.ActivityBackground
+	}
+	if !t.CheckBox {
+		return state
+	}
+	if reading.Working {
+		state.Activity = slp.ActivityWorking
+	}
+	switch reading.Box {
+	case harness.BoxEmpty:
+	case harness.BoxLoggedOut:
+		state.LoggedOut = true
+	case harness.BoxDialog, harness.BoxOffer:
+		return inDialog
+	case harness.BoxDraft:
+		state.Unsafe = slp.ObstacleDraft
+	default:
+		state.Unsafe = slp.ObstacleNoBox
+	}
+	return state
+}
+
+// activityOf reads Herdr's status of a pane.
+func activityOf(pane herdr.Pane, justLaunched bool) slp.Activity {
+	switch {
+	case pane.Agent == "":
+		return slp.ActivityUnknown
+	case pane.Status == "idle", pane.Status == "done":
+		return slp.ActivityIdle
+	case pane.Status == "working":
+		return slp.ActivityWorking
+	case pane.Status == "blocked":
+		return slp.ActivityDialog
+	case !justLaunched && profiles.IdleWhenUnknown(pane.Agent):
+		return slp.ActivityIdle
+	}
+	return slp.ActivityUnknown
+}
+
+// ShowsOffer reports whether the target's harness has opened an offer or a usage-limit menu that
+// Esc would close. In a running turn, Esc might end the turn instead. It needs no agent that Herdr
+// has detected, since a linked seat may have none.
+func ShowsOffer(t Target, harnessName string) bool {
+	h := profiles.Named(harnessName)
+	if h == nil {
+		return false
+	}
+	pane, err := t.Herdr.Pane(t.PaneID)
+	if err != nil || pane.TerminalID != t.TerminalID {
+		return false
+	}
+	screen, err := t.Herdr.Screen(t.PaneID, true)
+	if err != nil {
+		return false
+	}
+	reading, _ := profiles.ReadScreen(h.Info().Agent, screen)
+	return reading.Box == harness.BoxOffer && !reading.Working
+}
