@@ -5,7 +5,10 @@ import (
 )
 
 // LoadConfig reads config.yaml. An absent file, or a key with no value, leaves the defaults.
-func LoadConfig(path string) (slp.Config, error) {
+func LoadConfig(path string) (slp.Config, error) { return LoadConfigFor(path, "") }
+
+// LoadConfigFor is LoadConfig with the entry that projects has for a folder.
+func LoadConfigFor(path, project string) (slp.Config, error) {
 	file := File{path, slp.InvalidConfig}
 	b, _, err := file.Read()
 	if err != nil {
@@ -20,6 +23,8 @@ func LoadConfig(path string) (slp.Config, error) {
 		"redeliver_after": Set(&config.RedeliverAfter, Value.Duration),
 		"escalate_after":  Set(&config.EscalateAfter, Value.Duration),
 		"check_input_box": Set(&config.CheckInputBox, Value.Bool),
+		"check_timeout":   Set(&config.CheckTimeout, Value.Duration),
+		"projects":        Set(&config.Project, projectAt(project)),
 	})
 	if err != nil {
 		return slp.Config{}, err

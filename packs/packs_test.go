@@ -132,6 +132,7 @@ func TestConfig(t *testing.T) {
 	got, err := LoadConfig(writeTemp(t, "\ufeffReady_Timeout: 1h 30m\r\ndialog_after: '250ms'\r\nsilence_after: 3M\r\n"+
 		"idle_after: 4s\r\n\r\nredeliver_after: 1.5s\r\nescalate_after: 6 m\r\ncheck_input_box: No\r\n"))
 	want := slp.Config{
+		CheckTimeout: 30 * time.Minute,
 		ReadyTimeout: 90 * time.Minute, DialogAfter: 250 * time.Millisecond, SilenceAfter: 3 * time.Minute,
 		IdleAfter: 4 * time.Second, RedeliverAfter: 1500 * time.Millisecond, EscalateAfter: 6 * time.Minute,
 	}

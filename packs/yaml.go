@@ -49,6 +49,7 @@ func (f File) Decode(b []byte, fields Fields) error {
 		if err != nil {
 			return f.syntaxError(text, err)
 		}
+		markLoneTags(document.Content[0], strings.Split(text, "\n"))
 		root := Value{Key: "the file", Line: document.Content[0].Line, file: f, node: document.Content[0]}
 		if root.empty() {
 			continue
@@ -60,6 +61,20 @@ func (f File) Decode(b []byte, fields Fields) error {
 			return err
 		}
 		read = true
+	}
+}
+
+// markLoneTags marks each value that follows a lone !, which the parser drops without a trace.
+// In a command, that would turn its result round.
+func markLoneTags(node *yaml.Node, lines []string) {
+	if node.Kind == yaml.ScalarNode && node.Line <= len(lines) {
+		line := []rune(lines[node.Line-1])
+		if node.Column <= len(line) && line[node.Column-1] == '!' {
+			node.Style |= yaml.TaggedStyle
+		}
+	}
+	for _, child := range node.Content {
+		markLoneTags(child, lines)
 	}
 }
 

@@ -83,7 +83,7 @@ func (e *engine) readOwnerFiles(setup *ops.Setup, r *api.StartRequest) (err erro
 	if err != nil {
 		return err
 	}
-	setup.Config, err = packs.LoadConfig(e.room.Config())
+	setup.Config, err = packs.LoadConfigFor(e.room.Config(), r.Project)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,9 @@ type Config struct {
 	RedeliverAfter time.Duration `json:"redeliverAfter"`
 	EscalateAfter  time.Duration `json:"escalateAfter"`
 	CheckInputBox  bool          `json:"checkInputBox"`
+	CheckTimeout   time.Duration `json:"checkTimeout"`
+	// Project is the entry of the team's own project.
+	Project ProjectConfig `json:"project,omitzero"`
 }
 
 // DefaultConfig is what holds where config.yaml is silent.
@@ -23,5 +26,16 @@ func DefaultConfig() Config {
 		RedeliverAfter: 30 * time.Second,
 		EscalateAfter:  15 * time.Minute,
 		CheckInputBox:  true,
+		CheckTimeout:   30 * time.Minute,
 	}
+}
+
+// A ProjectConfig is one folder's entry under projects in config.yaml.
+type ProjectConfig struct {
+	// Setup is the shell command that prepares each new worktree.
+	Setup string `json:"setup,omitempty"`
+	// Check is the shell command that a return must pass.
+	Check string `json:"check,omitempty"`
+	// Allow holds the first words of commands that seats run without approval.
+	Allow []string `json:"allow,omitempty"`
 }
