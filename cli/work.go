@@ -17,6 +17,10 @@ func (a *app) workCommand() *cobra.Command {
 		a.addCommand(), a.takeCommand(), a.noteCommand(), a.returnCommand(), a.acceptCommand())
 }
 
+func endTurnFlag(cmd *cobra.Command, head *api.Header) {
+	cmd.Flags().BoolVar(&head.EndTurn, "end-turn", false, "as a seat, end your turn with no further model request")
+}
+
 func (a *app) addCommand() *cobra.Command {
 	var opts api.AddRequest
 	cmd := command("add <objective>", "Add an item: the Lead for a Peer, the Team Supervisor for the Lead",
@@ -28,6 +32,7 @@ func (a *app) addCommand() *cobra.Command {
 	flag(cmd, &opts.To, "to", "peer", "the Peer to open or reuse")
 	flag(cmd, &opts.Profile, "profile", "name", "the profile of a new Peer")
 	cmd.Flags().BoolVar(&opts.Worktree, "worktree", false, "open the Peer in a git worktree of its own")
+	endTurnFlag(cmd, &opts.Header)
 	return cmd
 }
 
@@ -39,6 +44,7 @@ func (a *app) takeCommand() *cobra.Command {
 			return a.operate(cmd.Context(), &opts)
 		})
 	cmd.ValidArgsFunction = firstArgument(a.workIDs)
+	endTurnFlag(cmd, &opts.Header)
 	return cmd
 }
 
@@ -63,6 +69,7 @@ EOF`,
 	cmd.Flags().BoolVar(&opts.rework, "rework", false, "as its reviewer, let the assignee take a RETURNED item again")
 	cmd.MarkFlagsMutuallyExclusive("blocked", "rework")
 	cmd.ValidArgsFunction = firstArgument(a.workIDs)
+	endTurnFlag(cmd, &opts.Header)
 	return cmd
 }
 
@@ -89,6 +96,7 @@ func (a *app) returnCommand() *cobra.Command {
 	flag(cmd, &opts.Blocker, "blocker", "text", "why you cannot go on")
 	flag(cmd, &opts.Risk, "risk", "text", "what may still be wrong")
 	cmd.ValidArgsFunction = firstArgument(a.workIDs)
+	endTurnFlag(cmd, &opts.Header)
 	return cmd
 }
 
@@ -112,6 +120,7 @@ func (a *app) acceptCommand() *cobra.Command {
 	flag(cmd, &opts.outcome, "outcome", "outcome", "accepted (the default) or cancelled", string(slp.Accepted), string(slp.Cancelled))
 	flag(cmd, &opts.Reason, "reason", "text", "what you checked, or why it is cancelled")
 	cmd.ValidArgsFunction = firstArgument(a.workIDs)
+	endTurnFlag(cmd, &opts.Header)
 	return cmd
 }
 
@@ -140,6 +149,7 @@ func (a *app) decideCommand() *cobra.Command {
 	_ = cmd.RegisterFlagCompletionFunc("work", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 		return a.workIDs(), cobra.ShellCompDirectiveNoFileComp
 	})
+	endTurnFlag(cmd, &opts.Header)
 	return cmd
 }
 
@@ -162,6 +172,7 @@ func (a *app) statusCommand() *cobra.Command {
 			return a.operate(cmd.Context(), &opts)
 		})
 	cmd.Flags().BoolVar(&opts.All, "all", false, "add stopped generations; in a seat, DONE items and standing decisions")
+	flag(cmd, &opts.From, "from", "place", "print a long record from a place that an earlier output names")
 	flag(cmd, &opts.Ready, "ready", "challenge", "as a seat, answer the first prompt")
 	cmd.ValidArgsFunction = firstArgument(a.workIDs)
 	return cmd

@@ -75,6 +75,16 @@ func SessionVariables() []string {
 	return slices.Concat(collect(func(info harness.Info) []string { return info.SessionVariables })...)
 }
 
+// OutputLimit returns how many bytes of a command's output reach a harness's model. For one that
+// does not say, it is a length that all are known to pass.
+func OutputLimit(name string) int {
+	h := Named(name)
+	if h == nil || h.Info().OutputLimit == 0 {
+		return 30_000
+	}
+	return h.Info().OutputLimit
+}
+
 // IdleWhenUnknown reports whether Herdr's status "unknown" means that this kind of agent is idle.
 func IdleWhenUnknown(agent string) bool {
 	h := ForAgent(agent)

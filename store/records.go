@@ -118,11 +118,15 @@ func (r *Records) Objective(item *slp.Item) (text string, err error) {
 	return text, err
 }
 
+const selectEntries = `SELECT id, item, act, actor, flag, created_at, body, proof, blocker, risk, snapshot FROM entries`
+
+func entryColumns(e *slp.Entry) []any {
+	return []any{&e.ID, &e.Item, &e.Act, &e.Actor, &e.Flag, asTime{&e.At}, &e.Body, &e.Proof, &e.Blocker, &e.Risk, asJSON{&e.Snapshot}}
+}
+
 // Entries returns an item's entries, from the one with the given id on.
 func (r *Records) Entries(item slp.WorkID, from int) ([]*slp.Entry, error) {
-	return list(r.file, func(e *slp.Entry) []any {
-		return []any{&e.ID, &e.Item, &e.Act, &e.Actor, &e.Flag, asTime{&e.At}, &e.Body, &e.Proof, &e.Blocker, &e.Risk, asJSON{&e.Snapshot}}
-	}, `SELECT id, item, act, actor, flag, created_at, body, proof, blocker, risk, snapshot FROM entries WHERE item = ? AND id >= ? ORDER BY id`, item, from)
+	return list(r.file, entryColumns, selectEntries+` WHERE item = ? AND id >= ? ORDER BY id`, item, from)
 }
 
 // WrittenBy returns the item to which a request has written, or zero.

@@ -152,6 +152,7 @@ func (e *engine) follow(ctx context.Context, route route, folder string, message
 	if c.who.Team != nil {
 		e.supervisor.Heard(c.who.Team, c.who.Actor)
 		_ = e.ops.NoteConversation(c.who, head.Caller.Conversations)
+		_ = e.ops.Heard(c.who, request) // the next operation tries again
 	}
 
 	data, printText, err := route.run(ctx, c, request)
@@ -169,7 +170,7 @@ func (e *engine) follow(ctx context.Context, route route, folder string, message
 		answer, _ := json.Marshal(api.Reply[any]{Data: data, Waiting: waiting})
 		return answer
 	}
-	page := show.Page{Form: head.Form, InSeat: head.Caller.Instance != "", Waiting: waiting}
+	page := show.Page{Form: head.Form, InSeat: head.Caller.Instance != "", Waiting: waiting, Room: ops.RoomFor(c.who, head)}
 	page.WriteString(api.Printed)
 	page.Either(data, func() { printText(&page) })
 	return page.Bytes()

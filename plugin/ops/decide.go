@@ -34,7 +34,7 @@ func (s *Service) Decide(who Who, r *api.DecideRequest) (api.DecisionResult, err
 	result := api.DecisionResult{Decision: *d}
 	passOn := s.passOn(t, d)
 	if who.Team != nil {
-		result.Next = passOn + t.Next(who.Actor, nil)
+		result.Next = passOn + t.Next(s.reader(t, who.Actor), nil)
 	} else if passOn != "" {
 		result.Next = passOn + slp.HubRests
 	}
@@ -232,12 +232,12 @@ func (s *Service) decision(t *tx, ref slp.Ref) (*slp.Decision, error) {
 }
 
 // decisions lists what matches in both stores, the project's first.
-func (s *Service) decisions(t *tx, q store.DecisionQuery) ([]slp.Decision, error) {
+func (t *tx) decisions(q store.DecisionQuery) ([]slp.Decision, error) {
 	own, err := t.records.Decisions(q)
 	if err != nil {
 		return nil, err
 	}
-	hubs, err := s.Hub.Decisions(q)
+	hubs, err := t.hub.Decisions(q)
 	if err != nil {
 		return nil, err
 	}

@@ -75,42 +75,63 @@ func (s *Service) itemRecord(t *tx, item *slp.Item) (api.ItemRecord, error) {
 		return api.ItemRecord{}, err
 	}
 	record := api.ItemRecord{Work: view, Notes: []api.NoteView{}, Returns: []api.ReturnView{}, Decisions: []slp.Decision{}}
-	if slices.ContainsFunc(entries, func(e *slp.Entry) bool { return e.Act == slp.ActDecide }) {
-		record.Decisions, err = s.decisions(t, store.LinkedTo(t.ID, item.ID))
-		if err != nil {
-			return api.ItemRecord{}, err
-		}
-	}
-
-	unplaced := slices.Clone(record.Decisions)
-	for _, e := range entries {
-		switch e.Act {
-		case slp.ActAdd:
-			record.Work.Objective = e.Body
-		case slp.ActNote:
-			note := api.NoteView{Actor: e.Actor, Body: e.Body, Flag: slp.Optional(e.Flag), CreatedAt: e.At}
-			record.Notes = append(record.Notes, note)
-			record.History = append(record.History, api.Event{Note: &note})
-		case slp.ActReturn:
-			returned := returnView(e, len(record.Returns)+1)
-			record.Returns = append(record.Returns, returned)
-			record.History = append(record.History, api.Event{Return: &returned})
-		case slp.ActAccept:
-			record.Acceptance = &api.AcceptanceView{Actor: e.Actor, Outcome: e.Flag, Reason: slp.Optional(e.Body), CreatedAt: e.At}
-			record.History = append(record.History, api.Event{Acceptance: record.Acceptance})
-		case slp.ActDecide:
-			at := slices.IndexFunc(unplaced, func(d slp.Decision) bool { return d.Actor == e.Actor && d.Choice == e.Body && d.Why == e.Proof })
-			if at >= 0 {
-				record.History = append(record.History, api.Event{Decision: new(unplaced[at])})
-				unplaced = slices.Delete(unplaced, at, at+1)
-			}
-		}
+	record.Work.Objective = entries[0].Body
+	history, unplaced, err := t.history(item, entries)
+	if err != nil {
+		return api.ItemRecord{}, err
 	}
 	// A decision of the Hub's has no entry if the project store was put back from an older backup.
 	for _, d := range unplaced {
-		record.History = append(record.History, api.Event{Decision: &d})
+		history = append(history, api.Event{Decision: &d})
+	}
+	record.History = history
+	for _, event := range history {
+		switch {
+		case event.Note != nil:
+			record.Notes = append(record.Notes, *event.Note)
+		case event.Return != nil:
+			record.Returns = append(record.Returns, *event.Return)
+		case event.Decision != nil:
+			record.Decisions = append(record.Decisions, *event.Decision)
+		case event.Acceptance != nil:
+			record.Acceptance = event.Acceptance
+		}
 	}
 	return record, nil
+}
+
+// history turns some of an item's entries into events. unplaced are its decisions that are not among them.
+func (t *tx) history(item *slp.Item, entries []*slp.Entry) (history []api.Event, unplaced []slp.Decision, err error) {
+	if slices.ContainsFunc(entries, func(e *slp.Entry) bool { return e.Act == slp.ActDecide }) {
+		unplaced, err = t.decisions(store.LinkedTo(t.ID, item.ID))
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	returns := 0
+	for _, e := range entries {
+		event := api.Event{Entry: e.ID}
+		switch e.Act {
+		case slp.ActNote:
+			event.Note = &api.NoteView{Actor: e.Actor, Body: e.Body, Flag: slp.Optional(e.Flag), CreatedAt: e.At}
+		case slp.ActReturn:
+			returns++
+			event.Return = new(returnView(e, returns))
+		case slp.ActAccept:
+			event.Acceptance = &api.AcceptanceView{Actor: e.Actor, Outcome: e.Flag, Reason: slp.Optional(e.Body), CreatedAt: e.At}
+		case slp.ActDecide:
+			at := slices.IndexFunc(unplaced, func(d slp.Decision) bool { return d.Actor == e.Actor && d.Choice == e.Body && d.Why == e.Proof })
+			if at < 0 {
+				continue
+			}
+			event.Decision = new(unplaced[at])
+			unplaced = slices.Delete(unplaced, at, at+1)
+		default:
+			continue
+		}
+		history = append(history, event)
+	}
+	return history, unplaced, nil
 }
 
 func returnView(e *slp.Entry, revision int) api.ReturnView {
@@ -124,4 +145,32 @@ func returnView(e *slp.Entry, revision int) api.ReturnView {
 		CreatedAt: e.At,
 		Snapshot:  e.Snapshot,
 	}
+}
+
+// earlierWork returns the Lead's items of the last generation, each with its result.
+func (s *Service) earlierWork(t *tx) ([]api.EarlierWork, error) {
+	items, err := t.records.Items(t.Number - 1)
+	if err != nil {
+		return nil, err
+	}
+	var earlier []api.EarlierWork
+	for _, item := range items {
+		if item.AssignedTo != slp.Lead {
+			continue
+		}
+		view, err := s.itemView(t, item, true)
+		if err != nil {
+			return nil, err
+		}
+		returned, err := t.records.LastReturn(item.ID)
+		if err != nil {
+			return nil, err
+		}
+		work := api.EarlierWork{Work: view}
+		if returned != nil {
+			work.Result = slp.Optional(slp.Shorten(returned.Body, 2*slp.SummaryLength))
+		}
+		earlier = append(earlier, work)
+	}
+	return earlier, nil
 }

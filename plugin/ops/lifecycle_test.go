@@ -36,7 +36,7 @@ var rules = []rule{
 	{"note ID TEXT", []string{hub, boss, lead, peerAPI}, []string{hub, boss, lead}, unchanged},
 	{"note ID TEXT --blocked", []string{boss, lead, peerAPI}, []string{boss, lead}, unchanged},
 	{"decide TEXT --work=ID", []string{hub, boss, lead}, []string{hub, boss, lead}, unchanged},
-	{"status ID", []string{hub, boss, lead, peerAPI}, []string{hub, boss, lead}, unchanged},
+	{"status ID", []string{hub, boss, lead, peerAPI, web}, []string{hub, boss, lead, peerAPI, web}, unchanged},
 }
 
 var callers = []string{hub, boss, lead, peerAPI, web, stranger}
@@ -265,7 +265,7 @@ func TestAReturnIsRefusedOnceForAnUnreadNote(t *testing.T) {
 		w.must(above, "note "+id+" EARLY")
 		w.decide(above, "SEEN --work="+id)
 		w.must(peerAPI, "take "+id)
-		w.decide(lead, "WAITING --work="+id)
+		waiting := w.decide(lead, "WAITING --work="+id)
 		long := strings.Repeat("L", 5000)
 		w.must(above, "note "+id+" "+long)
 		w.must(peerAPI, "note "+id+" OWN")
@@ -275,7 +275,7 @@ func TestAReturnIsRefusedOnceForAnUnreadNote(t *testing.T) {
 
 		for range 2 { // the reply to the first was lost
 			message := w.refused(peerAPI, "return "+id+" result --id=once"+id, slp.UnreadNote).Message
-			if want := id + " was not returned, since you have not read this:\ndecided by lead: WAITING\nwhy: because\nnote from " + above + ": " + long; message != want {
+			if want := id + " was not returned, since you have not read this:\ndecision " + waiting.ID + " by lead (technical, on " + id + "): WAITING\nwhy: because\nnote from " + above + ": " + long; message != want {
 				t.Errorf("the refusal is %.300q", message)
 			}
 			w.restart()

@@ -56,7 +56,7 @@ func (s *Service) contents(team *store.Team, generation int) ([]*slp.Item, []slp
 	if err != nil {
 		return nil, nil, err
 	}
-	decisions, err := s.decisions(t, store.MadeIn(t.ID, generation))
+	decisions, err := t.decisions(store.MadeIn(t.ID, generation))
 	return items, decisions, err
 }
 

@@ -21,6 +21,8 @@ type Service struct {
 
 	// caughtUp holds, for each team with no second step outstanding, the open store that showed it.
 	caughtUp sync.Map
+	// memories holds a *memory for each seatKey.
+	memories sync.Map
 }
 
 // checkRunning refuses a write to a team that has stopped.

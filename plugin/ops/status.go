@@ -17,7 +17,7 @@ func (s *Service) Status(who Who, r *api.StatusRequest, observed Observed) (api.
 	var err error
 	switch {
 	case refOf(r.Record).Kind == slp.WorkRecord:
-		result.Item, err = s.itemStatus(who, r.Record)
+		result.Item, err = s.itemStatus(who, r)
 	case r.Record != "":
 		result.Decision, err = s.decisionStatus(who, r.Record)
 	case who.Team != nil:
@@ -78,7 +78,7 @@ func (s *Service) seatStatus(who Who, r *api.StatusRequest, observed Observed) (
 	team := s.TeamView(who.Team, observed, r.Brief())
 	own := slices.IndexFunc(team.Roles, func(role api.RoleView) bool { return role.Name == who.Actor })
 	status := &api.Status{Team: &team, Role: &team.Roles[own], Work: []api.ItemView{}}
-	status.Next = t.Next(who.Actor, nil)
+	status.Next = t.Next(s.reader(t, who.Actor), nil)
 
 	items := slices.Clone(t.Items)
 	if r.All {
@@ -86,13 +86,17 @@ func (s *Service) seatStatus(who Who, r *api.StatusRequest, observed Observed) (
 		if err != nil {
 			return nil, err
 		}
-		decisions, err := s.decisions(t, store.BindingOn(t.ID))
+		decisions, err := t.decisions(store.BindingOn(t.ID))
 		if err != nil {
 			return nil, err
 		}
 		status.Decisions = slices.DeleteFunc(decisions, func(d slp.Decision) bool { return d.ReplacedBy != "" })
+		status.Earlier, err = s.earlierWork(t)
+		if err != nil {
+			return nil, err
+		}
 	}
-	items = slices.DeleteFunc(items, func(i *slp.Item) bool { return !i.VisibleTo(who.Actor) })
+	items = slices.DeleteFunc(items, func(i *slp.Item) bool { return !i.Concerns(who.Actor) })
 	if r.Brief() && !r.All {
 		status.More = max(len(items)-briefItems, 0)
 		items = mostPressing(items, who.Actor)
@@ -135,33 +139,24 @@ func (t *tx) answerChallenge(name slp.Actor, answer string) error {
 	return t.save(g)
 }
 
-// itemStatus returns an item in full, and records that the caller has been shown it.
-func (s *Service) itemStatus(who Who, id string) (*api.ItemRecord, error) {
-	t, err := s.beginFor(who, id)
+// itemStatus returns an item, and records how much of it the caller has been shown.
+func (s *Service) itemStatus(who Who, r *api.StatusRequest) (*api.ItemRecord, error) {
+	t, err := s.beginFor(who, r.Record)
 	if err != nil {
 		return nil, err
 	}
 	defer t.end()
-	item, err := t.item(workID(id), who.Actor)
+	item, err := t.item(workID(r.Record), who.Actor)
 	if err != nil {
 		return nil, err
 	}
-	if err := item.Authorize(slp.Entry{Actor: who.Actor}, t.ID); err != nil {
-		return nil, err
+	wish := reading{item: item, reader: who.Actor, room: RoomFor(who, r.Head())}
+	if r.From != "" {
+		place, _ := api.ParsePlace(r.From)
+		wish.from = &place
 	}
-	record, err := s.itemRecord(t, item)
-	if err != nil {
-		return nil, err
-	}
-	if item.Generation != t.Number || t.Stopping() {
-		record.Next = "maestro status"
-		return &record, nil
-	}
-	change := t.Change(t.now)
-	item = change.Shown(item, who.Actor, slp.Refusal{})
-	record.Next = change.Next(who.Actor, item)
-	_ = t.commit(change) // a full disk must not keep anybody from reading
-	return &record, nil
+	record, err := s.read(t, r.Head(), wish)
+	return &record, err
 }
 
 func (s *Service) decisionStatus(who Who, id string) (*api.DecisionResult, error) {
@@ -182,7 +177,7 @@ func (s *Service) decisionStatus(who Who, id string) (*api.DecisionResult, error
 	}
 	next := "maestro status"
 	if who.Team != nil {
-		next = t.Next(who.Actor, nil)
+		next = t.Next(s.reader(t, who.Actor), nil)
 	}
 	return &api.DecisionResult{Decision: *d, Guide: api.Guide{Next: next}}, nil
 }

@@ -13,6 +13,7 @@ type tx struct {
 	*slp.Team
 	handle  *store.Team
 	records *store.Records
+	hub     *store.Hub
 	now     time.Time
 }
 
@@ -32,7 +33,7 @@ func (s *Service) begin(who Who, team *store.Team) (*tx, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &tx{Team: team.View(), handle: team, records: records, now: s.Now()}
+	t := &tx{Team: team.View(), handle: team, records: records, hub: s.Hub, now: s.Now()}
 	if err := s.catchUp(t); err != nil {
 		return nil, err
 	}

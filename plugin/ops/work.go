@@ -1,11 +1,9 @@
 package ops
 
 import (
-	"fmt"
-	"strings"
-
 	"maestro/plugin/worktree"
 	"maestro/runtime/api"
+	"maestro/runtime/show"
 	"maestro/runtime/slp"
 )
 
@@ -20,13 +18,20 @@ func (s *Service) Take(who Who, r *api.TakeRequest) (api.ItemRecord, error) {
 	if err != nil {
 		return api.ItemRecord{}, err
 	}
-	record, err := s.itemRecord(t, item)
+	// What a notice has just brought is not printed again, unless a repeated take asks for it.
+	wish := s.whatIsNew(t, item, who.Actor, RoomFor(who, r.Head()))
+	if repeated || wish.after == 0 {
+		wish = reading{item: item, reader: who.Actor, room: wish.room}
+	}
+	record, err := s.read(t, r.Head(), wish)
 	if err != nil {
 		return api.ItemRecord{}, err
 	}
+	if record.Excerpt != nil && wish.knowsObjective() {
+		*record.Excerpt = show.Objective(item.Summary) + *record.Excerpt
+	}
 	record.Repeated = repeated
-	record.Next = t.Next(who.Actor, item)
-	if who.Actor == slp.Lead && !item.AskedBy(slp.Lead) {
+	if who.Actor == slp.Lead && !item.AskedBy(slp.Lead) && record.Next == t.Next(s.reader(t, who.Actor), item) {
 		record.Next = `do it, or hand out parts with maestro work add "<brief>" --to <name>; ` + record.Next
 	}
 	return record, nil
@@ -116,7 +121,7 @@ func (s *Service) workResult(t *tx, who Who, item *slp.Item, brief bool) (api.Wo
 	if err != nil {
 		return api.WorkResult{}, err
 	}
-	return api.WorkResult{Work: view, Guide: api.Guide{Next: t.Next(who.Actor, nil)}}, nil
+	return api.WorkResult{Work: view, Guide: api.Guide{Next: t.Next(s.reader(t, who.Actor), nil)}}, nil
 }
 
 // write checks an entry and commits it, unless its request has done so before. repeated says
@@ -148,9 +153,6 @@ func (t *tx) write(id slp.WorkID, e slp.Entry) (item *slp.Item, repeated bool, e
 			return nil, false, err
 		}
 		change.Result = new(change.Result.After(item, returned))
-	}
-	if e.Act == slp.ActTake {
-		item = change.Shown(item, e.Actor, slp.Refusal{})
 	}
 	return item, repeated, t.commit(change)
 }
@@ -190,41 +192,4 @@ func (t *tx) admitReturn(item *slp.Item, e slp.Entry) (repeated bool, err error)
 		return false, err
 	}
 	return false, t.refuseUnread(item, e)
-}
-
-// refuseUnread stops a return once, to print what the holder has not been shown.
-func (t *tx) refuseUnread(item *slp.Item, e slp.Entry) error {
-	from := item.UnreadFrom(e.Request)
-	if from == 0 {
-		return nil
-	}
-	// The refusal ends the holder's waiting notices, so it prints what they point at too.
-	for _, n := range t.Notices {
-		if n.Item == item.ID && n.To == e.Actor && n.Kind == slp.News {
-			from = min(from, n.Entry)
-		}
-	}
-	entries, err := t.records.Entries(item.ID, from)
-	if err != nil {
-		return err
-	}
-	var unread strings.Builder
-	for _, entry := range entries {
-		if !entry.Actor.Outranks(e.Actor) {
-			continue
-		}
-		switch entry.Act {
-		case slp.ActNote:
-			fmt.Fprintf(&unread, "\nnote from %s: %s", entry.Actor, entry.Body)
-		case slp.ActDecide:
-			fmt.Fprintf(&unread, "\ndecided by %s: %s\nwhy: %s", entry.Actor, entry.Body, entry.Proof)
-		}
-	}
-	change := t.Change(t.now)
-	change.Shown(item, e.Actor, slp.Refusal{Request: e.Request, From: from})
-	if err := t.commit(change); err != nil {
-		return err
-	}
-	return slp.Errorf(slp.UnreadNote, "%s was not returned, since you have not read this:%s", item.ID, unread.String()).
-		Hintf(`honour it, then: maestro work return %s "<result>" --proof "<what you ran and saw>"`, item.ID)
 }

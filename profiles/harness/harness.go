@@ -35,6 +35,9 @@ type Info struct {
 	// ConversationVariables tell a command which conversation runs it. The first that is set counts.
 	ConversationVariables []string
 
+	// OutputLimit is how many bytes of a command's output reach its model.
+	OutputLimit int
+
 	// IdleWhenUnknown is set if Herdr may have no rule for its idle screen, and so calls that unknown.
 	IdleWhenUnknown bool
 	// SharesDaemon is set if sessions that a person starts run their commands in one daemon.

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"unicode/utf8"
 
 	"maestro/runtime/slp"
@@ -66,6 +67,8 @@ type StatusRequest struct {
 	All    bool   `json:"all,omitempty"`
 	// Ready answers a launch's challenge.
 	Ready string `json:"ready,omitempty"`
+	// From is a Place in the record.
+	From string `json:"from,omitempty"`
 }
 
 func (*StatusRequest) Operation() Op { return OpStatus }
@@ -73,6 +76,12 @@ func (*StatusRequest) Operation() Op { return OpStatus }
 func (r *StatusRequest) Validate() error {
 	if r.Record != "" && (r.All || r.Ready != "") {
 		return badFlag(OpStatus, "--all and --ready do not go with an id")
+	}
+	if r.From != "" && (r.Record == "" || !r.Brief()) {
+		return badFlag(OpStatus, "--from needs an id, and does not go with --json, which prints it all")
+	}
+	if _, err := ParsePlace(cmp.Or(r.From, "0")); err != nil {
+		return err
 	}
 	return checkOptionalID(r.Record, slp.AnyRecord)
 }

@@ -136,11 +136,14 @@ type ItemRecord struct {
 	Decisions  []slp.Decision  `json:"decisions"`
 	// History holds the same four, in the order in which they were written.
 	History []Event `json:"-"`
+	// Excerpt, if set, is printed in place of the objective and the history.
+	Excerpt *string `json:"-"`
 	Guide
 }
 
-// An Event is one step of an item's history. Exactly one field is set.
+// An Event is one step of an item's history. Besides Entry, exactly one field is set.
 type Event struct {
+	Entry      int
 	Note       *NoteView
 	Return     *ReturnView
 	Decision   *slp.Decision
@@ -179,9 +182,17 @@ type Status struct {
 	Role      *RoleView      `json:"role,omitzero"`
 	Work      []ItemView     `json:"work,omitzero"`
 	Decisions []slp.Decision `json:"decisions,omitzero"`
+	// Earlier is what the last generation's Lead was given, and what came of it.
+	Earlier []EarlierWork `json:"earlier,omitempty"`
 	// More is how many items a brief reply has left out.
 	More int `json:"-"`
 	Guide
+}
+
+// EarlierWork is an item of a generation that has stopped, with the start of its last return.
+type EarlierWork struct {
+	Work   ItemView     `json:"work"`
+	Result slp.Optional `json:"result"`
 }
 
 // TeamResult answers team start and team stop, and the waits that follow them.

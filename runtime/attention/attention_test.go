@@ -122,7 +122,7 @@ func TestReadingEndsNoDebt(t *testing.T) {
 		n.write(2, peer, entry.Act, entry.Flag)
 		n.pass(time.Second)
 		c := n.team.Change(n.now)
-		c.Shown(n.team.Item(2), slp.Lead, slp.Refusal{})
+		c.Shown(n.team.Item(2), slp.Lead, slp.Shown{Last: c.LastEntry})
 		n.team = &c.Team
 		n.pass(40 * time.Second)
 		if len(n.sent) != 2 {

@@ -8,31 +8,51 @@ import (
 	"maestro/runtime/slp"
 )
 
-// item prints an item in full. Of its returns, only the current one still matters.
+// item prints an item, and what comes next.
 func (p *Page) item(record api.ItemRecord) {
+	p.Item(record)
+	p.Next(record.Next)
+}
+
+// Item prints an item. Of its returns, only the current one still matters.
+func (p *Page) Item(record api.ItemRecord) {
 	w := record.Work
 	p.Printf("%s %s%s; assigned to %s, reviewed by %s", p.ItemID(w), itemState(w), already(record.Guide), w.AssignedTo, w.AssignedTo.Above())
 	if w.Owner != "" {
 		p.Printf("; owner: %s", w.Owner)
 	}
 	p.Printf("\n")
-	p.field("objective", w.Objective)
-
+	if record.Excerpt != nil {
+		p.WriteString(*record.Excerpt)
+	} else {
+		p.WriteString(Objective(w.Objective))
+	}
 	for _, event := range record.History {
-		switch {
-		case event.Note != nil:
-			p.field("note from "+string(event.Note.Actor)+inBrackets(event.Note.Flag), event.Note.Body)
-		case event.Return != nil && event.Return.Revision == w.ReturnRevision:
-			p.returned(event.Return)
-		case event.Decision != nil:
-			p.decision(*event.Decision)
-		case event.Acceptance != nil:
-			p.Printf("%s by %s\n", event.Acceptance.Outcome, event.Acceptance.Actor)
-			p.field("reason", string(event.Acceptance.Reason))
+		if event.Return == nil || event.Return.Revision == w.ReturnRevision {
+			p.WriteString(Event(event))
 		}
 	}
 	p.field("abandoned by "+string(w.AbandonedBy), string(w.AbandonmentReason))
-	p.Next(record.Next)
+}
+
+// Objective returns an item's objective as it is printed.
+func Objective(text string) string { return "objective: " + Indented(text) + "\n" }
+
+// Event returns one step of an item's history as it is printed.
+func Event(event api.Event) string {
+	var p Page
+	switch {
+	case event.Note != nil:
+		p.field("note from "+string(event.Note.Actor)+inBrackets(event.Note.Flag), event.Note.Body)
+	case event.Return != nil:
+		p.returned(event.Return)
+	case event.Decision != nil:
+		p.decision(*event.Decision)
+	case event.Acceptance != nil:
+		p.Printf("%s by %s\n", event.Acceptance.Outcome, event.Acceptance.Actor)
+		p.field("reason", string(event.Acceptance.Reason))
+	}
+	return p.String()
 }
 
 func inBrackets(flag slp.Optional) string {

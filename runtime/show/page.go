@@ -23,6 +23,8 @@ type Page struct {
 	InSeat bool
 	// Waiting holds the notices to show at the foot.
 	Waiting []string
+	// Room is how many bytes a list or a decision may take, or zero for no limit.
+	Room int
 }
 
 // Printf adds to the page.
@@ -36,6 +38,12 @@ func (p *Page) Either(data any, text func()) {
 	}
 	encoded, _ := json.Marshal(data)
 	p.Printf(`{"ok":true,"data":%s}`+"\n", slp.InertJSON(encoded))
+}
+
+// JSONLength returns about how many bytes data takes to print as JSON.
+func JSONLength(data any) int {
+	encoded, _ := json.Marshal(data)
+	return len(encoded)
 }
 
 // Failure prints an error.

@@ -15,8 +15,7 @@ func (p *Page) Status(r *api.StatusRequest, result api.StatusResult) {
 	case result.Item != nil:
 		p.item(*result.Item)
 	case result.Decision != nil:
-		p.decision(result.Decision.Decision)
-		p.Next(result.Decision.Next)
+		p.decisionFrom(r.From, *result.Decision)
 	case result.Overview.Role == nil:
 		p.hubStatus(*result.Overview)
 	case r.All:

@@ -23,14 +23,6 @@ func (p *Page) hubStatus(status api.Status) {
 	}
 }
 
-func (p *Page) wholeSeatStatus(status api.Status) {
-	p.WriteString(seatStatus(status, len(status.Work)+len(status.Team.Roles)))
-	for _, d := range status.Decisions {
-		p.decision(d)
-	}
-	p.Next(status.Next)
-}
-
 // briefSeatStatus shortens the lists until the whole fits the budget.
 func (p *Page) briefSeatStatus(status api.Status) {
 	for limit := 12; ; limit-- {
@@ -42,11 +34,11 @@ func (p *Page) briefSeatStatus(status api.Status) {
 	}
 }
 
-// seatStatus re-orients a seat that has lost its context, with lists of at most limit entries.
-func seatStatus(status api.Status, limit int) string {
+// whoIsWho names the seat, and at most limit of its teammates.
+func whoIsWho(status api.Status, limit int) string {
 	var out strings.Builder
 	me := status.Role.Name
-	fmt.Fprintf(&out, "you: %s in %s; your reviewer: %s\n", me, TeamName(*status.Team), me.Above())
+	out.WriteString(You(me, TeamName(*status.Team), string(status.Role.Worktree)))
 	var names []string
 	if me == slp.Supervisor {
 		names = append(names, string(slp.Hub))
@@ -62,12 +54,16 @@ func seatStatus(status api.Status, limit int) string {
 		names = append(names[:limit+1], fmt.Sprintf("and %d more", more))
 	}
 	fmt.Fprintf(&out, "teammates, by their names in talk: %s\n", strings.Join(names, ", "))
-	if status.Role.Worktree != "" {
-		fmt.Fprintf(&out, "your folder: %s\n", slp.Shorten(status.Role.Worktree, 200))
-	}
+	return out.String()
+}
+
+// seatStatus re-orients a seat that has lost its context, with lists of at most limit entries.
+func seatStatus(status api.Status, limit int) string {
+	var out strings.Builder
+	out.WriteString(whoIsWho(status, limit))
 	listed := status.Work[:min(len(status.Work), limit)]
 	for _, w := range listed {
-		fmt.Fprintf(&out, "%s %s %s: %s\n", w.ID, itemState(w), w.AssignedTo, slp.Shorten(w.Objective, 100))
+		out.WriteString(itemLine(w))
 	}
 	if more := status.More + len(status.Work) - len(listed); more > 0 {
 		fmt.Fprintf(&out, "and %d more items: maestro status --all\n", more)

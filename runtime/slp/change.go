@@ -75,13 +75,25 @@ func (c *Change) Decide(d *Decision) {
 	c.Acted(d.Actor, LastAct{Act: ActDecide})
 }
 
-// Shown records that a command has printed the item to the reader in full.
-func (c *Change) Shown(item *Item, reader Actor, refusal Refusal) *Item {
-	c.Drop(func(n *Notice) bool { return n.Item == item.ID && n.To == reader && (n.Kind == News || n.Kind == Copy) })
-	if reader == item.AssignedTo && item.Unread != 0 {
+// Shown is what a reader has been sent of an item.
+type Shown struct {
+	// First and Last bound the entries that it was sent whole.
+	First, Last int
+	// Unread is the item's from now on, and Refusal the return that this has cost.
+	Unread  int
+	Refusal Refusal
+}
+
+// Shown ends the notices that point at what the reader has been sent.
+func (c *Change) Shown(item *Item, reader Actor, shown Shown) *Item {
+	c.Drop(func(n *Notice) bool {
+		read := n.Kind == Copy || n.Kind == News && shown.First <= n.Entry && n.Entry <= shown.Last
+		return read && n.Item == item.ID && n.To == reader
+	})
+	if shown.Unread != item.Unread {
 		item = c.edit(item)
-		item.Unread = 0
-		item.Refusal = refusal
+		item.Unread = shown.Unread
+		item.Refusal = shown.Refusal
 		c.keep(item)
 	}
 	return item

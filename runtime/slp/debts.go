@@ -1,7 +1,6 @@
 package slp
 
 import (
-	"fmt"
 	"iter"
 )
 
@@ -81,80 +80,4 @@ func (t *Team) Concern(seat Actor) *Item {
 		return debt.Item
 	}
 	return t.Held(seat)
-}
-
-const endTurn = "end your turn; a notice will wake you"
-
-// HubRests is what comes next at the Hub, whose caller may be a person or an agent.
-const HubRests = "nothing to run; the team will say when it needs the Hub"
-
-// Next returns what the actor should do now. shown is the item that it has just read in full,
-// or nil; that item comes first.
-func (t *Team) Next(actor Actor, shown *Item) string {
-	next := t.next(actor, shown)
-	if actor != Supervisor || shown == nil || !shown.HubSpoke {
-		return next
-	}
-	passOn := fmt.Sprintf(`maestro work note %s "<what it means for the team>"`, shown.ID)
-	if shown.State == Done {
-		passOn = `maestro work add "<objective>"`
-	}
-	return "only you have the Hub's last word; if the team has yet to act on it, " + passOn + "; otherwise " + next
-}
-
-func (t *Team) next(actor Actor, shown *Item) string {
-	if shown != nil {
-		if debt, owes := FirstDebt(actor, shown); owes {
-			return debt.command(t.ID)
-		}
-		if shown.HeldBy(actor) && t.ShouldWork(shown) {
-			return finish(shown)
-		}
-	}
-	if actor == Hub {
-		return HubRests
-	}
-	debt, owes := FirstDebt(actor, t.Items...)
-	if owes && debt.Duty == Take {
-		return debt.command(t.ID)
-	}
-	if owes {
-		return fmt.Sprintf("maestro status %s, then %s", debt.Item.ID, debt.command(t.ID))
-	}
-	for _, n := range t.Notices {
-		if n.To == actor && n.Kind == News {
-			return "maestro status " + n.Item.String()
-		}
-	}
-	if held := t.first(func(i *Item) bool { return i.HeldBy(actor) && t.ShouldWork(i) }); held != nil {
-		return finish(held)
-	}
-	if actor == Lead && t.first(func(i *Item) bool { return i.HeldBy(Lead) && !i.AskedBy(Lead) }) != nil {
-		return "once all is handed out, " + endTurn
-	}
-	return endTurn
-}
-
-func (d Debt) command(team string) string {
-	id := d.Item.ID.For(d.Seat, team)
-	switch {
-	case d.Duty == Take:
-		return "maestro work take " + id
-	case d.Duty == Review:
-		review := fmt.Sprintf(`maestro work accept %s if it holds, else maestro work note %[1]s "<what to fix>" --rework`, id)
-		if d.Item.Worktree != "" {
-			return "its apply command and " + review
-		}
-		return review
-	case d.Seat == Hub:
-		return AnswerCommand(id)
-	}
-	return fmt.Sprintf("%s (add --blocked to ask %s instead)", AnswerCommand(id), d.Seat.Above())
-}
-
-// AnswerCommand is the command that answers a question on an item.
-func AnswerCommand(id string) string { return `maestro work note ` + id + ` "<answer>"` }
-
-func finish(i *Item) string {
-	return fmt.Sprintf(`when the work is done: maestro work return %s "<result>" --proof "<what you ran and saw>"`, i.ID)
 }

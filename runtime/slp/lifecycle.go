@@ -87,26 +87,22 @@ func (i *Item) AskedBy(actor Actor) bool {
 	return slices.ContainsFunc(i.Questions, func(q Question) bool { return q.By == actor })
 }
 
-// VisibleTo reports whether the actor may read and note the item: a Peer sees only its own.
-func (i *Item) VisibleTo(actor Actor) bool { return actor.Role() != RolePeer || actor == i.AssignedTo }
+// Concerns reports whether the actor may note the item, and has it listed: a Peer only its own.
+func (i *Item) Concerns(actor Actor) bool { return actor.Role() != RolePeer || actor == i.AssignedTo }
 
 // Authorize refuses an entry that is not its actor's to make, whatever the item's state.
 func (i *Item) Authorize(e Entry, team string) error {
 	id := i.ID.For(e.Actor, team)
 	refuse := func(format string, args ...any) error {
-		hint := "maestro status"
-		if i.VisibleTo(e.Actor) {
-			hint += " " + id
-		}
-		return Errorf(RoleForbidden, format, args...).Hintf("%s", hint)
+		return Errorf(RoleForbidden, format, args...).Hintf("maestro status %s", id)
 	}
 	switch {
 	case (e.Act == ActTake || e.Act == ActReturn) && e.Actor != i.AssignedTo:
 		return refuse("only %s can %s %s", i.AssignedTo, e.Act, id)
 	case (e.Act == ActAccept || e.Flag == Rework) && e.Actor != i.Reviewer():
 		return refuse("only %s reviews %s", i.Reviewer(), id)
-	case !i.VisibleTo(e.Actor):
-		return refuse("%s is %s's item, and a Peer has only its own", id, i.AssignedTo)
+	case !i.Concerns(e.Actor):
+		return refuse("%s is %s's item, and a Peer writes only on its own", id, i.AssignedTo)
 	case e.Flag == Blocked && e.Actor == Hub:
 		return refuse("no seat stands above the Hub: ask the human")
 	}

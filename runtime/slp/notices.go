@@ -149,7 +149,7 @@ func (c *Change) RecordStall(item *Item, stall Stall, evidence string) {
 		own.Kind = AfterDialog
 	}
 	// A Peer cannot note the team card, so the line would only earn it a refusal.
-	if item.VisibleTo(stall.Seat) {
+	if item.Concerns(stall.Seat) {
 		c.Send(own)
 	}
 	to := overseer(stall.Seat)

@@ -31,6 +31,8 @@ func (Harness) Info() harness.Info {
 		Agent:   "claude",
 		Guide:   "CLAUDE.md",
 
+		OutputLimit: 30_000,
+
 		Efforts:     []string{"low", "medium", "high", "xhigh", "max"},
 		Permissions: []string{"manual", "acceptEdits", "auto", "dontAsk", "plan", "bypassPermissions"},
 		Sandboxes:   []string{"workspace-write", "danger-full-access"},

@@ -27,6 +27,8 @@ func (Harness) Info() harness.Info {
 		Agent:   "codex",
 		Guide:   "AGENTS.md",
 
+		OutputLimit: 40_000, // 10,000 tokens, which it counts as 4 bytes each
+
 		Efforts:     []string{"low", "medium", "high", "xhigh", "max", "ultra"},
 		Permissions: []string{"on-request", "never"},
 		Sandboxes:   []string{"read-only", "workspace-write", "danger-full-access"},

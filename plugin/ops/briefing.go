@@ -1,0 +1,158 @@
+package ops
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"maestro/runtime/api"
+	"maestro/runtime/show"
+	"maestro/runtime/slp"
+	"maestro/store"
+)
+
+// This file writes what a prompt brings beside its notices, which spares the seat a request to read it.
+
+// briefedItems is how many items one prompt brings. next: leads on to the others.
+const briefedItems = 4
+
+// A Briefing is what status <id> would add for a seat, and next:.
+type Briefing struct {
+	Text string
+	// Shown is for Briefed, once the text has arrived.
+	Shown []Showing
+}
+
+// Brief returns what follows the lines of these notices. It records nothing.
+func (s *Service) Brief(team *store.Team, to slp.Actor, notices []int) (Briefing, error) {
+	t, err := s.begin(Who{}, team)
+	if err != nil {
+		return Briefing{}, err
+	}
+	defer t.end()
+	var ids []slp.WorkID
+	for _, id := range notices {
+		n := t.Notice(id)
+		if n != nil && n.FromTeammate() && !slices.Contains(ids, n.Item) {
+			ids = append(ids, n.Item)
+		}
+	}
+	if len(ids) == 0 {
+		return Briefing{}, nil
+	}
+	return s.brief(t, to, ids[:min(len(ids), briefedItems)])
+}
+
+func (s *Service) brief(t *tx, to slp.Actor, ids []slp.WorkID) (Briefing, error) {
+	var briefing Briefing
+	page := show.Page{Form: api.AsText, InSeat: to != slp.Hub}
+	// next: is worked out on the team as it will be once the text has arrived.
+	arrived := t.Change(t.now)
+	reader := slp.Reader{Actor: to, Sent: maps.Clone(s.memoryOf(t, to).sent)}
+	var rests []string
+	var first *slp.Item
+	for _, id := range ids {
+		item, err := t.item(id, to)
+		if err != nil {
+			return Briefing{}, err
+		}
+		fitted, err := t.excerpt(s.whatIsNew(t, item, to, seatRoom(t.Team, to)/len(ids)))
+		if err != nil {
+			return Briefing{}, err
+		}
+		page.Item(api.ItemRecord{Work: briefView(t.Generation, item), Excerpt: &fitted.text})
+		briefing.Shown = append(briefing.Shown, fitted.Showing)
+		item, err = t.markShown(arrived, item, to, fitted.Showing, slp.Refusal{})
+		if err != nil {
+			return Briefing{}, err
+		}
+		if fitted.rest != "" {
+			rests = append(rests, fitted.rest)
+		}
+		reader.Sent[id] = fitted.Last
+		if first == nil || item.HubSpoke {
+			first = item
+		}
+	}
+	if len(rests) > 0 {
+		page.Next(strings.Join(rests, ", then "))
+	} else {
+		page.Next(arrived.Next(reader, first))
+	}
+	briefing.Text = strings.TrimSpace(page.String())
+	return briefing, nil
+}
+
+// Briefed records that a briefing has reached the model.
+func (s *Service) Briefed(team *store.Team, to slp.Actor, shown []Showing) error {
+	t, err := s.begin(Who{}, team)
+	if err != nil {
+		return err
+	}
+	defer t.end()
+	return s.briefed(t, to, shown)
+}
+
+func (s *Service) briefed(t *tx, to slp.Actor, shown []Showing) error {
+	if t.Stopping() {
+		return nil
+	}
+	change := t.Change(t.now)
+	for _, showing := range shown {
+		item, err := t.item(showing.Item, to)
+		if err != nil {
+			return err
+		}
+		if _, err := t.markShown(change, item, to, showing, slp.Refusal{}); err != nil {
+			return err
+		}
+		s.remember(t, to, showing)
+	}
+	return t.commit(change)
+}
+
+// FirstPrompt returns what a launch starts with: its ready challenge, who it is, and what it owes.
+func (s *Service) FirstPrompt(team *store.Team, name slp.Actor) (string, error) {
+	t, err := s.begin(Who{}, team)
+	if err != nil {
+		return "", err
+	}
+	defer t.end()
+	seat := t.Seat(name)
+	head := t.FirstPrompt(seat) + "\n" + show.You(name, t.Name(), seat.Worktree)
+	debt, owes := slp.FirstDebt(name, t.Items...)
+	if !owes {
+		return head + "next: maestro status --ready " + seat.Challenge, nil
+	}
+	briefing, err := s.brief(t, name, []slp.WorkID{debt.Item.ID})
+	if err != nil {
+		return "", err
+	}
+	s.memoryOf(t, name).firstPrompt = briefing.Shown
+	return head + briefing.Text, nil
+}
+
+// Heard answers a launch's ready challenge, since any operation proves that its model can reach
+// Maestro. One that writes also shows that the first prompt has arrived.
+func (s *Service) Heard(who Who, r api.Request) error {
+	seat := who.Team.View().Seat(who.Actor)
+	if seat == nil || !seat.Launching() {
+		return nil
+	}
+	status, isStatus := r.(*api.StatusRequest)
+	if isStatus && status.Ready != "" {
+		return nil // it answers for itself, rightly or wrongly
+	}
+	t, err := s.begin(who, who.Team)
+	if err != nil {
+		return err
+	}
+	defer t.end()
+	if err := t.answerChallenge(who.Actor, seat.Challenge); err != nil {
+		return err
+	}
+	if isStatus {
+		return nil
+	}
+	return s.briefed(t, who.Actor, s.memoryOf(t, who.Actor).firstPrompt)
+}

@@ -1,0 +1,144 @@
+package slp
+
+import (
+	"fmt"
+	"slices"
+)
+
+// This file words the next: line. Each step of a seat costs a model request, so the line joins
+// what can share a step, and ends the turn where nothing else is left.
+
+const (
+	endTurn = "end your turn; a notice will wake you"
+	// HubRests is what comes next at the Hub, whose caller may be a person or an agent.
+	HubRests = "nothing to run; the team will say when it needs the Hub"
+)
+
+// A Reader is an actor, with the latest entry of each item that its conversation has been sent.
+type Reader struct {
+	Actor Actor
+	Sent  map[WorkID]int
+}
+
+func (r Reader) knows(d Debt) bool { return r.Sent[d.Item.ID] >= d.Entry }
+
+// Next returns what the reader should do now. shown is the item that it has just read, or nil;
+// that item comes first.
+func (t *Team) Next(r Reader, shown *Item) string {
+	next := t.next(r, shown)
+	if r.Actor != Supervisor || shown == nil || !shown.HubSpoke {
+		return next
+	}
+	passOn := fmt.Sprintf(`maestro work note %s "<what it means for the team>"`, shown.ID)
+	if shown.State == Done {
+		passOn = `maestro work add "<objective>"`
+	}
+	if next == endTurn {
+		passOn += " --end-turn"
+	}
+	return "only you have the Hub's last word; if the team has yet to act on it, " + passOn + "; otherwise " + next
+}
+
+// Rests reports whether the seat has no work, owed or held, other than what waits for an answer.
+func (t *Team) Rests(seat Actor) bool { return t.next(Reader{Actor: seat}, nil) == endTurn }
+
+func (t *Team) next(r Reader, shown *Item) string {
+	if shown != nil {
+		if debt, owes := FirstDebt(r.Actor, shown); owes {
+			return t.settle(debt, true)
+		}
+		if shown.HeldBy(r.Actor) && t.ShouldWork(shown) {
+			return finish(shown)
+		}
+	}
+	if r.Actor == Hub {
+		return HubRests
+	}
+	if debt, owes := FirstDebt(r.Actor, t.Items...); owes {
+		return t.settle(debt, r.knows(debt))
+	}
+	for _, n := range t.Notices {
+		if n.To == r.Actor && n.Kind == News {
+			return "maestro status " + n.Item.String()
+		}
+	}
+	held := t.first(func(i *Item) bool { return i.HeldBy(r.Actor) && t.ShouldWork(i) })
+	if held != nil {
+		return finish(held)
+	}
+	if r.Actor == Lead && t.led() != nil {
+		return "once all is handed out, " + endTurn
+	}
+	return endTurn
+}
+
+// led returns an item that the Lead holds and has no open question on, or nil.
+func (t *Team) led() *Item {
+	return t.first(func(i *Item) bool { return i.HeldBy(Lead) && !i.AskedBy(Lead) })
+}
+
+// settle says how to end a debt. known says that the seat has read what it is about.
+func (t *Team) settle(d Debt, known bool) string {
+	id := d.Item.ID.For(d.Seat, t.ID)
+	switch {
+	case d.Seat == Hub:
+		return AnswerCommand(id)
+	case d.Duty == Take && known:
+		return "maestro work take " + id + " && <your first command>"
+	case d.Duty == Take:
+		return "maestro work take " + id
+	case d.Duty == Review && known:
+		return t.review(d)
+	case d.Duty == Review:
+		return "maestro status " + id + " && <your check>, then maestro work accept " + id + " or send it back"
+	}
+	answer := fmt.Sprintf("%s%s (add --blocked to ask %s instead)", AnswerCommand(id), t.ending(d), d.Seat.Above())
+	if !known {
+		return "maestro status " + id + ", then " + answer
+	}
+	return answer
+}
+
+func (t *Team) review(d Debt) string {
+	accept := "maestro work accept " + d.Item.ID.String()
+	sendBack := fmt.Sprintf(`maestro work note %s "<what to fix>" --rework%s`, d.Item.ID, t.ending(d))
+	if d.Item.Worktree != "" {
+		accept = "its apply command and " + accept
+	}
+	if d.Seat == Supervisor {
+		accept += ` --reason "<the result, and what you checked>"`
+	}
+	isLastPart := d.Seat == Lead && !slices.ContainsFunc(t.Items, func(i *Item) bool {
+		return i.ID != d.Item.ID && Lead.Outranks(i.AssignedTo) && i.State != Done
+	})
+	whole := t.led()
+	last := ""
+	switch {
+	case !isLastPart || whole == nil:
+		accept += t.ending(d)
+	case d.Item.Worktree == "":
+		last = fmt.Sprintf("; if the whole is done and checked too, in one step: %s && %s", accept, returnCommand(whole))
+	}
+	return accept + " once you have seen your check pass, else " + sendBack + last
+}
+
+// ending returns the flag that ends the turn, unless the seat has more to do than this debt.
+func (t *Team) ending(d Debt) string {
+	for _, item := range t.Items {
+		for other := range item.Debts() {
+			if other.Seat == d.Seat && other.Entry != d.Entry && !other.Suspended() {
+				return ""
+			}
+		}
+	}
+	return " --end-turn"
+}
+
+// AnswerCommand is the command that answers a question on an item.
+func AnswerCommand(id string) string { return `maestro work note ` + id + ` "<answer>"` }
+
+func finish(i *Item) string { return "when the work is done: " + returnCommand(i) }
+
+func returnCommand(i *Item) string {
+	return fmt.Sprintf(`maestro work return %s "<result>" --proof "<what you ran and saw>"`, i.ID)
+}
