@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
-	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -30,26 +28,4 @@ func denySockets() error {
 		return errors.New("the seccomp filter does not deny connect")
 	}
 	return nil
-}
-
-// nextInput sends the time at which the process next reads from its terminal. The channel is
-// closed if it does not.
-func nextInput(pid int) (<-chan time.Time, error) {
-	fd, err := unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK)
-	if err != nil {
-		return nil, err
-	}
-	events, read := os.NewFile(uintptr(fd), "inotify"), make(chan time.Time, 1)
-	if _, err := unix.InotifyAddWatch(fd, fmt.Sprintf("/proc/%d/fd/0", pid), unix.IN_ACCESS); err != nil {
-		return nil, errors.Join(err, events.Close())
-	}
-	go func() {
-		defer close(read)
-		defer events.Close()
-		_ = events.SetReadDeadline(time.Now().Add(time.Minute))
-		if _, err := events.Read(make([]byte, 4096)); err == nil {
-			read <- time.Now()
-		}
-	}()
-	return read, nil
 }

@@ -57,7 +57,7 @@ func (t TeamStatus) Seat(name string) Role {
 }
 
 // A Role is a seat.
-type Role struct{ Name, Role, Profile, Harness, AgentName, PaneID, State, Activity, Worktree string }
+type Role struct{ Name, Role, Profile, Harness, AgentName, PaneID, State, Activity, Worktree, Delivery, WhyTyped string }
 
 // An Item is a piece of work.
 type Item struct {

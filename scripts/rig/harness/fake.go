@@ -165,7 +165,7 @@ func ask(ctx context.Context, body []byte) (reply model.Reply, err error) {
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return reply, statusError(response.StatusCode)
+		return reply, failureOf(response)
 	}
 	err = json.NewDecoder(response.Body).Decode(&reply)
 	return reply, err
@@ -174,7 +174,7 @@ func ask(ctx context.Context, body []byte) (reply model.Reply, err error) {
 func (f *fake) follow(reply model.Reply, err error) {
 	if err != nil {
 		f.show("■", "API Error: "+err.Error())
-		f.link.ending = endingOf(err)
+		f.link.failed(err)
 		f.endTurn()
 		return
 	}

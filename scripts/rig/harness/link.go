@@ -3,12 +3,15 @@ package harness
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"maestro/profiles/harness/linkclient"
 	"maestro/runtime/link"
@@ -23,7 +26,8 @@ type fakeLink struct {
 
 	waiting []link.Send
 	// ending is how the last turn ended, if not plainly.
-	ending link.Activity
+	ending     link.Activity
+	limitLifts time.Time
 	// What was last posted.
 	activity     link.Activity
 	conversation string
@@ -112,7 +116,7 @@ func (f *fake) keepLink() {
 func (f *fake) postActivity(activity link.Activity) {
 	if activity != f.link.activity {
 		f.link.activity = activity
-		f.post(link.Event{State: &link.State{Activity: activity}})
+		f.post(link.Event{State: &link.State{Activity: activity, Until: f.link.limitLifts}})
 	}
 }
 
@@ -154,16 +158,31 @@ func (f *fake) postUsage(u model.Usage) {
 	f.post(link.Event{Usage: &link.Usage{Tokens: tokens}})
 }
 
-// A statusError is a request that the model has failed.
-type statusError int
-
-func (e statusError) Error() string {
-	return fmt.Sprintf("status %d %s", int(e), http.StatusText(int(e)))
+// A failure is a request that the model has refused.
+type failure struct {
+	status     int
+	limitLifts time.Time
 }
 
-func endingOf(err error) link.Activity {
-	return map[error]link.Activity{
-		statusError(http.StatusTooManyRequests): link.Limited,
-		statusError(http.StatusUnauthorized):    link.LoggedOut,
-	}[err]
+func failureOf(response *http.Response) failure {
+	f := failure{status: response.StatusCode}
+	if seconds, err := strconv.ParseInt(response.Header.Get(model.LimitLiftsHeader), 10, 64); err == nil {
+		f.limitLifts = time.Unix(seconds, 0)
+	}
+	return f
+}
+
+func (f failure) Error() string {
+	return fmt.Sprintf("status %d %s", f.status, http.StatusText(f.status))
+}
+
+func (l *fakeLink) failed(err error) {
+	f, _ := errors.AsType[failure](err)
+	l.limitLifts = f.limitLifts
+	switch f.status {
+	case http.StatusTooManyRequests:
+		l.ending = link.Limited
+	case http.StatusUnauthorized:
+		l.ending = link.LoggedOut
+	}
 }

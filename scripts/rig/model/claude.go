@@ -46,7 +46,8 @@ func readClaude(r *Request, header http.Header) error {
 			r.Fresh = ""
 		}
 	}
-	r.Side = len(r.Tools) == 0 || strings.Contains(r.Prompt(), "create a detailed summary of")
+	r.Compaction = strings.Contains(r.Prompt(), "create a detailed summary of")
+	r.Side = len(r.Tools) == 0 || r.Compaction
 	return nil
 }
 

@@ -36,7 +36,8 @@ func readCodex(r *Request, header http.Header) error {
 	}
 	r.Harness, r.Session = "codex", header.Get("Thread-Id")
 	r.Model, r.Effort, r.Instructions = body.Model, body.Reasoning.Effort, body.Instructions
-	r.Side = body.Text.Format != nil || strings.Contains(header.Get("X-Codex-Turn-Metadata"), `"request_kind":"compaction"`)
+	r.Compaction = strings.Contains(header.Get("X-Codex-Turn-Metadata"), `"request_kind":"compaction"`)
+	r.Side = body.Text.Format != nil || r.Compaction
 	r.addCodexTools(body.Tools)
 	for _, item := range body.Input {
 		r.addCodexTools(item.Tools)

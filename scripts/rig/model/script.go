@@ -28,6 +28,7 @@ type Request struct {
 	Tools         []string
 	Steps         []Step
 	Side          bool // a title or a compaction, which the script never sees
+	Compaction    bool
 
 	// Fresh is all text since the model's last reply, as the harness worded it.
 	Fresh string `json:"-"`
@@ -49,10 +50,11 @@ type Step struct {
 
 // A Reply is the model's move. The zero Reply ends the turn.
 type Reply struct {
-	Command string // run this in the shell
-	Text    string // or end the turn with these words
-	Status  int    // or fail with this HTTP status
-	Calls   []Call // or, on real Claude, call these tools in one step
+	Command string            // run this in the shell
+	Text    string            // or end the turn with these words
+	Status  int               // or fail with this HTTP status
+	Header  map[string]string // sent with either
+	Calls   []Call            // or, on real Claude, call these tools in one step
 
 	Background bool   // the command goes on after its call has returned
 	Approval   bool   // the harness asks first; real Claude asks exactly when no rule allows the command

@@ -36,6 +36,8 @@ type Exchange struct {
 // A Server is a running scripted model.
 type Server struct {
 	URL string
+	// CompactionUsage is reported for each compaction. Set it before any harness runs.
+	CompactionUsage Usage
 
 	http   *http.Server
 	cancel context.CancelFunc
@@ -130,7 +132,7 @@ func (s *Server) Commands(team, seat string) []Step {
 	return commands
 }
 
-// Usage adds up the tokens reported to a seat. Side requests report none.
+// Usage adds up the tokens reported to a seat. Side requests are left out.
 func (s *Server) Usage(team, seat string) Usage {
 	var sum Usage
 	for _, e := range s.Of(team, seat) {
@@ -154,6 +156,9 @@ func (s *Server) handler(wire wire) http.HandlerFunc {
 			return
 		}
 		id, reply := s.answer(r)
+		for name, value := range reply.Header {
+			w.Header().Set(name, value)
+		}
 		if reply.Status != 0 {
 			w.Header().Set("Content-Type", "application/json")
 			w.WriteHeader(reply.Status)
@@ -177,6 +182,9 @@ func (s *Server) answer(r *Request) (id int, reply Reply) {
 	}
 	if !r.Side && reply.Status == 0 {
 		reply.Usage = Usage{Input: 120 + 7*len(r.Steps), CacheWrite: 300, CacheRead: 4000 + 50*len(r.Steps), Output: 25 + len(reply.Command)/4}
+	}
+	if r.Compaction {
+		reply.Usage = s.CompactionUsage
 	}
 	// The number tells this turn's end from earlier ones on a screen.
 	reply.Text = cmp.Or(reply.Text, fmt.Sprintf("Done %d.", id))

@@ -1,0 +1,340 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"maestro/scripts/rig"
+	"maestro/scripts/rig/model"
+)
+
+// This file is the conformance suite: what must hold of any harness's link. To add a harness, add
+// a row to linkedHarnesses, which link_real_test.go runs.
+
+// A linkedHarness is what the suite must know of a harness.
+type linkedHarness struct {
+	name string
+	// env has it give up at once on a request that fails.
+	env []string
+	// subscription has it learn when a limit lifts, which limit then tells it.
+	subscription []string
+	limit        func(lifts time.Time) model.Reply
+}
+
+// linkCases are run on one team, one after the other, so each leaves its Lead at rest.
+var linkCases = []struct {
+	name string
+	run  func(*linkedTeam)
+}{
+	{"a draft is left alone", (*linkedTeam).leavesADraft},
+	{"a note enters a turn and other notices wait", (*linkedTeam).entersATurn},
+	{"Esc needs the human", (*linkedTeam).survivesEsc},
+	{"a logout needs the human", (*linkedTeam).survivesALogout},
+	{"a rate limit", (*linkedTeam).survivesAnError},
+	{"a killed plugin process", (*linkedTeam).survivesAKill},
+	{"compact and clear", (*linkedTeam).survivesCompactAndClear},
+	{"a Herdr restart", (*linkedTeam).survivesARestart},
+}
+
+func TestLinkConformance(t *testing.T) {
+	t.Parallel()
+	linkConformance(t, rig.Options{}, linkedHarness{name: "claude"})
+}
+
+func TestALimitedSeatIsWokenWhenItsLimitLifts(t *testing.T) {
+	t.Parallel()
+	limitLifts(t, rig.Options{}, linkedHarness{name: "claude", limit: model.Limit})
+}
+
+func linkConformance(t *testing.T, options rig.Options, h linkedHarness) {
+	team := startLinkedTeam(t, options, h)
+	for _, c := range linkCases {
+		t.Log(c.name)
+		c.run(team)
+		team.rest()
+		if typed, _ := team.tap.counts(team.lead.ID); team.tapped && typed != team.launchLines {
+			t.Fatalf("Maestro typed into the Lead's pane %d times", typed-team.launchLines)
+		}
+	}
+	for _, note := range team.notes {
+		if n := strings.Count(strings.Join(team.lead.Prompts(), "\n"), note); n != 1 {
+			t.Errorf("%q arrived %d times", note, n)
+		}
+	}
+	team.checkTokens()
+}
+
+// A linkedTeam has a Lead who holds the card, and to whom its Team Supervisor writes notes.
+type linkedTeam struct {
+	*rig.World
+	t                *testing.T
+	lead, supervisor rig.Agent
+	notes            []string
+	// failure is the Lead's model's answer while it is set.
+	failure atomic.Pointer[model.Reply]
+
+	tap         *realTap
+	tapped      bool
+	launchLines int
+}
+
+func startLinkedTeam(t *testing.T, options rig.Options, h linkedHarness) *linkedTeam {
+	// Each notice has one chance, so that no repeat hides a lost one.
+	options.Config = "dialog_after: 200ms\nredeliver_after: 1h\nsilence_after: 1h\nidle_after: 1h\nescalate_after: 2h\n"
+	options.Harnesses = []string{h.name}
+	options.Env = append(options.Env, h.env...)
+	team := &linkedTeam{World: rig.New(t, options), t: t, tapped: true}
+	team.Model.CompactionUsage = model.Usage{Input: 1_000_000}
+	team.Use(model.Ready(func(r *model.Request) model.Reply {
+		if failure := team.failure.Load(); failure != nil && r.Seat == "lead" {
+			return *failure
+		}
+		return model.Reply{}
+	}))
+	team.tap = realTapHerdr(t, team.World)
+	team.Start("Fix the till")
+	team.lead = team.Seat("lead")
+	team.supervisor = team.Seat("team-supervisor")
+	team.launchLines, _ = team.tap.counts(team.lead.ID)
+	team.lead.WaitPrompt("w1 OPEN")
+	team.lead.Must("work", "take", "w1")
+	team.rest()
+	return team
+}
+
+func (team *linkedTeam) await(activity string) {
+	team.Wait("the Lead to be linked and "+activity, func() bool {
+		role := team.Status(rig.Team).Seat("lead")
+		return role.Delivery == "link" && role.Activity == activity
+	})
+}
+
+func (team *linkedTeam) rest() {
+	team.Wait("the Lead's last words", func() bool {
+		reply := team.lead.Last().Reply
+		return reply != nil && reply.Command == ""
+	})
+	team.await("idle")
+	team.Wait("nothing to need the human", func() bool { return len(team.Status(rig.Team).NeedsHuman) == 0 })
+}
+
+func (team *linkedTeam) awaitNeed(words string) {
+	team.Wait("the Lead to need the human: "+words, func() bool {
+		needs := team.Status(rig.Team).NeedsHuman
+		return len(needs) == 1 && needs[0].Seat == "lead" && strings.Contains(needs[0].Reason, words)
+	})
+}
+
+// note writes the Lead a note, and returns words that only its notice holds.
+func (team *linkedTeam) note() string {
+	note := fmt.Sprintf("Mind number %02d", len(team.notes))
+	team.notes = append(team.notes, note)
+	team.supervisor.Must("work", "note", "w1", note)
+	return note
+}
+
+func (team *linkedTeam) hears() {
+	team.lead.WaitPrompt(team.note())
+	team.rest()
+}
+
+func (team *linkedTeam) hasHeard(words string) bool {
+	return strings.Contains(strings.Join(team.lead.Prompts(), "\n"), words)
+}
+
+// occupy has the Lead run a command until release is called, and then the others.
+func (team *linkedTeam) occupy(then ...model.Reply) (release func()) {
+	gate := fmt.Sprintf("%s/gate%d", team.Project, len(team.notes))
+	team.Write(team.Project+"/greet.sh", `touch "$1.begun"; until [ -e "$1" ]; do sleep 0.05; done`)
+	team.lead.Order(append([]model.Reply{model.Run("sh greet.sh " + gate)}, then...)...)
+	team.Wait("the command to begin", func() bool { return team.Hub.Sh("test -e "+gate+".begun").Exit == 0 })
+	team.await("working")
+	return func() { team.Write(gate, "") }
+}
+
+func (team *linkedTeam) leavesADraft() {
+	team.lead.Type("half a thought")
+	team.lead.WaitScreen("half a thought")
+	team.hears()
+	if !strings.Contains(team.lead.Screen(), "half a thought") || team.hasHeard("half a thought") {
+		team.Fatalf("the draft was not left alone")
+	}
+	team.lead.Type("\x15")
+	team.Wait("the draft to go", func() bool { return !strings.Contains(team.lead.Screen(), "half a thought") })
+}
+
+func (team *linkedTeam) entersATurn() {
+	id := team.lead.JSON("work", "add", "Count the coins", "--to", "api").Work.ID
+	peer := team.Seat("peer-api")
+	peer.Must("work", "take", id)
+	release := team.occupy(model.Run("sleep 0.2"))
+	peer.Must("work", "return", id, "Counted")
+	note := team.note()
+	// Talk returns once the harness has it, and so has the note too.
+	team.Wait("the note to leave", func() bool { return !strings.Contains(string(team.Hub.JSON("slp", "status").Raw), note) })
+	if r := team.supervisor.Sh(`herdr agent prompt lead "A word in passing"`); r.Exit != 0 {
+		team.Fatalf("%v", r)
+	}
+	release()
+	team.lead.WaitPrompt(id + " RETURNED")
+
+	steps := team.lead.Last().Steps
+	at := func(words string) int {
+		return slices.IndexFunc(steps, func(s model.Step) bool { return strings.Contains(s.Prompt+s.Command, words) })
+	}
+	if second := at("sleep 0.2"); at(note) < 0 || at(note) > second || at("in passing") < 0 || at("in passing") > second || at(id+" RETURNED") < second {
+		team.Fatalf("want the note and the talk before the turn's second command, and the return after it: %+v", steps)
+	}
+	team.lead.Must("work", "accept", id)
+}
+
+func (team *linkedTeam) survivesEsc() {
+	release := team.occupy()
+	defer release()
+	team.lead.Type("\x1b")
+	team.await("stopped")
+	team.awaitNeed("Esc")
+	note := team.note()
+	team.Wait("the note to be held", func() bool {
+		return slices.ContainsFunc(team.Hub.JSON("slp", "status").Pending, func(q rig.Queued) bool {
+			return strings.Contains(q.Line, note) && strings.Contains(q.Reason, "Esc")
+		})
+	})
+	team.lead.Order()
+	team.lead.WaitPrompt(note)
+}
+
+func (team *linkedTeam) survivesALogout() {
+	team.failure.Store(new(model.Fail(401)))
+	team.lead.WaitPrompt(team.note())
+	team.awaitNeed("not logged in")
+	team.failure.Store(nil)
+	team.hears()
+}
+
+func (team *linkedTeam) survivesAnError() {
+	team.failure.Store(new(model.Fail(429)))
+	team.lead.WaitPrompt(team.note())
+	team.await("rate-limited")
+	team.failure.Store(nil)
+	team.hears()
+}
+
+// The note is with the harness when the process dies, and its receipt goes to the next.
+func (team *linkedTeam) survivesAKill() {
+	release := team.occupy()
+	note := team.note()
+	team.Wait("the note to leave", func() bool { return !strings.Contains(string(team.Hub.JSON("slp", "status").Raw), note) })
+	team.Check(syscall.Kill(team.PluginPID(), syscall.SIGKILL))
+	team.await("working")
+	release()
+	team.lead.WaitPrompt(note)
+	team.rest()
+	team.hears()
+}
+
+func (team *linkedTeam) survivesCompactAndClear() {
+	team.lead.Submit("/compact")
+	team.Wait("the compaction", func() bool { return strings.Contains(strings.ToLower(team.lead.Screen()), "compacted") })
+	team.hears()
+	before := team.lead.Last().Session
+	team.lead.Clear()
+	team.hears()
+	if team.lead.Last().Session == before {
+		team.Fatalf("the note went to the conversation from before /clear")
+	}
+}
+
+// The seat has run no command since /clear, so only its link has named the conversation.
+func (team *linkedTeam) survivesARestart() {
+	old, conversation := team.lead, team.lead.Last().Session
+	team.tapped = false // a new server makes its own socket
+	team.tap.remove(team.World)
+	team.Server.Down()
+	team.Check(team.Server.Up())
+	team.Wait("the seats to come back", func() bool {
+		team.lead = team.Seat("lead")
+		return team.lead.Launch.PID != old.Launch.PID
+	})
+	team.supervisor = team.Seat("team-supervisor")
+	team.rest()
+	team.hears()
+	if got := team.lead.Last().Session; got != conversation {
+		team.Fatalf("the Lead left conversation %s, and is back in %s", conversation, got)
+	}
+}
+
+func (team *linkedTeam) checkTokens() {
+	var want, got int
+	defer func() { team.t.Logf("tokens: counted %d, and the model reported %d", got, want) }()
+	team.Wait("the report to count every request", func() bool {
+		want = team.Model.Usage(rig.Team, "lead").Total()
+		if team.RealHarnesses { // a fake compacts without the model
+			want += team.Model.CompactionUsage.Total()
+		}
+		var report struct {
+			Team struct {
+				Roles []struct {
+					Name   string
+					Tokens model.Usage
+				}
+			}
+		}
+		team.Check(json.Unmarshal(team.Hub.JSON("report", rig.Team).Raw, &report))
+		for _, role := range report.Team.Roles {
+			if role.Name == "lead" {
+				got = role.Tokens.Total()
+			}
+		}
+		return got == want
+	})
+}
+
+// limitLifts wants no request while a limit lasts, and one as soon as it has lifted.
+func limitLifts(t *testing.T, options rig.Options, h linkedHarness) {
+	options.Env = h.subscription
+	team := startLinkedTeam(t, options, h)
+	lasts := 3 * time.Second
+	if options.RealHarnesses {
+		lasts = 15 * time.Second
+	}
+	lifts := time.Now().Add(lasts).Truncate(time.Second)
+	team.failure.Store(new(h.limit(lifts)))
+	team.lead.WaitPrompt(team.note())
+	team.await("rate-limited")
+	team.failure.Store(nil)
+	team.lead.WaitPrompt("limit has lifted")
+	team.rest()
+	for _, e := range team.Model.Of(rig.Team, "lead") {
+		if strings.Contains(e.Prompt(), "limit has lifted") && e.At.Before(lifts) {
+			t.Errorf("the Lead was woken %v before its limit lifted", lifts.Sub(e.At))
+		}
+	}
+}
+
+func TestASeatIsTypedToWhileItsLinkIsSilent(t *testing.T) {
+	t.Parallel()
+	team := startLinkedTeam(t, rig.Options{}, linkedHarness{name: "claude"})
+	team.lead.Submit("/hang-up")
+	team.lead.Order()
+	team.lead.WaitScreen("Obeyed")
+	team.lead.WaitPrompt(team.note())
+	if typed, _ := team.tap.counts(team.lead.ID); typed != team.launchLines+1 {
+		t.Errorf("want one prompt typed, got %d", typed-team.launchLines)
+	}
+	const why = "its link has gone silent"
+	if status, doctor := team.Hub.Must("status"), team.Hub.Run("doctor").Stdout; !strings.Contains(status, why) || !strings.Contains(doctor, why) {
+		t.Errorf("want both to say %q:\n%s\n%s", why, status, doctor)
+	}
+
+	team.lead.Rest()
+	team.lead.Submit("/dial")
+	team.await("idle")
+	team.leavesADraft()
+}
