@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"maestro/plugin/supervisor"
 	"maestro/runtime/api"
 	"maestro/runtime/show"
 	"maestro/runtime/slp"
@@ -30,7 +31,7 @@ func (e *engine) judgeStart(ctx context.Context, team *store.Team, r *api.AwaitR
 	if err != nil {
 		return result, false, err
 	}
-	ready, failure := readiness(team.View(), result.Team, r.Patient)
+	ready, failure := e.readiness(team, result.Team, r.Patient)
 	if !ready && failure == nil {
 		fault := e.supervisor.LastPass(team).Fault
 		overdue := e.now().Sub(g.StartedAt.Time) > g.Config.ReadyTimeout
@@ -50,12 +51,35 @@ func (e *engine) judgeStart(ctx context.Context, team *store.Team, r *api.AwaitR
 		}
 	}
 	result.Team = e.ops.TeamView(team, e.observed(), r.Brief())
-	done, err = readiness(team.View(), result.Team, r.Patient)
+	done, err = e.readiness(team, result.Team, r.Patient)
 	return result, done, err
 }
 
-// readiness reports whether every wanted launch has answered, or why one will not.
-func readiness(team *slp.Team, view api.TeamView, patient bool) (ready bool, err error) {
+// readiness reports whether every wanted launch has answered and both seats can be woken, or why not.
+func (e *engine) readiness(team *store.Team, view api.TeamView, patient bool) (bool, error) {
+	ready, err := answered(team.View(), view, patient)
+	if !ready {
+		return false, err
+	}
+	observed := e.supervisor.LastPass(team)
+	for _, name := range []slp.Actor{slp.Supervisor, slp.Lead} {
+		seat, seen := team.View().Seat(name), observed.Seats[name]
+		if seen.Reached {
+			continue
+		}
+		waited := min(e.now().Sub(seat.Since.Time), e.now().Sub(observed.Since))
+		if seen.Unsafe == "" || waited < supervisor.ReachPatience {
+			return false, nil
+		}
+		return false, slp.Errorf(slp.SeatNotReady, "%s of %s, in pane %s, cannot be woken: %s, and %s",
+			name, team.View().Name(), seat.PaneID, seen.WhyTyped, show.Obstacle(seen.Unsafe)).
+			Hintf("mend either, then: %s", team.View().RepairCommand())
+	}
+	return true, nil
+}
+
+// answered reports whether every wanted launch has answered, or why one will not.
+func answered(team *slp.Team, view api.TeamView, patient bool) (ready bool, err error) {
 	ready = true
 	for _, seat := range team.Bindings() {
 		switch {

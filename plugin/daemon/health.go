@@ -1,12 +1,14 @@
 package daemon
 
 import (
+	"fmt"
 	"os"
 	"runtime"
 
 	"maestro/plugin"
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
+	"maestro/store"
 )
 
 func (p *process) hubFault() error {
@@ -32,6 +34,7 @@ func (p *process) health(thorough bool) api.Health {
 		}
 		for _, team := range p.hub.Running() {
 			health.Running, faults = append(health.Running, team.View().ID), append(faults, team.Fault())
+			health.Typed = append(health.Typed, p.typedSeats(team)...)
 		}
 	}
 	for _, fault := range faults {
@@ -40,4 +43,14 @@ func (p *process) health(thorough bool) api.Health {
 		}
 	}
 	return health
+}
+
+func (p *process) typedSeats(team *store.Team) (lines []string) {
+	observed := p.supervisor.LastPass(team)
+	for _, seat := range team.View().Seats {
+		if why := observed.Seats[seat.Name].WhyTyped; why != "" && seat.Answered() {
+			lines = append(lines, fmt.Sprintf("%s of %s is typed to: %s", seat.Name, team.View().ID, why))
+		}
+	}
+	return lines
 }

@@ -17,6 +17,7 @@ import (
 
 	"maestro/plugin/channel"
 	"maestro/plugin/deliver"
+	"maestro/plugin/deliver/linkserver"
 	"maestro/plugin/herdr"
 	"maestro/plugin/ops"
 	"maestro/plugin/supervisor"
@@ -73,12 +74,22 @@ func (p *process) run(ctx context.Context, room slp.Room) error {
 		defer system.Wait()
 		p.hub = hub
 		p.ops = &ops.Service{Hub: hub, Room: room, Now: p.now, Random: random}
+		links := linkserver.New(linkserver.SocketIn(room.Private()), p.now, log)
 		p.supervisor = supervisor.New(ctx, supervisor.Env{
-			Room: room, Hub: hub, Ops: p.ops, Carrier: deliver.NewTypist(p.now, system), Channels: server, Log: log,
+			Room: room, Hub: hub, Ops: p.ops, Carrier: deliver.NewRouter(p.now, deliver.NewTypist(p.now, system)), Links: links, Channels: server, Log: log,
 			Now: p.now, Random: random, Processes: system,
 			Herdr: func(socket string) supervisor.Herdr { return herdr.Client{Socket: socket} },
 		})
 		defer p.supervisor.Wait()
+		// Without links every seat is typed to, which is no reason not to serve.
+		stopLinks, err := links.Listen()
+		if err == nil {
+			defer stopLinks()
+			err = p.supervisor.OpenHubLinks()
+		}
+		if err != nil {
+			log.Warn("cannot serve links", "error", err)
+		}
 		p.supervisor.WakeChanged()
 	}
 	p.routes = p.routeTable()

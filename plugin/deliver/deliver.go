@@ -1,11 +1,13 @@
-// Package deliver gets text to a seat. Carrier is the interface, and Typist the carrier that
-// types into the seat's pane.
+// Package deliver gets text to a seat. Carrier is the interface. A Router uses the seat's link,
+// and falls back to a Typist, which types into the seat's pane.
 package deliver
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
+	"maestro/plugin/deliver/linkserver"
 	"maestro/plugin/herdr"
 	"maestro/runtime/attention"
 	"maestro/runtime/slp"
@@ -26,6 +28,10 @@ type Carrier interface {
 type Target struct {
 	// Instance names the seat's launch. It is empty for the Hub.
 	Instance string
+	// Link is nil for an agent that has none. LinkOnly is set if its screen cannot be read, so
+	// that it must never be typed to.
+	Link     *linkserver.Link
+	LinkOnly bool
 
 	Herdr Herdr
 	// Herdr reuses pane ids, so the terminal must match too. PID, if set, must be alive.
@@ -46,6 +52,11 @@ type Message struct {
 	// Urgent text also goes to a seat that is working, and Send waits its turn rather than
 	// returning Busy.
 	Urgent bool
+	// MidTurn lets a link, and no keys, take the text into a running turn.
+	MidTurn bool
+	// Sender and Memo are for Collect, which hands the memo back with the message's receipt.
+	Sender string
+	Memo   json.RawMessage
 }
 
 // A Status is how far a message has come.
@@ -62,8 +73,8 @@ const (
 	Doubtful
 	// Sent says that the message has left. That is no proof that the seat has it.
 	Sent
-	// Delivered says that the seat's harness has given a receipt.
-	Delivered
+	// Pending says that a link holds the message. Collect tells whether it arrives.
+	Pending
 )
 
 // BusyPause is how long to wait for a target that is Busy.

@@ -111,6 +111,9 @@ func (h Host) checkStores() []Check {
 		return []Check{process}
 	}
 	checks := []Check{checkProcess(health)}
+	if len(health.Typed) > 0 {
+		checks = append(checks, passed("Running seats", "%s", strings.Join(health.Typed, "; ")))
+	}
 	for _, fault := range health.Faults {
 		checks = append(checks, failed("Stores", fault))
 	}

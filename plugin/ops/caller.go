@@ -1,8 +1,6 @@
 package ops
 
 import (
-	"slices"
-
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
 	"maestro/store"
@@ -96,9 +94,6 @@ func (s *Service) NoteConversation(who Who, conversations map[string]string) err
 		return nil
 	}
 	return who.Team.Edit(view.Generation, func(g *slp.Generation) bool {
-		seat := g.Seat(who.Actor)
-		others := slices.DeleteFunc(slices.Clone(seat.Conversations), func(other string) bool { return other == id })
-		seat.Conversations = append(others, id)
-		return !g.Stopped()
+		return g.Seat(who.Actor).NoteConversation(id) && !g.Stopped()
 	})
 }

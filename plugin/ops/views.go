@@ -42,6 +42,12 @@ func (s *Service) TeamView(team *store.Team, all Observed, brief bool) api.TeamV
 		if seen := observed.Seats[seat.Name]; seat.Answered() && seen.Activity != "" {
 			role.Activity = seen.Activity
 			role.Since = slp.Time{Time: seen.Since}
+			role.LimitLifts = slp.Time{Time: seen.LimitLifts}
+			role.WhyTyped = seen.WhyTyped
+			role.Delivery = api.Typed
+			if seen.Linked {
+				role.Delivery = api.Linked
+			}
 		}
 		if held := t.Held(seat.Name); held != nil {
 			role.Holds = slp.Optional(held.ID.String())

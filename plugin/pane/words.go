@@ -80,6 +80,10 @@ func seatState(t *api.BoardTeam, seat api.RoleView) state {
 		return working
 	case seat.Activity == slp.ActivityDialog:
 		return state{"!", "dialog", magenta}
+	case seat.Activity == slp.ActivityLimited:
+		return state{"○", "limited", magenta}
+	case seat.Activity == slp.ActivityStopped:
+		return state{"!", "stopped", magenta}
 	case seat.Activity == slp.ActivityIdle:
 		return idle
 	}

@@ -19,6 +19,7 @@ func (l *loop) serveChannels(now time.Time) {
 	}
 	l.channels = channelState{servedAt: now}
 	for _, seat := range view.Seats {
+		l.links.of(&seat) // a link is served even while Herdr is down
 		folder := l.env.Room.SeatChannel(view.Generation, seat.Name)
 		l.channels.folders = append(l.channels.folders, folder)
 		if err := l.env.Channels.Serve(folder); err != nil {

@@ -83,6 +83,10 @@ func (k *keeper) plan(seat *slp.Seat, c api.Caller, path string) (plan api.Launc
 	if err := os.MkdirAll(launch.Channel, 0o700); err != nil {
 		return plan, err
 	}
+	launch.Link, err = k.linkFor(seat, pin, launch)
+	if err != nil {
+		return plan, err
+	}
 	plan.Dir = launch.Cwd
 	plan.Argv, plan.Env, err = pin.Prepare(launch)
 	return plan, err

@@ -69,8 +69,7 @@ func (l *loop) observeHub() {
 	delete(l.observed.Seats, slp.Hub)
 	l.observed.NoHub = false
 	view := l.team.View()
-	waits := slices.ContainsFunc(view.Notices, func(n *slp.Notice) bool { return n.To == slp.Hub })
-	if !waits && len(view.UntoldStops()) == 0 {
+	if !tellsHub(view) {
 		l.delivery.hubMissedAt = time.Time{}
 		return
 	}
@@ -106,7 +105,19 @@ func (l *loop) hubTarget() (deliver.Target, bool, error) {
 	if err != nil {
 		return deliver.Target{}, false, err
 	}
-	return deliver.Target{Herdr: l.session.herdr, PaneID: pane.ID, TerminalID: pane.TerminalID, CheckBox: view.Config.CheckInputBox}, true, nil
+	h := profiles.ForAgent(pane.Agent)
+	paneIDs := []string{pane.ID}
+	if found {
+		paneIDs = append(paneIDs, view.HubTarget.PaneID)
+	}
+	return deliver.Target{
+		Link:       l.hubLink(h, paneIDs...),
+		LinkOnly:   linkOnly(h),
+		Herdr:      l.session.herdr,
+		PaneID:     pane.ID,
+		TerminalID: pane.TerminalID,
+		CheckBox:   view.Config.CheckInputBox,
+	}, true, nil
 }
 
 // recordedHub returns the recorded pane, if the recorded agent is still in it.

@@ -20,6 +20,7 @@ type keeper struct {
 	session *session
 	herdr   Herdr
 	meters  *meters
+	links   *seatLinks
 
 	// layout is the latest that converge saw. herdrUnreachable is set if it could not get one.
 	layout           layout

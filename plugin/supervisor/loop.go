@@ -35,6 +35,7 @@ type loop struct {
 	session *session
 	keeper  *keeper
 	meters  *meters
+	links   *seatLinks
 	dropped *droppedNotices
 
 	// Other goroutines leave events in the inbox, and wake the loop.
@@ -64,13 +65,15 @@ type loop struct {
 }
 
 func newLoop(env Env, team *store.Team, number int, session *session, allPasses *signal, dropped *droppedNotices) *loop {
-	meters := &meters{}
+	links := &seatLinks{server: env.Links, room: env.Room, generation: team.View().Generation}
+	meters := &meters{links: links}
 	l := &loop{
 		env:       env,
 		team:      team,
 		number:    number,
 		session:   session,
 		keeper:    newKeeper(env, team, session, meters),
+		links:     links,
 		meters:    meters,
 		dropped:   dropped,
 		inbox:     inbox{pending: newEvents()},
@@ -78,8 +81,10 @@ func newLoop(env Env, team *store.Team, number int, session *session, allPasses 
 		allPasses: allPasses,
 		notifier:  notify.New(session.herdr),
 		observed:  noObservations(),
-		watch:     watchState{lookedAt: map[slp.Actor]time.Time{}, repaintAt: map[slp.Actor]time.Time{}},
+		watch:     watchState{lookedAt: map[slp.Actor]time.Time{}, repaintAt: map[slp.Actor]time.Time{}, conversations: map[slp.Actor]string{}},
 	}
+	links.changed = l.wake
+	l.keeper.links = links
 	l.last.Store(&Pass{})
 	return l
 }
@@ -172,7 +177,7 @@ func (l *loop) supervise(events events, began time.Time) (bool, error) {
 		l.comeAt(again)
 	}
 
-	l.observe(events)
+	observeErr := l.observe(events)
 	judgeErr := l.judgeSeats()
 	if storeErr == nil {
 		storeErr = l.sendNotices()
@@ -187,7 +192,7 @@ func (l *loop) supervise(events events, began time.Time) (bool, error) {
 	} else {
 		l.comeAt(began.Add(sidebarPause))
 	}
-	return again.IsZero(), errors.Join(storeErr, paneErr, judgeErr, notifyErr)
+	return again.IsZero(), errors.Join(storeErr, paneErr, observeErr, judgeErr, notifyErr)
 }
 
 // catchUp finishes a write that spans both stores. At each tick it also finds a project store

@@ -1,10 +1,12 @@
 package supervisor
 
 import (
+	"errors"
 	"slices"
 	"time"
 
 	"maestro/plugin/deliver"
+	"maestro/profiles"
 	"maestro/runtime/attention"
 	"maestro/runtime/slp"
 )
@@ -21,6 +23,8 @@ const (
 	// command still running, of which Herdr sends no event.
 	backgroundPoll = 2 * time.Minute
 	shownLines     = 12
+	// ReachPatience is how long a seat that has answered its challenge may take to be reachable.
+	ReachPatience = 10 * time.Second
 )
 
 // watchState is what a loop remembers of its looks at the panes.
@@ -28,6 +32,8 @@ type watchState struct {
 	lookedAt    map[slp.Actor]time.Time
 	repaintAt   map[slp.Actor]time.Time
 	linesReadAt time.Time
+	// conversations holds the last that each seat's link has named.
+	conversations map[slp.Actor]string
 }
 
 // A backlog sums up the notices that stand for one seat.
@@ -51,7 +57,8 @@ func backlogs(view *slp.Team, now time.Time) map[slp.Actor]backlog {
 }
 
 // observe brings the observations up to date.
-func (l *loop) observe(events events) {
+func (l *loop) observe(events events) error {
+	var errs []error
 	view := l.team.View()
 	now := l.env.Now()
 	waiting := backlogs(view, now)
@@ -62,19 +69,28 @@ func (l *loop) observe(events events) {
 			seen.HeardAt = at
 		}
 		seen.ShellAsks = l.keeper.shellAsks(seat)
-		if seat.State == slp.Gone || seat.PID == 0 {
+		switch target := l.target(seat, seen); {
+		case seat.State == slp.Gone || seat.PID == 0:
 			seen = seen.Then(attention.PaneState{Activity: slp.ActivityUnknown, Unsafe: slp.ObstacleNoAgent}, now)
-		} else {
+			seen.Reached = false
+		case l.env.Carrier.Linked(target):
+			seen = seen.Then(l.env.Carrier.Look(target), l.env.Now())
+			seen.Reached = true
+		default:
 			poll := pollInterval(seat, seen, waiting[seat.Name], now)
-			seen = l.observeSeat(seat, seen, poll, events.changed[seat.Name], now)
+			untried := !seen.Reached && (events.callerWaits || l.watch.lookedAt[seat.Name].IsZero())
+			changed := events.changed[seat.Name] || seen.Linked || untried
+			seen = l.observeSeat(seat, seen, poll, changed, now)
 		}
+		errs = append(errs, l.noteConversation(seat))
 		l.observed.Seats[seat.Name] = seen
 		boxHidden := seen.Activity == slp.ActivityIdle && seen.Unsafe == slp.ObstacleNoBox
 		l.repaintIfStuck(seat, waiting[seat.Name].any && boxHidden)
 	}
+	return errors.Join(errs...)
 }
 
-// observeSeat looks at a seat that has changed or whose poll is due. For any other, a glance at
+// observeSeat looks at a typed seat that has changed or whose poll is due. For any other, a glance at
 // the shared layout will do.
 func (l *loop) observeSeat(seat *slp.Seat, seen attention.Observation, poll time.Duration, changed bool, now time.Time) attention.Observation {
 	view := l.team.View()
@@ -88,6 +104,7 @@ func (l *loop) observeSeat(seat *slp.Seat, seen attention.Observation, poll time
 	switch {
 	case changed || pollDue || backgroundDue:
 		seen = seen.Then(l.env.Carrier.Look(l.target(seat, seen)), now)
+		seen.Reached = seen.Reached || seat.Answered() && seen.Reachable()
 		l.watch.lookedAt[seat.Name] = now
 	case poll == 0 && found && layout.at.After(lookedAt):
 		seen = seen.Then(l.env.Carrier.Glance(l.target(seat, seen), pane, seen.PaneState), layout.at)
@@ -103,13 +120,15 @@ func pollInterval(seat *slp.Seat, seen attention.Observation, waiting backlog, n
 	switch {
 	case seat.State == slp.Starting, waiting.unsent && justLaunched(seat, now):
 		return startingPoll
+	case !seen.Reached && now.Sub(seat.Since.Time) < ReachPatience:
+		return startingPoll
 	case waiting.justSent && seen.Activity == slp.ActivityBackground:
 		return startingPoll // Herdr calls it working throughout, so no hook tells of its turn
 	case seat.State == slp.NeedsHuman, seen.Activity == slp.ActivityDialog:
 		return waitingPoll
 	case waiting.unsent && seen.Activity != slp.ActivityWorking:
 		return waitingPoll
-	case waiting.any:
+	case waiting.any, !seen.Reached:
 		return chasingPoll
 	}
 	return 0
@@ -137,6 +156,8 @@ func justLaunched(seat *slp.Seat, now time.Time) bool {
 func (l *loop) target(seat *slp.Seat, seen attention.Observation) deliver.Target {
 	return deliver.Target{
 		Instance:   seat.Instance,
+		Link:       l.links.of(seat),
+		LinkOnly:   linkOnly(profiles.Named(seat.Harness)),
 		Herdr:      l.session.herdr,
 		PaneID:     seat.PaneID,
 		TerminalID: seat.TerminalID,

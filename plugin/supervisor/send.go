@@ -36,6 +36,9 @@ func (l *loop) sendNotices() error {
 		return err
 	}
 	l.observeHub()
+	if err := l.collectReceipts(); err != nil {
+		return err
+	}
 
 	stops := attention.Deliver(l.team.View().StopNotices(), l.observed, l.env.Now())
 	if err := l.dropStopNotices(len(stops.Unreachable)); err != nil {
@@ -96,12 +99,12 @@ func (l *loop) carryOut(plan *attention.Plan, stops bool) error {
 	}
 	for _, prompt := range plan.Prompts {
 		at := l.env.Now()
-		status := l.send(plan.Generation, prompt)
-		if status == deliver.Withheld || status == deliver.Busy {
+		status := l.send(plan, prompt, stops)
+		if status != deliver.Sent && status != deliver.Doubtful {
 			continue
 		}
 		// A crash here repeats the prompt, which is harmless. The other order would lose it.
-		l.delivery.unrecorded = &sentPrompt{Prompt: prompt, at: at, delivered: status == deliver.Delivered, stops: stops}
+		l.delivery.unrecorded = &sentPrompt{Prompt: prompt, at: at, stops: stops}
 		if err := l.recordSent(); err != nil {
 			return err
 		}
@@ -114,12 +117,19 @@ func (l *loop) carryOut(plan *attention.Plan, stops bool) error {
 }
 
 // send sends one prompt. If it does not go, a later pass tries again.
-func (l *loop) send(g *slp.Generation, prompt attention.Prompt) deliver.Status {
+func (l *loop) send(plan *attention.Plan, prompt attention.Prompt, stops bool) deliver.Status {
 	target := l.delivery.hub
 	if prompt.To != slp.Hub {
-		target = l.target(g.Seat(prompt.To), l.observed.Seats[prompt.To])
+		target = l.target(plan.Seat(prompt.To), l.observed.Seats[prompt.To])
 	}
-	status := l.env.Carrier.Send(context.Background(), target, deliver.Message{Text: prompt.Text}).Status
+	message := deliver.Message{Text: prompt.Text, MidTurn: prompt.MidTurn, Sender: plan.ID, Memo: memoOf(plan, prompt, stops)}
+	status := l.env.Carrier.Send(context.Background(), target, message).Status
+	if status == deliver.Pending {
+		seen := l.observed.Seats[prompt.To]
+		seen.Sending = true
+		seen.InFlight = append(seen.InFlight, prompt.Notices...)
+		l.observed.Seats[prompt.To] = seen
+	}
 
 	// The store tells whether a seat got its notice. The Hub is told once, so a doubt earns it one more try.
 	if prompt.To == slp.Hub && status != deliver.Withheld && status != deliver.Busy {

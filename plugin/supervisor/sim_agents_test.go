@@ -24,6 +24,8 @@ type simAgent struct {
 	// challenge is what its latest first prompt said, and next its last next: line.
 	challenge, next string
 	again           bool
+	// link is nil for an agent that is typed to.
+	link *simLink
 }
 
 // A simCommand is a command line of any operation.
@@ -60,6 +62,9 @@ func (s *sim) launchIn(pane *simPane, instance string, runtime bool) {
 			if l := s.supervisor.loop(s.team()); seat.Instance == instance && l != nil {
 				_, err := l.keeper.claim(seat, api.Caller{PID: a.pid})
 				a.dead, a.seat, a.challenge = err != nil, string(seat.Name), seat.Challenge
+				if err == nil && !runtime {
+					s.giveLink(a, l, seat)
+				}
 				l.wake()
 			}
 		}
@@ -109,6 +114,7 @@ func (s *sim) prompt(a *simAgent, text string) {
 		return
 	}
 	a.working, a.next = true, ""
+	s.turnBegins(a)
 	s.changed(a)
 	s.think(a)
 }
@@ -123,6 +129,9 @@ func (s *sim) think(a *simAgent) {
 		case a.dead:
 		case a.screen == approval || a.screen == quietDialog:
 			s.after(time.Minute, func() { s.think(a) })
+		case s.cutShort(a):
+			a.working = false
+			s.changed(a)
 		case s.clock.Before(s.outageUntil) || s.fault(ignoredNotices, 0.15) || !s.act(a):
 			a.working = false
 			if s.changed(a); a.again {
@@ -299,6 +308,8 @@ func (s *sim) human(needs []slp.Need) {
 			if a := p.process; p.ID == string(need.PaneID) && a == nil {
 				p.enters++
 				s.eventAt, s.dueAt = s.clock, s.clock // the quiet spell is over
+			} else if p.ID == string(need.PaneID) && a.link != nil && a.link.escaped && !a.dead {
+				s.prompt(a, "go on")
 			} else if p.ID == string(need.PaneID) && (a.screen != emptyBox || a.stuck) {
 				a.screen, a.stuck = emptyBox, false
 				s.changed(a)

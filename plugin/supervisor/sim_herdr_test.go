@@ -191,6 +191,7 @@ func (s *sim) Prompt(id, text string) error {
 		if a == nil || a.dead || a.runtime || a.screen != emptyBox || p.stranger && a != s.hubAgent {
 			s.failf("typed %q into an unsafe pane: %+v", text, a)
 		}
+		s.checkNoKeystroke(a, text)
 		if s.fault(droppedPrompts, 0.1) {
 			return refusal("agent_not_ready")
 		}

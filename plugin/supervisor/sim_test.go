@@ -15,6 +15,7 @@ import (
 
 	"maestro/packs"
 	"maestro/plugin/deliver"
+	"maestro/plugin/deliver/linkserver"
 	"maestro/plugin/ops"
 	"maestro/profiles"
 	"maestro/runtime/api"
@@ -51,8 +52,8 @@ func TestSimulation(t *testing.T) {
 }
 
 type tally struct {
-	Writes, Prompts, Crashes, Restarts, Stalls, NeededHuman int
-	LongestStill                                            time.Duration
+	Writes, Prompts, Linked, Crashes, Restarts, Stalls, NeededHuman int
+	LongestStill                                                    time.Duration
 }
 
 // A place is a Hub and a project that many runs share, as generations of one team.
@@ -97,6 +98,8 @@ const (
 	outages
 	restarts
 	crashes
+	linkFaults
+	escapes
 	faultKinds
 )
 
@@ -116,6 +119,7 @@ type sim struct {
 	events     []event
 	trace      []func() string
 	supervisor *Supervisor
+	links      *linkserver.Server
 	ops        *ops.Service
 	loop       *loop
 	// dueAt is the time of the next pass, and eventAt that of the last event.
@@ -200,6 +204,8 @@ func (s *sim) plot() {
 		a.stuck = true
 		s.after(s.upTo(time.Hour), func() { a.stuck = false; s.changed(a) })
 	}))
+	strike(linkFaults, 3, onSeat(func(p *simPane) { s.dropLink(p.process) }))
+	strike(escapes, 2, onSeat(func(p *simPane) { s.pressEsc(p.process) }))
 	strike(outages, 1, func() { s.outageUntil = s.clock.Add(time.Hour) })
 	strike(restarts, 1, func() { s.newServer(false) })
 	strike(restarts, 2, func() {
@@ -344,9 +350,15 @@ func (s *sim) step() {
 		s.advance(next.at)
 		s.eventAt = s.clock
 		next.do()
+		s.exchange()
 		return
 	}
 	s.advance(s.dueAt)
+	s.exchange()
+	if s.loop != nil && len(s.loop.woken) > 0 {
+		<-s.loop.woken
+	}
+	defer s.exchange()
 	s.surviving(func() {
 		if s.loop == nil {
 			return
@@ -369,8 +381,9 @@ func (s *sim) advance(to time.Time) {
 func (s *sim) boot() {
 	s.loop = nil
 	s.ops = &ops.Service{Hub: s.hub, Room: s.room, Now: s.now, Random: s.random}
+	s.links = linkserver.New("", s.now, slog.New(slog.DiscardHandler))
 	s.supervisor = New(s.t.Context(), Env{
-		Room: s.room, Hub: s.hub, Ops: s.ops, Carrier: deliver.NewTypist(s.now, s), Channels: s, Log: slog.New(slog.DiscardHandler),
+		Room: s.room, Hub: s.hub, Ops: s.ops, Carrier: deliver.NewRouter(s.now, deliver.NewTypist(s.now, s)), Links: s.links, Channels: s, Log: slog.New(slog.DiscardHandler),
 		Now: s.now, Random: s.random, Processes: s, Herdr: func(string) Herdr { return s },
 	})
 	s.supervisor.run = func(l *loop) {

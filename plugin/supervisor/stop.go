@@ -45,6 +45,7 @@ func (k *keeper) stop() error {
 			_ = profiles.RemoveCopies(profiles.Dirs{seat.Harness: seat.HarnessDir}, g.Tag)
 		}
 	}
+	k.links.close(view.Seats)
 	_ = os.RemoveAll(k.env.Room.Temporary(g))
 	return k.team.Edit(g, func(g *slp.Generation) bool {
 		for _, seat := range g.Bindings() {

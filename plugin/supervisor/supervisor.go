@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"maestro/plugin/deliver"
+	"maestro/plugin/deliver/linkserver"
 	"maestro/plugin/ops"
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
@@ -24,7 +25,8 @@ type Env struct {
 	Room     slp.Room
 	Hub      *store.Hub
 	Ops      *ops.Service
-	Carrier  deliver.Carrier
+	Carrier  *deliver.Router
+	Links    *linkserver.Server
 	Channels Channels
 	Log      *slog.Logger
 

@@ -46,7 +46,7 @@ func (s *Supervisor) Talk(ctx context.Context, team *store.Team, request string,
 	}
 	// The last space ends a word that a harness would offer to complete at the Enter.
 	line := "[from " + sender + "] " + slp.Shorten(text, slp.MaxTalk) + " "
-	result := s.env.Carrier.Send(ctx, target, deliver.Message{Text: line, Urgent: true})
+	result := s.env.Carrier.Send(ctx, target, deliver.Message{Text: line, Urgent: true, Sender: view.ID})
 	reason := show.Obstacle(result.Obstacle)
 	if result.Err != nil {
 		reason = result.Err.Error()

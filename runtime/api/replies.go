@@ -61,9 +61,23 @@ type RoleView struct {
 	Since    slp.Time     `json:"since"`
 	Holds    slp.Optional `json:"holds"`
 	Worktree string       `json:"worktree,omitempty"`
+	// Delivery is how a seat that has answered its challenge gets its notices.
+	Delivery Delivery `json:"delivery,omitempty"`
+	WhyTyped string   `json:"whyTyped,omitempty"`
+	// LimitLifts is set while a seat is rate-limited, if its harness knows the time.
+	LimitLifts slp.Time `json:"limitLifts,omitzero"`
 	// Tokens is only filled for the board and the report. Nil is unknown.
 	Tokens *slp.Tokens `json:"tokens,omitempty"`
 }
+
+// A Delivery is how a seat gets its notices.
+type Delivery string
+
+// The deliveries.
+const (
+	Linked Delivery = "link"
+	Typed  Delivery = "typed"
+)
 
 // ItemView shows an item.
 type ItemView struct {
@@ -270,6 +284,8 @@ type Health struct {
 	// Running names the running teams, and Faults holds what is wrong with the stores.
 	Running []string     `json:"running"`
 	Faults  []*slp.Error `json:"faults"`
+	// Typed says, of each running seat that is typed to, why.
+	Typed []string `json:"typed,omitempty"`
 	// Gauges are for the benchmarks.
 	Goroutines int    `json:"goroutines"`
 	HeapBytes  uint64 `json:"heapBytes"`

@@ -33,6 +33,7 @@ func Decide(team *slp.Team, card *slp.Item, observed Observations, now time.Time
 		switch {
 		case seat.Answered():
 			p.watchDialog(seat.Name, card)
+			p.watchLimit(seat.Name)
 			p.watchSilence(seat.Name)
 			p.watchIdle(seat.Name)
 		case seat.Launching() && seat.PID != 0:
@@ -67,7 +68,7 @@ func (p *Plan) obsolete(n *slp.Notice) bool {
 	switch {
 	case n.Sent > 0 && !n.Pressing() && workedSince(n.To, n.SentAt):
 		return true // it has arrived, and asks for nothing
-	case n.Kind == slp.AfterDialog:
+	case n.Kind == slp.AfterDialog, n.Kind == slp.AfterLimit:
 		return workedSince(n.To, n.At)
 	case n.Kind == slp.Idle:
 		return !p.LastActs[n.About].Reported || p.Concern(n.About) != nil
@@ -98,10 +99,18 @@ func (p *Plan) watchDialog(seat slp.Actor, card *slp.Item) {
 	p.stall(item, slp.Stall{Seat: seat, Kind: slp.StallDialog}, "has waited in a dialog for", seen.Since)
 }
 
+// watchLimit has a seat go on with the turn that a rate limit has cut short.
+func (p *Plan) watchLimit(seat slp.Actor) {
+	waits := slices.ContainsFunc(p.Notices, func(n *slp.Notice) bool { return n.Kind == slp.AfterLimit && n.To == seat })
+	if !waits && p.observed.Seats[seat].Unsafe == slp.ObstacleLimited {
+		p.Send(slp.Notice{Kind: slp.AfterLimit, To: seat, Line: "[from runtime] your rate limit has lifted; go on, and read: maestro status"})
+	}
+}
+
 func (p *Plan) watchSilence(seat slp.Actor) {
 	patience := p.Config.SilenceAfter
 	switch p.observed.Seats[seat].Activity {
-	case slp.ActivityWorking, slp.ActivityDialog:
+	case slp.ActivityWorking, slp.ActivityDialog, slp.ActivityStopped:
 		return
 	case slp.ActivityBackground:
 		// It may be a long build that will wake the seat, or a server that never will.

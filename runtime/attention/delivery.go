@@ -23,6 +23,8 @@ type Prompt struct {
 	To      slp.Actor
 	Text    string
 	Notices []int
+	// MidTurn is set if the prompt may enter a running turn.
+	MidTurn bool
 }
 
 // Obstacle says why a notice cannot be sent now, or is empty.
@@ -43,7 +45,16 @@ func Obstacle(team *slp.Team, observed Observations, n *slp.Notice) slp.Obstacle
 	} else if observed.Since.IsZero() && n.Kind != slp.StopNews {
 		return slp.ObstacleNoHerdr
 	}
-	return observed.Seats[n.To].Obstacle()
+	seen := observed.Seats[n.To]
+	switch {
+	case slices.Contains(seen.InFlight, n.ID):
+		return slp.ObstacleSending
+	case seen.Linked && n.FromAbove():
+		return seen.Unsafe
+	case seen.Sending && seen.Obstacle() == "":
+		return slp.ObstacleSending
+	}
+	return seen.Obstacle()
 }
 
 // SeatObstacle says why a seat's state keeps text from it, or is empty.
@@ -146,7 +157,7 @@ func (p *Plan) due(n *slp.Notice) time.Time {
 	case n.Sent == 0 && n.Kind == slp.Nudge:
 		return latest(n.At.Time, quiet.Add(p.Config.SilenceAfter))
 	case n.Sent == 0:
-		return latest(n.At.Time, p.observed.Since)
+		return latest(n.At.Time, p.observed.Since, p.observed.Seats[n.To].LimitLifts)
 	case n.Sent >= tries && n.Escalated:
 		return latest(n.SentAt.Time, quiet).Add(p.Config.EscalateAfter)
 	}
@@ -179,6 +190,7 @@ func compose(to slp.Actor, notices []*slp.Notice) Prompt {
 	var lines []string
 	for _, n := range notices {
 		prompt.Notices = append(prompt.Notices, n.ID)
+		prompt.MidTurn = prompt.MidTurn || n.FromAbove()
 		if len(lines) < linesPerPrompt {
 			lines = append(lines, n.Line)
 		}

@@ -27,6 +27,13 @@ type PaneState struct {
 	// Unsafe says why not even urgent text may go to the seat.
 	Unsafe    slp.Obstacle
 	LoggedOut bool
+
+	// Linked is set if this comes from the seat's link. Otherwise WhyTyped says why not.
+	Linked   bool
+	WhyTyped string
+	// A link also knows of a turn that has come and gone between two looks, and when a rate limit lifts.
+	WorkedUntil time.Time
+	LimitLifts  time.Time
 }
 
 // An Observation is what is known of one pane: the latest look, and since when its activity has lasted.
@@ -36,6 +43,11 @@ type Observation struct {
 	// WorkedAt is when the seat was last seen working, and HeardAt when it last ran a command.
 	// A command restarts no timer, since a forgotten background loop may be what runs it.
 	WorkedAt, HeardAt time.Time
+	// Reached is set once this launch has been seen able to take a notice.
+	Reached bool
+	// Sending is set while the seat's link holds a prompt with no receipt yet. InFlight lists its notices.
+	Sending  bool
+	InFlight []int
 	// ShellAsks is set while the shell in a new pane waits for an answer, and runs no launcher.
 	ShellAsks bool
 	// Lines are the last on the screen, while the seat needs the human.
@@ -49,6 +61,9 @@ func (s Observation) Then(look PaneState, now time.Time) Observation {
 	}
 	if look.Activity == slp.ActivityWorking {
 		s.WorkedAt = now
+	}
+	if look.WorkedUntil.After(s.WorkedAt) && !look.WorkedUntil.After(now) {
+		s.WorkedAt = look.WorkedUntil
 	}
 	s.PaneState = look
 	return s
@@ -64,15 +79,20 @@ func (l PaneState) Obstacle() slp.Obstacle {
 		return l.Unsafe
 	case l.Activity == slp.ActivityWorking:
 		return slp.ObstacleWorking
-	case l.Activity != slp.ActivityIdle && l.Activity != slp.ActivityBackground:
+	case l.Activity != slp.ActivityIdle && l.Activity != slp.ActivityBackground && l.Activity != slp.ActivityLimited:
 		return slp.ObstacleUnknown
 	}
 	return ""
 }
 
-// quietSince returns since when nothing has been seen of the seat.
+// Reachable reports whether a notice would get through, if need be after what the seat itself has begun.
+func (l PaneState) Reachable() bool {
+	return l.Linked || l.Unsafe == "" || l.Unsafe == slp.ObstacleDialog
+}
+
+// quietSince returns since when nothing has been seen of the seat. A rate limit does not count.
 func (s Observations) quietSince(seat slp.Actor) time.Time {
-	return latest(s.Since, s.Seats[seat].Since, s.Seats[seat].WorkedAt)
+	return latest(s.Since, s.Seats[seat].Since, s.Seats[seat].WorkedAt, s.Seats[seat].LimitLifts)
 }
 
 func latest(first time.Time, rest ...time.Time) time.Time {

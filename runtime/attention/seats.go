@@ -38,14 +38,27 @@ func Judge(team *slp.Team, seat *slp.Seat, observed Observations, now time.Time)
 }
 
 func judgeAnswered(config slp.Config, seat *slp.Seat, seen Observation, now time.Time) Verdict {
-	if seen.Activity != slp.ActivityDialog {
+	// A logged-out seat works for a moment at each repeat of a notice.
+	retrying := seat.Trouble.Kind == slp.TroubleLogin && seen.Activity == slp.ActivityWorking && !seen.HeardAt.After(seat.Since.Time)
+	var trouble slp.Trouble
+	switch {
+	case seen.Linked && seen.LoggedOut, retrying:
+		return Verdict{Trouble: slp.Trouble{Kind: slp.TroubleLogin}}
+	case seen.Unsafe == slp.ObstacleNoLink:
+		return Verdict{Trouble: slp.Trouble{Kind: slp.TroubleNoLink, Detail: seen.WhyTyped}}
+	case seen.Activity == slp.ActivityDialog:
+		trouble.Kind = slp.TroubleDialog
+	case seen.Activity == slp.ActivityStopped:
+		trouble.Kind = slp.TroubleEsc
+	default:
 		return Verdict{}
 	}
+	// The person may be at the pane already.
 	deadline := seen.Since.Add(config.DialogAfter)
 	if seat.State == slp.Ready && now.Before(deadline) {
 		return Verdict{Next: deadline}
 	}
-	return Verdict{Trouble: slp.Trouble{Kind: slp.TroubleDialog}}
+	return Verdict{Trouble: trouble}
 }
 
 func judgeLaunch(config slp.Config, seat *slp.Seat, observed Observations, now time.Time) Verdict {
@@ -55,6 +68,9 @@ func judgeLaunch(config slp.Config, seat *slp.Seat, observed Observations, now t
 		return Verdict{Next: now.Add(config.ReadyTimeout)}
 	}
 	v := Verdict{Trouble: slp.Trouble{Kind: asking}}
+	if asking == slp.TroubleLimited {
+		v.Trouble.Detail = observed.Seats[seat.Name].LimitLifts.Format(time.RFC3339)
+	}
 	deadline := latest(seat.Since.Time, observed.Since).Add(config.ReadyTimeout)
 	v.Overdue = seat.Overdue || !now.Before(deadline)
 	if !v.Overdue {
@@ -74,6 +90,8 @@ func question(seat *slp.Seat, seen Observation) slp.TroubleKind {
 		return slp.TroubleDialog
 	case seat.PID != 0 && seen.LoggedOut:
 		return slp.TroubleLogin
+	case seen.Unsafe == slp.ObstacleLimited:
+		return slp.TroubleLimited
 	}
 	return ""
 }

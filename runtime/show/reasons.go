@@ -13,6 +13,12 @@ func Trouble(t slp.Trouble) string {
 		return "waits in a dialog"
 	case slp.TroubleLogin:
 		return "is not logged in"
+	case slp.TroubleEsc:
+		return "was stopped with Esc, and waits for a message from you"
+	case slp.TroubleNoLink:
+		return "cannot be typed to, and " + t.Detail
+	case slp.TroubleLimited:
+		return "is rate-limited until " + t.Detail
 	case slp.TroubleShell:
 		return "has not started: its shell waits for an answer, or for Enter"
 	case slp.TroubleOverdue:
@@ -48,6 +54,16 @@ func Obstacle(o slp.Obstacle) string {
 		return "its input box holds an unsent draft"
 	case slp.ObstacleNoBox:
 		return "it shows a menu, a search or shell mode, and no empty input box"
+	case slp.ObstacleStopped:
+		return "it was stopped with Esc"
+	case slp.ObstacleLimited:
+		return "it is rate-limited"
+	case slp.ObstacleLinking:
+		return "its link is not yet open"
+	case slp.ObstacleNoLink:
+		return "its link is down"
+	case slp.ObstacleSending:
+		return "its harness has yet to give a receipt"
 	case slp.ObstacleNoAgent:
 		return "its agent is not in its pane"
 	case slp.ObstacleSuspended:

@@ -200,6 +200,22 @@ func (p *Page) seats(roles []api.RoleView) {
 		}
 		p.WriteString("\n")
 	}
+	p.deliveries(roles)
+}
+
+// deliveries tells the human what keeps a seat from its link, or from working. A seat can mend neither.
+func (p *Page) deliveries(roles []api.RoleView) {
+	if p.InSeat {
+		return
+	}
+	for _, role := range roles {
+		if role.WhyTyped != "" {
+			p.Printf("  %s is typed to: %s\n", role.Name, role.WhyTyped)
+		}
+		if !role.LimitLifts.IsZero() {
+			p.Printf("  %s is rate-limited until %s\n", role.Name, stamp(role.LimitLifts))
+		}
+	}
 }
 
 func stamp(t slp.Time) string { return t.UTC().Format(time.RFC3339) }

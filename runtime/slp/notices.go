@@ -20,6 +20,8 @@ const (
 	Nudge NoticeKind = "nudge"
 	// AfterDialog goes to a seat that a dialog has left idle.
 	AfterDialog NoticeKind = "after-dialog"
+	// AfterLimit goes to a seat whose turn a rate limit has ended, once that lifts.
+	AfterLimit NoticeKind = "after-limit"
 	// Copy tells of another seat's stall.
 	Copy NoticeKind = "copy"
 	// Unanswered tells of a notice that has had no effect.
@@ -61,6 +63,10 @@ type Notice struct {
 // FromTeammate reports whether an operation sent the notice. Only those reopen a gone seat.
 func (n *Notice) FromTeammate() bool { return n.Kind == Owed || n.Kind == News }
 
+// FromAbove reports whether the notice is a note or decision from above, which does not wait for
+// the end of a linked seat's turn.
+func (n *Notice) FromAbove() bool { return n.Kind == News && n.To != Hub && n.Sent == 0 }
+
 // Pressing reports whether the notice is sent again until the store ends it. News for the Team
 // Supervisor is the human's word, and no debt or timer would make up for its loss.
 func (n *Notice) Pressing() bool {
@@ -77,7 +83,7 @@ func (t *Team) Dormant(n *Notice) bool {
 // meant for a seat at rest.
 func (t *Team) Waiting(seat Actor) (lines []string) {
 	for _, n := range t.Notices {
-		if n.To == seat && n.Sent == 0 && n.Kind != Challenge && n.Kind != AfterDialog && n.Kind != Nudge && !t.Dormant(n) {
+		if n.To == seat && n.Sent == 0 && n.Kind != Challenge && n.Kind != AfterDialog && n.Kind != AfterLimit && n.Kind != Nudge && !t.Dormant(n) {
 			lines = append(lines, n.Line)
 		}
 	}

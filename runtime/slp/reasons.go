@@ -11,6 +11,9 @@ type TroubleKind string
 const (
 	TroubleDialog     TroubleKind = "dialog"
 	TroubleLogin      TroubleKind = "login"
+	TroubleEsc        TroubleKind = "esc"
+	TroubleNoLink     TroubleKind = "no-link" // why
+	TroubleLimited    TroubleKind = "limited" // when the limit lifts
 	TroubleShell      TroubleKind = "shell"
 	TroubleOverdue    TroubleKind = "overdue" // ready_timeout
 	TroublePaneClosed TroubleKind = "pane-closed"
@@ -59,6 +62,11 @@ const (
 	ObstacleDialog    Obstacle = "dialog"
 	ObstacleDraft     Obstacle = "draft"
 	ObstacleNoBox     Obstacle = "no-box"
+	ObstacleStopped   Obstacle = "stopped"
+	ObstacleLimited   Obstacle = "limited"
+	ObstacleLinking   Obstacle = "linking"
+	ObstacleNoLink    Obstacle = "no-link"
+	ObstacleSending   Obstacle = "sending"
 	ObstacleNoAgent   Obstacle = "no-agent"
 	ObstacleSuspended Obstacle = "suspended"
 	ObstacleNoHerdr   Obstacle = "no-herdr"

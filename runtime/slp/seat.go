@@ -1,5 +1,7 @@
 package slp
 
+import "slices"
+
 // MaxFailures is how many launches may fail in a row before only the human reopens a seat.
 const MaxFailures = 3
 
@@ -65,7 +67,7 @@ func (s *Seat) Relaunch(random func() string, now Time) {
 // Asking reports whether the seat waits for the human's answer in its pane.
 func (s *Seat) Asking() bool {
 	kind := s.Trouble.Kind
-	return kind == TroubleDialog || kind == TroubleLogin || kind == TroubleShell
+	return kind == TroubleDialog || kind == TroubleLogin || kind == TroubleShell || kind == TroubleLimited
 }
 
 // CalledBy reports whether the notice reopens the seat: a teammate has sent it since the seat went.
@@ -75,4 +77,14 @@ func (s *Seat) CalledBy(n *Notice) bool {
 	}
 	sinceItWent := n.ID > s.SeenNotice && n.At.After(s.SeenAt.Time)
 	return n.To == s.Name && n.FromTeammate() && n.Sent == 0 && sinceItWent
+}
+
+// NoteConversation makes id the latest conversation of a clone's seat, and reports whether that is news.
+func (s *Seat) NoteConversation(id string) bool {
+	if n := len(s.Conversations); id == "" || n > 0 && s.Conversations[n-1] == id {
+		return false
+	}
+	others := slices.DeleteFunc(slices.Clone(s.Conversations), func(other string) bool { return other == id })
+	s.Conversations = append(others, id)
+	return true
 }

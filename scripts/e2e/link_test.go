@@ -131,6 +131,14 @@ func (team *linkedTeam) awaitNeed(words string) {
 	})
 }
 
+func (team *linkedTeam) awaitHeld(note, reason string) {
+	team.Wait("the note to wait for: "+reason, func() bool {
+		return slices.ContainsFunc(team.Hub.JSON("slp", "status").Pending, func(q rig.Queued) bool {
+			return strings.Contains(q.Line, note) && strings.Contains(q.Reason, reason)
+		})
+	})
+}
+
 // note writes the Lead a note, and returns words that only its notice holds.
 func (team *linkedTeam) note() string {
 	note := fmt.Sprintf("Mind number %02d", len(team.notes))
@@ -176,8 +184,7 @@ func (team *linkedTeam) entersATurn() {
 	release := team.occupy(model.Run("sleep 0.2"))
 	peer.Must("work", "return", id, "Counted")
 	note := team.note()
-	// Talk returns once the harness has it, and so has the note too.
-	team.Wait("the note to leave", func() bool { return !strings.Contains(string(team.Hub.JSON("slp", "status").Raw), note) })
+	team.awaitHeld(note, "receipt")
 	if r := team.supervisor.Sh(`herdr agent prompt lead "A word in passing"`); r.Exit != 0 {
 		team.Fatalf("%v", r)
 	}
@@ -201,11 +208,7 @@ func (team *linkedTeam) survivesEsc() {
 	team.await("stopped")
 	team.awaitNeed("Esc")
 	note := team.note()
-	team.Wait("the note to be held", func() bool {
-		return slices.ContainsFunc(team.Hub.JSON("slp", "status").Pending, func(q rig.Queued) bool {
-			return strings.Contains(q.Line, note) && strings.Contains(q.Reason, "Esc")
-		})
-	})
+	team.awaitHeld(note, "Esc")
 	team.lead.Order()
 	team.lead.WaitPrompt(note)
 }
@@ -230,7 +233,7 @@ func (team *linkedTeam) survivesAnError() {
 func (team *linkedTeam) survivesAKill() {
 	release := team.occupy()
 	note := team.note()
-	team.Wait("the note to leave", func() bool { return !strings.Contains(string(team.Hub.JSON("slp", "status").Raw), note) })
+	team.awaitHeld(note, "receipt")
 	team.Check(syscall.Kill(team.PluginPID(), syscall.SIGKILL))
 	team.await("working")
 	release()
@@ -322,8 +325,7 @@ func TestASeatIsTypedToWhileItsLinkIsSilent(t *testing.T) {
 	t.Parallel()
 	team := startLinkedTeam(t, rig.Options{}, linkedHarness{name: "claude"})
 	team.lead.Submit("/hang-up")
-	team.lead.Order()
-	team.lead.WaitScreen("Obeyed")
+	team.lead.WaitScreen("Hung up")
 	team.lead.WaitPrompt(team.note())
 	if typed, _ := team.tap.counts(team.lead.ID); typed != team.launchLines+1 {
 		t.Errorf("want one prompt typed, got %d", typed-team.launchLines)

@@ -150,6 +150,7 @@ func (f *fake) submit(text string) {
 		f.show("●", "Context compacted")
 	case "/hang-up":
 		f.hangUp()
+		f.show("●", "Hung up")
 	case "/dial":
 		f.dial()
 	case "/exit", "/quit":

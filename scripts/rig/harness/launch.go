@@ -77,7 +77,7 @@ func Main(name string, args []string) error {
 		return syscall.Exec(program, append([]string{program}, args...), env)
 	}
 	if line.query {
-		fmt.Println(name, "99.0.0 (fake)")
+		fmt.Println(name, map[string]string{"claude": "99.0.0", "codex": "0.0.0"}[name], "(fake)") // this Codex is too old to link
 		return nil
 	}
 	return play(name, cwd, line)

@@ -1,0 +1,201 @@
+package deliver
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"time"
+
+	"maestro/plugin/herdr"
+	"maestro/runtime/attention"
+	"maestro/runtime/link"
+	"maestro/runtime/slp"
+)
+
+// receiptPatience is how long an idle harness may sit on a text before its link counts as down.
+const receiptPatience = 15 * time.Second
+
+// A Router is the Carrier that uses a target's link while that is up, and types otherwise. It
+// decides at every call, so the change is automatic in both directions.
+type Router struct {
+	now    func() time.Time
+	typist Carrier
+}
+
+// NewRouter returns a Router that falls back to the typist.
+func NewRouter(now func() time.Time, typist Carrier) *Router {
+	return &Router{now: now, typist: typist}
+}
+
+// Look costs no call for a linked target.
+func (r *Router) Look(t Target) attention.PaneState {
+	status, whyTyped := r.route(t)
+	if whyTyped == "" {
+		return r.linkedState(status)
+	}
+	return typedState(t, status, whyTyped, r.typist.Look(t))
+}
+
+// Glance implements Carrier.
+func (r *Router) Glance(t Target, pane herdr.Pane, last attention.PaneState) attention.PaneState {
+	status, whyTyped := r.route(t)
+	if whyTyped == "" {
+		return r.linkedState(status)
+	}
+	return typedState(t, status, whyTyped, r.typist.Glance(t, pane, last))
+}
+
+// Linked reports whether the target's link is up.
+func (r *Router) Linked(t Target) bool {
+	_, whyTyped := r.route(t)
+	return whyTyped == ""
+}
+
+// Send implements Carrier.
+func (r *Router) Send(ctx context.Context, t Target, m Message) Result {
+	status, whyTyped := r.route(t)
+	if whyTyped == "" {
+		return r.sendLinked(ctx, t, m, r.linkedState(status))
+	}
+	if obstacle := noTyping(t, status); obstacle != "" {
+		return Result{Status: Withheld, Obstacle: obstacle}
+	}
+	result := r.typist.Send(ctx, t, m)
+	if result.Status == Sent && !m.Urgent {
+		withdraw(t, status, m.Sender)
+	}
+	return result
+}
+
+// route returns what the target's link has reported, and why it cannot be used, if it cannot.
+func (r *Router) route(t Target) (status link.Status, whyTyped string) {
+	if t.Link == nil {
+		return status, "it was started without a link"
+	}
+	status = t.Link.Status()
+	switch {
+	case status.Bye != "":
+		return status, status.Bye
+	case status.Hello == nil:
+		return status, "its harness has not opened the link"
+	case t.Link.Silent():
+		return status, "its link has gone silent"
+	case r.ignoresText(status):
+		return status, "its link takes text and gives no receipt"
+	}
+	return status, ""
+}
+
+func (r *Router) ignoresText(status link.Status) bool {
+	if status.State.Activity == link.Working || status.State.Activity == link.Asking {
+		return false
+	}
+	longAgo := r.now().Add(-receiptPatience)
+	for _, attempt := range status.Attempts {
+		if attempt.Receipt == nil && attempt.At.Before(longAgo) && status.Since.Before(longAgo) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *Router) linkedState(status link.Status) attention.PaneState {
+	state := attention.PaneState{Linked: true, Activity: slp.ActivityIdle, WorkedUntil: status.WorkedAt}
+	switch status.State.Activity {
+	case link.Working:
+		state.Activity = slp.ActivityWorking
+	case link.Background:
+		state.Activity = slp.ActivityBackground
+	case link.Asking:
+		state.Activity = slp.ActivityDialog
+		state.Unsafe = slp.ObstacleDialog
+	case link.LoggedOut:
+		state.LoggedOut = true
+	case link.Stopped:
+		state.Activity = slp.ActivityStopped
+		state.Unsafe = slp.ObstacleStopped
+	case link.Limited:
+		state.Activity = slp.ActivityLimited
+		state.LimitLifts = status.State.Until
+		if r.now().Before(state.LimitLifts) {
+			state.Unsafe = slp.ObstacleLimited
+		}
+	}
+	return state
+}
+
+func typedState(t Target, status link.Status, whyTyped string, state attention.PaneState) attention.PaneState {
+	state.WhyTyped = whyTyped
+	if obstacle := noTyping(t, status); obstacle != "" && state.Activity != slp.ActivityDialog {
+		state.Unsafe = obstacle
+	}
+	return state
+}
+
+// noTyping says why a target whose link is not up must not be typed to either.
+func noTyping(t Target, status link.Status) slp.Obstacle {
+	helloIsDue := t.Instance != "" && t.Link != nil && status.Hello == nil && status.Bye == "" && !t.Link.Silent()
+	switch {
+	case helloIsDue:
+		return slp.ObstacleLinking
+	case t.LinkOnly:
+		return slp.ObstacleNoLink
+	}
+	return ""
+}
+
+func (r *Router) sendLinked(ctx context.Context, t Target, m Message, state attention.PaneState) Result {
+	midTurn := m.Urgent || m.MidTurn
+	obstacle := state.Obstacle()
+	if midTurn {
+		obstacle = state.Unsafe
+	}
+	if obstacle != "" {
+		return Result{Status: Withheld, Obstacle: obstacle}
+	}
+	send := link.Send{Attempt: m.Sender + "/" + rand.Text(), Text: m.Text, MidTurn: midTurn}
+	if err := t.Link.Send(send, m.Memo); err != nil {
+		return Result{Status: Withheld, Obstacle: slp.ObstacleNoLink, Err: err}
+	}
+	if !m.Urgent {
+		return Result{Status: Pending}
+	}
+
+	// Nothing sends an urgent message again, so its sender must learn whether it has left.
+	ctx, cancel := context.WithTimeout(ctx, link.SilentAfter)
+	defer cancel()
+	err := t.Link.AwaitFetch(ctx, send.Attempt)
+	_ = t.Link.Settle(send.Attempt) // or else a later Collect does
+	if err != nil {
+		return Result{Status: Doubtful, Err: err}
+	}
+	return Result{Status: Sent}
+}
+
+// ErrNotLinked is returned for what only a link can do.
+var ErrNotLinked = errors.New("the seat has no link that is up")
+
+// Interrupt ends a linked target's running turn, if it has one.
+func (r *Router) Interrupt(t Target) error {
+	if !r.Linked(t) {
+		return ErrNotLinked
+	}
+	return t.Link.Interrupt()
+}
+
+// Approvals returns the requests for which a linked target awaits a person.
+func (r *Router) Approvals(t Target) []link.Approval {
+	status, whyTyped := r.route(t)
+	if whyTyped != "" {
+		return nil
+	}
+	return status.Approvals
+}
+
+// Approve allows or refuses one of them. It returns linkserver.ErrNoApproval if the pane was first.
+func (r *Router) Approve(t Target, answer link.Answer) error {
+	if !r.Linked(t) {
+		return ErrNotLinked
+	}
+	return t.Link.Approve(answer)
+}

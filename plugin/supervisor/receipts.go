@@ -1,0 +1,72 @@
+package supervisor
+
+import (
+	"encoding/json"
+	"slices"
+
+	"maestro/plugin/deliver"
+	"maestro/runtime/attention"
+	"maestro/runtime/slp"
+)
+
+// A memo says what a prompt stands for. A link keeps it, through any restart, until the prompt's
+// receipt has been recorded.
+type memo struct {
+	Notices []int `json:"notices,omitempty"`
+	// Stops are lines that tell the Hub of a stop, which are no notices of the project store's.
+	Stops []string `json:"stops,omitempty"`
+}
+
+func memoOf(plan *attention.Plan, prompt attention.Prompt, stops bool) json.RawMessage {
+	m := memo{Notices: prompt.Notices}
+	if stops {
+		m = memo{Stops: plan.UntoldStops()[:len(prompt.Notices)]}
+	}
+	encoded, _ := json.Marshal(m)
+	return encoded
+}
+
+// collectReceipts records the prompts that have arrived over links, and observes those still on their way.
+func (l *loop) collectReceipts() error {
+	view := l.team.View()
+	for to, seen := range l.observed.Seats {
+		target := l.delivery.hub
+		if to != slp.Hub {
+			seat := view.Seat(to)
+			if !l.running() || seat == nil {
+				continue
+			}
+			target = l.target(seat, seen)
+		}
+		pending, err := l.env.Carrier.Collect(target, view.ID, func(arrival deliver.Arrival) error { return l.recordArrival(to, arrival) })
+		if err != nil {
+			return err
+		}
+		seen.Sending = len(pending) > 0
+		seen.InFlight = nil
+		for _, encoded := range pending {
+			seen.InFlight = append(seen.InFlight, readMemo(encoded).Notices...)
+		}
+		l.observed.Seats[to] = seen
+	}
+	return nil
+}
+
+func readMemo(encoded json.RawMessage) (m memo) {
+	_ = json.Unmarshal(encoded, &m) // talk has none
+	return m
+}
+
+func (l *loop) recordArrival(to slp.Actor, arrival deliver.Arrival) error {
+	m := readMemo(arrival.Memo)
+	told := 0
+	for _, line := range l.team.View().UntoldStops() {
+		if slices.Contains(m.Stops, line) {
+			told++
+		}
+	}
+	if err := l.dropStopNotices(told); err != nil {
+		return err
+	}
+	return l.record(&sentPrompt{Prompt: attention.Prompt{To: to, Notices: m.Notices}, at: arrival.SentAt, delivered: true})
+}
