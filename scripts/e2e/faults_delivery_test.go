@@ -70,7 +70,7 @@ func faultCalls(w *rig.World, method string) (count int) {
 }
 
 func TestACycleTypesTwoPromptsAndFlipsTypeNone(t *testing.T) {
-	w, lead, peer := faultTeam(t, rig.Options{})
+	w, lead, peer := faultTeam(t, rig.Options{Typed: true})
 	peer.Must("work", "take", "w2")
 	before := faultCalls(w, "agent.prompt")
 	lead.Must("work", "add", "Count the notes", "--to", "api")
@@ -92,7 +92,7 @@ func TestACycleTypesTwoPromptsAndFlipsTypeNone(t *testing.T) {
 }
 
 func TestADroppedPromptIsTypedAgainAndAnIgnoredOneGoesUp(t *testing.T) {
-	w, lead, peer := faultTeam(t, rig.Options{Config: "redeliver_after: 100ms\n"})
+	w, lead, peer := faultTeam(t, rig.Options{Typed: true, Config: "redeliver_after: 100ms\n"})
 	lead.WaitPrompt("[attention] peer-api has not answered on w2; read: maestro status w2")
 	faultNeeds(w, "peer-api", "has not answered on w2")
 	w.Wait("status to show the pane and its last lines", func() bool {
@@ -117,7 +117,7 @@ func TestADroppedPromptIsTypedAgainAndAnIgnoredOneGoesUp(t *testing.T) {
 func TestNoByteGoesToAnUnsafePane(t *testing.T) {
 	for _, harness := range []string{"claude", "codex"} {
 		t.Run(harness, func(t *testing.T) {
-			w, lead, peer := faultTeam(t, rig.Options{Herdr: "0.9.5", Harnesses: []string{harness}, Config: "dialog_after: 100ms\n"})
+			w, lead, peer := faultTeam(t, rig.Options{Typed: true, Herdr: "0.9.5", Harnesses: []string{harness}, Config: "dialog_after: 100ms\n"})
 			peer.Must("work", "take", "w2")
 			for _, c := range []struct{ name, open, reason, shut string }{
 				{"draft", "half", "draft", "\x7f\x7f\x7f\x7f"},
@@ -157,7 +157,7 @@ func TestNoByteGoesToAnUnsafePane(t *testing.T) {
 }
 
 func TestABusySeatSeesItsNoticesAtTheFootAndGetsOnePrompt(t *testing.T) {
-	w, lead, peer := faultTeam(t, rig.Options{Harnesses: []string{"claude"}})
+	w, lead, peer := faultTeam(t, rig.Options{Typed: true, Harnesses: []string{"claude"}})
 	peer.Must("work", "take", "w2")
 	w.StandIn.ForceStatus(peer.ID, "working")
 	peer.WaitStatus("working")

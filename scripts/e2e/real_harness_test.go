@@ -20,7 +20,7 @@ func TestHarnessTrust(t *testing.T) {
 
 func TestHarnessUnsafePanes(t *testing.T) {
 	t.Parallel()
-	realOnBoth(t, rig.Options{}, func(t *testing.T, w *rig.World, harness string) { realUnsafe(t, w, harness, nil) })
+	realOnBoth(t, rig.Options{Typed: true}, func(t *testing.T, w *rig.World, harness string) { realUnsafe(t, w, harness, nil) })
 }
 
 func TestHarnessLogin(t *testing.T) {

@@ -24,6 +24,8 @@ import (
 
 var realHerdr = rig.Options{Herdr: rig.Real}
 
+var realHerdrTyped = rig.Options{Herdr: rig.Real, Typed: true}
+
 func TestLiveTrust(t *testing.T) {
 	t.Parallel()
 	realTrust(t, realHerdr)
@@ -33,12 +35,12 @@ func TestLivePersonAroundATeam(t *testing.T) { personAround(t, realHerdr) }
 
 func TestLiveUnsafePanes(t *testing.T) {
 	t.Parallel()
-	realOnBoth(t, realHerdr, func(t *testing.T, w *rig.World, harness string) { realUnsafe(t, w, harness, nil) })
+	realOnBoth(t, realHerdrTyped, func(t *testing.T, w *rig.World, harness string) { realUnsafe(t, w, harness, nil) })
 }
 
 func TestLiveUnsafePanesInView(t *testing.T) {
 	t.Parallel()
-	realOnBoth(t, realHerdr, func(t *testing.T, w *rig.World, harness string) {
+	realOnBoth(t, realHerdrTyped, func(t *testing.T, w *rig.World, harness string) {
 		client := realAttach(t, w)
 		realUnsafe(t, w, harness, func(lead rig.Agent) {
 			w.Check(w.Client.Focus(lead.ID))

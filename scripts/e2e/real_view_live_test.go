@@ -27,7 +27,7 @@ func TestLiveRuntimePaneReadsOutputOnceItIsInView(t *testing.T) {
 // Only a harness that draws inline leaves Herdr anything to scroll.
 func TestLiveAPaneThatIsScrolledBackGetsItsNotice(t *testing.T) {
 	t.Parallel()
-	options := realHerdr
+	options := realHerdrTyped
 	options.Env = []string{"CLAUDE_CODE_NO_FLICKER=0"}
 	w := realWorld(t, options, "harness: claude\n")
 	client := realAttach(t, w)

@@ -43,6 +43,7 @@ type Options struct {
 	Harnesses     []string // those on PATH; nil is claude and codex
 	Untrusted     bool     // the harnesses ask before they trust a project
 	ClaudeSandbox bool     // real Claude's own sandbox is on, which on Linux needs bwrap and socat
+	Typed         bool     // every profile has link: false
 	Script        model.Script
 
 	Shell string            // sh by default
@@ -129,6 +130,11 @@ func (w *World) Install() {
 	if w.Config != "" {
 		w.WriteConfig(w.Config)
 	}
+	if w.Typed {
+		for _, name := range []string{"team-supervisor", "lead", "peer"} {
+			w.WriteProfile(name, "")
+		}
+	}
 }
 
 // Use replaces the model's script. Nil only answers the ready challenge; see model.Ready.
@@ -184,7 +190,12 @@ func (w *World) inHome(path string) string {
 func (w *World) WriteConfig(text string) { w.Write("maestro/config.yaml", text) }
 
 // WriteProfile writes a profile, such as "lead" with "harness: codex".
-func (w *World) WriteProfile(name, text string) { w.Write("maestro/profiles/"+name+".yaml", text) }
+func (w *World) WriteProfile(name, text string) {
+	if w.Typed {
+		text = "link: false\n" + text
+	}
+	w.Write("maestro/profiles/"+name+".yaml", text)
+}
 
 // Break makes a harness print its last words and quit at launch, until they are set to "".
 func (w *World) Break(harness, lastWords string) {
