@@ -29,4 +29,6 @@ func onEachLinkedHarness(t *testing.T, options rig.Options, scenario func(*testi
 
 func TestHarnessLinkConformance(t *testing.T) { onEachLinkedHarness(t, rig.Options{}, linkConformance) }
 
-func TestHarnessLinkOutlastsAUsageLimit(t *testing.T) { onEachLinkedHarness(t, rig.Options{}, limitLifts) }
+func TestHarnessLinkOutlastsAUsageLimit(t *testing.T) {
+	onEachLinkedHarness(t, rig.Options{}, limitLifts)
+}
