@@ -1,13 +1,15 @@
 PREFIX ?= $(HOME)/.local
 # Every command is a new process, so the build leaves out what would run at its start, and is
 # static where the C library allows.
-STATIC := $(if $(wildcard $(shell $(CC) -print-file-name=libc.a 2>/dev/null)),-extldflags=-static)
-BUILD := go build -trimpath -tags grpcnotrace,netgo,osusergo,sqlite_omit_load_extension -ldflags "-s -w $(STATIC)"
+LINK ?= $(if $(wildcard $(shell $(CC) -print-file-name=libc.a 2>/dev/null)),-static)
+BUILD = go build -trimpath -buildvcs=false -tags grpcnotrace,netgo,osusergo,sqlite_omit_load_extension -ldflags "-s -w -buildid= '-extldflags=$(LINK)'"
+BINARY ?= bin/maestro
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build test test-crash test-harness test-live demo install dist lint bench simulate clean
+.PHONY: build test test-crash test-harness test-live test-dist demo install dist lint bench simulate clean
 
 build:
-	$(BUILD) -o bin/maestro ./cli/maestro
+	$(BUILD) -o $(BINARY) ./cli/maestro
 
 # Needs only Go, git and a C compiler. Optimising SQLite would take longer than the tests do, and
 # the slowest package goes first.
@@ -35,8 +37,13 @@ install: build
 	mv -f "$(PREFIX)/bin/.maestro.new" "$(PREFIX)/bin/maestro"
 	@echo "next: $(PREFIX)/bin/maestro install"
 
+# Needs zig.
 dist:
-	scripts/dist.sh
+	scripts/dist.sh $(PLATFORMS)
+
+# Needs Linux 6.7, zig, file and qemu-aarch64.
+test-dist:
+	scripts/test-dist.sh
 
 # A shared cache gives golangci-lint another checkout's paths, and false findings once that has gone.
 lint:

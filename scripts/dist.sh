@@ -1,25 +1,19 @@
 #!/bin/sh
-# Writes this platform's archive to dist/, and the checksums of every archive there.
+# dist.sh OS/ARCH...: writes an archive for each platform to dist/, and their checksums.
+# One commit gives the same bytes wherever it is built with the same Go, Zig and git.
 set -eu
 cd "$(dirname "$0")/.."
 
-make build
 version=$(sed -n 's/^version = "\(.*\)"$/\1/p' plugin/herdr-plugin.toml)
-name=maestro-$version-$(go env GOOS)-$(go env GOARCH)
-
-rm -rf "dist/$name"
-mkdir -p "dist/$name"
-for file in bin/maestro README.md LICENSE* docs; do
-	if [ -e "$file" ]; then cp -R "$file" "dist/$name/"; fi
+rm -rf dist
+for platform in "$@"; do
+	name=maestro-$version-${platform%/*}-${platform#*/}
+	scripts/cross.sh "$platform" make -s build BINARY="dist/$name/maestro"
+	# Git dates every file by the commit, and names no owner.
+	git -c tar.umask=022 archive --prefix="$name/" --add-file="dist/$name/maestro" --output="dist/$name.tar.gz" HEAD README.md CHANGELOG.md docs
+	rm -r "dist/$name"
+	echo "dist/$name.tar.gz"
 done
 
 cd dist
-# On macOS, tar would otherwise add a file of metadata beside each file.
-COPYFILE_DISABLE=1 tar --numeric-owner -czf "$name.tar.gz" "$name"
-rm -rf "$name"
-if command -v sha256sum >/dev/null; then
-	sha256sum maestro-*.tar.gz >checksums.txt
-else
-	shasum -a 256 maestro-*.tar.gz >checksums.txt
-fi
-echo "dist/$name.tar.gz"
+shasum -a 256 maestro-*.tar.gz >checksums.txt
