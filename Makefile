@@ -12,9 +12,10 @@ build:
 	$(BUILD) -o $(BINARY) ./cli/maestro
 
 # Needs only Go, git and a C compiler. Optimising SQLite would take longer than the tests do, and
-# the slowest package goes first.
+# lint runs vet. The tag is the rig's, so that its binary reuses what is compiled here. The slowest
+# package goes first, and its tests mostly wait, so more of them run at once than there are cores.
 test:
-	CGO_CFLAGS=-O0 GORACE=atexit_sleep_ms=0 go test -race -timeout 30m -count 1 -parallel 4 ./scripts/e2e ./...
+	CGO_CFLAGS=-O0 GORACE=atexit_sleep_ms=0 go test -race -vet=off -tags failpoints -timeout 30m -count 1 -parallel 8 ./scripts/e2e ./...
 
 test-crash:
 	go test -timeout 30m -count 1 -run TestCrashMatrix ./scripts/e2e -crash-stride 1
@@ -23,7 +24,7 @@ test-crash:
 test-harness:
 	scripts/rig/isolate.sh go test -tags harness -timeout 30m -count 1 -run Harness ./scripts/e2e
 
-# Needs herdr, claude and codex on PATH.
+# Needs herdr, zig, claude and codex on PATH.
 test-live:
 	scripts/test-live.sh
 

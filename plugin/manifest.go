@@ -6,7 +6,7 @@ import _ "embed" // for the manifest
 // The manifest's names.
 const (
 	ID           = "maestro"
-	Version      = "0.1.0"
+	Version      = "0.2.0"
 	MinHerdr     = "0.8.2"
 	RuntimePane  = "runtime"
 	RuntimeTitle = "Maestro runtime"

@@ -34,7 +34,7 @@ exports:
 EOF
 }
 
-export LINK=-static
+export LINK="-static -s"
 if [ "$GOOS" = darwin ]; then
 	stubs=$(mktemp -d)
 	trap 'rm -rf "$stubs"' EXIT

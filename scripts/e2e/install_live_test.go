@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -61,8 +62,14 @@ func installTeam(t *testing.T, w *rig.World, builder rig.Caller, meanwhile func(
 
 func TestInstallFromTheArchive(t *testing.T) {
 	w, builder := installWorld(t)
-	installSh(w, builder, `make -C origin dist && mv origin/dist/* . && rm -rf origin &&
-		{ sha256sum -c checksums.txt || shasum -a 256 -c checksums.txt; } && tar -xzf maestro-*.tar.gz`)
+	zig, err := exec.LookPath("zig")
+	w.Check(err)
+	w.Check(os.Symlink(zig, filepath.Join(w.Dir, "bin", "zig")))
+	cache, err := os.UserCacheDir()
+	w.Check(err)
+	packer := builder.With("PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH, "ZIG_GLOBAL_CACHE_DIR="+filepath.Join(cache, "zig"))
+	installSh(w, packer, `make -C origin dist && mv origin/dist/* . && rm -rf origin &&
+		shasum -a 256 -c checksums.txt && tar -xzf maestro-*.tar.gz`)
 	installRoundTrip(t, w, func() { installSh(w, builder, "./maestro-*/maestro install") })
 	installTeam(t, w, builder, func() {})
 }
