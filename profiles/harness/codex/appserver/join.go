@@ -99,8 +99,35 @@ func (j *joined) subscribe(ctx context.Context, conversation string, checkVersio
 	if !slices.Contains(loaded.Data, conversation) {
 		return errNoDaemon
 	}
+	if err := j.checkOnShow(ctx, conversation, loaded.Data); err != nil {
+		return err
+	}
 	j.server.request("thread/resume", object{"threadId": conversation, "excludeTurns": true}, j.subscribed)
 	return nil
+}
+
+// checkOnShow takes a conversation that is at work, or else the only one in its folder.
+func (j *joined) checkOnShow(ctx context.Context, conversation string, loaded []string) error {
+	var own openedThread
+	if err := j.server.call(ctx, "thread/read", object{"threadId": conversation}, &own); err != nil {
+		return err
+	}
+	if own.Thread.Status.Type == "active" {
+		return nil
+	}
+	for _, id := range loaded {
+		var other openedThread
+		_ = j.server.call(ctx, "thread/read", object{"threadId": id}, &other) // it may have gone since
+		if own.Thread.isRival(other.Thread) {
+			return errMovedOn
+		}
+	}
+	return nil
+}
+
+// isRival reports whether a pane that showed t may show the other thread in its place.
+func (t threadInfo) isRival(other threadInfo) bool {
+	return other.ID != t.ID && other.isConversation() && other.Cwd != "" && other.Cwd == t.Cwd
 }
 
 // subscribed finds the running turn, since a link is made while a command of the agent's runs.
@@ -176,7 +203,7 @@ func (j *joined) watchOthers(m message) {
 }
 
 func (j *joined) checkOther(other threadInfo) {
-	if other.ID != j.thread.ID && other.isConversation() && other.Cwd != "" && other.Cwd == j.thread.Cwd {
+	if j.thread.isRival(other) {
 		j.end(errMovedOn)
 	}
 }
