@@ -19,7 +19,7 @@ type Wrapper interface {
 
 // A Joiner can link an agent that a person has started, from outside its pane.
 type Joiner interface {
-	// Join serves the link for a conversation, until the context ends or the conversation may no
-	// longer be the one on show. It then tells the link why, and returns that.
-	Join(ctx context.Context, configDir, conversation string, client *linkclient.Client) error
+	// Join serves the link for a conversation that was begun in the folder cwd. When that may no
+	// longer be the one on show, or the context ends, it tells the link why and returns.
+	Join(ctx context.Context, configDir, cwd, conversation string, client *linkclient.Client)
 }

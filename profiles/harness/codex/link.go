@@ -30,11 +30,10 @@ func (Harness) LinksSince() string { return "0.160.1" }
 func (Harness) Unlinkable(_, _ string) string { return "" }
 
 // Join implements harness.Joiner, through the daemon in which a plain `codex` runs.
-func (h Harness) Join(ctx context.Context, configDir, conversation string, client *linkclient.Client) error {
+func (h Harness) Join(ctx context.Context, configDir, cwd, conversation string, client *linkclient.Client) {
 	socket := filepath.Join(configDir, "app-server-control", "app-server-control.sock")
-	why := appserver.Join(ctx, socket, conversation, client.Stream(), h.checkVersion)
+	why := appserver.Join(ctx, socket, cwd, conversation, client.Stream(), h.checkVersion)
 	sayBye(client, why)
-	return why
 }
 
 // Wrap implements harness.Wrapper.

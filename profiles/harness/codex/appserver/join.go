@@ -17,15 +17,16 @@ import (
 )
 
 var (
-	errNoDaemon = errors.New("this Codex does not run in its shared daemon: start it as plain `codex`")
-	errMovedOn  = errors.New("another conversation was opened in the folder; the link is back at its first command")
-	errUnloaded = errors.New("the conversation was closed")
+	errNoDaemon  = errors.New("this Codex does not run in its shared daemon: start it as plain `codex`")
+	errMovedOn   = errors.New("another conversation was opened in the folder; the link is back at its first command")
+	errElsewhere = errors.New("the conversation was begun in another folder")
+	errUnloaded  = errors.New("the conversation was closed")
 )
 
 // Join links a conversation that runs in Codex's shared daemon, as one more client of it. It opens
 // no thread and sets nothing, so the sandbox stays the person's. It returns why the link ended.
 // checkVersion is given the daemon's description of itself.
-func Join(ctx context.Context, socket, conversation string, stream *linkclient.Stream, checkVersion func(string) (string, error)) error {
+func Join(ctx context.Context, socket, cwd, conversation string, stream *linkclient.Stream, checkVersion func(string) (string, error)) error {
 	conn, err := dial(ctx, socket)
 	if err != nil {
 		return errNoDaemon
@@ -39,7 +40,7 @@ func Join(ctx context.Context, socket, conversation string, stream *linkclient.S
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 
-	j := &joined{server: newClient(), session: newSession(stream.Post, "", false), end: end}
+	j := &joined{server: newClient(), session: newSession(stream.Post, "", false), cwd: cwd, end: end}
 	j.session.connect(j.server)
 	running.Go(func() { stream.Run(posting, j.session.obey) })
 	running.Go(func() {
@@ -74,6 +75,7 @@ func dial(ctx context.Context, socket string) (*websocket.Conn, error) {
 type joined struct {
 	server  *client
 	session *session
+	cwd     string
 	end     func(why error)
 	// thread is the linked conversation. Only the reader of the connection uses it.
 	thread threadInfo
@@ -111,6 +113,9 @@ func (j *joined) checkOnShow(ctx context.Context, conversation string, loaded []
 	var own openedThread
 	if err := j.server.call(ctx, "thread/read", object{"threadId": conversation}, &own); err != nil {
 		return err
+	}
+	if cwd, _ := filepath.EvalSymlinks(own.Thread.Cwd); cwd != j.cwd {
+		return errElsewhere
 	}
 	if own.Thread.Status.Type == "active" {
 		return nil
