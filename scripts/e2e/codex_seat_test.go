@@ -89,7 +89,7 @@ func (w *codexWorld) newSeat(name string, profile harness.Profile, linked bool) 
 	profile.Name = name
 	folder := filepath.Join(w.Home, "seats", name)
 	s := &codexSeat{w: w, Pane: w.OpenPane(name, w.Project), seat: harness.Seat{
-		Profile: profile, Instructions: codexRole, Profiles: []string{name}, Tag: "abcd",
+		Profile: profile, Instructions: codexRole, RenderedInstructions: "The role of another launch.", Profiles: []string{name}, Tag: "abcd",
 		Cwd: w.Project, ConfigDir: filepath.Join(w.Home, ".codex"), Folder: folder, Channel: filepath.Join(folder, "channel"),
 	}}
 	s.seat.Env = map[string]string{"MAESTRO_CHANNEL": s.seat.Channel}
