@@ -67,6 +67,10 @@ func (e *engine) readiness(team *store.Team, view api.TeamView, patient bool) (b
 		if seen.Reached {
 			continue
 		}
+		if seat.Trouble.Kind == slp.TroubleUndetected {
+			return false, slp.Errorf(slp.SeatNotReady, "%s of %s, in pane %s, %s", name, team.View().Name(), seat.PaneID, show.Trouble(seat.Trouble)).
+				Hintf("have the rc file skip that when $%s is set, close the pane, then: %s", slp.EnvLauncher, team.View().RepairCommand())
+		}
 		waited := min(e.now().Sub(seat.Since.Time), e.now().Sub(observed.Since))
 		if seen.Unsafe == "" || waited < supervisor.ReachPatience {
 			return false, nil

@@ -17,7 +17,7 @@ import (
 type Carrier interface {
 	// Look finds out what the target is doing, and what would keep text from it.
 	Look(t Target) attention.PaneState
-	// Glance is a Look that costs no call. pane is from the layout that all teams share, and
+	// Glance is a Look that seldom costs a call. pane is from the layout that all teams share, and
 	// last is what was known before.
 	Glance(t Target, pane herdr.Pane, last attention.PaneState) attention.PaneState
 	// Send gives the target a message, if it can take one now.

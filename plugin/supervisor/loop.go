@@ -52,6 +52,7 @@ type loop struct {
 	notifier *notify.Notifier
 	observed attention.Observations
 	watch    watchState
+	offers   map[slp.Actor]offerWatch
 	delivery deliveryState
 	channels channelState
 	// exited holds panes whose shells Herdr has said to have ended.
@@ -178,6 +179,7 @@ func (l *loop) supervise(events events, began time.Time) (bool, error) {
 	}
 
 	observeErr := l.observe(events)
+	l.closeOffers()
 	judgeErr := l.judgeSeats()
 	if storeErr == nil {
 		storeErr = l.sendNotices()

@@ -19,8 +19,7 @@ const (
 	waitingPoll  = time.Second
 	// chasingPoll is for a pane that works, or has had its notice. Its hook usually comes first.
 	chasingPoll = 5 * time.Second
-	// backgroundPoll is how often a working holder is checked for having ended its turn with a
-	// command still running, of which Herdr sends no event.
+	// backgroundPoll is the longest pause between two looks at a holder's screen. See screenDue.
 	backgroundPoll = 2 * time.Minute
 	shownLines     = 12
 	// ReachPatience is how long a seat that has answered its challenge may take to be reachable.
@@ -97,12 +96,11 @@ func (l *loop) observeSeat(seat *slp.Seat, seen attention.Observation, poll time
 	layout := l.keeper.layout
 	lookedAt := l.watch.lookedAt[seat.Name]
 	pollDue := poll != 0 && now.Sub(lookedAt) >= poll
-	busy := seen.Activity == slp.ActivityWorking || seen.Activity == slp.ActivityBackground
-	backgroundDue := busy && now.Sub(lookedAt) >= backgroundPoll && view.Held(seat.Name) != nil
+	screenDue := l.screenDue(seat, seen, now)
 	pane, found := layout.locate(view.Generation, seat)
 
 	switch {
-	case changed || pollDue || backgroundDue:
+	case changed || pollDue || screenDue:
 		seen = seen.Then(l.env.Carrier.Look(l.target(seat, seen)), now)
 		seen.Reached = seen.Reached || seat.Answered() && seen.Reachable()
 		l.watch.lookedAt[seat.Name] = now
@@ -115,6 +113,28 @@ func (l *loop) observeSeat(seat *slp.Seat, seen attention.Observation, poll time
 	return seen
 }
 
+// screenDue reports whether a seat may be doing what only its screen tells, and of which Herdr
+// sends no event: waiting on a background command, or working with its animations off.
+// The screen is read in time for no stall to be recorded on Herdr's word alone.
+func (l *loop) screenDue(seat *slp.Seat, seen attention.Observation, now time.Time) bool {
+	view := l.team.View()
+	lookedAt := l.watch.lookedAt[seat.Name]
+	held := view.Held(seat.Name)
+	busy := seen.Activity == slp.ActivityWorking || seen.Activity == slp.ActivityBackground
+	shouldBeBusy := held != nil && (busy || view.ShouldWork(held))
+	ranCommand := !busy && seen.HeardAt.After(lookedAt)
+	if !shouldBeBusy && !ranCommand {
+		return false
+	}
+	due := lookedAt.Add(min(backgroundPoll, view.Config.SilenceAfter/2, view.Config.IdleAfter/2))
+	if now.Before(due) {
+		l.comeAt(due)
+		return false
+	}
+	l.comeAt(now.Add(due.Sub(lookedAt)))
+	return true
+}
+
 // pollInterval says how often to look at a seat. It is zero if nothing waits for the seat.
 func pollInterval(seat *slp.Seat, seen attention.Observation, waiting backlog, now time.Time) time.Duration {
 	switch {
@@ -124,7 +144,7 @@ func pollInterval(seat *slp.Seat, seen attention.Observation, waiting backlog, n
 		return startingPoll
 	case waiting.justSent && seen.Activity == slp.ActivityBackground:
 		return startingPoll // Herdr calls it working throughout, so no hook tells of its turn
-	case seat.State == slp.NeedsHuman, seen.Activity == slp.ActivityDialog:
+	case seat.State == slp.NeedsHuman, seen.Activity == slp.ActivityDialog, seen.Unsafe == slp.ObstacleNoAgent:
 		return waitingPoll
 	case waiting.unsent && seen.Activity != slp.ActivityWorking:
 		return waitingPoll

@@ -21,6 +21,8 @@ type Verdict struct {
 func Judge(team *slp.Team, seat *slp.Seat, observed Observations, now time.Time) Verdict {
 	var v Verdict
 	switch {
+	case seat.Answered() && observed.Seats[seat.Name].Unsafe == slp.ObstacleNoAgent:
+		v = judgeUndetected(seat, observed, now)
 	case seat.Answered():
 		v = judgeAnswered(team.Config, seat, observed.Seats[seat.Name], now)
 	case seat.Launching() && seat.TerminalID != "":
@@ -35,6 +37,18 @@ func Judge(team *slp.Team, seat *slp.Seat, observed Observations, now time.Time)
 		v.Event = slp.SeatStuck
 	}
 	return v
+}
+
+// detectionPatience is how long Herdr may take to detect an agent that is known to be there.
+const detectionPatience = 5 * time.Second
+
+// judgeUndetected is for a seat whose harness runs where Herdr does not see it, so that nothing can be typed to it.
+func judgeUndetected(seat *slp.Seat, observed Observations, now time.Time) Verdict {
+	deadline := latest(seat.Since.Time, observed.Since, observed.Seats[seat.Name].Since).Add(detectionPatience)
+	if seat.Trouble.Kind != slp.TroubleUndetected && now.Before(deadline) {
+		return Verdict{Next: deadline}
+	}
+	return Verdict{Trouble: slp.Trouble{Kind: slp.TroubleUndetected}}
 }
 
 func judgeAnswered(config slp.Config, seat *slp.Seat, seen Observation, now time.Time) Verdict {

@@ -21,6 +21,8 @@ func Trouble(t slp.Trouble) string {
 		return "is rate-limited until " + t.Detail
 	case slp.TroubleShell:
 		return "has not started: its shell waits for an answer, or for Enter"
+	case slp.TroubleUndetected:
+		return "cannot be woken: it has no link, and Herdr detects no agent in its pane, as when a shell's rc file starts tmux or script"
 	case slp.TroubleOverdue:
 		return "has not reported ready within " + t.Detail
 	case slp.TroublePaneClosed:

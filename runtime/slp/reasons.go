@@ -15,6 +15,7 @@ const (
 	TroubleNoLink     TroubleKind = "no-link" // why
 	TroubleLimited    TroubleKind = "limited" // when the limit lifts
 	TroubleShell      TroubleKind = "shell"
+	TroubleUndetected TroubleKind = "undetected"
 	TroubleOverdue    TroubleKind = "overdue" // ready_timeout
 	TroublePaneClosed TroubleKind = "pane-closed"
 	TroublePaneExited TroubleKind = "pane-exited"
