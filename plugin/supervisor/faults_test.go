@@ -134,6 +134,7 @@ func TestALauncherAndTheLoopRaiseOneAlert(t *testing.T) {
 
 func TestTalkThatIsRepeatedAfterARestartIsSentOnce(t *testing.T) {
 	s := calmSim(newPlace(t))
+	s.allTyped = true // talk waits for a link to fetch it, and no agent runs meanwhile
 	s.ready(slp.Supervisor)
 	talk := func(request string) error {
 		s.restart()

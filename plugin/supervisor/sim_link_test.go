@@ -44,7 +44,7 @@ func (s *sim) dial(a *simAgent) {
 func (s *sim) giveLink(a *simAgent, l *loop, seat *slp.Seat) {
 	a.link = nil
 	whyTyped := ""
-	if s.rand.IntN(3) == 0 {
+	if s.rand.IntN(3) == 0 || s.allTyped {
 		whyTyped = "it is a typed seat"
 	}
 	if _, err := l.links.issue(seat, whyTyped); err != nil {

@@ -119,6 +119,7 @@ type sim struct {
 	events     []event
 	trace      []func() string
 	supervisor *Supervisor
+	allTyped   bool
 	links      *linkserver.Server
 	ops        *ops.Service
 	loop       *loop
