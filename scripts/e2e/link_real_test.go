@@ -32,3 +32,8 @@ func TestHarnessLinkConformance(t *testing.T) { onEachLinkedHarness(t, rig.Optio
 func TestHarnessLinkOutlastsAUsageLimit(t *testing.T) {
 	onEachLinkedHarness(t, rig.Options{}, limitLifts)
 }
+
+// Codex's are tested in its own folder: its link needs the launcher.
+func TestHarnessLinkCarriesApprovalsAndInterrupts(t *testing.T) {
+	linkOrders(t, rig.Options{RealHarnesses: true, Shell: "bash"}, linkedHarness{name: "claude"})
+}

@@ -90,7 +90,7 @@ func startLinkedTeam(t *testing.T, options rig.Options, h linkedHarness) *linked
 	options.Harnesses = []string{h.name}
 	options.Env = append(options.Env, h.env...)
 	team := &linkedTeam{World: rig.New(t, options), t: t, tapped: true}
-	team.Model.CompactionUsage = model.Usage{Input: 1_000_000}
+	team.Model.CompactionUsage = model.Usage{Input: 7001, Output: 90, CacheRead: 5000}
 	team.Use(model.Ready(func(r *model.Request) model.Reply {
 		if failure := team.failure.Load(); failure != nil && r.Seat == "lead" {
 			return *failure

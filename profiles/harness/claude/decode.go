@@ -14,6 +14,7 @@ type rawEvent struct {
 	Event         string      `json:"event"`
 	Status        string      `json:"status,omitempty"`
 	Conversation  string      `json:"conversation,omitempty"`
+	Reason        string      `json:"reason,omitempty"`
 	IsTurnRunning bool        `json:"isTurnRunning,omitempty"`
 	Usage         usage       `json:"usage,omitzero"`
 	RateLimits    []rateLimit `json:"rateLimits,omitempty"`
@@ -30,9 +31,13 @@ type rateLimit struct {
 // A session is what must be remembered to name Claude's state. Claude itself says "idle" however
 // a turn has ended, and the hook that says how may come before or after that.
 type session struct {
-	Status  string        `json:"status"`
-	Ending  link.Activity `json:"ending"`
-	Stopped bool          `json:"stopped"`
+	Status string `json:"status"`
+	// Failed is the mod's word that the last turn ended in an error, and Failure a hook's on why.
+	// A hook runs beside the session, so its word may be of an earlier turn.
+	Failed     bool          `json:"failed"`
+	Failure    link.Activity `json:"failure"`
+	Background bool          `json:"background"`
+	Stopped    bool          `json:"stopped"`
 	// LimitLifts is when the last of the windows that are used up begins anew.
 	LimitLifts time.Time `json:"limitLifts,omitzero"`
 }
@@ -63,8 +68,12 @@ func (Harness) Decode(raw, memory json.RawMessage) ([]link.Event, json.RawMessag
 	case "turn.start":
 		s = session{Status: "busy", LimitLifts: s.LimitLifts}
 		events = append(events, link.Event{Conversation: e.Conversation})
-	case "Stop", "StopFailure":
-		s.Ending = ending(e)
+	case "turn.complete":
+		s.Failed = e.Reason == "error"
+	case "Stop":
+		s.Background = e.Background
+	case "StopFailure":
+		s.Failure = failure(e.Error)
 	default:
 		return nil, nil, fmt.Errorf("an unknown event %.40q", e.Event)
 	}
@@ -81,16 +90,14 @@ func limitLifts(limits []rateLimit) (last time.Time) {
 	return last
 }
 
-func ending(e rawEvent) link.Activity {
-	switch {
-	case e.Error == "rate_limit":
+func failure(kind string) link.Activity {
+	switch kind {
+	case "rate_limit":
 		return link.Limited
-	case e.Error == "authentication_failed", e.Error == "oauth_org_not_allowed":
+	case "authentication_failed", "oauth_org_not_allowed":
 		return link.LoggedOut
-	case e.Background:
-		return link.Background
 	}
-	return link.Idle
+	return ""
 }
 
 func (s session) state() link.State {
@@ -99,12 +106,14 @@ func (s session) state() link.State {
 		return link.State{Activity: link.Working}
 	case s.Stopped:
 		return link.State{Activity: link.Stopped}
-	case s.Ending == link.Limited: // also while Claude's menu about the limit is open
+	case s.Failed && s.Failure == link.Limited: // also while Claude's menu about the limit is open
 		return link.State{Activity: link.Limited, Until: s.LimitLifts}
 	case s.Status == "waiting":
 		return link.State{Activity: link.Asking}
-	case s.Ending != "":
-		return link.State{Activity: s.Ending}
+	case s.Failed && s.Failure == link.LoggedOut:
+		return link.State{Activity: link.LoggedOut}
+	case s.Background:
+		return link.State{Activity: link.Background}
 	}
 	return link.State{Activity: link.Idle}
 }

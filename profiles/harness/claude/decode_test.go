@@ -17,6 +17,7 @@ var rawEvents = map[string]string{
 	"esc":        `{"event":"session.stop","isTurnRunning":true}`,
 	"idle-esc":   `{"event":"session.stop"}`,
 	"clear":      `{"event":"session.end"}`,
+	"error":      `{"event":"turn.complete","reason":"error"}`,
 	"stop":       `{"event":"Stop"}`,
 	"background": `{"event":"Stop","background":true}`,
 	"429":        `{"event":"StopFailure","error":"rate_limit"}`,
@@ -52,12 +53,12 @@ func TestTheStateIsNamedInWhateverOrderTheHooksCome(t *testing.T) {
 		"turn background idle":           link.Background,
 		"turn idle background":           link.Background,
 		"turn background idle turn idle": link.Idle,
-		"turn 429 idle":                  link.Limited,
-		"turn waiting 429":               link.Limited,
+		"turn 429 error stop idle":       link.Limited,
+		"turn error waiting 429":         link.Limited,
 		"turn idle turn 429 stop idle":   link.Idle,
-		"turn idle 401":                  link.LoggedOut,
-		"turn idle 401 turn":             link.Working,
-		"turn idle 500":                  link.Idle,
+		"turn error idle 401":            link.LoggedOut,
+		"turn error idle 401 turn":       link.Working,
+		"turn error idle 500":            link.Idle,
 		"turn esc idle":                  link.Stopped,
 		"turn esc idle stop":             link.Stopped,
 		"turn esc idle clear":            link.Idle,
@@ -72,7 +73,7 @@ func TestTheStateIsNamedInWhateverOrderTheHooksCome(t *testing.T) {
 
 func TestALimitLiftsWhenItsOwnWindowDoes(t *testing.T) {
 	want := time.Date(2030, 1, 1, 5, 0, 0, 0, time.UTC)
-	if got := statusAfter(t, "turn 429 idle limits").State.Until; !got.Equal(want) {
+	if got := statusAfter(t, "turn 429 error idle limits").State.Until; !got.Equal(want) {
 		t.Errorf("got %v", got)
 	}
 }

@@ -104,7 +104,7 @@ func writeClaude(w http.ResponseWriter, id int, r *Request, reply Reply) {
 		stop = "end_turn"
 		writeClaudeBlock(w, 0, object{"type": "text", "text": ""}, object{"type": "text_delta", "text": reply.Text})
 	}
-	event(w, "message_delta", object{"delta": object{"stop_reason": stop}, "usage": object{"output_tokens": reply.Usage.Output}})
+	event(w, "message_delta", object{"delta": object{"stop_reason": stop}, "usage": reply.Usage.Claude()})
 	event(w, "message_stop", object{})
 }
 

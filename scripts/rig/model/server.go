@@ -184,6 +184,7 @@ func (s *Server) answer(r *Request) (id int, reply Reply) {
 		reply.Usage = Usage{Input: 120 + 7*len(r.Steps), CacheWrite: 300, CacheRead: 4000 + 50*len(r.Steps), Output: 25 + len(reply.Command)/4}
 	}
 	if r.Compaction {
+		reply = Say("<summary>Scripted</summary>")
 		reply.Usage = s.CompactionUsage
 	}
 	// The number tells this turn's end from earlier ones on a screen.

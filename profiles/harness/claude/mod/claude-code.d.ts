@@ -23,6 +23,7 @@ declare module "claude-code" {
 		"session.stop": { isTurnRunning: boolean };
 		"session.measure": { changed: string[]; rateLimits: object[] };
 		"session.compact": object;
+		"turn.complete": { reason: string; agentId?: string };
 		"turn.start": { turnId: string; agentId?: string };
 	};
 	type Result = { usage?: object | null };

@@ -165,6 +165,10 @@ export const register = (on) => {
 		}
 		return next(e);
 	});
+	on("turn.complete", ($, e, next) => {
+		if (e.agentId === undefined) post($, { raw: { event: "turn.complete", reason: e.reason } });
+		return next(e);
+	});
 	on("session.append", (_, e, next) => {
 		if (e.agentId === undefined && asksForReply(e)) needsModel = true;
 		return next(e);
