@@ -13,6 +13,7 @@ import (
 	"maestro/plugin/channel"
 	"maestro/plugin/daemon"
 	"maestro/plugin/herdr"
+	"maestro/plugin/worktree"
 	"maestro/profiles"
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
@@ -122,6 +123,7 @@ func caller() api.Caller {
 // launchingCaller adds what a start or a launch needs to know of this process's shell.
 func launchingCaller() api.Caller {
 	c := caller()
+	c.GitEnv = worktree.Environment(os.Environ())
 	c.Harnesses, c.Dirs, c.PID = profiles.Installed(os.Getenv("PATH")), profiles.DirsFrom(os.Getenv), os.Getpid()
 	return c
 }

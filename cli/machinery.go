@@ -3,15 +3,14 @@ package cli
 import (
 	"encoding/json"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"maestro/plugin"
 	"maestro/plugin/daemon"
 	"maestro/plugin/herdr"
-	"maestro/plugin/worktree"
 	"maestro/runtime/api"
-	"maestro/runtime/show"
 )
 
 func (a *app) machinery() *cobra.Command {
@@ -59,18 +58,18 @@ func (a *app) look() *cobra.Command {
 }
 
 func (a *app) apply() *cobra.Command {
-	return command("apply <project> <commit>", "Bring a return from a Peer's worktree into the project; status prints the line to run",
-		"maestro slp apply ~/code/shop 4f2a9c1", func(_ *cobra.Command, args []string) error {
-			changed, err := worktree.Apply(args[0], args[1])
+	var r api.ApplyRequest
+	cmd := command("apply <project> <commit>", "Try a return before it is accepted, or recover unaccepted work; status prints the line to run",
+		"maestro slp apply ~/code/shop 4f2a9c1", func(cmd *cobra.Command, args []string) error {
+			project, err := filepath.Abs(realPath(args[0]))
 			if err != nil {
 				return err
 			}
-			a.out.Either(map[string]any{"changed": changed}, func() {
-				a.out.Printf("files changed in the project: %d\n", len(changed))
-				for _, name := range changed {
-					a.out.Printf("  %s\n", show.Indented(name))
-				}
-			})
-			return nil
+			r.Project = realPath(project)
+			r.Commit = args[1]
+			r.Caller = launchingCaller()
+			return a.operate(cmd.Context(), &r)
 		})
+	cmd.Flags().BoolVar(&r.Undo, "undo", false, "put back the files that this commit's merge replaced, byte for byte")
+	return cmd
 }

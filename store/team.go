@@ -17,9 +17,6 @@ type Team struct {
 	records *Records
 	fault   atomic.Pointer[slp.Error]
 	damage  atomic.Pointer[damage]
-
-	allTrees sync.RWMutex
-	trees    sync.Map
 }
 
 // View returns the team as its last commit left it.
@@ -34,22 +31,6 @@ func (t *Team) Unlock() {
 		t.closeRecords()
 	}
 	t.mutex.Unlock()
-}
-
-// LockTree begins a turn at a Peer's worktree. It is taken before the team's lock, and may be
-// held while git runs.
-func (t *Team) LockTree(peer slp.Actor) (unlock func()) {
-	t.allTrees.RLock()
-	stored, _ := t.trees.LoadOrStore(peer, new(sync.Mutex))
-	tree := stored.(*sync.Mutex)
-	tree.Lock()
-	return func() { tree.Unlock(); t.allTrees.RUnlock() }
-}
-
-// LockTrees begins a turn at all of the team's worktrees.
-func (t *Team) LockTrees() (unlock func()) {
-	t.allTrees.Lock()
-	return t.allTrees.Unlock
 }
 
 // Records returns the project store. If it had to be opened, View is read from it anew.

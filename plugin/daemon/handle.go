@@ -40,6 +40,9 @@ type call struct {
 	// who is set on the routes for seatOrHub.
 	who       ops.Who
 	sandboxed bool
+	// folder is the channel folder of a sandboxed caller, and fromSeat says that it is a seat's.
+	folder   string
+	fromSeat bool
 }
 
 // A route is one line of the route table.
@@ -184,20 +187,27 @@ func (e *engine) admit(route route, folder string, caller api.Caller) (call, err
 	if sandboxed && route.channels == socketOnly || fromSeat && route.channels == notFromSeats {
 		return call{}, slp.Errorf(slp.RoleForbidden, "that is not for a sandboxed caller").Hintf("maestro status")
 	}
+	c := call{sandboxed: sandboxed, folder: folder, fromSeat: fromSeat}
 	if route.callers == anyone {
-		return call{sandboxed: sandboxed}, nil
+		return c, nil
 	}
+	var err error
+	c.who, err = e.identify(c, caller)
+	return c, err
+}
+
+func (e *engine) identify(c call, caller api.Caller) (ops.Who, error) {
 	who, err := e.ops.Identify(caller, func(g *slp.Generation, seat *slp.Seat) bool {
 		return e.supervisor.StillBound(g, seat, caller.PaneID)
 	})
 	if err != nil {
-		return call{}, err
+		return ops.Who{}, err
 	}
-	if fromSeat && (who.Team == nil || folder != e.room.SeatChannel(who.Team.View().Generation, who.Actor)) {
-		return call{}, slp.Errorf(slp.RoleUnproven, "this channel is another seat's").
+	if c.fromSeat && (who.Team == nil || c.folder != e.room.SeatChannel(who.Team.View().Generation, who.Actor)) {
+		return ops.Who{}, slp.Errorf(slp.RoleUnproven, "this channel is another seat's").
 			Hintf("run it as the seat's own command, with its environment")
 	}
-	return call{who: who, sandboxed: sandboxed}, nil
+	return who, nil
 }
 
 func refusal(err error, waiting []string) []byte {

@@ -91,6 +91,7 @@ func (p *process) run(ctx context.Context, room slp.Room) error {
 			log.Warn("cannot serve links", "error", err)
 		}
 		p.supervisor.WakeChanged()
+		go p.tidyTrees()
 	}
 	p.routes = p.routeTable()
 	defer server.Close()

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"syscall"
 
+	"maestro/plugin/worktree"
 	"maestro/profiles"
 	"maestro/runtime/slp"
 )
@@ -82,9 +83,9 @@ func spawn(room slp.Room, lock *os.File) error {
 
 // environment passes on only what the plugin process needs, and no seat's identity or keys.
 func environment(room slp.Room) []string {
-	names := []string{"HOME", "PATH", "USER", "LANG", "TMPDIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "GORACE"}
+	names := []string{"LANG", "XDG_STATE_HOME", "GORACE"}
 	names = append(names, profiles.ConfigVariables()...)
-	env := []string{slp.EnvHome + "=" + string(room)}
+	env := append(worktree.Environment(os.Environ()), slp.EnvHome+"="+string(room))
 	for _, name := range names {
 		if value, set := os.LookupEnv(name); set {
 			env = append(env, name+"="+value)

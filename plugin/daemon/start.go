@@ -1,7 +1,6 @@
 package daemon
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -34,7 +33,11 @@ func (e *engine) start(ctx context.Context, c call, r *api.StartRequest) (api.Te
 		return api.TeamResult{}, err
 	}
 	e.supervisor.Sweep(setup.Socket)
-	return e.ops.Start(c.who, r, setup)
+	result, err := e.ops.Start(c.who, r, setup)
+	if err == nil && !result.Repeated {
+		e.noteStart(result.Team.TeamID)
+	}
+	return result, err
 }
 
 func (e *engine) repair(ctx context.Context, team *store.Team, r *api.StartRequest) (api.TeamResult, error) {
@@ -59,7 +62,12 @@ func (e *engine) prepare(c call, r *api.StartRequest) (ops.Setup, error) {
 	if err := e.checkHerdr(setup.Socket); err != nil {
 		return ops.Setup{}, err
 	}
-	setup.CommonDir, _, err = worktree.CommonDir(r.Project)
+	// A sandboxed caller does not get to say which programs git runs.
+	setup.GitEnv = worktree.Environment(r.Caller.GitEnv)
+	if c.sandboxed || len(setup.GitEnv) == 0 {
+		setup.GitEnv = worktree.Environment(os.Environ())
+	}
+	setup.CommonDir, err = worktree.CommonDir(r.Project, setup.GitEnv)
 	if err != nil {
 		return ops.Setup{}, err
 	}
@@ -71,9 +79,7 @@ func (e *engine) prepare(c call, r *api.StartRequest) (ops.Setup, error) {
 	if _, err := setup.Pin.Render(dirs); err != nil {
 		return ops.Setup{}, err
 	}
-	// Worktrees lie outside the Hub room, whose instructions a harness would load from above.
-	state := cmp.Or(os.Getenv("XDG_STATE_HOME"), filepath.Join(os.Getenv("HOME"), ".local", "state"))
-	setup.Worktrees = filepath.Join(state, "maestro", "worktrees")
+	setup.Worktrees = worktree.Root()
 	setup.HubTarget = e.supervisor.CallerAgent(r.Caller, setup.Socket)
 	return setup, nil
 }

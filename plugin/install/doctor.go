@@ -26,7 +26,8 @@ func (h Host) Doctor() []Check {
 	}
 	checks = append(checks, h.checkPath())
 	checks = append(checks, h.checkProfiles()...)
-	checks = append(checks, h.checkConfig())
+	checks = append(checks, h.checkConfig(), checkGit())
+	checks = append(checks, checkKept()...)
 	return append(checks, h.checkStores()...)
 }
 

@@ -17,14 +17,15 @@ func (s *Service) Add(who Who, r *api.AddRequest) (api.WorkResult, error) {
 	}
 	// A refusal is given only further down, since this request may have been committed before.
 	spec, refusal := itemSpec(who.Team.View().Generation, who.Actor, r)
+	tree := worktree.Of(who.Team.View().Generation).Tree(spec.AssignedTo)
 	if refusal == nil && (r.Worktree || spec.Worktree != "") {
-		unlock := who.Team.LockTree(spec.AssignedTo)
+		unlock := tree.Lock()
 		defer unlock()
-		tree, err := beginTree(who, r, spec.AssignedTo)
+		cwd, err := beginTree(who, r, tree)
 		if err != nil {
 			return api.WorkResult{}, err
 		}
-		spec.Worktree = tree
+		spec.Worktree = cwd
 	}
 
 	t, err := s.begin(who, who.Team)
@@ -49,6 +50,9 @@ func (s *Service) Add(who Who, r *api.AddRequest) (api.WorkResult, error) {
 	if err != nil {
 		return api.WorkResult{}, err
 	}
+	if item.Worktree != "" && !item.Waiting {
+		_ = tree.Claim(item.ID) // if it fails, the take makes the worktree anew
+	}
 	return s.workResult(t, who, item, r.Brief())
 }
 
@@ -61,6 +65,7 @@ func (s *Service) commitAdd(t *tx, who Who, r *api.AddRequest, tree string) (slp
 	if tree != "" {
 		spec.Worktree = tree
 	}
+	spec.Waiting = spec.Worktree != "" && t.Unfinished(spec.AssignedTo) != nil
 	// The Peer's seat is a second commit, which the reply does not wait for.
 	if t.Seat(spec.AssignedTo) == nil {
 		s.fallBehind(t.handle)
@@ -68,16 +73,6 @@ func (s *Service) commitAdd(t *tx, who Who, r *api.AddRequest, tree string) (slp
 	change := t.Change(t.now)
 	item := change.Add(spec, slp.Entry{Actor: who.Actor, Body: r.Objective, Request: r.ID})
 	return item.ID, t.commit(change)
-}
-
-// beginTree brings the Peer's worktree to where its new item starts. No lock that another
-// operation needs is held while git runs.
-func beginTree(who Who, r *api.AddRequest, peer slp.Actor) (string, error) {
-	view := who.Team.View()
-	if _, err := itemSpec(view.Generation, who.Actor, r); err != nil {
-		return "", err
-	}
-	return worktree.Of(view.Generation, peer).Begin(view.Unfinished(peer) != nil)
 }
 
 // itemSpec checks an add's flags against the team. It returns the new item's assignee, and how to launch it.

@@ -3,6 +3,7 @@ package ops
 import (
 	"slices"
 
+	"maestro/plugin/worktree"
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
 	"maestro/store"
@@ -20,6 +21,8 @@ func briefView(g *slp.Generation, item *slp.Item) api.ItemView {
 		CreatedAt:         item.CreatedAt,
 		AssignedTo:        item.AssignedTo,
 		ReturnRevision:    item.Revision,
+		Waiting:           item.Waiting,
+		Worktree:          item.Worktree,
 		ReworkGranted:     item.Granted,
 		Blocked:           len(item.Questions) > 0,
 		AcceptanceOutcome: slp.Optional(item.Outcome),
@@ -117,8 +120,13 @@ func (t *tx) history(item *slp.Item, entries []*slp.Entry) (history []api.Event,
 		case slp.ActReturn:
 			returns++
 			event.Return = new(returnView(e, returns))
+			event.Return.Worktree = item.Worktree
+			event.Return.Snapshot = worktree.Of(t.Generation).Current(e.Snapshot)
 		case slp.ActAccept:
 			event.Acceptance = &api.AcceptanceView{Actor: e.Actor, Outcome: e.Flag, Reason: slp.Optional(e.Body), CreatedAt: e.At}
+			if e.Snapshot != nil {
+				event.Acceptance.Merge = e.Snapshot.Merge
+			}
 		case slp.ActDecide:
 			at := slices.IndexFunc(unplaced, func(d slp.Decision) bool { return d.Actor == e.Actor && d.Choice == e.Body && d.Why == e.Proof })
 			if at < 0 {

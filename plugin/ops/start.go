@@ -22,6 +22,7 @@ type Setup struct {
 	Config      slp.Config
 	// CommonDir is the project's git common directory, if it has one.
 	CommonDir string
+	GitEnv    []string
 	// Worktrees is the folder below which all teams' worktrees lie.
 	Worktrees string
 	Socket    string
@@ -113,6 +114,7 @@ func (s *Service) newGeneration(r *api.StartRequest, setup Setup) (*slp.Generati
 		Tag:         s.Random()[:slp.TagLength],
 		Project:     r.Project,
 		CommonDir:   setup.CommonDir,
+		GitEnv:      setup.GitEnv,
 		PackVersion: setup.Pack.Version,
 		PackDigest:  setup.Pack.Digest,
 		PeerProfile: setup.PeerProfile,

@@ -1,14 +1,13 @@
 package ops
 
 import (
-	"maestro/plugin/worktree"
 	"maestro/runtime/api"
 	"maestro/runtime/show"
 	"maestro/runtime/slp"
 )
 
-// Take makes an item ACTIVE, and returns it in full.
-func (s *Service) Take(who Who, r *api.TakeRequest) (api.ItemRecord, error) {
+// take makes an item ACTIVE, and returns it in full.
+func (s *Service) take(who Who, r *api.TakeRequest) (api.ItemRecord, error) {
 	t, err := s.beginFor(who, r.Item)
 	if err != nil {
 		return api.ItemRecord{}, err
@@ -42,57 +41,20 @@ func (s *Service) Note(who Who, r *api.NoteRequest) (api.WorkResult, error) {
 	return s.writeEntry(who, r.Head(), r.Item, slp.Entry{Act: slp.ActNote, Flag: r.Flag, Body: r.Text})
 }
 
-// Accept makes an item DONE.
-func (s *Service) Accept(who Who, r *api.AcceptRequest) (api.WorkResult, error) {
-	return s.writeEntry(who, r.Head(), r.Item, slp.Entry{Act: slp.ActAccept, Flag: r.Outcome, Body: r.Reason})
-}
-
 // Return hands an item to its reviewer, with a snapshot if its holder has a worktree.
 func (s *Service) Return(who Who, r *api.ReturnRequest) (api.WorkResult, error) {
 	entry := slp.Entry{Act: slp.ActReturn, Body: r.Result, Proof: r.Proof, Blocker: r.Blocker, Risk: r.Risk}
-	if who.Actor.Role() == slp.RolePeer {
-		unlock := who.Team.LockTree(who.Actor)
-		defer unlock()
-		snapshot, err := s.snapshotTree(who, r)
-		if err != nil {
-			return api.WorkResult{}, err
-		}
-		entry.Snapshot = snapshot
+	entry.Request = r.ID
+	turn, err := s.beginTurn(who, r.Item, entry)
+	defer turn.end()
+	if err != nil {
+		return api.WorkResult{}, err
+	}
+	entry.Snapshot, err = turn.snapshot(r.ID)
+	if err != nil {
+		return api.WorkResult{}, err
 	}
 	return s.writeEntry(who, r.Head(), r.Item, entry)
-}
-
-// snapshotTree snapshots a Peer's worktree. It returns nil if there is none, or the return is going to be refused.
-func (s *Service) snapshotTree(who Who, r *api.ReturnRequest) (*slp.Snapshot, error) {
-	view := who.Team.View()
-	item := view.Item(workID(r.Item))
-	if item == nil || item.Worktree == "" {
-		return nil, nil
-	}
-	if !item.HeldBy(who.Actor) || view.Stopping() || item.UnreadFrom(r.ID) != 0 {
-		return nil, nil
-	}
-	returned := worktree.Return{Item: item.ID.String(), Cancelled: func(id string) bool { return s.cancelled(who, id) }}
-	for _, other := range view.Items {
-		if other.HeldBy(who.Actor) {
-			returned.Held = append(returned.Held, other.ID.String())
-		}
-	}
-	snapshot, err := worktree.Of(view.Generation, who.Actor).Snapshot(returned)
-	if err != nil {
-		return nil, err
-	}
-	return &snapshot, nil
-}
-
-func (s *Service) cancelled(who Who, id string) bool {
-	t, err := s.beginFor(who, id)
-	if err != nil {
-		return false
-	}
-	defer t.end()
-	item, err := t.item(workID(id), who.Actor)
-	return err == nil && item.Outcome == slp.Cancelled
 }
 
 // writeEntry appends the caller's entry to the item that id names, and returns the item as it then stands.
@@ -113,7 +75,8 @@ func (s *Service) writeEntry(who Who, r *api.Header, id string, e slp.Entry) (ap
 		return api.WorkResult{}, err
 	}
 	result.Repeated = repeated
-	return result, nil
+	err = treeResult(t, item, e.Act, &result)
+	return result, err
 }
 
 func (s *Service) workResult(t *tx, who Who, item *slp.Item, brief bool) (api.WorkResult, error) {

@@ -28,7 +28,8 @@ type keeper struct {
 	// changedAt is when the keeper last changed the layout: older snapshots mislead.
 	changedAt time.Time
 	// again is when converge wants to be called again.
-	again time.Time
+	again   time.Time
+	gitJobs map[string]*gitJob
 
 	// launchMutex guards launches, and orders the launcher's line and the launcher's claim.
 	launchMutex sync.Mutex
@@ -47,6 +48,7 @@ func newKeeper(env Env, team *store.Team, session *session, meters *meters) *kee
 		session:  session,
 		herdr:    session.herdr,
 		meters:   meters,
+		gitJobs:  map[string]*gitJob{},
 		launches: map[slp.Actor]*launch{},
 		alerted:  map[slp.Actor]alert{},
 	}

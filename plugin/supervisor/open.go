@@ -2,13 +2,12 @@ package supervisor
 
 import (
 	"cmp"
-	"os"
+	"errors"
 	"slices"
 	"strconv"
 
 	"maestro/plugin"
 	"maestro/plugin/herdr"
-	"maestro/plugin/worktree"
 	"maestro/runtime/slp"
 )
 
@@ -18,18 +17,26 @@ func (k *keeper) open(seat *slp.Seat) error {
 	if seat.State == slp.Gone || seat.TerminalID != "" || g.Stopping() {
 		return nil
 	}
+	ready, err := k.mendTree(g, seat)
+	if err != nil {
+		return k.failToOpen(seat, err)
+	}
+	if !ready {
+		return nil
+	}
 	k.callAgain(0)
-	// The wish may be newer than the layout, in which the workspace may have gone.
+	// The launch may be newer than the layout, in which the workspace may have gone.
 	if k.layout.at.Before(seat.Since.Time) {
 		return nil
 	}
 	pane, found := k.layout.locate(g, seat)
 	workspace := g.Workspace
 	if !found {
-		var err error
-		if pane, err = k.create(g, seat); herdr.Refused(err) || slp.Is(err, slp.WorktreeFailed) {
-			return k.fail(seat, "", slp.Trouble{Kind: slp.TroubleOther, Detail: slp.Shorten(err.Error(), slp.SummaryLength)})
-		} else if err != nil || pane.ID == "" {
+		pane, err = k.create(g, seat)
+		if herdr.Refused(err) {
+			return k.failToOpen(seat, err)
+		}
+		if err != nil || pane.ID == "" {
 			return err
 		}
 	}
@@ -46,22 +53,24 @@ func (k *keeper) open(seat *slp.Seat) error {
 		k.launchMutex.Unlock()
 	}
 	return k.edit(seat, func(g *slp.Generation, seat *slp.Seat) {
-		seat.PaneID, seat.FirstPaneID, seat.TerminalID, seat.Server = pane.ID, pane.ID, pane.TerminalID, k.layout.Server
+		seat.PaneID = pane.ID
+		seat.FirstPaneID = pane.ID
+		seat.TerminalID = pane.TerminalID
+		seat.Server = k.layout.Server
 		g.Workspace = workspace
 	})
+}
+
+func (k *keeper) failToOpen(seat *slp.Seat, err error) error {
+	return k.fail(seat, "", slp.Trouble{Kind: slp.TroubleOther, Detail: slp.Shorten(err.Error(), slp.SummaryLength)})
 }
 
 func (k *keeper) create(g *slp.Generation, seat *slp.Seat) (pane herdr.Pane, err error) {
 	if seat.Name == slp.Runtime {
 		return k.createRuntime(g)
 	}
-	if _, absent := os.Stat(seat.Worktree); seat.Worktree != "" && absent != nil {
-		defer k.team.LockTree(seat.Name)()
-		if _, err := worktree.Of(g, seat.Name).Begin(true); err != nil {
-			return pane, err
-		}
-	}
-	cwd, env := cmp.Or(seat.Worktree, g.Project), map[string]string{slp.EnvLauncher: k.env.Room.Launcher()}
+	cwd := cmp.Or(seat.Worktree, g.Project)
+	env := map[string]string{slp.EnvLauncher: k.env.Room.Launcher()}
 	if g.Workspace.ID == "" {
 		pane, err = k.herdr.CreateWorkspace(mark(g, seat), cwd, env)
 	} else {
@@ -77,11 +86,12 @@ func (k *keeper) createRuntime(g *slp.Generation) (pane herdr.Pane, err error) {
 	spent := g.RuntimePane.PID != 0
 	for _, left := range k.layout.stale(g) {
 		if left.Label == plugin.RuntimeTitle {
-			spent, err = true, cmp.Or(err, k.close(left))
+			spent = true
+			err = errors.Join(err, k.close(left))
 		}
 	}
 	if spent {
-		return pane, cmp.Or(k.reopen(&g.RuntimePane), err)
+		return pane, errors.Join(k.reopen(&g.RuntimePane), err)
 	}
 	at := slices.IndexFunc(g.Seats, func(s slp.Seat) bool { return s.State != slp.Gone })
 	if at < 0 {

@@ -1,13 +1,11 @@
 package supervisor
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"slices"
 
 	"maestro/plugin/herdr"
-	"maestro/plugin/worktree"
 	"maestro/profiles"
 	"maestro/runtime/slp"
 	"maestro/store"
@@ -26,9 +24,9 @@ func (k *keeper) stop() error {
 		}
 		return slp.Errorf(slp.StopIncomplete, "%s has not finished stopping: %v", g.Name(), err).Hintf("%s", again)
 	}
-	kept, err := k.removeTrees(g)
-	if err != nil {
-		return err
+	kept, done := k.stopTrees(k.team.View())
+	if !done {
+		return nil
 	}
 	// The project store may be gone, which must not hold up a stop.
 	_ = k.team.Change(func(_ *store.Records, view *slp.Team) (*slp.Change, error) {
@@ -38,7 +36,8 @@ func (k *keeper) stop() error {
 	})
 	k.filesMutex.Lock()
 	defer k.filesMutex.Unlock()
-	view, tokens := k.team.View(), map[slp.Actor]*slp.Tokens{}
+	view := k.team.View()
+	tokens := map[slp.Actor]*slp.Tokens{}
 	for _, seat := range view.Seats {
 		tokens[seat.Name] = k.meters.tokens(&seat)
 		if seat.HarnessDir != "" {
@@ -53,7 +52,10 @@ func (k *keeper) stop() error {
 			seat.Launch = slp.Launch{}
 			seat.Tokens = tokens[seat.Name]
 		}
-		g.Stop.EndedAt, g.Stop.Counts, g.Stop.Kept, g.Stop.Untold = k.now(), view.Counts, kept, g.Stop.By != slp.Hub
+		g.Stop.EndedAt = k.now()
+		g.Stop.Counts = view.Counts
+		g.Stop.Kept = kept
+		g.Stop.Untold = g.Stop.By != slp.Hub
 		return true
 	})
 }
@@ -147,30 +149,4 @@ func (k *keeper) strangers(g *slp.Generation) []herdr.Pane {
 	return slices.DeleteFunc(slices.Clone(k.layout.Panes), func(pane herdr.Pane) bool {
 		return pane.WorkspaceID != g.Workspace.ID || ours[pane.ID]
 	})
-}
-
-// removeTrees removes each worktree after a last snapshot, and returns how to get those back.
-// It goes by the folders too, since an add may have been cut short.
-func (k *keeper) removeTrees(g *slp.Generation) (kept []string, err error) {
-	defer k.team.LockTrees()()
-	var peers []slp.Actor
-	folders, _ := os.ReadDir(g.Worktrees)
-	for _, folder := range folders {
-		if peer := slp.Actor(folder.Name()); folder.IsDir() && peer.Role() == slp.RolePeer {
-			peers = append(peers, peer)
-		}
-	}
-	for _, seat := range g.Seats {
-		if seat.Worktree != "" && !slices.Contains(peers, seat.Name) {
-			peers = append(peers, seat.Name)
-		}
-	}
-	for _, peer := range peers {
-		recovery, removeErr := worktree.Of(g, peer).Remove()
-		if err = cmp.Or(err, removeErr); recovery != "" {
-			kept = append(kept, string(peer)+": "+recovery)
-		}
-	}
-	_ = os.Remove(g.Worktrees)
-	return kept, err
 }

@@ -1,7 +1,6 @@
 package worktree
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -11,85 +10,160 @@ import (
 	"sync"
 )
 
-// A record is a line of ls-files -v --stage.
-type record struct {
-	tag byte
-	entry
-	path string
+// A capture reads the files below a folder into an index of Maestro's.
+type capture struct {
+	git
+	index string
+	tree  string
+	// changed are the paths that differ from the index. Nested repositories and ignored files are in no
+	// snapshot, and their folders end in "/".
+	changed, nested, ignored, submodules []string
+	// hidden are the files that the person's index tells git not to look at.
+	hidden []string
 }
 
-func parseRecord(line string) record {
-	if line[0] == '?' {
-		return record{tag: '?', path: line[2:]}
+// newCapture starts from a copy of an index, which knows the tracked files and spares reading the unchanged.
+func (r *repo) newCapture(dir, index string) (*capture, error) {
+	temp, err := os.MkdirTemp(r.temp, "")
+	if err != nil {
+		return nil, err
 	}
-	meta, path, _ := strings.Cut(line[2:], "\t")
-	mode, rest, _ := strings.Cut(meta, " ")
-	id, _, _ := strings.Cut(rest, " ")
-	return record{line[0], entry{mode, id}, path}
+	c := &capture{index: filepath.Join(temp, "index")}
+	c.git = r.in(dir, c.index)
+	if err := copyIndex(index, c.index); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	return c, nil
 }
 
-// hidden reports whether the index tells git not to look at the file: skip-worktree or assume-unchanged.
-func (r record) hidden() bool { return r.tag == 'S' || r.tag >= 'a' }
-
-// capture records the working tree as a tree object.
-// It also returns the nested repositories and filled submodules, whose files the tree leaves out.
-func (s scratch) capture() (tree string, nested []string, err error) {
-	// Each of these looks at every file, so they run side by side.
-	var others []string
-	var othersErr error
-	var walk sync.WaitGroup
-	walk.Go(func() { others, othersErr = s.list("ls-files", "-z", "-v", "--others", "--exclude-standard") })
-	tracked, err := s.list("ls-files", "-z", "-v", "--stage", "--modified")
-	if walk.Wait(); err != nil || othersErr != nil {
-		return "", nil, cmp.Or(err, othersErr)
-	}
-	var drop, add []string
-	for _, line := range slices.Concat(others, tracked) {
-		r := parseRecord(line)
-		if r.tag == 'H' && r.mode != submoduleMode {
-			continue
-		}
-		file := isFile(s.dir, r.path)
-		switch {
-		case strings.HasSuffix(r.path, "/"):
-			nested = append(nested, strings.TrimSuffix(r.path, "/"))
-		case r.mode == submoduleMode && !file && r.tag != 'M':
-			if inside, _ := os.ReadDir(filepath.Join(s.dir, r.path)); len(inside) > 0 {
-				nested = append(nested, r.path)
-			}
-		case !file && (r.tag == 'S' || r.tag == 's'): // outside a sparse checkout, not deleted
-		case !file || r.hidden():
-			drop = append(drop, r.path)
-		}
-		if file {
-			add = append(add, r.path)
-		}
-	}
-	if err := s.stage(drop, add); err != nil {
-		return "", nil, err
-	}
-	tree, err = s.run("write-tree")
-	return tree, slices.Compact(nested), err
-}
-
-// stage drops paths from the index, then reads files into it.
-func (s scratch) stage(drop, add []string) error {
-	if err := s.feed(drop, "update-index", "-z", "--force-remove", "--stdin"); err != nil {
+// copyIndex keeps the time, by which git knows which files may have changed in the second it was written.
+func copyIndex(from, to string) error {
+	info, err := os.Stat(from)
+	if err != nil {
 		return err
 	}
-	return s.feed(add, "update-index", "-z", "--add", "--remove", "--replace", "--stdin")
+	data, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(to+".new", data, 0o600); err != nil {
+		return err
+	}
+	if err := os.Chtimes(to+".new", info.ModTime(), info.ModTime()); err != nil {
+		return err
+	}
+	return os.Rename(to+".new", to)
+}
+
+// scan finds what has changed. It is not "git add -A", which would run git in each nested
+// repository, with whatever settings a seat has put there.
+func (c *capture) scan() error {
+	lines, err := c.list("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=all")
+	c.changed, c.nested, c.ignored = nil, nil, nil
+	for _, line := range lines {
+		switch state, path := line[1], line[3:]; {
+		case state == '!':
+			c.ignored = append(c.ignored, path)
+		case strings.HasSuffix(path, "/"):
+			c.nested = append(c.nested, path)
+		case state != ' ':
+			c.changed = append(c.changed, path)
+		}
+	}
+	return err
+}
+
+// scanFolder scans the team's folder.
+func (r *repo) scanFolder() (*capture, error) {
+	c, err := r.newCapture(r.top, filepath.Join(r.gitDir, "index"))
+	if err != nil {
+		return nil, err
+	}
+	var scanErr error
+	var scan sync.WaitGroup
+	scan.Go(func() { scanErr = c.scan() })
+	lines, err := c.list("ls-files", "-z", "-v", "--stage")
+	scan.Wait()
+	for _, line := range lines {
+		_, path, _ := strings.Cut(line, "\t")
+		switch tag := line[0]; {
+		case strings.HasPrefix(line[2:], submoduleMode):
+			c.submodules = append(c.submodules, path)
+		case tag == 'h', (tag == 'S' || tag == 's') && isFile(r.top, path): // a file outside a sparse checkout is not deleted
+			c.hidden = append(c.hidden, path)
+		}
+	}
+	return c, errors.Join(scanErr, err)
+}
+
+// captureFolder takes a snapshot of the team's folder. It reads the files that also names even if they are ignored.
+func (r *repo) captureFolder(also ...string) (*capture, error) {
+	c, err := r.scanFolder()
+	if err != nil {
+		return nil, err
+	}
+	return c, c.record(slices.Concat(c.changed, c.hidden, c.ignoredAmong(also)))
+}
+
+// ignoredAmong returns those of the paths that are ignored files.
+func (c *capture) ignoredAmong(paths []string) []string {
+	ignored := setOf(c.ignored)
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		found := ignored[path]
+		for dir := filepath.Dir(path); dir != "." && !found; dir = filepath.Dir(dir) {
+			found = ignored[dir+"/"]
+		}
+		return !found || !isFile(c.dir, path)
+	})
+}
+
+// record reads the paths into the index, and writes that as a tree.
+func (c *capture) record(paths []string) (err error) {
+	drop := slices.Clone(c.hidden)
+	var add []string
+	for _, path := range paths {
+		if isFile(c.dir, path) {
+			add = append(add, path)
+		} else {
+			drop = append(drop, path)
+		}
+	}
+	if err := c.feed(drop, "update-index", "-z", "--force-remove", "--stdin"); err != nil {
+		return err
+	}
+	if err := c.feed(add, "update-index", "-z", "--add", "--remove", "--replace", "--stdin"); err != nil {
+		return err
+	}
+	c.tree, err = c.run("write-tree")
+	return err
 }
 
 // isFile reports whether path is a file or a link, with only real folders between top and it.
 func isFile(top, path string) bool {
-	for dir := filepath.Dir(path); dir != "."; dir = filepath.Dir(dir) {
-		if info, err := os.Lstat(filepath.Join(top, dir)); err == nil && !info.IsDir() {
-			return false
-		}
+	if blockedBy(top, path) != "" {
+		return false
 	}
 	info, err := os.Lstat(filepath.Join(top, path))
 	if err != nil {
 		return errors.Is(err, fs.ErrPermission) // git will report it; it must not pass for deleted
 	}
 	return info.Mode().IsRegular() || info.Mode()&fs.ModeSymlink != 0
+}
+
+// blockedBy returns the outermost file or link that stands where path needs a folder, or "".
+func blockedBy(top, path string) (blocker string) {
+	for dir := filepath.Dir(path); dir != "."; dir = filepath.Dir(dir) {
+		if info, err := os.Lstat(filepath.Join(top, dir)); err == nil && !info.IsDir() {
+			blocker = dir
+		}
+	}
+	return blocker
+}
+
+func setOf(list []string) map[string]bool {
+	set := make(map[string]bool, len(list))
+	for _, member := range list {
+		set[member] = true
+	}
+	return set
 }

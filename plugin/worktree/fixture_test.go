@@ -2,25 +2,23 @@ package worktree
 
 import (
 	"errors"
-	"flag"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"maestro/runtime/slp"
 )
 
-// TestMain leaves git with no settings and no identity, and makes the property tests seeded and quick.
+// TestMain leaves git with no settings and no identity.
 func TestMain(m *testing.M) {
 	home, err := os.MkdirTemp("", "home")
 	if err == nil {
-		err = errors.Join(os.Setenv("HOME", home), os.Setenv("XDG_CONFIG_HOME", home), os.Setenv("GIT_CONFIG_NOSYSTEM", "1"),
-			flag.Set("rapid.seed", "7"), flag.Set("rapid.checks", "8"), flag.Set("rapid.shrinktime", "5s"), flag.Set("rapid.nofailfile", "true"))
+		err = errors.Join(os.Setenv("HOME", home), os.Setenv("XDG_CONFIG_HOME", home), os.Setenv("GIT_CONFIG_NOSYSTEM", "1"))
 	}
 	if err != nil {
 		panic(err)
@@ -37,7 +35,8 @@ type failer interface {
 // A fixture is a repository whose path needs quoting, with one commit.
 type fixture struct {
 	failer
-	root, project string
+	root, project, common string
+	items                 slp.WorkID
 }
 
 // tenLines prints 1 to 10, one a line.
@@ -50,7 +49,7 @@ func setUp(t *testing.T) *fixture {
 
 func setUpIn(t failer, dir string) *fixture {
 	root, err := filepath.EvalSymlinks(dir)
-	f := &fixture{t, root, filepath.Join(root, `the "shop's" $x`)}
+	f := &fixture{failer: t, root: root, project: filepath.Join(root, `the "shop's": $x`)}
 	f.ok(errors.Join(err, os.Mkdir(f.project, 0o700)))
 	f.sh(f.project, `git init -q; mkdir src; `+tenLines+` >a; echo b >src/b; echo '*.log' >.gitignore; commit`)
 	return f
@@ -93,56 +92,90 @@ func (f *fixture) refused(err error, code slp.Code, words string) {
 	}
 }
 
-func (f *fixture) tree(name string) Tree {
+func (f *fixture) folder() Folder {
 	f.Helper()
-	common, _, err := CommonDir(f.project)
+	if f.common == "" {
+		var err error
+		f.common, err = CommonDir(f.project, nil)
+		f.ok(err)
+	}
+	return Folder{Path: f.project, CommonDir: f.common, Home: filepath.Join(f.root, "trees", "shop"), OldRefs: "refs/maestro/shop/g1/"}
+}
+
+// A job is one item in one Peer's worktree.
+type job struct {
+	*fixture
+	Tree
+	id       slp.WorkID
+	cwd      string
+	requests int
+}
+
+func (f *fixture) add(peer string) *job {
+	f.Helper()
+	f.items++
+	j := &job{fixture: f, Tree: f.folder().Tree(slp.Actor("peer-" + peer)), id: f.items}
+	var err error
+	j.cwd, err = j.Begin(j.id)
 	f.ok(err)
-	return Tree{f.project, common, filepath.Join(f.root, "trees", name), "refs/maestro/shop/g1/" + name}
+	return j
 }
 
-func (f *fixture) begin(tree Tree, keep bool) string {
-	f.Helper()
-	cwd, err := tree.Begin(keep)
-	f.ok(err)
-	return cwd
+// try runs a script in the worktree, and returns the item.
+func (j *job) try(script string) (slp.Snapshot, error) {
+	j.Helper()
+	if script != "" {
+		j.sh(j.dir, script)
+	}
+	j.requests++
+	return j.Return(j.id, fmt.Sprint(j.id, j.requests))
 }
 
-func (f *fixture) peer(name string) Tree {
-	f.Helper()
-	tree := f.tree(name)
-	f.begin(tree, false)
-	return tree
-}
-
-// work runs a script in the worktree and returns w2.
-func (f *fixture) work(tree Tree, script string) slp.Snapshot {
-	f.Helper()
-	return f.workOn("w2", tree, script)
-}
-
-func (f *fixture) workOn(item string, tree Tree, script string, cancelled ...string) slp.Snapshot {
-	f.Helper()
-	f.sh(tree.Dir, script)
-	snapshot, err := tree.Snapshot(Return{item, []string{item}, func(other string) bool { return slices.Contains(cancelled, other) }})
-	f.ok(err)
+func (j *job) work(script string) slp.Snapshot {
+	j.Helper()
+	snapshot, err := j.try(script)
+	j.ok(err)
 	return snapshot
 }
 
-func (f *fixture) apply(commit string) []string {
-	f.Helper()
-	changed, err := Apply(f.project, commit)
-	f.ok(err)
-	return changed
+func (j *job) rework() slp.Briefing {
+	j.Helper()
+	briefing, err := j.Take(&slp.Item{ID: j.id, State: slp.Returned, Granted: true}, false)
+	j.ok(err)
+	return briefing
 }
 
-func (f *fixture) remove(tree Tree) string {
-	f.Helper()
-	line, err := tree.Remove()
-	f.ok(err)
-	return line
+func (j *job) accept(snapshot slp.Snapshot) slp.Merge {
+	j.Helper()
+	merge, err := j.fixture.folder().Accept(j.id, snapshot.Commit)
+	j.ok(err)
+	return merge
 }
 
-func lastWord(line string) string { return last(strings.Fields(line)) }
+// conflicts checks that an accept is refused, and changes nothing.
+func (j *job) conflicts(snapshot slp.Snapshot, words string) {
+	j.Helper()
+	before := j.files(j.project)
+	_, err := j.fixture.folder().Accept(j.id, snapshot.Commit)
+	j.refused(err, slp.ApplyConflict, words)
+	j.holds(j.project, before)
+}
+
+func (f *fixture) apply(commit string) slp.Merge {
+	f.Helper()
+	merge, err := f.folder().Apply(commit)
+	f.ok(err)
+	return merge
+}
+
+func (f *fixture) lists(got []string, want string) {
+	f.Helper()
+	if strings.Join(got, " ") != want {
+		f.Fatalf("got %q, want %s", got, want)
+	}
+}
+
+func lastWord(line string) string { return line[strings.LastIndex(line, " ")+1:] }
 
 // files describes each file below dir, apart from those in its .git.
 func (f *fixture) files(dir string) map[string]string {

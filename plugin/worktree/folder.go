@@ -1,176 +1,252 @@
+// Package worktree gives a Peer a git worktree of its own, and merges its work into the team's folder.
+//
+// Start with Folder, the team's folder, and Tree, one Peer's worktree. Git does the reading and the
+// merging, as the person configured it, but with an index and an object folder of Maestro's. So
+// nothing that is uncommitted reaches the repository. A snapshot is a git tree in that object folder.
 package worktree
 
 import (
-	"crypto/sha256"
+	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
-	"time"
+	"sync"
 
+	"maestro/runtime/slp"
 	"maestro/store/files"
 )
 
-// adminDir is git's own record of the worktree. Its name follows from Dir, so the .git file is never believed.
-func (t Tree) adminDir() string {
-	sum := sha256.Sum256([]byte(filepath.Clean(t.Dir)))
-	return filepath.Join(t.CommonDir, "worktrees", fmt.Sprintf("maestro-%x", sum[:6]))
+// A Folder is the team's folder: what worktrees are made to match, and returns are merged into.
+type Folder struct {
+	Path      string   // it may lie below the root of its checkout
+	CommonDir string   // as recorded at the team's start; empty outside git
+	Home      string   // holds the team's worktrees and snapshots
+	Env       []string // see Environment; this process's if empty
+	OldRefs   string   // the prefix of the refs that 0.1.0 made for the team
 }
 
-func (t Tree) admin(name string) string { return filepath.Join(t.adminDir(), name) }
-
-// markName is git's lock on a worktree. It stands while the folder is being filled or erased.
-const (
-	markName = "locked"
-	markText = "Maestro is changing this worktree\n"
-)
-
-func (t Tree) mark() error {
-	return files.Write(t.admin(markName), []byte(markText), 0o600)
-}
-
-func (t Tree) marked() bool {
-	text, _ := os.ReadFile(t.admin(markName))
-	return string(text) == markText
-}
-
-// occupied reports whether the folder may hold anything.
-func (t Tree) occupied() bool {
-	entries, err := os.ReadDir(t.Dir)
-	return len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist)
-}
-
-// whole reports whether the folder holds the Peer's work, rather than nothing or what an interruption left.
-func (t Tree) whole(h history) bool { return h.tip != "" && t.occupied() && !t.marked() }
-
-func (t Tree) holdsRepository(dir string) bool {
-	info, err := os.Lstat(filepath.Join(t.Dir, dir, ".git"))
-	return err == nil && (dir != "." || info.IsDir())
-}
-
-// link makes the folder a linked worktree, or mends one. It writes the files that gitrepository-layout(5)
-// describes, since "git worktree add" takes no folder with files in it and fails beside another add.
-func (t Tree) link(base string) error {
-	if err := os.MkdirAll(t.Dir, 0o700); err != nil {
-		return err
+// Root holds every team's Home. It lies outside the Hub room, whose instructions a harness would load from above.
+func Root() string {
+	state := os.Getenv("XDG_STATE_HOME")
+	if state == "" {
+		state = filepath.Join(os.Getenv("HOME"), ".local", "state")
 	}
-	dir, err := filepath.EvalSymlinks(t.Dir)
+	return filepath.Join(state, "maestro", "worktrees")
+}
+
+// Of returns a generation's folder.
+func Of(g *slp.Generation) Folder {
+	return Folder{Path: g.Project, CommonDir: g.CommonDir, Home: g.Worktrees, Env: g.GitEnv,
+		OldRefs: fmt.Sprintf("%s%s/g%d/", oldRefs, g.ID, g.Number)}
+}
+
+// store names a file among the snapshots. Their folder is a bare repository, so that git can show them.
+func (f Folder) store(names ...string) string {
+	return filepath.Join(f.Home, "snapshots", filepath.Join(names...))
+}
+
+// locks holds a mutex for each folder and worktree, by path. Only the plugin process runs this package.
+var locks sync.Map
+
+func mutexOf(path string) *sync.RWMutex {
+	stored, _ := locks.LoadOrStore(path, new(sync.RWMutex))
+	return stored.(*sync.RWMutex)
+}
+
+func lock(path string) (unlock func()) {
+	mutex := mutexOf(path)
+	mutex.Lock()
+	return mutex.Unlock
+}
+
+// A repo is a Folder that has been found and checked, for the length of one call.
+type repo struct {
+	Folder
+	git             // reads the repository's objects and the snapshots, and writes only to the snapshots
+	plain    git    // sees only the repository
+	top      string // the root of the checkout
+	prefix   string // the folder's path below top
+	gitDir   string // where the checkout's index and HEAD are
+	settings []setting
+	temp     string
+}
+
+// open refuses a folder that a planted .git leads away from its repository. The caller closes the repo.
+func (f Folder) open() (*repo, error) {
+	if f.CommonDir == "" {
+		return nil, slp.Errorf(slp.WorktreeFailed, "%s was not in a git repository when the team started, or is a folder of which that tracks nothing", f.Path).
+			Hintf("add the work without --worktree")
+	}
+	path, err := filepath.EvalSymlinks(f.Path)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	dotGit := filepath.Join(dir, ".git")
-	err = files.Write(t.admin("commondir"), []byte("../..\n"), 0o600)
-	if !files.Exists(t.admin("HEAD")) {
-		if files.Exists(filepath.Join(t.CommonDir, "reftable")) {
-			err = errors.Join(err, os.MkdirAll(t.admin("reftable"), 0o700))
+	person := newGit(path, f.Env)
+	out, err := person.withoutPathBelow(path, f.Home).run("rev-parse", "--show-object-format", "--show-cdup", "--absolute-git-dir")
+	if err != nil {
+		return nil, err
+	}
+	format, out, _ := strings.Cut(out, "\n")
+	up, gitDir, _ := strings.Cut(out, "\n")
+	if gitDir != f.CommonDir && filepath.Dir(gitDir) != filepath.Join(f.CommonDir, "worktrees") {
+		return nil, fmt.Errorf("%s no longer belongs to the repository %s", path, f.CommonDir)
+	}
+	r := &repo{Folder: f, top: filepath.Join(path, up), gitDir: gitDir}
+	r.prefix, err = filepath.Rel(r.top, path)
+	if err != nil {
+		return nil, err
+	}
+	r.plain = person.withoutPathBelow(path, f.Home).withEnv("GIT_DIR=" + gitDir)
+	r.plain.dir = r.top
+	r.settings, err = readSettings(r.plain)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.checkDrivers(person); err != nil {
+		return nil, err
+	}
+	if err := r.useStore(format); err != nil {
+		return nil, err
+	}
+	r.temp, err = os.MkdirTemp(f.store("tmp"), "")
+	r.git = r.in(r.top, filepath.Join(r.temp, "no-index"))
+	return r, err
+}
+
+func (r *repo) close() { os.RemoveAll(r.temp) }
+
+// useStore makes the store if it is missing, and points git at it.
+func (r *repo) useStore(format string) error {
+	defer lock(r.store())()
+	if !files.Exists(r.store("tmp")) {
+		if _, err := CheckGit(r.plain.env); err != nil {
+			return err
 		}
-		err = errors.Join(err, files.Write(t.admin("HEAD"), []byte(base+"\n"), 0o600), t.detach(base))
-	}
-	if !t.holdsRepository(".") {
-		err = errors.Join(err, files.Write(dotGit, []byte("gitdir: "+t.adminDir()+"\n"), 0o600))
-	}
-	return errors.Join(err, files.Write(t.admin("gitdir"), []byte(dotGit+"\n"), 0o600))
-}
-
-func (t Tree) detach(commit string) error {
-	_, err := repository(t.adminDir()).run("update-ref", "--no-deref", "HEAD", commit)
-	return err
-}
-
-// anchorName is a file that stands in the Peer's starting folder during a fill, since git removes a folder that it empties.
-const anchorName = ".maestro-anchor"
-
-// fill makes the folder hold h's tip, with HEAD at its base. The scratch's index must describe the folder.
-func (t Tree) fill(s scratch, h history, prefix string) error {
-	occupied := t.occupied()
-	if err := t.mark(); err != nil {
-		return err
-	}
-	// A merge or rebase that the Peer left unfinished must not reach into the next work.
-	for _, name := range []string{"index.lock", "HEAD.lock", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "sequencer", "rebase-merge", "rebase-apply"} {
-		os.RemoveAll(t.admin(name))
-	}
-	if err := t.link(h.base); err != nil {
-		return err
-	}
-	root, err := os.OpenRoot(t.Dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	anchor := filepath.Join(prefix, anchorName)
-	_ = root.Symlink(".", anchor) // where that folder is missing, nobody stands in it
-	defer func() { _ = root.Remove(anchor) }()
-	if _, err := s.run("read-tree", "--reset", "-u", h.tip); err != nil {
-		return err
-	}
-	if occupied { // files that only the earlier work's rules ignored would pass for new work
-		if _, err := s.run("clean", "-d", "--force", "--quiet", "--exclude="+anchorName); err != nil {
+		if err := os.MkdirAll(r.store(), 0o700); err != nil {
+			return err
+		}
+		if err := r.storeOnly().do("init", "--quiet", "--bare", "--template=", "--object-format="+format); err != nil {
+			return err
+		}
+		// The store lies in the checkout if that is the person's whole home.
+		if err := os.WriteFile(r.store(".gitignore"), []byte("*\n"), 0o600); err != nil {
+			return err
+		}
+		if err := os.Mkdir(r.store("tmp"), 0o700); err != nil {
 			return err
 		}
 	}
-	if err := errors.Join(copyIndex(s.file("index"), t.admin("index")), t.detach(h.base)); err != nil {
+	borrowed := []string{filepath.Join(r.CommonDir, "objects")}
+	for _, archive := range archives(filepath.Dir(r.Home)) {
+		borrowed = append(borrowed, archive.store("objects"))
+	}
+	lfs, err := r.borrowLFS()
+	if err != nil {
 		return err
 	}
-	if err := t.setRef(t.ref(h), h.tip); err != nil {
+	borrowed = append(borrowed, lfs)
+	for i, dir := range borrowed {
+		borrowed[i] = alternate(dir)
+	}
+	r.git = r.plain.
+		withEnv("GIT_OBJECT_DIRECTORY="+r.store("objects"), "GIT_ALTERNATE_OBJECT_DIRECTORIES="+strings.Join(borrowed, ":")).
+		withConfig("lfs.storage="+r.store("lfs"), "core.splitIndex=false", "core.sparseCheckout=false", "index.sparse=false",
+			"core.untrackedCache=false", "core.ignoreStat=false", "core.safecrlf=false", "core.bigFileThreshold=1024g")
+	return nil
+}
+
+// alternate writes a path for git's list of object folders, which colons separate.
+func alternate(dir string) string {
+	if !strings.Contains(dir, ":") {
+		return dir
+	}
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(dir) + `"`
+}
+
+// storeOnly sees the snapshots' objects, and none of the repository's.
+func (r *repo) storeOnly() git {
+	g := r.plain.withEnv("GIT_DIR=" + r.store())
+	g.dir = r.store()
+	return g
+}
+
+// failed gives its code and hint to an error that has none.
+func failed(err error, doing, hint string) error {
+	if _, coded := errors.AsType[*slp.Error](err); coded || err == nil {
 		return err
 	}
-	return errors.Join(files.Write(t.admin(freshName), nil, 0o600), os.Remove(t.admin(markName)))
+	return slp.Errorf(slp.WorktreeFailed, "cannot %s: %v", doing, err).Hintf("%s", hint)
 }
 
-// freshName stands from a fill until the worktree's index has been refreshed.
-const freshName = "maestro-fresh"
-
-// settle only saves time. Git reads anew every file that was written in the same second as
-// the index, until a later refresh, and a sandboxed Peer's own git cannot make one.
-func (t Tree) settle(s scratch) {
-	if info, err := os.Stat(t.admin(freshName)); err == nil && time.Since(info.ModTime()) > time.Second {
-		s.env = append(slices.Clip(s.env), "GIT_INDEX_FILE="+t.admin("index"))
-		_, _ = s.run("update-index", "-q", "--ignore-submodules", "--unmerged", "--refresh")
-		os.Remove(t.admin(freshName))
+func readJSON(path string, value any) (found bool, err error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
 	}
+	if err != nil {
+		return false, err
+	}
+	return true, json.Unmarshal(data, value)
 }
 
-// spareNested refuses to go from one commit to another if that would write over a nested repository.
-func spareNested(s scratch, nested []string, from, to string) error {
-	if len(nested) == 0 {
-		return nil
+func writeJSON(path string, value any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
 	}
-	if from == "" {
-		return fmt.Errorf("the nested repositories %q are in the way; move them out", nested)
+	return files.Write(path, data, 0o600)
+}
+
+// CommonDir returns the git directory that all worktrees of the project's repository share, or ""
+// outside git. A folder of which its repository tracks nothing is outside git, unless it is the root.
+func CommonDir(project string, env []string) (string, error) {
+	g := newGit(project, env).withoutPathBelow(project)
+	out, err := g.run("rev-parse", "--is-inside-work-tree", "--show-cdup", "--path-format=absolute", "--git-common-dir")
+	// Git has one exit code for a folder outside any repository and for a repository that it cannot read.
+	if err != nil && !errors.Is(err, exec.ErrNotFound) && !strings.Contains(err.Error(), "not a git repository") {
+		return "", failed(err, "tell whether "+project+" is in git", "git -C "+slp.ShellQuote(project)+" status")
 	}
-	changes, err := s.diff(from, to)
-	for _, dir := range nested {
-		if slices.ContainsFunc(changes, func(c change) bool {
-			return c.to.mode != submoduleMode && (strings.HasPrefix(c.path+"/", dir+"/") || strings.HasPrefix(dir, c.path+"/"))
-		}) {
-			return fmt.Errorf("the project now has something else at %q, where the worktree has a nested repository; move that out", dir)
+	out, inGit := strings.CutPrefix(out, "true\n")
+	if !inGit {
+		return "", nil
+	}
+	up, dir, _ := strings.Cut(out, "\n")
+	if up != "" {
+		tracked, err := g.run("ls-files")
+		if err != nil || tracked == "" {
+			return "", err
 		}
 	}
-	return err
+	return filepath.EvalSymlinks(dir)
 }
 
-// erase removes the folder and git's record of it.
-func (t Tree) erase() error {
-	if t.occupied() {
-		if err := t.mark(); err != nil {
-			return err
-		}
+// Exclude adds a line to the repository's info/exclude, unless it is there.
+func Exclude(commonDir, pattern string) error {
+	name := filepath.Join(commonDir, "info", "exclude")
+	old, err := os.ReadFile(name)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
-	if os.RemoveAll(t.Dir) != nil {
-		// Caches, such as Go's, make their folders read-only. One that git could not read stays.
-		_ = filepath.WalkDir(t.Dir, func(path string, _ fs.DirEntry, _ error) error {
-			if info, err := os.Lstat(path); err == nil && info.IsDir() && info.Mode()&0o500 == 0o500 {
-				_ = os.Chmod(path, 0o700)
-			}
+	for line := range strings.Lines(strings.TrimPrefix(string(old), "\ufeff")) {
+		if strings.TrimRight(line, "\r\n") == pattern {
 			return nil
-		})
-		if err := os.RemoveAll(t.Dir); err != nil {
-			return err
 		}
 	}
-	return os.RemoveAll(t.adminDir())
+	if len(old) > 0 && !bytes.HasSuffix(old, []byte("\n")) {
+		pattern = "\n" + pattern
+	}
+	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(pattern + "\n")
+	return errors.Join(err, file.Close())
 }

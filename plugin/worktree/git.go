@@ -1,8 +1,3 @@
-// Package worktree gives a Peer a git worktree of its own and brings its work back to the project.
-//
-// Start with Tree. All that it remembers is in git: for each beginning there is one ref, whose
-// first parents lead from the latest snapshot back to a base, the project as it then stood.
-// Git touches files only through a scratch repository, which has no program to run.
 package worktree
 
 import (
@@ -10,19 +5,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
-
-	"maestro/runtime/slp"
 )
 
 // gitTimeout ends a git that hangs, as it does on a .gitignore that is a named pipe.
-const gitTimeout = 5 * time.Minute
+const gitTimeout = 10 * time.Minute
 
 // A git is a way to run the git command: where, and with which environment and options.
 type git struct {
@@ -31,32 +24,91 @@ type git struct {
 	options []string
 }
 
-// gitIn runs git with the user's settings. It serves for refs and look-ups, which read no working tree.
-func gitIn(dir string, options ...string) git {
-	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
-		name, _, _ := strings.Cut(v, "=")
-		kept := []string{"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH"}
-		return strings.HasPrefix(name, "GIT_") && !slices.Contains(kept, name)
-	})
-	return git{
-		dir: dir,
-		// With no protocol allowed, a partial clone starts no transport for a missing object.
-		env: append(env, "LC_ALL=C", "GIT_ALLOW_PROTOCOL=", "GIT_AUTHOR_NAME=Maestro", "GIT_COMMITTER_NAME=Maestro",
-			"GIT_AUTHOR_EMAIL=maestro@localhost", "GIT_COMMITTER_EMAIL=maestro@localhost"),
-		options: append(options, "-c", "core.hooksPath="+os.DevNull, "-c", "core.fsmonitor="),
+// Environment picks the variables that decide how git and its filters behave for a person.
+func Environment(environ []string) []string {
+	names := []string{"HOME", "PATH", "USER", "TMPDIR", "XDG_CONFIG_HOME", "GNUPGHOME", "GIT_EXEC_PATH", "GIT_ATTR_NOSYSTEM", "GIT_CEILING_DIRECTORIES"}
+	var picked []string
+	for _, variable := range environ {
+		name, _, _ := strings.Cut(variable, "=")
+		if slices.Contains(names, name) || strings.HasPrefix(name, "GIT_CONFIG_") {
+			picked = append(picked, variable)
+		}
 	}
+	return picked
 }
 
-func repository(commonDir string) git { return gitIn(commonDir, "--git-dir="+commonDir) }
+// newGit runs git with the person's settings, less hooks and file monitors.
+func newGit(dir string, env []string) git {
+	if len(env) == 0 {
+		env = os.Environ()
+	}
+	return git{dir: dir, env: Environment(env)}.
+		withEnv("LC_ALL=C", "GIT_TERMINAL_PROMPT=0",
+			"GIT_ALLOW_PROTOCOL=", // a partial clone fetches nothing
+			"PYTHONSAFEPATH=1",    // "python -m filter" loads nothing from a folder that a seat writes
+			"GIT_AUTHOR_NAME=Maestro", "GIT_AUTHOR_EMAIL="+author, "GIT_COMMITTER_NAME=Maestro", "GIT_COMMITTER_EMAIL="+author).
+		withConfig("core.hooksPath="+os.DevNull, "core.fsmonitor=", "submodule.recurse=false")
+}
+
+const author = "maestro@localhost"
+
+func (g git) withEnv(variables ...string) git {
+	g.env = slices.Concat(g.env, variables)
+	return g
+}
+
+func (g git) withConfig(settings ...string) git {
+	for _, setting := range settings {
+		g.options = slices.Concat(g.options, []string{"-c", setting})
+	}
+	return g
+}
+
+// in has git work on the files below dir, with the given index.
+func (g git) in(dir, index string) git {
+	g.dir = dir
+	return g.withEnv("GIT_WORK_TREE="+dir, "GIT_INDEX_FILE="+index)
+}
+
+func (g git) getenv(name string) string {
+	for _, variable := range slices.Backward(g.env) {
+		if value, found := strings.CutPrefix(variable, name+"="); found {
+			return value
+		}
+	}
+	return ""
+}
+
+// lookPath finds a program on the person's PATH, which may not be this process's.
+func (g git) lookPath(program string) (string, error) {
+	for _, dir := range filepath.SplitList(g.getenv("PATH")) {
+		if path, err := exec.LookPath(filepath.Join(dir, program)); err == nil && filepath.IsAbs(path) {
+			return path, nil
+		}
+	}
+	return "", &exec.Error{Name: program, Err: exec.ErrNotFound}
+}
 
 // pipe returns git's output as it is, also when git fails.
 func (g git) pipe(input string, args ...string) (string, error) {
+	return g.stream(strings.NewReader(input), args...)
+}
+
+func (g git) stream(input io.Reader, args ...string) (string, error) {
+	program, err := g.lookPath("git")
+	if err != nil {
+		return "", err
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, "git", slices.Concat(g.options, args)...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = g.dir, g.env, time.Second
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &stdout, &stderr
+	cmd := exec.CommandContext(ctx, program, slices.Concat(g.options, args)...)
+	cmd.Dir = g.dir
+	cmd.Env = g.env
+	cmd.WaitDelay = time.Second
+	cmd.Stdin = input
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	if err := cmd.Run(); err != nil {
 		return stdout.String(), fmt.Errorf("git %s: %.400s (%w)", args[0], strings.Join(strings.Fields(stderr.String()), " "), err)
 	}
@@ -67,6 +119,12 @@ func (g git) pipe(input string, args ...string) (string, error) {
 func (g git) run(args ...string) (string, error) {
 	out, err := g.pipe("", args...)
 	return strings.TrimSuffix(out, "\n"), err
+}
+
+// do runs git for its effect.
+func (g git) do(args ...string) error {
+	_, err := g.pipe("", args...)
+	return err
 }
 
 // feed gives git the records on its input. With none there is nothing to do.
@@ -80,88 +138,39 @@ func (g git) feed(records []string, args ...string) error {
 
 // list returns the records that git prints under -z.
 func (g git) list(args ...string) ([]string, error) {
-	out, err := g.run(args...)
+	out, err := g.pipe("", args...)
 	records := strings.Split(out, "\x00")
 	return records[:len(records)-1], err
 }
 
-func exitCode(err error) int {
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return exit.ExitCode()
+// head returns the commit that is checked out, or "" before the first.
+func (g git) head() (string, error) {
+	commit, err := g.run("rev-parse", "--quiet", "--verify", "HEAD^{commit}")
+	if saidNo(err) {
+		return "", nil
 	}
-	return -1
+	return commit, err
 }
 
-// CommonDir returns the absolute git directory that all worktrees of the project's repository share.
-// Without a git command, no project is in git.
-func CommonDir(project string) (dir string, inGit bool, err error) {
-	out, err := gitIn(project).run("rev-parse", "--is-inside-work-tree", "--git-common-dir")
-	if err != nil && !errors.Is(err, exec.ErrNotFound) && !strings.Contains(err.Error(), "not a git repository") {
-		return "", false, slp.Errorf(slp.WorktreeFailed, "cannot tell whether %s is in git: %v", project, err).
-			Hintf("git -C %s status", slp.ShellQuote(project))
-	}
-	if dir, inGit = strings.CutPrefix(out, "true\n"); !inGit {
-		return "", false, nil
-	}
-	if !filepath.IsAbs(dir) {
-		// Not Join, which would drop ".." before a link in the project's path is followed.
-		if project, err = filepath.Abs(project); err != nil {
-			return "", false, err
-		}
-		dir = project + "/" + dir
-	}
-	dir, err = filepath.EvalSymlinks(dir)
-	return dir, err == nil, err
+// saidNo reports whether git exited with 1, which is an answer and no failure.
+func saidNo(err error) bool {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	return ok && exit.ExitCode() == 1
 }
 
-// A checkout is the working tree that holds a project.
-type checkout struct {
-	top    string // its root
-	prefix string // the project's path below the root
-	gitDir string // where its index and HEAD are
-}
-
-// locate finds the project's checkout, and refuses one that a planted .git leads away from commonDir.
-func locate(project, commonDir string) (checkout, error) {
-	project, err := filepath.EvalSymlinks(project)
+// CheckGit returns git's version, and an error if that is too old for worktrees.
+func CheckGit(env []string) (version string, err error) {
+	out, err := newGit("/", env).run("version")
 	if err != nil {
-		return checkout{}, err
+		return "", err
 	}
-	out, err := gitIn(project).run("rev-parse", "--show-cdup", "--absolute-git-dir")
-	if err != nil {
-		return checkout{}, err
+	var major, minor int
+	if _, err := fmt.Sscanf(out, "git version %d.%d", &major, &minor); err != nil {
+		return "", fmt.Errorf("cannot read git's version in %q", out)
 	}
-	up, gitDir, _ := strings.Cut(out, "\n")
-	if gitDir != commonDir && filepath.Dir(gitDir) != filepath.Join(commonDir, "worktrees") {
-		return checkout{}, fmt.Errorf("%s no longer belongs to the repository %s", project, commonDir)
+	version = strings.Fields(out)[2]
+	if major < 2 || major == 2 && minor < 38 {
+		return version, fmt.Errorf("worktrees need git 2.38 or later, and this is %s", version)
 	}
-	top := filepath.Join(project, up)
-	prefix, err := filepath.Rel(top, project)
-	return checkout{top, prefix, gitDir}, err
-}
-
-// Exclude adds a line to the repository's info/exclude, unless it is there.
-func Exclude(commonDir, pattern string) error {
-	name := filepath.Join(commonDir, "info", "exclude")
-	old, err := os.ReadFile(name)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	for line := range strings.Lines(strings.TrimPrefix(string(old), "\ufeff")) {
-		if strings.TrimRight(line, "\r\n") == pattern {
-			return nil
-		}
-	}
-	if len(old) > 0 && !bytes.HasSuffix(old, []byte("\n")) {
-		pattern = "\n" + pattern
-	}
-	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(pattern + "\n")
-	return errors.Join(err, file.Close())
+	return version, nil
 }

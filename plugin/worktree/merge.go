@@ -2,112 +2,444 @@ package worktree
 
 import (
 	"errors"
+	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+
+	"maestro/runtime/slp"
+	"maestro/store/files"
 )
 
-// besideSuffix ends the name of a Peer's version of a file whose conflict cannot be shown with markers.
+// A merge is the record of one change to the team's folder. It is written before any file is.
+type merge struct {
+	Number int      `json:"number"`
+	Work   snapshot `json:"work"`
+	// Before and After are snapshots of the team's folder.
+	Before string     `json:"before"`
+	After  string     `json:"after"`
+	Files  []swapping `json:"files"`
+	Lossy  []string   `json:"lossy,omitempty"`
+	// Forced says that the merge wrote conflict markers.
+	Forced bool `json:"forced,omitempty"`
+	Undone bool `json:"undone,omitempty"`
+	// Settled says that the merge is no longer taken back before the next one of the same work.
+	Settled bool `json:"settled,omitempty"`
+}
+
+// Accept merges a return into the team's folder, all of it or nothing. Repeating it changes nothing more.
+func (f Folder) Accept(item slp.WorkID, commit string) (slp.Merge, error) {
+	result, err := f.merge(item, commit, false)
+	if conflict, ok := errors.AsType[*conflictError](err); ok {
+		return result, conflict.coded().Hintf(`maestro work note %s "%s" --rework`, item, conflict.advice())
+	}
+	return result, failed(err, "merge "+item.String()+" into "+f.Path, "mend that, and accept it again")
+}
+
+// Apply is Accept for a snapshot of any team that has worked in this repository. As in a refspec,
+// "+" before the commit forces it: conflicts are then written out for the caller to resolve.
+func (f Folder) Apply(commit string) (slp.Merge, error) {
+	commit, force := strings.CutPrefix(commit, "+")
+	f, commit, err := f.holding(commit)
+	var result slp.Merge
+	if err == nil {
+		result, err = f.merge(0, commit, force)
+	}
+	if conflict, ok := errors.AsType[*conflictError](err); ok && conflict.inTheWay {
+		return result, conflict.coded().Hintf("move that out of the way, and run the same command again")
+	} else if ok {
+		return result, conflict.coded().Hintf("send the item back with --rework; or apply it with conflict markers, then resolve those files "+
+			"(one that cannot take markers stays, with the Peer's version beside it as <name>%s): %s", besideSuffix, f.applyCommand("+"+commit))
+	}
+	return result, failed(err, fmt.Sprintf("apply %.64s to %s", commit, f.Path), "mend that, and run the command as maestro status <id> prints it")
+}
+
 const besideSuffix = ".returned"
 
-// errMarked says that a forced apply has already put this return's markers in the file.
-var errMarked = errors.New("the file has conflict markers")
-
-// merge returns what the project's file becomes, given its versions from the base to the return.
-// After a conflict that is the text with markers, or the project's file as it is.
-func (s scratch) merge(ours entry, versions []entry) (merged entry, clean bool, err error) {
-	base, theirs := versions[0], last(versions)
-	merged = theirs
-	if ours.regular() && theirs.regular() && !slices.ContainsFunc(versions, func(v entry) bool { return v.regular() && v.mode != theirs.mode }) {
-		merged.mode = ours.mode // only the project can have changed it
+// holding returns the folder with the Home that holds the snapshot, and the snapshot's full name.
+func (f Folder) holding(commit string) (Folder, string, error) {
+	if f.CommonDir == "" {
+		return f, commit, errors.New("it is not in a git repository")
 	}
-	if slices.ContainsFunc(versions, func(v entry) bool { return v.id == ours.id && v.regular() == ours.regular() }) {
-		return merged, true, nil
+	if len(commit) < 4 || strings.Trim(commit, "0123456789abcdef") != "" {
+		return f, commit, errNoSnapshot
 	}
-	if !ours.regular() || !theirs.regular() {
-		return ours, theirs == base, nil
-	}
-	if !slices.ContainsFunc(versions, func(v entry) bool { return v.id != base.id }) {
-		return entry{merged.mode, ours.id}, true, nil
-	}
-	var texts []string
-	for _, e := range append([]entry{ours}, versions...) {
-		var text string
-		if e.regular() {
-			if text, err = s.pipe("", "cat-file", "blob", e.id); err != nil {
-				return ours, false, err
+	for _, other := range append([]Folder{f}, homes(filepath.Dir(f.Home))...) {
+		returns, _ := os.ReadDir(other.store("returns"))
+		for _, name := range returns {
+			if strings.HasPrefix(name.Name(), commit) {
+				f.Home = other.Home
+				return f, name.Name(), nil
 			}
 		}
-		if strings.Contains(text, "\x00") {
-			return ours, theirs == base, nil
-		}
-		texts = append(texts, text)
 	}
-	label := "return " + theirs.id[:8]
-	if strings.Contains(texts[0], "\n>>>>>>> "+label) {
-		return ours, false, errMarked
+	return f, commit, nil // it may be one of 0.1.0's
+}
+
+var errNoSnapshot = errors.New("it is not a snapshot of a Peer's worktree, or is one that is no longer kept")
+
+// A conflictError names the files that keep a merge from being made.
+type conflictError struct {
+	paths    []string
+	inTheWay bool
+}
+
+func (c *conflictError) Error() string { return c.coded().Message }
+
+func (c *conflictError) coded() *slp.Error {
+	if c.inTheWay {
+		return slp.Errorf(slp.ApplyConflict, "nothing was changed: the return would replace what git does not hold, such as an ignored file: %s", slp.FileList(c.paths))
 	}
-	text, clean, err := s.mergeReworked(texts[0], texts[1:], label)
+	return slp.Errorf(slp.ApplyConflict, "nothing was changed: the team's folder and this return both changed: %s", slp.FileList(c.paths))
+}
+
+func (c *conflictError) advice() string {
+	if c.inTheWay {
+		return "<which files to remove or rename>"
+	}
+	return "resolve the conflicts that your take names"
+}
+
+// withFolder calls do while nothing else of Maestro's reads or writes the team's folder.
+func (f Folder) withFolder(do func(*repo) error) error {
+	r, err := f.open()
 	if err != nil {
-		return ours, false, err
+		return err
 	}
-	id, err := s.pipe(text, "hash-object", "-w", "--no-filters", "--stdin")
-	return entry{merged.mode, strings.TrimSpace(id)}, clean, err
+	defer r.close()
+	unlock, err := r.lockFolder()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return do(r)
 }
 
-func (e entry) regular() bool { return strings.HasPrefix(e.mode, "100") }
+// retried repeats do while the person keeps changing a file that it is about to replace.
+func retried(do func() error) (err error) {
+	for range 5 {
+		err = do()
+		if !errors.Is(err, errEdited) {
+			break
+		}
+	}
+	return err
+}
 
-// mergeReworked merges the last version into ours. Nothing records whether an earlier one was applied, and the
-// Lead may have reverted it since, so the text decides: what changed since the version nearest to ours comes in
-// first, which takes back what a rework undid. The merge from the base then adds the rest and finds the conflicts.
-func (s scratch) mergeReworked(ours string, versions []string, label string) (text string, clean bool, err error) {
-	base, theirs := versions[0], last(versions)
-	nearest := slices.MinFunc(versions, func(a, b string) int { return distance(ours, a) - distance(ours, b) })
-	switch {
-	case base == "" && keepsLines(ours, nearest):
-		base = nearest // a new file that was applied and then added to
-	case nearest != base:
-		if ours, _, err = s.mergeText(ours, nearest, theirs, "--ours"); err != nil {
+func (f Folder) merge(item slp.WorkID, commit string, force bool) (result slp.Merge, err error) {
+	if !files.Exists(f.store("returns", commit)) {
+		if err := f.Upgrade(); err != nil {
+			return result, err
+		}
+	}
+	err = f.withFolder(func(r *repo) error {
+		work, err := r.readSnapshot(commit)
+		if err != nil {
+			return err
+		}
+		if item != 0 {
+			work.Item = item
+		}
+		var made merge
+		err = retried(func() error {
+			made, err = r.mergeOnce(work, force)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		result = slp.Merge{Changed: made.paths(), Stays: work.Stays}
+		// An accept also answers for an earlier apply of this return, and for its own first try.
+		latest, found, err := r.latestMerge(work.Commit)
+		if found {
+			result.UndoCommand = f.applyCommand(work.Commit) + " --undo"
+			result.Lossy = latest.Lossy
+			result.Replaced = f.replaced(latest)
+			if item != 0 {
+				result.Changed = latest.paths()
+			}
+		}
+		return err
+	})
+	return result, err
+}
+
+func (r *repo) readSnapshot(commit string) (work snapshot, err error) {
+	found, err := readJSON(r.store("returns", commit), &work)
+	if found || err != nil {
+		return work, err
+	}
+	return r.oldSnapshot(commit)
+}
+
+func (r *repo) mergeOnce(work snapshot, force bool) (merge, error) {
+	brought, err := r.diff(work.Start, work.Tree)
+	if err != nil {
+		return merge{}, err
+	}
+	// A file that a snapshot has held still counts, even if it is ignored by now.
+	known := pathsOf(slices.DeleteFunc(slices.Clone(brought), func(c change) bool { return !c.from.exists() }))
+	earlier, err := r.mergesOf(work)
+	if err != nil {
+		return merge{}, err
+	}
+	for _, m := range earlier {
+		known = append(known, m.paths()...)
+	}
+	team, err := r.captureFolder(known...)
+	if err != nil {
+		return merge{}, err
+	}
+	plan, err := r.plan(work, team.tree, false)
+	if err != nil {
+		return merge{}, err
+	}
+	if len(plan.conflicts) > 0 {
+		if !force {
+			return merge{}, &conflictError{paths: plan.conflicts}
+		}
+		plan.tree, err = r.setBeside(plan, brought)
+		if err != nil {
+			return merge{}, err
+		}
+	}
+	return r.install(team, merge{Work: work, Before: team.tree, After: plan.tree, Forced: len(plan.conflicts) > 0}, brought)
+}
+
+// setBeside adds the Peer's version of each conflicting file that has taken no markers.
+func (r *repo) setBeside(p plan, brought []change) (string, error) {
+	written, err := r.diff(p.team, p.tree)
+	if err != nil {
+		return "", err
+	}
+	marked := byPath(written)
+	var beside []change
+	for _, c := range brought {
+		if slices.Contains(p.conflicts, c.path) && marked[c.path].path == "" && c.to.exists() {
+			beside = append(beside, change{path: c.path + besideSuffix, to: c.to})
+		}
+	}
+	return r.edit(p.tree, beside)
+}
+
+// A plan is the result of merging a piece of work with the team's folder.
+type plan struct {
+	tree      string
+	conflicts []string
+	// team is the team's folder as the merge saw it. absorbed are the earlier merges of this work that it still holds.
+	team     string
+	absorbed []merge
+}
+
+// plan merges the work with a snapshot of the team's folder. If the work has been applied before, that is taken back
+// first, so that a rework replaces it. Where somebody has built on it, only what is new since is merged.
+func (r *repo) plan(work snapshot, team string, intoWorktree bool) (plan, error) {
+	earlier, err := r.mergesOf(work)
+	if err != nil {
+		return plan{}, err
+	}
+	try := func(base string, p plan) (plan, error) {
+		ours, theirs := side{p.team, teamSide}, side{work.Tree, peerSide}
+		if intoWorktree {
+			ours, theirs = theirs, ours
+		}
+		p.tree, p.conflicts, err = r.mergeTrees(base, ours, theirs)
+		return p, err
+	}
+	without, clean, err := r.takeBack(earlier, team)
+	if err != nil {
+		return plan{}, err
+	}
+	if clean {
+		p, err := try(work.Start, plan{team: without})
+		if err != nil || len(p.conflicts) == 0 || len(earlier) == 0 {
+			return p, err
+		}
+	}
+	return try(earlier[len(earlier)-1].Work.Tree, plan{team: team, absorbed: earlier})
+}
+
+// takeBack returns the tree without what the merges brought, if that can be told apart from later changes.
+func (r *repo) takeBack(merges []merge, tree string) (without string, clean bool, err error) {
+	without = tree
+	for _, m := range slices.Backward(merges) {
+		var conflicts []string
+		without, conflicts, err = r.mergeTrees(m.After, side{without, teamSide}, side{m.Before, peerSide})
+		if err != nil || len(conflicts) > 0 || m.Forced {
 			return "", false, err
 		}
 	}
-	return s.mergeText(ours, base, theirs, "-L", "project", "-L", "base", "-L", label)
-}
-
-func (s scratch) mergeText(ours, base, theirs string, options ...string) (text string, clean bool, err error) {
-	files := []string{s.file("ours"), s.file("base"), s.file("theirs")}
-	for i, text := range []string{ours, base, theirs} {
-		if err := os.WriteFile(files[i], []byte(text), 0o600); err != nil {
+	if without == tree {
+		return without, true, nil
+	}
+	// Other work may have brought the very same change since, and keeps it.
+	all, err := r.merges()
+	if err != nil {
+		return "", false, err
+	}
+	removed, err := r.diff(tree, without)
+	if err != nil {
+		return "", false, err
+	}
+	touched := byPath(removed)
+	for _, m := range all {
+		if m.Number < merges[0].Number || m.Undone || m.Work.Commit == "" || m.Work.sameWork(merges[0].Work) {
+			continue
+		}
+		again, conflicts, err := r.mergeTrees(m.Work.Start, side{without, teamSide}, side{m.Work.Tree, peerSide})
+		if err != nil {
+			return "", false, err
+		}
+		changes, err := r.diff(without, again)
+		if err != nil {
+			return "", false, err
+		}
+		without, err = r.edit(without, slices.DeleteFunc(changes, func(c change) bool {
+			return touched[c.path].path == "" || slices.Contains(conflicts, c.path)
+		}))
+		if err != nil {
 			return "", false, err
 		}
 	}
-	text, err = s.pipe("", slices.Concat([]string{"merge-file", "--stdout"}, options, files)...)
-	if conflicts := exitCode(err); conflicts > 0 && conflicts < 128 {
-		return text, false, nil
-	}
-	return text, err == nil, err
+	return without, true, nil
 }
 
-// distance counts the pairs of neighbouring lines that only one text has, so a moved line counts too.
-func distance(a, b string) (total int) {
-	pairs := map[[2]string]int{}
-	for i, text := range []string{a, b} {
-		previous := ""
-		for line := range strings.Lines(text) {
-			pairs[[2]string{previous, line}] += 1 - 2*i
-			previous = line
+// sameWork reports whether two snapshots are of one item. One from 0.1.0 does not know its item.
+func (s snapshot) sameWork(other snapshot) bool {
+	if s.Item != 0 && other.Item != 0 {
+		return s.Item == other.Item
+	}
+	return s.Commit == other.Commit || s.Start == other.Start && s.Peer == other.Peer
+}
+
+// Withdraw takes what was applied of a cancelled item out of the team's folder. It returns the files
+// in which that must stay, since somebody has built on it.
+func (f Folder) Withdraw(item slp.WorkID) (result slp.Merge, err error) {
+	if !files.Exists(f.store("merges")) {
+		return result, nil
+	}
+	err = f.withFolder(func(r *repo) error {
+		earlier, err := r.mergesOf(snapshot{Item: item})
+		if err != nil || len(earlier) == 0 {
+			return err
+		}
+		var applied []string
+		for _, m := range earlier {
+			applied = append(applied, m.paths()...)
+		}
+		slices.Sort(applied)
+		return retried(func() error {
+			team, err := r.captureFolder(applied...)
+			if err != nil {
+				return err
+			}
+			without, clean, err := r.takeBack(earlier, team.tree)
+			if err != nil || !clean {
+				result.Remains = slices.Compact(applied)
+				return err
+			}
+			made, err := r.install(team, merge{Before: team.tree, After: without}, nil)
+			if err != nil {
+				return err
+			}
+			result.Changed = made.paths()
+			for _, m := range earlier {
+				m.Undone = true
+				err = errors.Join(err, r.saveMerge(m))
+			}
+			return err
+		})
+	})
+	return result, failed(err, "take what was applied of "+item.String()+" out of "+f.Path, "mend that, and cancel it again")
+}
+
+// Undo puts back, byte for byte, the files that the latest merge of a snapshot replaced.
+func (f Folder) Undo(commit string) (result slp.Merge, err error) {
+	f, commit, err = f.holding(commit)
+	if err == nil {
+		err = f.withFolder(func(r *repo) error {
+			result.Changed, err = r.undo(commit)
+			return err
+		})
+	}
+	return result, failed(err, fmt.Sprintf("undo the merge of %.64s", commit), "mend that, and run the command as maestro status <id> prints it")
+}
+
+func (r *repo) undo(commit string) ([]string, error) {
+	m, found, err := r.latestMerge(commit)
+	if !found {
+		return []string{}, err
+	}
+	if edited := r.editedSince(m); len(edited) > 0 {
+		return nil, slp.Errorf(slp.ApplyConflict, "nothing was changed, since these files have changed after the merge: %s", slp.FileList(edited)).
+			Hintf("undo later merges first, or copy what you need from %s", slp.ShellQuote(r.replaced(m)))
+	}
+	if err := r.markUnfinished(m); err != nil {
+		return nil, err
+	}
+	return m.paths(), r.rollBack(m)
+}
+
+func (m merge) paths() []string {
+	paths := make([]string, len(m.Files))
+	for i, file := range m.Files {
+		paths[i] = file.Path
+	}
+	return paths
+}
+
+// replaced is the folder with the raw bytes of each file that the merge replaced.
+func (f Folder) replaced(m merge) string { return f.store("replaced", strconv.Itoa(m.Number)) }
+
+func (r *repo) saveMerge(m merge) error {
+	m.Work.Sums = nil
+	return writeJSON(r.store("merges", fmt.Sprintf("%06d.json", m.Number)), m)
+}
+
+// merges returns the records in order.
+func (r *repo) merges() ([]merge, error) {
+	names, _ := os.ReadDir(r.store("merges"))
+	var all []merge
+	for _, name := range names {
+		if filepath.Ext(name.Name()) != ".json" {
+			continue
+		}
+		var m merge
+		if _, err := readJSON(r.store("merges", name.Name()), &m); err != nil {
+			return nil, err
+		}
+		all = append(all, m)
+	}
+	return all, nil
+}
+
+// mergesOf returns the merges that have brought the work into the team's folder.
+func (r *repo) mergesOf(work snapshot) ([]merge, error) {
+	all, err := r.merges()
+	return slices.DeleteFunc(all, func(m merge) bool {
+		return m.Undone || m.Settled || m.Work.Commit == "" || !m.Work.sameWork(work)
+	}), err
+}
+
+func (r *repo) latestMerge(commit string) (latest merge, found bool, err error) {
+	all, err := r.merges()
+	for _, m := range slices.Backward(all) {
+		if strings.HasPrefix(m.Work.Commit, commit) && !m.Undone && len(m.Files) > 0 {
+			return m, true, nil
 		}
 	}
-	for _, n := range pairs {
-		total += max(n, -n)
-	}
-	return total
+	return merge{}, false, err
 }
 
-// keepsLines reports whether text has every line of part, in order.
-func keepsLines(text, part string) bool {
-	for line := range strings.Lines(text) {
-		part = strings.TrimPrefix(part, line)
+// settle records that a worktree's new start holds what these merges brought.
+func (r *repo) settle(merges []merge) error {
+	for _, m := range merges {
+		m.Settled = true
+		if err := r.saveMerge(m); err != nil {
+			return err
+		}
 	}
-	return part == ""
+	return nil
 }

@@ -1,152 +1,208 @@
 package worktree
 
 import (
+	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
+	"syscall"
 
-	"golang.org/x/sys/unix"
-
-	"maestro/runtime/slp"
+	"maestro/store/failpoint"
 )
 
-// A swap changes the files below top by steps that can each be taken back.
-type swap struct {
-	top, temp string
-	undo      []func() error
+// A version is a file or link, byte for byte. The zero version is no file.
+type version struct {
+	Mode fs.FileMode `json:"mode"`
+	Sum  string      `json:"sum"`
 }
 
-// swapIn deletes paths below top and moves others there from temp/new. If a step fails, it takes back the rest.
-func swapIn(top, temp string, deleted, written []string) (err error) {
-	w := swap{top: top, temp: temp}
-	defer func() {
-		if err != nil {
-			for _, undo := range slices.Backward(w.undo) {
-				if failed := undo(); failed != nil {
-					err = fmt.Errorf("%s; and a file could not be put back: %w", err.Error(), failed)
-				}
-			}
+// A swapping replaces one version of a file with another.
+type swapping struct {
+	Path   string  `json:"path"`
+	Before version `json:"before,omitzero"`
+	After  version `json:"after,omitzero"`
+}
+
+var errEdited = errors.New("keeps changing")
+
+// swapAll deletes files below top, and moves others there from staging/new. It stops with errEdited at a
+// file that is not what it was meant to replace, and leaves that one as it is.
+func swapAll(top, staging string, files []swapping) error {
+	for i, file := range files {
+		if file.After.Sum != "" {
+			continue
 		}
-	}()
-	for _, path := range deleted {
-		if err := w.setAside(path); err != nil {
+		if err := remove(top, file, filepath.Join(staging, strconv.Itoa(i))); err != nil {
 			return err
-		}
-		for dir := filepath.Dir(path); dir != "." && w.removeEmpty(dir); {
-			dir = filepath.Dir(dir)
 		}
 	}
-	for _, path := range written {
-		if err := w.place(path); err != nil {
+	for _, file := range files {
+		if file.After.Sum == "" {
+			continue
+		}
+		if err := place(top, file, filepath.Join(staging, "new", file.Path)); err != nil {
 			return err
 		}
+		failpoint.Hit("after merging a file")
 	}
 	return nil
 }
 
-func (w *swap) move(from, to string) error {
-	err := os.Rename(from, to)
-	if err == nil {
-		w.undo = append(w.undo, func() error { return os.Rename(to, from) })
+func (s swapping) edited() error { return fmt.Errorf("%q %w", s.Path, errEdited) }
+
+// holds reports whether the file at path is the version.
+func holds(path string, want version) bool {
+	got, err := readVersion(filepath.Dir(path), filepath.Base(path))
+	return err == nil && got == want
+}
+
+// remove moves the file aside and looks at it there, where nobody else can replace it.
+func remove(top string, file swapping, aside string) error {
+	path := filepath.Join(top, file.Path)
+	if file.Before.Sum == "" {
+		return nil
+	}
+	if !isFile(top, file.Path) || !holds(path, file.Before) {
+		return file.edited()
+	}
+	if err := os.Rename(path, aside); err != nil {
+		return err
+	}
+	if !holds(aside, file.Before) {
+		return errors.Join(file.edited(), os.Rename(aside, path))
+	}
+	for dir := filepath.Dir(path); dir != top && syscall.Rmdir(dir) == nil; {
+		dir = filepath.Dir(dir)
+	}
+	return nil
+}
+
+// place has the staged file and the old one change places in one step, and then looks at what came out.
+func place(top string, file swapping, staged string) error {
+	path := filepath.Join(top, file.Path)
+	if blockedBy(top, file.Path) != "" {
+		return file.edited()
+	}
+	if file.Before.Sum == "" {
+		return create(file, staged, path)
+	}
+	if !holds(path, file.Before) {
+		return file.edited()
+	}
+	if err := exchange(staged, path); err != nil {
+		return err
+	}
+	if !holds(staged, file.Before) {
+		return errors.Join(file.edited(), exchange(staged, path))
+	}
+	return nil
+}
+
+func create(file swapping, staged, path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil { // the person's own folder, so their umask decides
+		return err
+	}
+	removeHollow(path)
+	err := renameNew(staged, path)
+	if unsupported(err) {
+		if _, err := os.Lstat(path); err == nil {
+			return file.edited()
+		}
+		return os.Rename(staged, path)
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return file.edited()
 	}
 	return err
-}
-
-func (w *swap) aside() string { return filepath.Join(w.temp, "old-"+strconv.Itoa(len(w.undo))) }
-
-func (w *swap) setAside(path string) error { return w.move(filepath.Join(w.top, path), w.aside()) }
-
-// replace leaves no moment at which a kill would find the file missing, if the disk has hard links.
-func (w *swap) replace(from, path string) error {
-	to, aside := filepath.Join(w.top, path), w.aside()
-	if unix.Linkat(unix.AT_FDCWD, to, unix.AT_FDCWD, aside, 0) != nil {
-		if err := os.Rename(to, aside); err != nil {
-			return err
-		}
-	}
-	w.undo = append(w.undo, func() error { return os.Rename(aside, to) })
-	return os.Rename(from, to)
-}
-
-func (w *swap) removeEmpty(dir string) bool {
-	dir = filepath.Join(w.top, dir)
-	info, err := os.Lstat(dir)
-	if err != nil || unix.Rmdir(dir) != nil {
-		return false
-	}
-	w.undo = append(w.undo, func() error { return os.Mkdir(dir, info.Mode().Perm()) })
-	return true
 }
 
 // removeHollow removes a folder that holds only folders, which git does not see.
-func (w *swap) removeHollow(dir string) bool {
-	entries, _ := os.ReadDir(filepath.Join(w.top, dir))
-	for _, entry := range entries {
-		if !entry.IsDir() || !w.removeHollow(filepath.Join(dir, entry.Name())) {
-			return false
-		}
+func removeHollow(dir string) {
+	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
+		return
 	}
-	return w.removeEmpty(dir)
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		removeHollow(filepath.Join(dir, entry.Name()))
+	}
+	_ = syscall.Rmdir(dir)
 }
 
-func (w *swap) place(path string) error {
-	if err := w.makeFolder(filepath.Dir(path)); err != nil {
+// exchange has two files change places, in one step where the disk can.
+func exchange(staged, path string) error {
+	if err := renameSwap(staged, path); !unsupported(err) {
 		return err
 	}
-	from, to := filepath.Join(w.temp, "new", path), filepath.Join(w.top, path)
-	fresh, err := os.Lstat(from)
+	aside := staged + ".maestro-old"
+	if err := os.Rename(path, aside); err != nil {
+		return err
+	}
+	if err := os.Rename(staged, path); err != nil {
+		return errors.Join(err, os.Rename(aside, path))
+	}
+	return os.Rename(aside, staged)
+}
+
+func unsupported(err error) bool {
+	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL)
+}
+
+func readVersion(top, path string) (version, error) {
+	if !isFile(top, path) {
+		return version{}, nil
+	}
+	path = filepath.Join(top, path)
+	info, err := os.Lstat(path)
+	if err != nil {
+		return version{}, err
+	}
+	if info.Mode()&fs.ModeSymlink != 0 {
+		target, err := os.Readlink(path)
+		return version{fs.ModeSymlink, "link " + target}, err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return version{}, err
+	}
+	defer file.Close()
+	sum := sha256.New()
+	_, err = io.Copy(sum, file)
+	return version{info.Mode().Perm(), fmt.Sprintf("%x", sum.Sum(nil))}, err
+}
+
+// copyFile copies a file with its permissions, or a link as a link.
+func copyFile(from, to string) error {
+	info, err := os.Lstat(from)
 	if err != nil {
 		return err
 	}
-	switch old, err := os.Lstat(to); {
-	case err != nil:
-	case old.IsDir():
-		if !w.removeHollow(path) {
-			return inTheWay(path, "a folder", "a file")
-		}
-	default:
-		if old.Mode().IsRegular() && fresh.Mode().IsRegular() {
-			if err := os.Chmod(from, keptPermissions(old.Mode(), fresh.Mode())); err != nil {
-				return err
-			}
-		}
-		return w.replace(from, path)
-	}
-	return w.move(from, to)
-}
-
-// keptPermissions keeps a private file private. Git decides only whether it is executable.
-func keptPermissions(old, fresh fs.FileMode) fs.FileMode {
-	if old &= 0o666; fresh&0o100 != 0 {
-		return old | old&0o444>>2
-	}
-	return old
-}
-
-func (w *swap) makeFolder(dir string) error {
-	if dir == "." {
-		return nil
-	}
-	if err := w.makeFolder(filepath.Dir(dir)); err != nil {
+	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
 		return err
 	}
-	full := filepath.Join(w.top, dir)
-	if info, err := os.Lstat(full); err == nil && info.IsDir() {
-		return nil
-	} else if err == nil {
-		return inTheWay(dir, "a file or link", "a folder")
+	os.Remove(to)
+	if info.Mode()&fs.ModeSymlink != 0 {
+		target, err := os.Readlink(from)
+		if err != nil {
+			return err
+		}
+		return os.Symlink(target, to)
 	}
-	err := os.Mkdir(full, 0o777) // the project's own folder, so the user's umask decides
-	if err == nil {
-		w.undo = append(w.undo, func() error { return os.Remove(full) })
+	source, err := os.Open(from)
+	if err != nil {
+		return err
 	}
-	return err
+	defer source.Close()
+	copied, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(copied, source)
+	return errors.Join(err, copied.Chmod(info.Mode().Perm()), copied.Close())
 }
 
-func inTheWay(path, ours, theirs string) error {
-	return slp.Errorf(slp.ApplyConflict, "nothing was changed: %q is %s in the project and %s in this return", path, ours, theirs).
-		Hintf("move %s out of the way, and run the same command again", slp.ShellQuote(path))
-}
+// stamp changes when a file is written.
+func stamp(info fs.FileInfo) string { return fmt.Sprint(info.Size(), info.ModTime().UnixNano()) }

@@ -5,217 +5,377 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 
 	"maestro/runtime/slp"
-	"maestro/store/files"
 )
 
-// A Tree is one Peer's worktree. Calls on one Tree must not overlap; different Trees may run at once.
+// A Tree is one Peer's worktree. Its methods are called under its Lock.
 type Tree struct {
-	Project   string
-	CommonDir string // as recorded at team start; empty outside git
-	Dir       string // the worktree's root, outside the project
-	Ref       string // the prefix of its refs, such as refs/maestro/shop/g2/peer-api
+	folder Folder
+	peer   slp.Actor
+	dir    string
 }
 
-// Of returns the worktree of one of a generation's Peers.
-func Of(g *slp.Generation, peer slp.Actor) Tree {
-	return Tree{
-		Project:   g.Project,
-		CommonDir: g.CommonDir,
-		Dir:       filepath.Join(g.Worktrees, string(peer)),
-		Ref:       fmt.Sprintf("refs/maestro/%s/g%d/%s", g.ID, g.Number, peer),
-	}
-}
+// Tree returns a Peer's worktree, which need not exist yet.
+func (f Folder) Tree(peer slp.Actor) Tree { return Tree{f, peer, filepath.Join(f.Home, string(peer))} }
 
-// Begin makes the worktree if it is missing, and returns the folder in which the Peer starts.
-// With keep it holds the Peer's work so far. Otherwise that is saved in a snapshot,
-// and the same folder then holds the project's working tree as it stands.
-func (t Tree) Begin(keep bool) (cwd string, err error) {
-	if t.CommonDir == "" {
-		return "", slp.Errorf(slp.WorktreeFailed, "%s was not in a git repository when the team started, so a Peer cannot have a worktree", t.Project).
-			Hintf("add the work without --worktree")
-	}
-	if cwd, err = t.begin(keep); err != nil {
-		return "", slp.Errorf(slp.WorktreeFailed, "cannot make the worktree %s: %v", t.Dir, err).
-			Hintf("mend that and add the work again, or give it to another Peer without --worktree")
-	}
-	return cwd, nil
-}
-
-func (t Tree) begin(keep bool) (string, error) {
-	if err := checkVersion(); err != nil {
-		return "", err
-	}
-	project, err := locate(t.Project, t.CommonDir)
-	if err != nil {
-		return "", err
-	}
-	h, err := t.history()
-	if err != nil {
-		return "", err
-	}
-	if keep && t.whole(h) {
-		err = t.link(h.base)
-	} else {
-		err = t.renew(project, h, keep)
-	}
-	if err != nil {
-		return "", err
-	}
-	root, err := os.OpenRoot(t.Dir)
-	if err != nil {
-		return "", err
-	}
-	defer root.Close()
-	return filepath.Join(t.Dir, project.prefix), root.MkdirAll(project.prefix, 0o700)
-}
-
-// renew fills the folder from the last snapshot or from the project. If that fails, it goes back to what was there.
-func (t Tree) renew(project checkout, h history, keep bool) (err error) {
-	next := h
-	if !keep || h.tip == "" {
-		next.number++
-		if next.base, err = t.recordProject(project); err != nil {
-			return err
+// peers returns the Peers that have a worktree.
+func (f Folder) peers() (peers []slp.Actor) {
+	entries, _ := os.ReadDir(f.Home)
+	for _, entry := range entries {
+		if peer := slp.Actor(entry.Name()); entry.IsDir() && peer.Role() == slp.RolePeer {
+			peers = append(peers, peer)
 		}
-		next.tip = next.base
 	}
-	s, err := t.scratch(t.Dir)
+	return peers
+}
+
+// Lock begins a turn at the worktree. Only operations on this Peer's items wait for it, and a stop.
+func (t Tree) Lock() (unlock func()) {
+	home := mutexOf(t.folder.Home)
+	home.RLock()
+	unlockTree := lock(t.dir)
+	return func() {
+		unlockTree()
+		home.RUnlock()
+	}
+}
+
+// A state is what Maestro remembers of a worktree. Start and Last are snapshots.
+type state struct {
+	// Item is the work that the worktree is for. It is zero until the add that made it has been committed.
+	Item slp.WorkID `json:"item"`
+	// Head and Start are the team's folder as the worktree last met it: its HEAD, and all its files.
+	Head  string `json:"head"`
+	Start string `json:"start"`
+	Last  string `json:"last"`
+	// Committed is the tree from which the loose changes in Start count.
+	Committed string `json:"committed"`
+	// Filling is set until the folder holds Last, and Detach if its HEAD must then be at Head.
+	Filling bool `json:"filling,omitempty"`
+	Detach  bool `json:"detach,omitempty"`
+
+	Briefing   slp.Briefing `json:"briefing"`
+	Submodules []string     `json:"submodules,omitempty"`
+	// Included holds a stamp for each file that .worktreeinclude brought.
+	Included map[string]string `json:"included,omitempty"`
+	// Warned holds, for each loose change that a return has undone, the request that was refused for it.
+	Warned map[string]string `json:"warned,omitempty"`
+	// Starts stands in for Start in a worktree of 0.1.0's, which several items may share.
+	Starts map[slp.WorkID]string `json:"starts,omitzero"`
+}
+
+// An openTree is a Tree with its repository and its state, for the length of one call.
+type openTree struct {
+	Tree
+	state
+	repo *repo
+}
+
+// with opens the worktree, finishes what a crash has left half done, and calls do.
+func (t Tree) with(do func(*openTree) error) error {
+	r, err := t.folder.open()
 	if err != nil {
 		return err
 	}
-	defer s.close()
-	occupied := t.occupied()
-	if occupied {
-		var nested []string
-		if h, nested, err = t.save(s, h, h.base); err != nil {
-			return err
-		}
-		if err := spareNested(s, nested, h.tip, next.tip); err != nil {
+	defer r.close()
+	w := &openTree{Tree: t, repo: r}
+	found, err := readJSON(t.file("state.json"), &w.state)
+	if err != nil {
+		return err
+	}
+	if !found && t.occupied() {
+		if err := w.adopt(); err != nil {
 			return err
 		}
 	}
-	if err = t.fill(s, next, project.prefix); err == nil {
+	if w.Filling {
+		if err := w.fill(nil); err != nil {
+			return err
+		}
+	}
+	return do(w)
+}
+
+// file names one of Maestro's own files about the worktree.
+func (t Tree) file(name string) string { return t.folder.store("peers", string(t.peer), name) }
+
+func (w *openTree) save() error { return writeJSON(w.file("state.json"), w.state) }
+
+// Begin makes the worktree match the team's folder, and returns the folder in which the Peer starts.
+// What it held goes into a snapshot first. The item is zero if it has no id yet.
+func (t Tree) Begin(item slp.WorkID) (cwd string, err error) {
+	err = t.with(func(w *openTree) error {
+		if err := w.begin(item); err != nil {
+			return err
+		}
+		cwd = w.Briefing.Path
+		return nil
+	})
+	return cwd, failed(err, "make the worktree "+t.dir, "mend that and add the work again, or give it to another Peer without --worktree")
+}
+
+func (w *openTree) begin(item slp.WorkID) error {
+	if err := w.repo.checkTracked(); err != nil {
+		return err
+	}
+	var held *capture
+	if w.occupied() {
+		var err error
+		held, err = w.capture()
+		if err != nil {
+			return err
+		}
+		if err := w.setAside(held.tree); err != nil {
+			return err
+		}
+	}
+	next := state{Item: item, Included: w.Included, Detach: true}
+	team, err := w.meetTeam(&next)
+	if err != nil {
+		return err
+	}
+	next.Last = next.Start
+	if err := w.moveTo(next, held); err != nil {
+		if held == nil {
+			return errors.Join(err, w.erase())
+		}
+		return err
+	}
+	return w.include(team)
+}
+
+// checkTracked refuses a folder that 0.1.0 took to be in git, and that no longer counts as such.
+func (r *repo) checkTracked() error {
+	if r.prefix == "." {
 		return nil
 	}
-	if !occupied {
-		return errors.Join(err, t.erase())
-	}
-	if _, _, unread := s.capture(); unread == nil && h.tip != "" {
-		_ = t.fill(s, h, project.prefix) // failing again leaves the folder marked, and the next call mends it
+	dir, err := CommonDir(r.Path, r.Env)
+	if err == nil && dir == "" {
+		return fmt.Errorf("the repository at %s tracks nothing of %s", r.top, r.Path)
 	}
 	return err
 }
 
-// Snapshot records the worktree as it stands, new files included, and returns the item's part of that.
-func (t Tree) Snapshot(r Return) (slp.Snapshot, error) {
-	snapshot, err := t.snapshot(r)
+// meetTeam takes a snapshot of the team's folder, and notes it in s as the worktree's new start.
+func (w *openTree) meetTeam(s *state) (*capture, error) {
+	r := w.repo
+	unlock, err := r.lockFolder()
 	if err != nil {
-		return slp.Snapshot{}, slp.Errorf(slp.WorktreeFailed, "cannot record the worktree %s: %v", t.Dir, err).
-			Hintf("mend that and return again, or tell the Lead in a note with --blocked")
+		return nil, err
 	}
-	return snapshot, nil
-}
-
-func (t Tree) snapshot(r Return) (slp.Snapshot, error) {
-	h, err := t.history()
+	defer unlock()
+	team, err := r.captureFolder()
 	if err != nil {
-		return slp.Snapshot{}, err
+		return nil, err
 	}
-	if !t.whole(h) {
-		return slp.Snapshot{}, fmt.Errorf("it is missing or half made; to restore it, the human closes this Peer's pane and runs: maestro team start %s",
-			slp.ShellQuote(t.Project))
-	}
-	s, err := t.scratch(t.Dir)
+	s.Head, err = r.head()
 	if err != nil {
-		return slp.Snapshot{}, err
+		return nil, err
 	}
-	defer s.close()
-	t.settle(s)
-	h, nested, err := t.saveReturn(s, h, r)
+	committed, err := r.treeOf(s.Head)
 	if err != nil {
-		return slp.Snapshot{}, err
+		return nil, err
 	}
-	changes, err := s.diff(h.base, h.tip)
-	changed := []string{}
-	for _, c := range changes {
-		changed = append(changed, c.path)
-	}
-	for _, path := range nested {
-		changed = append(changed, path+"/ (a nested repository: its files are not in the snapshot)")
-	}
-	return slp.Snapshot{
-		Commit:       h.tip,
-		Changed:      changed,
-		DiffCommand:  fmt.Sprintf("git --no-pager --git-dir %s diff --no-ext-diff --no-textconv %s %s --", slp.ShellQuote(t.CommonDir), h.base, h.tip),
-		ApplyCommand: applyCommand(t.Project, h.tip),
-	}, err
-}
-
-// Remove takes a last snapshot, removes the worktree, and says in one line how to get the work back.
-// A folder that a snapshot cannot hold in full is kept. That is no error: the line says where and why.
-func (t Tree) Remove() (recovery string, err error) {
-	if !files.Exists(t.Dir) && !files.Exists(t.adminDir()) {
-		return "", nil
-	}
-	h, err := t.saveLast()
-	if err != nil && t.occupied() {
-		return fmt.Sprintf("the worktree is kept at %s: %s", slp.ShellQuote(t.Dir), strings.ReplaceAll(err.Error(), "\n", "; ")), nil
-	}
-	if h.tip != "" {
-		recovery = fmt.Sprintf("earlier returns are in maestro status <id>, and the last snapshot is %s; bring it into the project with: %s", t.ref(h), applyCommand(t.Project, h.tip))
-	}
-	if err := t.erase(); err != nil {
-		return recovery, slp.Errorf(slp.WorktreeFailed, "cannot remove the worktree %s: %v", t.Dir, err).
-			Hintf("remove the folder by hand, then run git worktree prune in the project")
-	}
-	return recovery, nil
-}
-
-// saveLast fails unless the snapshot holds all that erasing the folder would take.
-func (t Tree) saveLast() (history, error) {
-	h, err := t.history()
-	if err != nil || !t.occupied() {
-		return h, err
-	}
-	if _, err := os.Stat(t.Project); err != nil {
-		return h, err
-	}
-	s, err := t.scratch(t.Dir)
+	loose, err := r.own(committed, team.tree)
 	if err != nil {
-		return h, err
+		return nil, err
 	}
-	defer s.close()
-	h, nested, err := t.save(s, h, h.base)
-	if err != nil {
-		return h, err
-	}
-	if h.tip == "" && !t.marked() {
-		return h, errors.New("the repository has no record of how it began")
-	}
-	// Git overlooks a repository that was begun in a folder of tracked files, or at the root.
-	tracked, err := s.list("ls-files", "-z")
-	seen := map[string]bool{}
-	for _, dir := range tracked {
-		for dir = filepath.Dir(dir); !seen[dir]; dir = filepath.Dir(dir) {
-			if seen[dir] = true; t.holdsRepository(dir) {
-				nested = append(nested, dir)
-			}
+	s.Start = team.tree
+	s.Committed = committed
+	s.Submodules = team.submodules
+	s.Briefing = slp.Briefing{Path: filepath.Join(w.dir, r.prefix), Folder: r.Path, Loose: pathsOf(loose)}
+	for _, path := range slices.Concat(team.ignored, team.nested, team.submodules) {
+		if filepath.Base(filepath.Dir(path)) != ".maestro" {
+			s.Briefing.Missing = append(s.Briefing.Missing, path)
 		}
 	}
-	if len(nested) > 0 {
-		return h, fmt.Errorf("a snapshot cannot hold the nested repositories %q", nested)
-	}
-	return h, err
+	return team, r.keepOrigin(origin{Committed: committed, Tree: team.tree})
 }
 
-func checkVersion() error {
-	version, err := gitIn("/").run("version")
-	var major, minor int
-	if _, unread := fmt.Sscanf(version, "git version %d.%d", &major, &minor); unread == nil && major*1000+minor < 2032 {
-		return fmt.Errorf("worktrees need git 2.32 or later, and this is %s", version)
+// Claim gives the worktree to the item whose add has just made it.
+func (t Tree) Claim(item slp.WorkID) error {
+	var s state
+	found, err := readJSON(t.file("state.json"), &s)
+	if !found || err != nil || s.Item != 0 {
+		return err
 	}
-	return err
+	s.Item = item
+	return writeJSON(t.file("state.json"), s)
+}
+
+// Take gets the worktree ready for an item, and returns what the Peer must know. For a rework it merges
+// the team's folder in. shared says that the Peer has other items in hand, as 0.1.0 allowed.
+func (t Tree) Take(item *slp.Item, shared bool) (slp.Briefing, error) {
+	var s state
+	_, err := readJSON(t.file("state.json"), &s)
+	if err == nil && s.Item == item.ID && !s.Filling && !item.Granted && t.occupied() {
+		return s.Briefing, nil
+	}
+	err = t.with(func(w *openTree) error {
+		err := w.take(item, shared)
+		s = w.state
+		return err
+	})
+	return s.Briefing, failed(err, "get the worktree "+t.dir+" ready", "mend that and take it again, or tell the Lead in a note with --blocked")
+}
+
+func (w *openTree) take(item *slp.Item, shared bool) error {
+	if err := w.mend(); err != nil {
+		return err
+	}
+	switch {
+	case shared:
+		return nil
+	case item.Granted:
+		return w.catchUp(item.ID)
+	case item.State == slp.Open && w.Item != item.ID:
+		return w.begin(item.ID)
+	}
+	return nil
+}
+
+// catchUp merges the team's folder into the worktree.
+func (w *openTree) catchUp(item slp.WorkID) error {
+	held, err := w.capture()
+	if err != nil {
+		return err
+	}
+	// The worktree's files mean nothing from another HEAD. The return will say how to get back.
+	if strayed, err := w.strayed(); strayed || err != nil {
+		return err
+	}
+	work, err := w.review(item, held.tree)
+	if err != nil {
+		return err
+	}
+	next := w.state
+	team, err := w.meetTeam(&next)
+	if err != nil {
+		return err
+	}
+	plan, err := w.repo.plan(work.snapshot, team.tree, true)
+	if err != nil {
+		return err
+	}
+	if _, err := w.repo.own(plan.team, plan.tree); err != nil {
+		return err
+	}
+	// Start lacks what was applied of this work. If that has been committed, its absence is no loose change.
+	earlier, err := w.repo.mergesOf(work.snapshot)
+	if err != nil {
+		return err
+	}
+	committed, clean, err := w.repo.takeBack(earlier, next.Committed)
+	if err != nil {
+		return err
+	}
+	if clean && plan.team != team.tree {
+		next.Committed = committed
+	}
+	next.Item = item
+	next.Start = plan.team
+	next.Starts = nil
+	next.Last = plan.tree
+	next.Detach = next.Head != w.Head
+	// A take that is sent again finds nothing new to merge, and must name the same files.
+	conflicts := slices.Concat(plan.conflicts, w.withMarkers(w.Briefing.Markers))
+	if next.Start == w.Start {
+		conflicts = append(conflicts, w.Briefing.Unmarked...)
+	}
+	slices.Sort(conflicts)
+	next.Briefing.Markers = slices.Compact(conflicts)
+	if err := w.moveTo(next, held); err != nil {
+		return err
+	}
+	if err := w.repo.settle(plan.absorbed); err != nil {
+		return err
+	}
+	marked := w.withMarkers(w.Briefing.Markers)
+	w.Briefing.Unmarked = slices.DeleteFunc(w.Briefing.Markers, func(path string) bool { return slices.Contains(marked, path) })
+	w.Briefing.Markers = marked
+	return w.include(team)
+}
+
+// Mend brings back a worktree that was deleted, from its last snapshot.
+func (t Tree) Mend() error {
+	return failed(t.with((*openTree).mend), "restore the worktree "+t.dir, "mend that, then: maestro team start "+slp.ShellQuote(t.folder.Path))
+}
+
+func (w *openTree) mend() error {
+	if w.Last == "" {
+		if err := w.adopt(); err != nil {
+			return err
+		}
+	}
+	if w.Last == "" {
+		return w.begin(0)
+	}
+	if w.occupied() {
+		return w.link()
+	}
+	next := w.state
+	next.Detach = true
+	if err := w.moveTo(next, nil); err != nil {
+		return err
+	}
+	team, err := w.repo.scanFolder()
+	if err != nil {
+		return err
+	}
+	return w.include(team)
+}
+
+// capture takes a snapshot of the worktree. Maestro's own index says what belongs to it, so that
+// nothing which the Peer does to git's can make a file look deleted.
+func (w *openTree) capture() (*capture, error) {
+	c, err := w.repo.newCapture(w.dir, w.file("index"))
+	if err != nil {
+		return nil, err
+	}
+	if err := c.scan(); err != nil {
+		return nil, err
+	}
+	paths := c.changed
+	c.submodules = w.filledSubmodules()
+	// Only ignored files and submodules need a look at the Peer's index.
+	if len(c.ignored)+len(c.nested)+len(w.Submodules) > 0 {
+		staged, err := w.staged()
+		if err != nil {
+			return nil, err
+		}
+		for _, change := range staged {
+			if change.submodule() {
+				c.submodules = append(c.submodules, change.path)
+			}
+		}
+		forced := c.ignoredAmong(pathsOf(slices.DeleteFunc(staged, func(c change) bool { return !c.to.exists() })))
+		paths = append(paths, forced...)
+	}
+	paths = slices.DeleteFunc(paths, func(path string) bool { return w.Included[path] != "" })
+	if err := c.record(paths); err != nil {
+		return nil, err
+	}
+	recorded := setOf(paths)
+	c.ignored = slices.DeleteFunc(c.ignored, func(path string) bool { return recorded[path] })
+	return c, nil
+}
+
+// staged returns how the Peer's own index differs from where it began.
+func (w *openTree) staged() ([]change, error) {
+	committed, err := w.repo.treeOf(w.Head)
+	if err != nil {
+		return nil, err
+	}
+	return w.asPeer().changes("diff-index", "-z", "--cached", "--ignore-submodules=none", committed)
+}
+
+func (w *openTree) filledSubmodules() (filled []string) {
+	for _, path := range w.Submodules {
+		if inside, _ := os.ReadDir(filepath.Join(w.dir, path)); len(inside) > 0 {
+			filled = append(filled, path)
+		}
+	}
+	return filled
 }

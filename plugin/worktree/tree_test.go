@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"maestro/runtime/slp"
 	"maestro/store/files"
@@ -17,7 +17,7 @@ func TestKindsOfProject(t *testing.T) {
 	for name, c := range map[string]struct{ script, project string }{
 		"plain":            {":", "."},
 		"subfolder":        {":", "src"},
-		"empty subfolder":  {"mkdir empty", "empty"},
+		"empty subfolder":  {"rm src/b", "src"},
 		"linked worktree":  {"git worktree add -q ../linked", "../linked/src"},
 		"submodule":        {`git clone -q . ../lib; git submodule -q add "$ROOT/lib" lib`, "lib"},
 		"no commit":        {"rm -rf .git; git init -q", "."},
@@ -33,58 +33,64 @@ func TestKindsOfProject(t *testing.T) {
 			f := setUp(t)
 			f.sh(f.project, c.script)
 			f.project = filepath.Join(f.project, c.project)
-			tree := f.tree("api")
-			cwd := f.begin(tree, false)
-			f.holds(cwd, f.files(f.project))
-			f.want(cwd, "git status --short; git branch --show-current; git worktree prune -nv; git worktree list | grep -c 'trees/api.*detached'", "1")
-			f.sh(cwd, "echo new >new; echo end >>a")
-			f.apply(f.work(tree, ":").Commit)
-			f.holds(f.project, f.files(cwd))
-			f.remove(tree)
-			f.want(f.project, `git fsck --no-dangling >/dev/null 2>&1; ls "$ROOT/trees"; git worktree list | grep trees/api || :`, "")
+			const state = "git for-each-ref; git rev-parse -q --verify HEAD || :; git ls-files -s; git count-objects"
+			before := f.sh(f.project, state)
+			j := f.add("api")
+			f.holds(j.cwd, f.files(f.project))
+			f.want(j.cwd, "git rev-parse -q --verify HEAD || :", f.sh(f.project, "git rev-parse -q --verify HEAD || :"))
+			f.want(j.cwd, "git worktree prune -nv; git worktree list | grep -c shop/peer-api", "1")
+			f.sh(j.cwd, "echo new >new; echo end >>a")
+			j.accept(j.work(""))
+			f.holds(f.project, f.files(j.cwd))
+			f.want(f.project, state, before)
 		})
 	}
+}
+
+func TestLooseChangesAreLooseInTheWorktree(t *testing.T) {
+	f := setUp(t)
+	f.sh(f.project, `git init -q --bare ../remote; echo mine >thesis.md; edit a 1 mine; touch my.log`)
+	j := f.add("api")
+	f.want(j.dir, "git status --short; git branch --show-current", "M a ?? thesis.md")
+	briefing, err := j.Take(&slp.Item{ID: j.id, State: slp.Open}, false)
+	f.ok(err)
+	f.lists(briefing.Loose, "a thesis.md")
+	f.lists(briefing.Missing, "my.log")
+	snapshot := j.work(`git switch -qc fix; echo fix >fix; git add fix; git commit -qm fix; git push -q "$ROOT/remote" fix`)
+	f.want(f.root, "git -C remote ls-tree -r --name-only fix; git -C remote show fix:a | head -n 1", ".gitignore a fix src/b 1")
+	f.lists(j.accept(snapshot).Changed, "fix")
+	f.want(f.project, "cat thesis.md fix; head -n 1 a", "mine fix mine")
 }
 
 func TestASparseCheckoutDeletesNothing(t *testing.T) {
 	f := setUp(t)
 	f.sh(f.project, "git sparse-checkout init --cone --sparse-index; test ! -e src")
-	tree := f.peer("api")
-	f.want(tree.Dir, "cat src/b", "b")
-	f.apply(f.work(tree, "edit a 1 one").Commit)
+	j := f.add("api")
+	f.want(j.dir, "cat src/b; git status --short", "b")
+	j.accept(j.work("edit a 1 one"))
 	f.want(f.project, "git status --short", "M a")
 }
 
-func TestRefusalsLeaveNothing(t *testing.T) {
-	for name, c := range map[string]struct{ script, words string }{
-		"ignored project":  {"mkdir sub; echo sub >.gitignore", "ignores the project"},
-		"planted .git":     {"mkdir sub; git init -q sub", "no longer belongs"},
-		"a missing object": {"mkdir sub; touch -t 200001010000 a; git add a; rm -f .git/objects/$(git rev-parse HEAD:a | sed 's|..|&/|')", "git "},
-	} {
-		t.Run(name, func(t *testing.T) {
-			f := setUp(t)
-			tree := f.tree("api")
-			tree.Project += "/sub"
-			f.sh(f.project, c.script)
-			_, err := tree.Begin(false)
-			f.refused(err, slp.WorktreeFailed, c.words)
-			f.want(f.project, `git for-each-ref refs/maestro; ls "$ROOT/trees" .git/worktrees 2>/dev/null | grep -v : || :`, "")
-		})
-	}
-}
-
-func TestOutsideGit(t *testing.T) {
-	f := setUpIn(t, t.TempDir())
-	tree := Tree{Project: f.root, Dir: filepath.Join(f.root, "tree")}
-	_, err := tree.Begin(false)
-	f.refused(err, slp.WorktreeFailed, "not in a git repository")
-	t.Setenv("GIT_DIR", filepath.Join(f.project, ".git"))
-	for _, project := range []string{f.root, f.project} {
-		if dir, inGit, err := CommonDir(project); dir != "" || inGit || err != nil {
-			t.Errorf("CommonDir(%s) = %q, %v, %v", project, dir, inGit, err)
+func TestWhatCountsAsOutsideGit(t *testing.T) {
+	f := setUp(t)
+	f.sh(f.project, "mkdir plain; touch plain/x")
+	for _, project := range []string{f.root, filepath.Join(f.project, "plain")} {
+		if dir, err := CommonDir(project, nil); dir != "" || err != nil {
+			t.Errorf("CommonDir(%s) = %q, %v", project, dir, err)
 		}
-		t.Setenv("PATH", "")
 	}
+	if dir, err := CommonDir(f.project, []string{"PATH="}); dir != "" || err != nil {
+		t.Errorf("with no git: %q, %v", dir, err)
+	}
+	_, err := Folder{Path: f.root, Home: f.root}.Tree("peer-api").Begin(1)
+	f.refused(err, slp.WorktreeFailed, "not in a git repository")
+	folder := f.folder()
+	folder.Path += "/plain"
+	_, err = folder.Tree("peer-api").Begin(1)
+	f.refused(err, slp.WorktreeFailed, "tracks nothing")
+	f.sh(folder.Path, "git init -q")
+	_, err = folder.Tree("peer-api").Begin(1)
+	f.refused(err, slp.WorktreeFailed, "no longer belongs")
 }
 
 func TestExclude(t *testing.T) {
@@ -103,203 +109,202 @@ func TestExclude(t *testing.T) {
 	}
 }
 
-func TestTheUsersStateIsUntouched(t *testing.T) {
-	f := setUp(t)
-	f.sh(f.project, "echo stashed >>a; git stash -q; echo staged >>a; git add a; echo unstaged >>a; echo new >new")
-	const state = "git for-each-ref refs/heads refs/stash; cd .git; cksum index HEAD config logs/HEAD hooks/*"
-	before := f.sh(f.project, state)
-	tree := f.peer("api")
-	f.apply(f.work(tree, "edit a 1 one").Commit)
-	f.begin(tree, false)
-	f.remove(tree)
-	f.want(f.project, state, before)
-}
-
 func TestIgnoredFiles(t *testing.T) {
 	f := setUp(t)
-	f.sh(f.project, `echo x >kept.log; git add -f kept.log; touch my.log local global; echo local >.git/info/exclude
-		echo global >../ignore; git config core.excludesFile "$ROOT/ignore"`)
-	tree := f.peer("api")
-	f.want(tree.Dir, "ls", "a kept.log src")
-	if got := f.work(tree, "touch build.log local forced.log; git add -f forced.log; echo y >kept.log").Changed; !slices.Equal(got, []string{"forced.log", "kept.log"}) {
-		t.Errorf("changed %q", got)
-	}
-	f.sh(tree.Dir, "echo dist >>.gitignore; touch dist")
-	f.begin(tree, false)
-	f.want(tree.Dir, "ls", "a build.log kept.log local src")
+	f.sh(f.project, `echo x >kept.log; git add -f kept.log; printf '.env\ncache/\n' >>.gitignore; echo .env >.worktreeinclude; commit
+		echo secret >.env; touch my.log`)
+	j := f.add("api")
+	f.want(j.dir, "ls; cat .env", "a kept.log src secret")
+	snapshot := j.work("mkdir -p cache/x; touch cache/x/y build.log forced.log; git add -f forced.log .env; echo y >kept.log")
+	f.lists(snapshot.Changed, "forced.log kept.log")
+	f.lists(snapshot.Ignored, "build.log cache/")
+	// Untracking a file deletes nothing.
+	snapshot = j.work("git rm -q --cached a; echo a >>.gitignore; echo dist >>.gitignore; touch dist; echo other >.env")
+	f.lists(snapshot.Changed, ".gitignore forced.log kept.log")
+	f.lists(snapshot.Ignored, ".env build.log cache/ dist")
+	f.want(f.add("api").dir, "ls", "a build.log cache kept.log src")
 }
 
-func TestASecondItem(t *testing.T) {
+func TestTheNextItem(t *testing.T) {
 	f := setUp(t)
-	tree := f.peer("api")
-	folder, _ := os.Stat(tree.Dir)
-	first := f.work(tree, "git checkout -qb mine; echo gone >gone; commit; rm gone; echo first >first")
+	j := f.add("api")
+	folder, _ := os.Stat(j.dir)
+	first := j.work("git checkout -qb mine; echo first >first; commit")
 	branch := f.sh(f.project, "echo later >later; git rev-parse mine")
-	f.begin(tree, true)
-	f.want(tree.Dir, "ls; echo unreturned >unreturned", "a first src")
-	f.begin(tree, false)
-	f.want(tree.Dir, "ls; git status --short; git rev-parse mine", "a later src "+branch)
-	if now, _ := os.Stat(tree.Dir); !os.SameFile(folder, now) {
+	f.sh(j.dir, "echo unreturned >unreturned")
+	j = f.add("api")
+	f.want(j.dir, "ls; git status --short; git branch --show-current; git rev-parse mine", "a later src ?? later "+branch)
+	if now, _ := os.Stat(j.dir); !os.SameFile(folder, now) {
 		t.Error("the folder was replaced")
 	}
-	if got := f.work(tree, "echo second >second").Changed; !slices.Equal(got, []string{"second"}) {
-		t.Errorf("changed %q", got)
-	}
-	f.remove(tree)
-	f.want(f.project, "git branch -qD mine; git reflog expire --expire=now --all; git gc -q --prune=now; git show "+branch+":gone "+tree.Ref+"/1:unreturned", "gone unreturned")
-	f.apply(first.Commit)
+	f.lists(j.work("echo second >second").Changed, "second")
+	f.sh(f.project, "git branch -qD mine; git reflog expire --expire=now --all; git gc -q --prune=now")
+	f.want(f.root, "cut -d' ' -f3- trees/shop/snapshots/set-aside | sh | grep '^+[a-z]'", "+first +unreturned")
+	f.want("/", first.DiffCommand+" | grep '^+[a-z]'", "+first")
+	f.apply(first.Commit[:8])
 	f.want(f.project, "ls", "a first later src")
+}
+
+func TestASnapshotSurvivesARewrittenHistory(t *testing.T) {
+	f := setUp(t)
+	f.sh(f.project, "echo staged >staged; git add staged")
+	first := f.add("api").work("edit a 1 one; echo more >>staged")
+	f.sh(f.project, "git rm -q --cached staged; edit a 9 nine; git commit -q --amend -am again")
+	f.add("api")
+	f.sh(f.project, "git reflog expire --expire=now --all; git gc -q --prune=now")
+	f.apply(first.Commit)
+	f.want(f.project, "cat a staged", "one 2 3 4 5 6 7 8 nine 10 staged more")
 }
 
 func TestThePeersFolderOutlivesItsFiles(t *testing.T) {
 	f := setUp(t)
 	f.project = filepath.Join(f.project, "src")
-	tree := f.tree("api")
-	standing, err := os.OpenRoot(f.begin(tree, false))
+	standing, err := os.OpenRoot(f.add("api").cwd)
 	f.ok(err)
 	defer standing.Close()
 	for _, script := range []string{"rm b", "echo c >c", "mv c d"} {
 		f.sh(f.project, script)
-		f.holds(f.begin(tree, false), f.files(f.project))
+		f.holds(f.add("api").cwd, f.files(f.project))
 	}
 	_, err = standing.Stat("d")
 	f.ok(err)
 }
 
-func TestTheTenthBeginningFollowsTheNinth(t *testing.T) {
-	f := setUp(t)
-	tree := f.peer("api")
-	f.sh(f.project, "git update-ref "+tree.Ref+"/9 "+tree.Ref+"/1; echo later >later")
-	f.begin(tree, false)
-	if got := f.work(tree, ":").Changed; len(got) > 0 {
-		t.Errorf("changed %q", got)
-	}
-}
-
-func TestReopeningMendsTheWorktree(t *testing.T) {
-	for name, damage := range map[string]func(*fixture, Tree){
-		"nothing":         func(*fixture, Tree) {},
-		"folder deleted":  func(f *fixture, t Tree) { f.ok(os.RemoveAll(t.Dir)) },
-		"folder emptied":  func(f *fixture, t Tree) { f.sh(t.Dir, "rm -rf * .git*") },
-		".git redirected": func(f *fixture, t Tree) { f.sh(t.Dir, `ln -sf "$PROJECT/a" .git`) },
-		"record pruned": func(f *fixture, t Tree) {
-			f.ok(os.RemoveAll(t.adminDir()))
-			f.begin(t, true)
-			f.sh(t.Dir, "git add -A")
+func TestMending(t *testing.T) {
+	for name, damage := range map[string]func(*job){
+		"folder deleted":  func(j *job) { j.ok(os.RemoveAll(j.dir)) },
+		".git redirected": func(j *job) { j.sh(j.dir, `ln -sf "$PROJECT/a" .git`) },
+		"record pruned":   func(j *job) { j.ok(os.RemoveAll(j.admin())) },
+		"removed by git":  func(j *job) { j.sh(j.project, "git worktree remove -f "+slp.ShellQuote(j.dir)) },
+		"crash halfway": func(j *job) {
+			j.ok(j.with(func(w *openTree) error { w.Filling = true; return w.save() }))
+			j.sh(j.dir, "rm a .git; echo half >half")
 		},
-		"removed by git": func(f *fixture, t Tree) { f.sh(f.project, "git worktree remove -f "+slp.ShellQuote(t.Dir)) },
-		"removed":        func(f *fixture, t Tree) { f.remove(t) },
-		"crash halfway":  func(f *fixture, t Tree) { f.ok(t.mark()); f.sh(t.Dir, "rm a .git; echo half >half") },
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := setUp(t)
-			tree := f.peer("api")
-			f.work(tree, "echo new >new; rm src/b")
-			project, worktree := f.files(f.project), f.files(tree.Dir)
-			damage(f, tree)
-			f.holds(f.begin(tree, true), worktree)
-			f.holds(f.project, project)
-			f.want(tree.Dir, "git add -A; git status --short --no-renames", "A new D src/b")
-			if got := f.work(tree, ":").Changed; !slices.Equal(got, []string{"new", "src/b"}) {
-				t.Errorf("changed %q", got)
-			}
+			j := f.add("api")
+			j.work("echo new >new; rm src/b")
+			worktree := f.files(j.dir)
+			damage(j)
+			f.ok(j.Mend())
+			j.Refresh()
+			f.holds(j.dir, worktree)
+			f.want(j.dir, "git status --short", "D src/b ?? new")
+			f.lists(j.work("").Changed, "new src/b")
 		})
 	}
 }
 
 func TestAMissingWorktreeIsNoEmptyReturn(t *testing.T) {
-	f := setUp(t)
-	tree := f.peer("api")
-	f.ok(os.RemoveAll(tree.Dir))
-	_, err := tree.Snapshot(Return{})
-	f.refused(err, slp.WorktreeFailed, "missing")
-}
-
-func TestAFailedBeginningGoesBack(t *testing.T) {
-	f := setUp(t)
-	tree := f.peer("api")
-	f.sh(tree.Dir, "echo mine >mine")
-	before := f.files(tree.Dir)
-	f.sh(f.project, "echo later >later; touch .git/"+tree.Ref+"/2.lock")
-	_, err := tree.Begin(false)
-	f.refused(err, slp.WorktreeFailed, "2.lock")
-	f.holds(tree.Dir, before)
-	if got := f.work(tree, ":").Changed; !slices.Equal(got, []string{"mine"}) {
-		t.Errorf("changed %q", got)
+	_, err := setUp(t).add("api").try(`rm -rf "$PWD"`)
+	if !slp.Is(err, slp.WorktreeFailed) {
+		t.Fatal(err)
 	}
 }
 
-func TestRemoveSaysHowToGetTheWorkBack(t *testing.T) {
+func TestAStopLosesNothing(t *testing.T) {
 	f := setUp(t)
-	tree := f.peer("api")
-	f.sh(tree.Dir, "echo unreturned >new; mkdir c.log; touch c.log/x; chmod 500 c.log")
-	f.apply(lastWord(f.remove(tree)))
-	f.want(f.project, `cat new; ls "$ROOT/trees"`, "unreturned")
-	if again := f.remove(tree); again != "" {
-		t.Errorf("removing again said %q", again)
+	f.sh(f.project, "echo mine >thesis.md")
+	done, busy, nested := f.add("done"), f.add("busy"), f.add("nested")
+	done.accept(done.work("git switch -qc fix; echo done >done; mkdir c.log; touch c.log/x; chmod 500 c.log"))
+	f.sh(busy.dir, "git clean -fq; echo unreturned >new; echo rows >fixture.log")
+	f.sh(nested.dir, "git init -q lib; echo x >lib/x")
+	now := time.Now()
+	lines := f.folder().Stop(map[slp.Actor]slp.WorkID{"peer-busy": busy.id}, now)
+	if len(lines) != 2 || !strings.Contains(lines[1], "lib/") {
+		t.Fatalf("said %q", lines)
 	}
+	f.lists(f.folder().Stop(nil, now), strings.Join(lines, " "))
+	root := filepath.Dir(f.folder().Home)
+	f.ok(Sweep(root, now.Add(KeptFor-time.Hour)))
+	f.want(root, "ls shop", "peer-busy peer-done peer-nested snapshots stopped.json")
+	f.ok(Sweep(root, now.Add(KeptFor)))
+	f.want(root, "ls shop; cat shop/peer-busy/fixture.log", "peer-busy peer-nested snapshots stopped.json rows")
+	if kept := List(root); len(kept) != 1 || kept[0].Bytes == 0 || !kept[0].Until.IsZero() {
+		t.Errorf("listed %+v", kept)
+	}
+	// The project moves, and the work still comes back.
+	f.ok(os.Rename(f.project, f.project+"2"))
+	f.project += "2"
+	f.common = ""
+	f.apply(lastWord(lines[0]))
+	f.want(f.project, "git switch -q fix; cat thesis.md new", "mine unreturned")
 }
 
-func TestRemoveKeepsWhatItCannotSave(t *testing.T) {
-	for name, script := range map[string]string{
-		"project gone":           `rm -rf "$PROJECT"`,
-		"repository made anew":   `rm -rf "$PROJECT/.git"; git init -q "$PROJECT"`,
-		"refs not writable":      `touch "$PROJECT/.git/refs/maestro/shop/g1/api/1.lock"`,
-		"nested repository":      "git init -q lib; echo x >lib/x",
-		"in a tracked folder":    "git init -q src",
-		"repository at the root": "rm .git; git init -q",
-	} {
-		t.Run(name, func(t *testing.T) {
-			f := setUp(t)
-			tree := f.peer("api")
-			f.sh(tree.Dir, "echo new >new; "+script)
-			before := f.files(tree.Dir)
-			for range 2 {
-				if line := f.remove(tree); !strings.Contains(line, "kept at "+slp.ShellQuote(tree.Dir)) || strings.Contains(line, "\n") {
-					t.Errorf("said %q", line)
-				}
-			}
-			f.holds(tree.Dir, before)
-		})
-	}
+func TestFinishedWorkGoesInTime(t *testing.T) {
+	f := setUp(t)
+	f.ok(f.folder().NoteOrigin())
+	f.folder().DropIfUnused()
+	f.want(f.root, "ls trees", "")
+	j := f.add("api")
+	j.accept(j.work("echo new >new"))
+	f.lists(f.folder().Stop(nil, time.Now()), "")
+	f.ok(Sweep(filepath.Join(f.root, "trees"), time.Now().Add(KeptFor)))
+	f.want(f.project, `ls "$ROOT/trees"; git worktree list | wc -l`, "1")
 }
 
-func TestSubmodules(t *testing.T) {
+func TestSubmodulesDoNotArrive(t *testing.T) {
 	f := setUp(t)
 	f.sh(f.project, `git clone -q . ../lib; git submodule -q add "$ROOT/lib" lib; commit`)
-	idle, tree := f.peer("web"), f.peer("api")
-	f.want(idle.Dir, "ls lib; git status --short", "")
-	if f.remove(idle); files.Exists(idle.Dir) {
-		t.Error("an empty submodule kept the folder")
-	}
-	snapshot := f.work(tree, "git submodule -q update --init; echo mine >lib/a; echo new >new")
-	if got := snapshot.Changed; len(got) != 2 || !strings.HasPrefix(got[1], "lib/ (a nested repository") {
-		t.Errorf("changed %q", got)
-	}
-	f.apply(snapshot.Commit)
+	j := f.add("api")
+	f.want(j.dir, "ls lib; git status --short", "")
+	snapshot := j.work("git submodule -q update --init; (cd lib; echo mine >a; commit); git add lib; echo new >new; git init -q own; touch own/x")
+	f.lists(snapshot.Changed, "new")
+	f.lists(snapshot.Repositories, "lib own")
+	j.accept(snapshot)
 	f.want(f.project, "git status --short", "?? new")
-	f.begin(tree, false)
 	f.sh(f.project, "git rm -qf lib; echo file >lib")
-	_, err := tree.Begin(false)
+	_, err := j.Begin(9)
 	f.refused(err, slp.WorktreeFailed, "nested repository")
-	f.remove(tree)
-	f.want(tree.Dir, "cat lib/a", "mine")
+	f.want(j.dir, "cat lib/a", "mine")
 }
 
 func TestTreesOfOneRepositoryRunAtOnce(t *testing.T) {
 	f := setUp(t)
+	folder := f.folder()
 	var group sync.WaitGroup
-	for i := range 6 {
-		tree := f.tree(fmt.Sprint("peer-", i))
+	for i := range slp.WorkID(4) {
+		tree := folder.Tree(slp.Actor(fmt.Sprint("peer-", i)))
 		group.Go(func() {
-			_, begun := tree.Begin(false)
-			_, returned := tree.Snapshot(Return{})
-			if _, removed := tree.Remove(); begun != nil || returned != nil || removed != nil || files.Exists(tree.Dir) {
-				t.Error(begun, returned, removed)
+			_, begun := tree.Begin(i + 1)
+			written := os.WriteFile(filepath.Join(tree.dir, i.String()), []byte(i.String()), 0o600)
+			snapshot, returned := tree.Return(i+1, "")
+			if _, err := folder.Accept(i+1, snapshot.Commit); err != nil {
+				t.Error(begun, written, returned, err)
 			}
 		})
 	}
 	group.Wait()
+	f.want(f.project, "ls -A", ".git .gitignore a src w0 w1 w2 w3")
+}
+
+func TestADriverThatASeatCanWriteIsRefused(t *testing.T) {
+	for setting, refused := range map[string]bool{
+		`filter.x.clean ./tools/strip`:                 true,
+		`filter.x.smudge "python3 src/b"`:              true,
+		`filter.x.clean "sh a"`:                        true,
+		`merge.x.driver "$PROJECT/merge %A %B"`:        true,
+		`filter.x.process "$ROOT/trees/shop/peer-a/f"`: true,
+		`filter.x.clean "tool a -- %f"`:                false,
+		`filter.x.clean "sed s/a/b/"`:                  false,
+		`filter.x.clean "$ROOT/strip"`:                 false,
+	} {
+		t.Run(setting, func(t *testing.T) {
+			f := setUp(t)
+			f.sh(f.project, "git config "+setting)
+			_, err := f.folder().Tree("peer-api").Begin(1)
+			if refused {
+				f.refused(err, slp.WorktreeFailed, strings.Fields(setting)[0])
+			} else {
+				f.ok(err)
+			}
+		})
+	}
+	f := setUp(t)
+	f.sh(f.project, "git config include.path ../shared; git config -f shared filter.x.clean cat")
+	_, err := f.folder().Tree("peer-api").Begin(1)
+	f.refused(err, slp.WorktreeFailed, "shared")
 }
 
 func TestNothingASeatWritesRunsAProgram(t *testing.T) {
@@ -310,8 +315,7 @@ func TestNothingASeatWritesRunsAProgram(t *testing.T) {
 		nest() { git init -q $1; (cd $1; echo '* filter=x' >.gitattributes; echo x >x; commit); }
 		`
 	for name, c := range map[string]struct{ project, peer string }{
-		"the repository's config": {"echo '* filter=x diff=x' >.gitattributes; arm", ":"},
-		"an included file":        {"echo '* filter=x diff=x' >.gitattributes; git config include.path ../shared; arm -f shared", ":"},
+		"the repository's config": {"echo '* diff=x' >.gitattributes; arm; git config --remove-section filter.x", ":"},
 		"the .git file":           {":", `nest own; (cd own; arm); echo "gitdir: $PWD/own/.git" >.git; echo '* filter=x' >.gitattributes`},
 		"nested repositories": {"nest lib; git add lib; cd lib; arm; echo y >x",
 			`nest lib; nest new; git add lib; printf '[submodule "lib"]\npath=lib\nurl=./lib\nignore=none\n' >.gitmodules
@@ -320,14 +324,13 @@ func TestNothingASeatWritesRunsAProgram(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f := setUp(t)
 			f.sh(f.project, tripwires+c.project)
-			tree := f.peer("api")
-			f.sh(tree.adminDir(), "touch -t 200001010000 "+freshName)
-			snapshot := f.work(tree, tripwires+"edit a 1 one; "+c.peer)
+			j := f.add("api")
+			snapshot := j.work(tripwires + "edit a 1 one; " + c.peer)
+			j.Refresh()
 			f.sh(f.root, snapshot.DiffCommand)
-			f.apply(snapshot.Commit)
-			f.begin(tree, true)
-			f.begin(tree, false)
-			f.remove(tree)
+			j.accept(snapshot)
+			f.add("api")
+			f.folder().Stop(map[slp.Actor]slp.WorkID{"peer-api": 2}, time.Now())
 			if files.Exists(filepath.Join(f.root, "ran")) {
 				t.Fatal("git ran a program")
 			}

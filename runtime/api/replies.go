@@ -92,6 +92,8 @@ type ItemView struct {
 	Owner             slp.Optional `json:"owner"`
 	ReturnRevision    int          `json:"returnRevision"`
 	ReworkGranted     bool         `json:"reworkGranted"`
+	Waiting           bool         `json:"waiting,omitempty"`
+	Worktree          string       `json:"worktree,omitempty"`
 	Blocked           bool         `json:"blocked"`
 	AskedBy           slp.Optional `json:"askedBy"`
 	AcceptanceOutcome slp.Optional `json:"acceptanceOutcome"`
@@ -117,6 +119,7 @@ type ReturnView struct {
 	Blocker   slp.Optional `json:"blocker"`
 	Risk      slp.Optional `json:"risk"`
 	CreatedAt slp.Time     `json:"createdAt"`
+	Worktree  string       `json:"-"`
 	*slp.Snapshot
 }
 
@@ -126,6 +129,7 @@ type AcceptanceView struct {
 	Outcome   slp.Flag     `json:"outcome"`
 	Reason    slp.Optional `json:"reason"`
 	CreatedAt slp.Time     `json:"createdAt"`
+	Merge     *slp.Merge   `json:"merge,omitempty"`
 }
 
 // Guide ends the reply to an operation.
@@ -138,6 +142,9 @@ type Guide struct {
 // WorkResult answers work add, note, return and accept.
 type WorkResult struct {
 	Work ItemView `json:"work"`
+	// A return from a worktree has a Snapshot, and its acceptance a Merge.
+	Snapshot *slp.Snapshot `json:"snapshot,omitempty"`
+	Merge    *slp.Merge    `json:"merge,omitempty"`
 	Guide
 }
 
@@ -148,6 +155,8 @@ type ItemRecord struct {
 	Returns    []ReturnView    `json:"returns"`
 	Acceptance *AcceptanceView `json:"acceptance"`
 	Decisions  []slp.Decision  `json:"decisions"`
+	// Worktree is set by the take of an item that has one.
+	Worktree *slp.Briefing `json:"worktree,omitempty"`
 	// History holds the same four, in the order in which they were written.
 	History []Event `json:"-"`
 	// Excerpt, if set, is printed in place of the objective and the history.

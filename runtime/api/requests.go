@@ -54,6 +54,8 @@ type Caller struct {
 	Harnesses []string          `json:"harnesses,omitempty"`
 	Dirs      map[string]string `json:"dirs,omitempty"`
 	PID       int               `json:"pid,omitempty"`
+	// GitEnv holds the variables that configure git. A start and an apply send it.
+	GitEnv []string `json:"gitEnv,omitempty"`
 }
 
 // A Form is a way to print a reply.

@@ -11,6 +11,7 @@ import (
 // item prints an item, and what comes next.
 func (p *Page) item(record api.ItemRecord) {
 	p.Item(record)
+	p.briefing(record.Worktree)
 	p.Next(record.Next)
 }
 
@@ -51,6 +52,10 @@ func Event(event api.Event) string {
 	case event.Acceptance != nil:
 		p.Printf("%s by %s\n", event.Acceptance.Outcome, event.Acceptance.Actor)
 		p.field("reason", string(event.Acceptance.Reason))
+		if merge := event.Acceptance.Merge; merge != nil {
+			p.merge(merge, event.Acceptance.Outcome)
+			p.field("undo", merge.UndoCommand)
+		}
 	}
 	return p.String()
 }
@@ -66,6 +71,8 @@ func itemState(w api.ItemView) string {
 	switch {
 	case w.AbandonedBy != "":
 		return string(w.State) + " (abandoned)"
+	case w.Waiting:
+		return string(w.State) + " (waiting for the worktree)"
 	case w.ReworkGranted:
 		return string(w.State) + " (rework)"
 	case w.Blocked:
@@ -82,9 +89,7 @@ func (p *Page) returned(r *api.ReturnView) {
 	p.field("blocker", string(r.Blocker))
 	p.field("risk", string(r.Risk))
 	if r.Snapshot != nil {
-		p.field(fmt.Sprintf("changed in its worktree (%d)", len(r.Changed)), strings.Join(r.Changed, "\n")+"\n")
-		p.field("diff", r.DiffCommand)
-		p.field("apply", r.ApplyCommand)
+		p.snapshot(r.Snapshot, r.Worktree)
 	}
 }
 

@@ -27,7 +27,11 @@ func (p *Page) Status(r *api.StatusRequest, result api.StatusResult) {
 
 // Added prints the reply to work add.
 func (p *Page) Added(_ *api.AddRequest, result api.WorkResult) {
-	p.effect(result, string(result.Work.State)+" for "+string(result.Work.AssignedTo))
+	what := string(result.Work.State) + " for " + string(result.Work.AssignedTo)
+	if result.Work.Waiting {
+		what += "; it waits until that Peer's earlier item is DONE, and then starts from the project as it stands"
+	}
+	p.effect(result, what)
 }
 
 // Taken prints the reply to work take.
@@ -106,6 +110,8 @@ func (p *Page) queue(label string, notices []api.Queued) {
 // effect says what an operation has done to its item, and what comes next.
 func (p *Page) effect(result api.WorkResult, what string) {
 	p.Printf("%s %s%s\n", p.ItemID(result.Work), what, already(result.Guide))
+	p.leftOut(result.Snapshot)
+	p.merge(result.Merge, slp.Flag(result.Work.AcceptanceOutcome))
 	p.Next(result.Next)
 }
 

@@ -64,6 +64,9 @@ func (c *Change) Record(item *Item, e Entry) *Item {
 		})
 		c.announce(e, item, answered)
 	}
+	if e.Act == ActAccept && item.Worktree != "" {
+		c.nextTurn(item.AssignedTo)
+	}
 	return item
 }
 

@@ -33,7 +33,7 @@ func (i *Item) Debts() iter.Seq[Debt] {
 				return
 			}
 		}
-		if i.State == Open || i.Granted {
+		if i.State == Open && !i.Waiting || i.Granted {
 			yield(Debt{i.AssignedTo, Take, i, i.Moved})
 		} else if i.State == Returned {
 			yield(Debt{i.Reviewer(), Review, i, i.Moved})

@@ -25,6 +25,9 @@ type Generation struct {
 	PeerProfile string `json:"peerProfile"`
 	StartedAt   Time   `json:"startedAt"`
 
+	// GitEnv holds the variables with which the person who started the team runs git.
+	GitEnv []string `json:"gitEnv,omitempty"`
+
 	Socket      string    `json:"socket"`
 	Workspace   Workspace `json:"workspace"`
 	HubTarget   HubTarget `json:"hubTarget,omitzero"`

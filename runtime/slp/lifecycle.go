@@ -32,6 +32,8 @@ type Item struct {
 	Revision int   `json:"revision,omitempty"`
 	Outcome  Flag  `json:"outcome,omitempty"`
 	Granted  bool  `json:"granted,omitempty"`
+	// Waiting is set while another item has the Peer's worktree. Nothing is owed on it until its turn comes.
+	Waiting bool `json:"waiting,omitempty"`
 	// Opened is the entry with the objective. Moved is the latest add, return or grant.
 	Opened    int        `json:"opened"`
 	Moved     int        `json:"moved"`
@@ -116,6 +118,9 @@ func (i *Item) Admit(e Entry) (repeated bool, err error) {
 	case e.Act == ActTake && i.State == Active, e.Act == ActAccept && i.State == Done && i.Outcome == e.Flag:
 		return true, nil
 
+	case e.Act == ActTake && i.Waiting:
+		return false, Errorf(InvalidState, "%s waits until your earlier item is DONE, since a worktree holds one item at a time", i.ID).
+			Hintf("maestro status")
 	case e.Act == ActTake && i.State == Returned && !i.Granted:
 		return false, Errorf(ReworkRequired, "%s is RETURNED, and %s has not asked for rework", i.ID, i.Reviewer()).
 			Hintf("%s", endTurn)
@@ -187,6 +192,7 @@ func (i *Item) apply(e Entry) (answered []Actor) {
 		i.Moved = e.ID
 		i.Revision++
 	case e.Act == ActAccept:
+		i.Waiting = false
 		i.State = Done
 		i.Outcome = e.Flag
 		i.Granted = false

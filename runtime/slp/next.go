@@ -102,9 +102,6 @@ func (t *Team) settle(d Debt, known bool) string {
 func (t *Team) review(d Debt) string {
 	accept := "maestro work accept " + d.Item.ID.String()
 	sendBack := fmt.Sprintf(`maestro work note %s "<what to fix>" --rework%s`, d.Item.ID, t.ending(d))
-	if d.Item.Worktree != "" {
-		accept = "its apply command and " + accept
-	}
 	if d.Seat == Supervisor {
 		accept += ` --reason "<the result, and what you checked>"`
 	}
@@ -118,6 +115,9 @@ func (t *Team) review(d Debt) string {
 		accept += t.ending(d)
 	case d.Item.Worktree == "":
 		last = fmt.Sprintf("; if the whole is done and checked too, in one step: %s && %s", accept, returnCommand(whole))
+	}
+	if d.Item.Worktree != "" {
+		return accept + ", which merges it, if its diff and proof hold; else " + sendBack
 	}
 	return accept + " once you have seen your check pass, else " + sendBack + last
 }

@@ -119,6 +119,7 @@ func (c *Change) announce(e Entry, item *Item, answered []Actor) {
 		word = "DECIDED"
 	}
 	switch {
+	case item.Waiting && e.Flag != Blocked && e.Actor != Hub && len(answered) == 0: // its Peer hears of it when its turn comes
 	case e.Act == ActAdd:
 		send(Owed, item.AssignedTo, "OPEN", e.Body)
 	case e.Act == ActReturn:

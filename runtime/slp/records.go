@@ -75,14 +75,6 @@ type Entry struct {
 	Request string
 }
 
-// A Snapshot is a Peer's worktree as one return left it.
-type Snapshot struct {
-	Commit       string   `json:"commit"`
-	Changed      []string `json:"changed"`
-	DiffCommand  string   `json:"diffCommand"`
-	ApplyCommand string   `json:"applyCommand"`
-}
-
 // A Scope says whose choice a decision was.
 type Scope string
 

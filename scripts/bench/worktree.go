@@ -63,9 +63,28 @@ func (b *bench) worktree() {
 		w.Fatalf("the last return holds other changes than were made: %v", recorded[len(recorded)-1])
 	}
 
+	// Each accept merges two files into the project, beside a git status there.
+	t.peer.Must("work", "return", id, "Done")
+	t.lead.Must("work", "accept", id)
+	settle()
+	interleave(returns, func() {
+		edit(w.Project)
+		watch.time("git status in the project", other(user, "git", "status"))
+	}, func() {
+		id = workID.FindString(t.lead.Must("work", "add", objective, "--to", fmt.Sprint("tree", peers)))
+		t.peer.Must("work", "take", id)
+		edit(t.peer.Dir)
+		t.peer.Must("work", "return", id, "Two files differ")
+		settle()
+		if out := watch.time("accept", t.lead.Command("work", "accept", id)); !strings.Contains(out, "merged into the project (2)") {
+			w.Fatalf("the accept merged something else: %s", out)
+		}
+	})
+
 	ours, theirs := watch.times["return"], watch.times["git status"]
 	b.table("A repository of %d files, %d adds and %d returns. Before each return or `git status`, one file is changed and one is made.", files, adds, returns)
 	b.ratio("work add --worktree, beside git worktree add", watch.median("add"), watch.median("git add"), 1.5)
 	b.ratio("work return, beside git status", percentile(ours[1:], 50), percentile(theirs[1:], 50), 3)
-	b.ratio("the first of each after the checkout, which warms it up", ours[0], theirs[0], 0)
+	b.ratio("work accept, beside git status", watch.median("accept"), watch.median("git status in the project"), 5)
+	b.ratio("the first return after the checkout, beside the first git status", ours[0], theirs[0], 0)
 }

@@ -9,40 +9,6 @@ import (
 	"maestro/scripts/rig"
 )
 
-func TestAQueuedItemLeavesOutTheOthers(t *testing.T) {
-	t.Parallel()
-	w := rig.New(t, rig.Options{})
-	w.Start("Fix the till")
-	lead := w.Seat("lead")
-	for range 6 {
-		lead.Must("work", "add", "Count", "--to", "api", "--worktree")
-	}
-	peer := w.Seat("peer-api")
-	do := func(id, file, changed string) (apply string) {
-		installSh(w, peer.Caller, "maestro work take "+id+" && echo text >"+file+" && maestro work return "+id+" done")
-		returned := lead.JSON("status", id).Returns[0]
-		if strings.Join(returned.Changed, " ") != changed {
-			t.Errorf("%s has changed %q, want %s", id, returned.Changed, changed)
-		}
-		return returned.ApplyCommand
-	}
-	cancel := func(id string) { lead.Must("work", "accept", id, "--outcome", "cancelled") }
-	first := do("w2", "first", "first")
-	do("w3", "unwanted", "unwanted")
-	cancel("w3")
-	installSh(w, lead.Caller, first+" && mv first renamed && maestro work accept w2")
-	if got := installSh(w, lead.Caller, do("w4", "last", "last")+" >/dev/null && git status --short"); got != "?? last\n?? renamed\n" {
-		t.Errorf("the project has:\n%s", got)
-	}
-	lead.Must("work", "accept", "w4")
-
-	// What a held item wrote before another's return stays its own.
-	installSh(w, peer.Caller, "maestro work take w5 && echo text >early")
-	do("w6", "other", "early other")
-	cancel("w6")
-	do("w5", "late", "early late other")
-}
-
 func TestAStartShowsNothingInGitAndLosesNoText(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{})

@@ -311,34 +311,5 @@ func TestLiveHandoffAtWork(t *testing.T) {
 
 func TestLiveWorktrees(t *testing.T) {
 	t.Parallel()
-	w := realWorld(t, realHerdr, "harness: claude\n")
-	w.WriteProfile("lead", "harness: codex\n")
-	w.WriteProfile("other", "harness: codex\n")
-	const prices = "tea 1\nmilk 2\nbread 3\njam 4\ncake 5\n"
-	file := w.Write("code/shop/prices", prices)
-	lead := realStart(w)
-	realDo(w, lead, "maestro work take w1", "maestro work add 'Raise tea' --to api --worktree", "maestro work add 'Raise cake' --to docs --worktree --profile other")
-	for _, c := range []struct{ seat, item, old, new string }{{"peer-api", "w2", "tea 1", "tea 10"}, {"peer-docs", "w3", "cake 5", "cake 50"}} {
-		peer := realTold(w, c.seat, c.item+" OPEN")
-		if seen := realDo(w, peer, "maestro work take "+c.item, "cat prices"); !strings.HasSuffix(seen, prices) {
-			t.Errorf("%s begins with %q", c.seat, seen)
-		}
-		realDo(w, peer, "tee prices <<'EOF'\n"+strings.Replace(prices, c.old, c.new, 1)+"EOF", "maestro work return "+c.item+" Raised")
-		lead.WaitPrompt(c.item + " RETURNED")
-	}
-	if got := w.Read(file); got != prices {
-		t.Errorf("before any apply the project has %q", got)
-	}
-	if got := realTry(w, lead, "touch .git/probe")[0]; got.Exit == 0 {
-		t.Errorf("the Lead can write to .git")
-	}
-	for item, line := range map[string]string{"w2": "+tea 10", "w3": "+cake 50"} {
-		returned := lead.JSON("status", item).Returns[0]
-		if got := realDo(w, lead, returned.DiffCommand, returned.ApplyCommand, "maestro work accept "+item); !strings.Contains(got, line) {
-			t.Errorf("the diff of %s lacks %q: %s", item, line, got)
-		}
-	}
-	if got := w.Hub.In(w.Project).Sh("cat prices && git status --porcelain"); got.Stdout != "tea 10\nmilk 2\nbread 3\njam 4\ncake 50\n?? prices\n" {
-		t.Errorf("the project has %v", got)
-	}
+	realConflict(t, realWorld(t, realHerdr, "harness: claude\n"), "codex")
 }

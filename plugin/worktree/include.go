@@ -1,0 +1,65 @@
+package worktree
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"maestro/store/files"
+)
+
+const includeFile = ".worktreeinclude"
+
+// include copies the team's ignored files that match .worktreeinclude, and saves the state.
+// A copy that the Peer has changed stays.
+func (w *openTree) include(team *capture) error {
+	var matches []string
+	if files.Exists(filepath.Join(w.repo.top, includeFile)) || files.Exists(filepath.Join(w.folder.Path, includeFile)) {
+		var err error
+		matches, err = team.list("ls-files", "-z", "--others", "--ignored", "--exclude-per-directory="+includeFile)
+		if err != nil {
+			return err
+		}
+	}
+	if w.Included == nil {
+		w.Included = map[string]string{}
+	}
+	for _, path := range w.Briefing.Loose { // no longer ignored
+		delete(w.Included, path)
+	}
+	for _, path := range team.ignoredAmong(matches) {
+		to := filepath.Join(w.dir, path)
+		if info, err := os.Lstat(to); err == nil && stamp(info) != w.Included[path] || blockedBy(w.dir, path) != "" {
+			continue
+		}
+		if err := copyFile(filepath.Join(w.repo.top, path), to); err != nil {
+			return err
+		}
+		info, err := os.Lstat(to)
+		if err != nil {
+			return err
+		}
+		w.Included[path] = stamp(info)
+	}
+	w.Briefing.Missing = slices.DeleteFunc(w.Briefing.Missing, func(path string) bool {
+		return !slices.Contains(w.Submodules, path) && files.Exists(filepath.Join(w.dir, path))
+	})
+	return w.save()
+}
+
+// peerWrote reports whether an ignored file or folder holds anything but untouched copies from include.
+func (w *openTree) peerWrote(path string) (wrote bool) {
+	_ = filepath.WalkDir(filepath.Join(w.dir, path), func(name string, d fs.DirEntry, err error) error {
+		if err != nil || d.IsDir() {
+			return err
+		}
+		if info, err := d.Info(); err == nil && stamp(info) != w.Included[strings.TrimPrefix(name, w.dir+"/")] {
+			wrote = true
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return wrote
+}

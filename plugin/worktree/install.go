@@ -1,0 +1,281 @@
+package worktree
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"maestro/store/failpoint"
+	"maestro/store/files"
+)
+
+// This file writes a merge to the team's folder. Git writes the new files aside, the old ones are
+// copied to the store, the merge is recorded, and only then do files change places.
+
+// stagingName lies in the team's folder, since a rename from there crosses no disk.
+const stagingName = ".maestro-merge"
+
+func (r *repo) staging(names ...string) string {
+	return filepath.Join(r.top, r.prefix, stagingName, filepath.Join(names...))
+}
+
+func (r *repo) makeStaging() error {
+	if err := os.RemoveAll(r.staging()); err != nil {
+		return err
+	}
+	if err := os.Mkdir(r.staging(), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(r.staging(".gitignore"), []byte("*\n"), 0o600)
+}
+
+// lockFolder begins a turn at the team's folder, and takes back a merge that a crash left half made.
+func (r *repo) lockFolder() (unlock func(), err error) {
+	unlock = lock(r.top)
+	var m merge
+	found, err := readJSON(r.store("unfinished.json"), &m)
+	if found && err == nil {
+		err = r.rollBack(m)
+	}
+	if err != nil {
+		unlock()
+		return nil, err
+	}
+	os.RemoveAll(r.staging())
+	return unlock, nil
+}
+
+// Recover takes back a merge that a crash left half made, if there is one.
+func (f Folder) Recover() error {
+	if !files.Exists(f.store("unfinished.json")) {
+		return nil
+	}
+	return f.withFolder(func(*repo) error { return nil })
+}
+
+// markUnfinished has the merge taken back, unless the mark is removed.
+func (r *repo) markUnfinished(m merge) error { return writeJSON(r.store("unfinished.json"), m) }
+
+// install takes the team's folder from m.Before, which team has just read, to m.After. brought is the work's own diff.
+func (r *repo) install(team *capture, m merge, brought []change) (merge, error) {
+	changes, err := r.own(m.Before, m.After)
+	if err != nil {
+		return m, err
+	}
+	changes = slices.DeleteFunc(changes, change.submodule)
+	all, err := r.merges()
+	if err != nil {
+		return m, err
+	}
+	m.Number = len(all) + 1
+	if len(changes) == 0 {
+		return m, r.saveMerge(m)
+	}
+	if blocked := inTheWay(r.top, changes); len(blocked) > 0 {
+		return m, &conflictError{paths: blocked, inTheWay: true}
+	}
+	if err := r.makeStaging(); err != nil {
+		return m, err
+	}
+	defer os.RemoveAll(r.staging())
+	if err := r.keepReplaced(team, &m, changes); err != nil {
+		return m, err
+	}
+	if err := r.stage(team, &m, changes, byPath(brought)); err != nil {
+		return m, err
+	}
+	if err := r.markUnfinished(m); err != nil {
+		return m, err
+	}
+	if err := swapAll(r.top, r.staging(), m.Files); err != nil {
+		return m, errors.Join(err, r.rollBack(m))
+	}
+	if err := r.saveMerge(m); err != nil {
+		return m, errors.Join(err, r.rollBack(m))
+	}
+	err = os.Remove(r.store("unfinished.json"))
+	failpoint.Hit("after merge")
+	return m, err
+}
+
+// inTheWay returns what stands at the paths of new files, and is in no snapshot.
+func inTheWay(top string, changes []change) (blocked []string) {
+	going := map[string]bool{}
+	folded := map[string]string{}
+	for _, c := range changes {
+		if !c.to.exists() {
+			going[c.path] = true
+			folded[strings.ToLower(c.path)] = c.path
+		}
+	}
+	for _, c := range changes {
+		if c.from.exists() || sameFile(top, c.path, folded[strings.ToLower(c.path)]) {
+			continue
+		}
+		if blocker := blockedBy(top, c.path); blocker != "" {
+			if !going[blocker] {
+				blocked = append(blocked, blocker)
+			}
+			continue
+		}
+		_ = filepath.WalkDir(filepath.Join(top, c.path), func(path string, d fs.DirEntry, err error) error {
+			if path = strings.TrimPrefix(path, top+"/"); err == nil && !d.IsDir() && !going[path] {
+				blocked = append(blocked, path)
+				return fs.SkipAll
+			}
+			return nil
+		})
+	}
+	return slices.Compact(blocked)
+}
+
+// sameFile reports whether two names are one file, as after a rename in letter case on a disk that ignores it.
+func sameFile(top, one, other string) bool {
+	first, firstErr := os.Lstat(filepath.Join(top, one))
+	second, secondErr := os.Lstat(filepath.Join(top, other))
+	return other != "" && firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
+
+// keepReplaced copies the files that are about to be replaced, and checks that they are still what git read.
+func (r *repo) keepReplaced(team *capture, m *merge, changes []change) error {
+	kept := r.replaced(*m)
+	if err := os.RemoveAll(kept); err != nil {
+		return err
+	}
+	var present []string
+	for _, c := range changes {
+		file := swapping{Path: c.path}
+		if c.from.exists() && isFile(r.top, c.path) {
+			if err := copyFile(filepath.Join(r.top, c.path), filepath.Join(kept, c.path)); err != nil {
+				return err
+			}
+			var err error
+			file.Before, err = readVersion(kept, c.path)
+			if err != nil {
+				return err
+			}
+			present = append(present, c.path)
+		}
+		m.Files = append(m.Files, file)
+	}
+	for paths := range slices.Chunk(pathsOf(changes), 500) {
+		edited, err := team.withEnv("GIT_LITERAL_PATHSPECS=1").list(append([]string{"ls-files", "-z", "--modified", "--"}, paths...)...)
+		if err != nil {
+			return err
+		}
+		if len(edited) > 0 {
+			return fmt.Errorf("%q %w", edited[0], errEdited)
+		}
+	}
+	// What git would write for a file shows whether its filters lose anything.
+	if err := r.checkOut(team, "check", present); err != nil {
+		return err
+	}
+	for _, file := range m.Files {
+		if again, _ := readVersion(r.staging("check"), file.Path); again.Sum != file.Before.Sum {
+			m.Lossy = append(m.Lossy, file.Path)
+		}
+	}
+	return os.RemoveAll(r.staging("check"))
+}
+
+// stage has git write the new files aside.
+func (r *repo) stage(team *capture, m *merge, changes []change, brought map[string]change) error {
+	if err := team.setEntries(changes); err != nil {
+		return err
+	}
+	written := slices.DeleteFunc(slices.Clone(changes), func(c change) bool { return !c.to.exists() })
+	if err := r.checkOut(team, "new", pathsOf(written)); err != nil {
+		return err
+	}
+	for i, c := range changes {
+		file := &m.Files[i]
+		if !c.to.exists() {
+			continue
+		}
+		if c.to.regular() && file.Before.Sum != "" && file.Before.Mode.IsRegular() {
+			if err := os.Chmod(r.staging("new", c.path), keptPermissions(file.Before.Mode, c)); err != nil {
+				return err
+			}
+		}
+		var err error
+		file.After, err = readVersion(r.staging("new"), c.path)
+		if err != nil {
+			return err
+		}
+		peers := m.Work.Sums[c.path]
+		if brought[c.path].to == c.to && peers != "" && peers != file.After.Sum && !slices.Contains(m.Lossy, c.path) {
+			m.Lossy = append(m.Lossy, c.path)
+		}
+	}
+	return nil
+}
+
+// checkOut writes files of the index to a staging folder. That has no .gitattributes, so git goes by the index's.
+func (r *repo) checkOut(c *capture, name string, paths []string) error {
+	if err := os.Mkdir(r.staging(name), 0o700); err != nil {
+		return err
+	}
+	g := r.withContent(c.in(r.staging(name), c.index)).withConfig("lfs.skipDownloadErrors=false")
+	return g.feed(paths, "checkout-index", "-z", "--force", "--stdin")
+}
+
+// keptPermissions keeps a private file private. Git decides only whether it is executable.
+func keptPermissions(old fs.FileMode, c change) fs.FileMode {
+	if c.from.mode == c.to.mode {
+		return old
+	}
+	old &= 0o666
+	if c.to.mode == "100755" {
+		return old | old&0o444>>2
+	}
+	return old
+}
+
+// editedSince returns the merge's files that are neither as it left them nor as it found them.
+func (r *repo) editedSince(m merge) (edited []string) {
+	var back []change
+	for _, file := range m.Files {
+		now, err := readVersion(r.top, file.Path)
+		if err != nil || now != file.After && now != file.Before {
+			edited = append(edited, file.Path)
+		} else if now != file.Before {
+			back = append(back, change{file.Path, entry{id: now.Sum}, entry{id: file.Before.Sum}})
+		}
+	}
+	return append(edited, inTheWay(r.top, back)...)
+}
+
+// rollBack puts back each file that is as the merge left it. One that has been edited since stays.
+func (r *repo) rollBack(m merge) error {
+	if err := r.makeStaging(); err != nil {
+		return err
+	}
+	defer os.RemoveAll(r.staging())
+	var back []swapping
+	for _, file := range m.Files {
+		now, err := readVersion(r.top, file.Path)
+		// Where two files cannot change places in one step, a crash may have left none.
+		if err != nil || now == file.Before || now != file.After && now.Sum != "" {
+			continue
+		}
+		if file.Before.Sum != "" {
+			if err := copyFile(filepath.Join(r.replaced(m), file.Path), r.staging("new", file.Path)); err != nil {
+				return err
+			}
+		}
+		back = append(back, swapping{Path: file.Path, Before: now, After: file.Before})
+	}
+	if err := swapAll(r.top, r.staging(), back); err != nil {
+		return err
+	}
+	m.Undone = true
+	if err := r.saveMerge(m); err != nil {
+		return err
+	}
+	return os.Remove(r.store("unfinished.json"))
+}

@@ -1,0 +1,212 @@
+package worktree
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"maestro/runtime/slp"
+	"maestro/store/failpoint"
+	"maestro/store/files"
+)
+
+// A snapshot is a piece of work that can be merged: the difference between two trees.
+type snapshot struct {
+	Commit string     `json:"commit"`
+	Item   slp.WorkID `json:"item"`
+	Peer   slp.Actor  `json:"peer"`
+	Start  string     `json:"start"`
+	Tree   string     `json:"tree"`
+	// Stays are the files whose loose changes the Peer undid, and Tree has again.
+	Stays []string `json:"stays,omitempty"`
+	// Sums holds the digest of each changed file as the Peer had it, before any filter.
+	Sums map[string]string `json:"sums,omitempty"`
+}
+
+func (f Folder) diffCommand(from, to string) string {
+	return fmt.Sprintf("git --no-pager --git-dir %s diff --no-ext-diff --no-textconv %s %s --", slp.ShellQuote(f.store()), from, to)
+}
+
+func (f Folder) applyCommand(commit string) string {
+	return "maestro slp apply " + slp.ShellQuote(f.Path) + " " + commit
+}
+
+// Return takes the snapshot that an accept will merge. held are all the items that the Peer holds.
+// A request that was refused for undoing a loose change is refused again; another one confirms it.
+func (t Tree) Return(item slp.WorkID, request string, held ...slp.WorkID) (result slp.Snapshot, err error) {
+	err = t.with(func(w *openTree) error {
+		result, err = w.handIn(item, request, held)
+		return err
+	})
+	return result, failed(err, "record the worktree "+t.dir, "mend that and return again, or tell the Lead in a note with --blocked")
+}
+
+func (w *openTree) handIn(item slp.WorkID, request string, held []slp.WorkID) (slp.Snapshot, error) {
+	if !w.occupied() || w.Last == "" {
+		return slp.Snapshot{}, fmt.Errorf("it is missing; maestro work take %s restores it from its last snapshot", item)
+	}
+	if !files.Exists(w.admin("HEAD")) {
+		if err := w.link(); err != nil {
+			return slp.Snapshot{}, err
+		}
+	}
+	if err := w.refuseStrayed(item); err != nil {
+		return slp.Snapshot{}, err
+	}
+	for _, other := range append(held, item) {
+		if w.Starts != nil && w.Starts[other] == "" {
+			w.Starts[other] = w.Last
+		}
+	}
+	c, err := w.capture()
+	if err != nil {
+		return slp.Snapshot{}, err
+	}
+	work, err := w.review(item, c.tree)
+	if err != nil {
+		return slp.Snapshot{}, err
+	}
+	if len(w.Briefing.Markers) > 0 {
+		if left := w.withMarkers(pathsOf(work.changes)); len(left) > 0 {
+			return slp.Snapshot{}, slp.Errorf(slp.ApplyConflict, "%s was not returned, since conflict markers are left in: %s", item, slp.FileList(left)).
+				Hintf("resolve each, keeping what both sides meant, and return again")
+		}
+	}
+	if err := w.refuseUndone(item, request, work); err != nil {
+		return slp.Snapshot{}, err
+	}
+	failpoint.Hit("before snapshot")
+	defer failpoint.Hit("after snapshot")
+	return w.keep(work, c)
+}
+
+// keep stores the work under a commit of its own, and describes it.
+func (w *openTree) keep(work review, c *capture) (slp.Snapshot, error) {
+	r := w.repo
+	changes, err := r.own(work.Start, work.Tree)
+	if err != nil {
+		return slp.Snapshot{}, err
+	}
+	work.Commit, err = r.run("commit-tree", "-m", fmt.Sprintf("%s of %s\n\n%s %s", work.Item, w.peer, work.Start, w.folder.Home), work.Tree)
+	if err != nil {
+		return slp.Snapshot{}, err
+	}
+	work.Sums = map[string]string{}
+	for _, change := range changes {
+		if file, err := readVersion(w.dir, change.path); err == nil && !slices.Contains(work.Stays, change.path) {
+			work.Sums[change.path] = file.Sum
+		}
+	}
+	if err := writeJSON(w.folder.store("returns", work.Commit), work.snapshot); err != nil {
+		return slp.Snapshot{}, err
+	}
+	result := slp.Snapshot{
+		Commit:       work.Commit,
+		Changed:      pathsOf(changes),
+		DiffCommand:  w.folder.diffCommand(work.Start, work.Commit),
+		ApplyCommand: w.folder.applyCommand(work.Commit),
+		Stays:        work.Stays,
+		Ignored:      slices.DeleteFunc(c.ignored, func(path string) bool { return !w.peerWrote(path) }),
+	}
+	for _, path := range slices.Concat(c.nested, c.submodules) {
+		result.Repositories = append(result.Repositories, strings.TrimSuffix(path, "/"))
+	}
+	slices.Sort(result.Repositories)
+	result.Repositories = slices.Compact(result.Repositories)
+	result.Lines, err = r.countLines(work.Start, work.Tree)
+	if err != nil {
+		return slp.Snapshot{}, err
+	}
+	if work.Tree != c.tree {
+		if _, err := r.own(work.Start, c.tree); err != nil {
+			return slp.Snapshot{}, err
+		}
+	}
+	w.Last = c.tree
+	w.Briefing.Markers = nil
+	w.Briefing.Unmarked = nil
+	// Both names are in the store, so this is one step and copies nothing.
+	if err := os.Rename(c.index, w.file("index")); err != nil {
+		return slp.Snapshot{}, err
+	}
+	return result, w.save()
+}
+
+// countLines leaves out the files that are not text.
+func (r *repo) countLines(from, to string) (map[string]slp.Lines, error) {
+	records, err := r.storeOnly().list("diff-tree", "-z", "-r", "--numstat", from, to)
+	counts := map[string]slp.Lines{}
+	for _, record := range records {
+		fields := strings.SplitN(record, "\t", 3)
+		if added, err := strconv.Atoi(fields[0]); err == nil {
+			removed, _ := strconv.Atoi(fields[1])
+			counts[fields[2]] = slp.Lines{Added: added, Removed: removed}
+		}
+	}
+	return counts, err
+}
+
+// strayed reports whether the worktree's HEAD no longer descends from where it began.
+func (w *openTree) strayed() (bool, error) {
+	if w.Head == "" {
+		return false, nil
+	}
+	head, err := w.asPeer().head()
+	if err != nil || head == w.Head {
+		return false, err
+	}
+	if head == "" {
+		return true, nil
+	}
+	err = w.asPeer().do("merge-base", "--is-ancestor", w.Head, head)
+	if saidNo(err) {
+		return true, nil
+	}
+	return false, err
+}
+
+func (w *openTree) refuseStrayed(item slp.WorkID) error {
+	strayed, err := w.strayed()
+	if !strayed {
+		return err
+	}
+	return slp.Errorf(slp.WorktreeFailed, "%s was not returned: the worktree's HEAD no longer descends from %.12s, where it began, so a merge would undo commits", item, w.Head).
+		Hintf("commit your own changes, run git merge %s, and return again", w.Head)
+}
+
+// withMarkers returns those of the paths that hold a conflict marker from a take.
+func (w *openTree) withMarkers(paths []string) (marked []string) {
+	for _, path := range paths {
+		if hasMarkers(filepath.Join(w.dir, path)) {
+			marked = append(marked, path)
+		}
+	}
+	return marked
+}
+
+func hasMarkers(path string) bool {
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	for lines := bufio.NewReader(file); ; {
+		start, err := lines.ReadSlice('\n')
+		line := string(start)
+		if strings.HasPrefix(line, "<<<") && strings.Contains(line, "^{/"+peerSide+"}") ||
+			strings.HasPrefix(line, ">>>") && strings.Contains(line, "^{/"+teamSide+"}") {
+			return true
+		}
+		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			return false
+		}
+	}
+}

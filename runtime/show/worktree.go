@@ -1,0 +1,86 @@
+package show
+
+import (
+	"fmt"
+	"strings"
+
+	"maestro/runtime/api"
+	"maestro/runtime/slp"
+)
+
+func (p *Page) files(label string, paths []string) { p.field(label, slp.FileList(paths)) }
+
+// briefing tells a Peer where it works.
+func (p *Page) briefing(b *slp.Briefing) {
+	if b == nil {
+		return
+	}
+	p.field("your worktree", b.Path)
+	p.Printf("Work only there. Your return takes the files as they are, so you need not commit. Do not git stash: the stash is shared. "+
+		"Install any dependencies there, and borrow none from %s\n", Indented(b.Folder))
+	p.files("uncommitted changes that are not yours to commit or undo", b.Loose)
+	p.files("in the project, and missing here", b.Missing)
+	p.files("the team's changes are merged in; resolve the conflict markers in", b.Markers)
+	p.files("these conflict too, and hold no markers; compare each with the project's, since yours will replace it", b.Unmarked)
+}
+
+// snapshot prints what a return would bring.
+func (p *Page) snapshot(s *slp.Snapshot, worktree string) {
+	const listed = 50
+	var lines []string
+	for _, path := range s.Changed[:min(len(s.Changed), listed)] {
+		line := slp.FileList([]string{path})
+		if count, isText := s.Lines[path]; isText {
+			line += fmt.Sprintf(" +%d -%d", count.Added, count.Removed)
+		}
+		lines = append(lines, line)
+	}
+	if len(s.Changed) > listed {
+		lines = append(lines, fmt.Sprintf("and %d more", len(s.Changed)-listed))
+	}
+	p.field("worktree", worktree)
+	p.field(fmt.Sprintf("changed in its worktree (%d)", len(s.Changed)), strings.Join(lines, "\n")+"\n")
+	p.leftOut(s)
+	p.field("diff", s.DiffCommand)
+	p.field("to try it before you accept", s.ApplyCommand)
+}
+
+func (p *Page) leftOut(s *slp.Snapshot) {
+	if s == nil {
+		return
+	}
+	p.files("ignored, and will not arrive unless added with git add -f", s.Ignored)
+	p.files("submodules and nested repositories, whose changes will not arrive", s.Repositories)
+	p.files("undone in the worktree, but the human's uncommitted changes stay in", s.Stays)
+}
+
+func (p *Page) merge(m *slp.Merge, outcome slp.Flag) {
+	if m == nil {
+		return
+	}
+	if outcome == slp.Cancelled {
+		p.files("what was applied is taken out of", m.Changed)
+		p.files("what was applied has been built on, and remains in", m.Remains)
+		return
+	}
+	p.field(fmt.Sprintf("merged into the project (%d)", len(m.Changed)), slp.FileList(m.Changed))
+	p.mergeNotes(m)
+}
+
+func (p *Page) mergeNotes(m *slp.Merge) {
+	p.files("the Peer undid the human's uncommitted changes, which stay in", m.Stays)
+	if len(m.Lossy) > 0 {
+		p.files("git's filters do not reproduce", m.Lossy)
+		p.field("the files as they were", m.Replaced)
+	}
+}
+
+// Applied prints the reply to slp apply.
+func (p *Page) Applied(_ *api.ApplyRequest, m slp.Merge) {
+	p.Printf("files changed in the project: %d\n", len(m.Changed))
+	for _, name := range m.Changed {
+		p.Printf("  %s\n", Indented(name))
+	}
+	p.mergeNotes(&m)
+	p.field("undo", m.UndoCommand)
+}
