@@ -54,7 +54,7 @@ func (h Harness) Wrap(program string, args []string, addressFile string) (unlink
 	if ending.Doubt == nil {
 		return nil
 	}
-	sayBye(client, fmt.Errorf("Codex was launched again without a link: %w", ending.Doubt))
+	sayBye(client, fmt.Errorf("it was launched again without a link: %w", ending.Doubt))
 	if ending.Conversation == "" {
 		return args
 	}
@@ -87,7 +87,7 @@ func (h Harness) linkedLaunch(program string, line launchLine) (appserver.Launch
 func (h Harness) checkVersion(text string) (string, error) {
 	version := regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(text)
 	if slices.Compare(versionNumbers(version), versionNumbers(h.LinksSince())) < 0 {
-		return "", fmt.Errorf("Codex %s is too old for a link, which needs %s", version, h.LinksSince())
+		return "", fmt.Errorf("its Codex, %s, is too old for a link, which needs %s", version, h.LinksSince())
 	}
 	return version, nil
 }

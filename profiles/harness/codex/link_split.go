@@ -65,7 +65,7 @@ func (h Harness) split(line launchLine, configDir string) (appserver.Launch, err
 			launch.Pin.Approval = value
 			server = append(server, override("approval_policy", value)...)
 		default:
-			return launch, fmt.Errorf("Codex's app-server does not take %s", flag)
+			return launch, fmt.Errorf("its app-server does not take %s", flag)
 		}
 	}
 	answers, err := profileFlags(profilePath)
@@ -114,7 +114,7 @@ func profileFlags(path string) ([]string, error) {
 		case key == "projects", key == "hooks" && len(table) == 1 && table["state"] != nil:
 			flags = append(flags, override(key, table)...)
 		case !slices.Contains(carried, key):
-			return nil, fmt.Errorf("Codex's app-server reads no profile: move %s from %s to config.toml", key, path)
+			return nil, fmt.Errorf("its app-server reads no profile: move %s from %s to config.toml", key, path)
 		}
 	}
 	return flags, nil
