@@ -157,6 +157,9 @@ func (e *engine) follow(ctx context.Context, route route, folder string, message
 		_ = e.ops.NoteConversation(c.who, head.Caller.Conversations)
 		_ = e.ops.Heard(c.who, request) // the next operation tries again
 	}
+	if c.who.Actor == slp.Hub {
+		e.supervisor.JoinCaller(head.Caller)
+	}
 
 	data, printText, err := route.run(ctx, c, request)
 	if errors.Is(err, context.Canceled) {

@@ -110,8 +110,12 @@ func (l *loop) hubTarget() (deliver.Target, bool, error) {
 	if found {
 		paneIDs = append(paneIDs, view.HubTarget.PaneID)
 	}
+	hubLink := l.hubLink(h, paneIDs...)
+	if found && hubLink != nil {
+		l.joins.rejoin(h, hubLink.Status(), view.HubTarget)
+	}
 	return deliver.Target{
-		Link:       l.hubLink(h, paneIDs...),
+		Link:       hubLink,
 		LinkOnly:   linkOnly(h),
 		Herdr:      l.session.herdr,
 		PaneID:     pane.ID,

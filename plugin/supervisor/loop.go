@@ -37,6 +37,7 @@ type loop struct {
 	meters  *meters
 	links   *seatLinks
 	dropped *droppedNotices
+	joins   *hubJoins
 
 	// Other goroutines leave events in the inbox, and wake the loop.
 	inbox inbox
@@ -65,7 +66,7 @@ type loop struct {
 	unreachableSince time.Time
 }
 
-func newLoop(env Env, team *store.Team, number int, session *session, allPasses *signal, dropped *droppedNotices) *loop {
+func newLoop(env Env, team *store.Team, number int, session *session, allPasses *signal, dropped *droppedNotices, joins *hubJoins) *loop {
 	links := &seatLinks{server: env.Links, room: env.Room, generation: team.View().Generation}
 	meters := &meters{links: links}
 	l := &loop{
@@ -77,6 +78,7 @@ func newLoop(env Env, team *store.Team, number int, session *session, allPasses 
 		links:     links,
 		meters:    meters,
 		dropped:   dropped,
+		joins:     joins,
 		inbox:     inbox{pending: newEvents()},
 		woken:     make(chan struct{}, 1),
 		allPasses: allPasses,

@@ -51,6 +51,7 @@ type Supervisor struct {
 	// passes fires after every pass of every loop.
 	passes  *signal
 	dropped *droppedNotices
+	joins   *hubJoins
 
 	mutex    sync.Mutex
 	loops    map[*store.Team]*loop
@@ -63,6 +64,7 @@ func New(ctx context.Context, env Env) *Supervisor {
 		env:      env,
 		passes:   &signal{},
 		dropped:  &droppedNotices{},
+		joins:    &hubJoins{env: env},
 		loops:    map[*store.Team]*loop{},
 		sessions: map[string]*session{},
 	}
@@ -113,7 +115,7 @@ func (s *Supervisor) loop(team *store.Team) *loop {
 	l := s.loops[team]
 	if l == nil || l.number < view.Number {
 		maps.DeleteFunc(s.loops, func(_ *store.Team, old *loop) bool { return old.over() })
-		l = newLoop(s.env, team, view.Number, session, s.passes, s.dropped)
+		l = newLoop(s.env, team, view.Number, session, s.passes, s.dropped, s.joins)
 		s.loops[team] = l
 		s.run(l)
 	}

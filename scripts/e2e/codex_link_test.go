@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -30,6 +31,7 @@ func TestHarnessCodexLink(t *testing.T) {
 		(*codexSeat).isInterrupted,
 		(*codexSeat).waitsOnABackgroundCommand,
 		(*codexSeat).outlivesItsServer,
+		(*codexSeat).hasASubagent,
 	} {
 		s.await(link.Idle)
 		step(s)
@@ -111,6 +113,26 @@ func (s *codexSeat) outlivesItsServer() {
 		s.w.Fatalf("the seat has lost its conversation, its role or the draft")
 	}
 	s.Type("\x15")
+}
+
+// A subagent's approvals and tokens are the seat's.
+func (s *codexSeat) hasASubagent() {
+	parent := s.link.Status().Conversation
+	var spawned atomic.Bool
+	s.w.Use(func(r *model.Request) model.Reply {
+		switch {
+		case r.Session == parent && !spawned.Swap(true):
+			return model.Reply{Subagent: "Count the coins"}
+		case r.Session != parent && len(r.Ran()) == 0:
+			return model.Reply{Command: "touch ~/by-subagent", Approval: true}
+		}
+		return model.Reply{}
+	})
+	s.send("Hand it on", false)
+	s.w.Wait("an approval", func() bool { return len(s.link.Status().Approvals) > 0 })
+	s.w.Check(s.link.Approve(link.Answer{Approval: s.link.Status().Approvals[0].ID, Allow: true}))
+	s.w.Wait("the subagent's command", func() bool { return files.Exists(filepath.Join(s.w.Home, "by-subagent")) })
+	s.await(link.Idle)
 }
 
 func (s *codexSeat) wantEveryToken() {

@@ -16,6 +16,7 @@ var linkedHarnesses = []linkedHarness{
 		subscription: []string{"ANTHROPIC_AUTH_TOKEN=", "CLAUDE_CODE_OAUTH_TOKEN=for-loopback-only"},
 		limit:        model.Limit,
 	},
+	{name: "codex", limit: model.CodexLimit},
 }
 
 func onEachLinkedHarness(t *testing.T, options rig.Options, scenario func(*testing.T, rig.Options, linkedHarness)) {

@@ -108,6 +108,10 @@ func writeCodex(w http.ResponseWriter, id int, _ *Request, reply Reply) {
 		}
 		item = object{"type": "function_call", "call_id": fmt.Sprint("call_", id), "name": "exec_command", "arguments": encode(arguments)}
 	}
+	if reply.Subagent != "" {
+		arguments := object{"task_name": fmt.Sprint("task_", id), "message": reply.Subagent, "fork_turns": "none"}
+		item = object{"type": "function_call", "call_id": fmt.Sprint("call_", id), "namespace": "collaboration", "name": "spawn_agent", "arguments": encode(arguments)}
+	}
 	response, u := fmt.Sprint("resp_", id), reply.Usage
 	event(w, "response.created", object{"response": object{"id": response}})
 	event(w, "response.output_item.done", object{"item": item})

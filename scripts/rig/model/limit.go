@@ -22,3 +22,12 @@ func Limit(lifts time.Time) Reply {
 		LimitLiftsHeader:                                   at,
 	}}
 }
+
+// CodexLimit is Limit for Codex.
+func CodexLimit(lifts time.Time) Reply {
+	return Reply{Status: http.StatusTooManyRequests, ErrorType: "usage_limit_reached", Header: map[string]string{
+		"X-Codex-Primary-Used-Percent":   "100",
+		"X-Codex-Primary-Window-Minutes": "300",
+		"X-Codex-Primary-Reset-At":       strconv.FormatInt(lifts.Unix(), 10),
+	}}
+}

@@ -56,6 +56,9 @@ type Reply struct {
 	Header  map[string]string // sent with either
 	Calls   []Call            // or, on real Claude, call these tools in one step
 
+	ErrorType string // of a failure, if the harness is to tell it from others
+	Subagent  string // or, on real Codex, start a subagent with this task
+
 	Background bool   // the command goes on after its call has returned
 	Approval   bool   // the harness asks first; real Claude asks exactly when no rule allows the command
 	Keys       string // fake harness only: pressed once the turn has ended, such as "/model\r" or "!"

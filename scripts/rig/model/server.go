@@ -162,7 +162,7 @@ func (s *Server) handler(wire wire) http.HandlerFunc {
 		if reply.Status != 0 {
 			w.Header().Set("Content-Type", "application/json")
 			w.WriteHeader(reply.Status)
-			fmt.Fprintf(w, `{"type":"error","error":{"type":"api_error","message":%q}}`, http.StatusText(reply.Status))
+			fmt.Fprintf(w, `{"type":"error","error":{"type":%q,"message":%q}}`, cmp.Or(reply.ErrorType, "api_error"), http.StatusText(reply.Status))
 			return
 		}
 		wire.write(w, id, r, reply)
