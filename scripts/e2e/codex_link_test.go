@@ -164,8 +164,8 @@ func codexEndsWithItsPane(t *testing.T, options rig.Options) {
 			wrapper := s.processes()[0]
 			s.isSuspended()
 
-			s.send(w.play(model.Run("sleep 987")), false)
-			w.Wait("the command to run", func() bool { return len(w.running("sleep 987")) > 0 })
+			s.send(w.play(model.Run("touch begun; sleep 987")), false)
+			w.Wait("the command to run", func() bool { return files.Exists(filepath.Join(w.Project, "begun")) })
 			all := slices.Concat(s.processes(), w.running("sleep 987"))
 			w.Check(end(s, wrapper))
 			w.awaitEnd(all)
