@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
-	"syscall"
 	"testing"
 
 	"github.com/charmbracelet/x/vt"
@@ -144,7 +143,7 @@ func TestLiveMishaps(t *testing.T) {
 	for item, peer := range map[string]rig.Agent{"w2": seats[2], "w3": seats[3]} {
 		peer.Rest()
 		last := peer.Last()
-		w.Check(syscall.Kill(-peer.Launch.PID, syscall.SIGKILL))
+		realKill(w, peer)
 		lead.WaitPrompt("[attention] " + peer.Name + " pane exited")
 		realDo(w, lead, "maestro work note "+item+" 'Come back'")
 		realCheckResumed(t, realAgain(w, peer), last)

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 
 	"maestro/scripts/rig"
@@ -104,7 +103,7 @@ func TestHarnessPin(t *testing.T) {
 			t.Helper()
 			before := peer.Last()
 			realCheckTokens(w) // a kill loses what the harness has yet to write
-			w.Check(syscall.Kill(-peer.Launch.PID, syscall.SIGKILL))
+			realKill(w, peer)
 			peer.WaitStatus("")
 			w.Hub.Must("team", "start", w.Project)
 			peer = realAgain(w, peer)

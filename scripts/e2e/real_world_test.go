@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"maestro/scripts/rig"
@@ -88,6 +89,13 @@ func realStart(w *rig.World) rig.Agent {
 func realPeer(w *rig.World, name string, flags ...string) rig.Agent {
 	added := w.Seat("lead").JSON(append([]string{"work", "add", "Count the coins", "--to", name}, flags...)...)
 	return realTold(w, "peer-"+name, added.Work.ID+" OPEN")
+}
+
+// realKill kills all of a seat's processes. A harness that has a wrapper does not lead their group.
+func realKill(w *rig.World, a rig.Agent) {
+	group, err := syscall.Getpgid(a.Launch.PID)
+	w.Check(err)
+	w.Check(syscall.Kill(-group, syscall.SIGKILL))
 }
 
 // realAgain waits for a seat's next launch.

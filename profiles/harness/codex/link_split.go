@@ -25,7 +25,10 @@ func parseLaunchLine(args []string) launchLine {
 	if args[0] == "resume" {
 		line.resume = args[:2]
 	}
-	promptAt := len(args) - 2 // "--" and the text
+	promptAt := slices.Index(args, "--")
+	if promptAt < 0 {
+		promptAt = len(args)
+	}
 	line.flags = args[len(line.resume):promptAt]
 	line.prompt = args[promptAt:]
 	return line
