@@ -30,6 +30,7 @@ func TestHarnessCodexLink(t *testing.T) {
 		(*codexSeat).refusesAnEdit,
 		(*codexSeat).isInterrupted,
 		(*codexSeat).waitsOnABackgroundCommand,
+		(*codexSeat).finishesItsReply,
 		(*codexSeat).outlivesItsServer,
 		(*codexSeat).hasASubagent,
 	} {
@@ -88,6 +89,25 @@ func (s *codexSeat) isInterrupted() {
 	s.await(link.Idle)
 	if s.receipt("never-seen").Dropped == "" || strings.Contains(string(s.run().Raw), "never-seen") {
 		s.w.Fatalf("the text has a receipt, or has arrived")
+	}
+}
+
+// wantEveryToken would miss a reply that the text had cut off.
+func (s *codexSeat) finishesItsReply() {
+	thinking, release := make(chan struct{}), make(chan struct{})
+	s.w.Use(func(*model.Request) model.Reply {
+		s.w.Use(s.w.script)
+		close(thinking)
+		<-release
+		return model.Say("A whole thought")
+	})
+	s.send("Think", false)
+	<-thinking
+	s.send("in-passing", true)
+	s.w.Check(s.link.AwaitFetch(s.w.t.Context(), "in-passing"))
+	close(release)
+	if last := s.finish("in-passing"); !slices.Contains(last.Steps, model.Step{Said: "A whole thought"}) {
+		s.w.Fatalf("the reply is lost: %+v", last.Steps)
 	}
 }
 

@@ -46,15 +46,17 @@ func newCodexWorld(t *testing.T, options rig.Options, settings string) *codexWor
 	stop, err := w.links.Listen()
 	w.Check(err)
 	t.Cleanup(stop)
-	w.Use(func(r *model.Request) model.Reply {
-		stored, _ := w.plays.Load(r.Prompt())
-		replies, _ := stored.([]model.Reply)
-		if next := len(r.Ran()); next < len(replies) {
-			return replies[next]
-		}
-		return model.Say("Finished " + r.Prompt())
-	})
+	w.Use(w.script)
 	return w
+}
+
+func (w *codexWorld) script(r *model.Request) model.Reply {
+	stored, _ := w.plays.Load(r.Prompt())
+	replies, _ := stored.([]model.Reply)
+	if next := len(r.Ran()); next < len(replies) {
+		return replies[next]
+	}
+	return model.Say("Finished " + r.Prompt())
 }
 
 // play returns a prompt that the model answers with these replies.

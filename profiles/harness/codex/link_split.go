@@ -75,7 +75,9 @@ func (h Harness) split(line launchLine, configDir string) (appserver.Launch, err
 	if err != nil {
 		return launch, err
 	}
-	launch.ServerArgs = slices.Concat([]string{"app-server"}, answers, server)
+	// Or a note would cut off the model's reply, which is then paid for, lost and not counted.
+	waitForStep := override("features.instant_interrupt", false)
+	launch.ServerArgs = slices.Concat([]string{"app-server"}, answers, server, waitForStep)
 	launch.TUIArgs = func(remote string) []string {
 		return slices.Concat(line.resume, []string{"--remote=" + remote}, tui, line.prompt)
 	}
