@@ -54,6 +54,10 @@ func TestHarnessOldCodexIsTypedTo(t *testing.T) {
 	program := filepath.Join(w.Dir, "real", "codex")
 	w.Check(os.Remove(program))
 	w.Check(os.Symlink(old, program))
+	// The person has used it before. Two first runs at once would trip over its database.
+	if r := w.Hub.In(w.Home).Sh("codex app-server </dev/null"); r.Exit != 0 {
+		w.Fatalf("%v", r)
+	}
 	w.Use(rig.TaskTeam())
 
 	w.Start(rig.TaskObjective)
