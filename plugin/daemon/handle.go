@@ -23,6 +23,8 @@ const (
 	anyone callers = iota
 	// seatOrHub has the caller proven, since the answer depends on who that is.
 	seatOrHub
+	// seatOrPerson has a seat proven, and lets a person call from any folder.
+	seatOrPerson
 )
 
 // channels says which ways a request may come. A sandboxed caller comes through a folder.
@@ -37,12 +39,9 @@ const (
 
 // A call is what a handler knows beside its request.
 type call struct {
-	// who is set on the routes for seatOrHub.
+	// who is set if the caller has been proven.
 	who       ops.Who
 	sandboxed bool
-	// folder is the channel folder of a sandboxed caller, and fromSeat says that it is a seat's.
-	folder   string
-	fromSeat bool
 }
 
 // A route is one line of the route table.
@@ -190,27 +189,20 @@ func (e *engine) admit(route route, folder string, caller api.Caller) (call, err
 	if sandboxed && route.channels == socketOnly || fromSeat && route.channels == notFromSeats {
 		return call{}, slp.Errorf(slp.RoleForbidden, "that is not for a sandboxed caller").Hintf("maestro status")
 	}
-	c := call{sandboxed: sandboxed, folder: folder, fromSeat: fromSeat}
-	if route.callers == anyone {
-		return c, nil
+	if route.callers == anyone || route.callers == seatOrPerson && !fromSeat && caller.Instance == "" {
+		return call{sandboxed: sandboxed}, nil
 	}
-	var err error
-	c.who, err = e.identify(c, caller)
-	return c, err
-}
-
-func (e *engine) identify(c call, caller api.Caller) (ops.Who, error) {
 	who, err := e.ops.Identify(caller, func(g *slp.Generation, seat *slp.Seat) bool {
 		return e.supervisor.StillBound(g, seat, caller.PaneID)
 	})
 	if err != nil {
-		return ops.Who{}, err
+		return call{}, err
 	}
-	if c.fromSeat && (who.Team == nil || c.folder != e.room.SeatChannel(who.Team.View().Generation, who.Actor)) {
-		return ops.Who{}, slp.Errorf(slp.RoleUnproven, "this channel is another seat's").
+	if fromSeat && (who.Team == nil || folder != e.room.SeatChannel(who.Team.View().Generation, who.Actor)) {
+		return call{}, slp.Errorf(slp.RoleUnproven, "this channel is another seat's").
 			Hintf("run it as the seat's own command, with its environment")
 	}
-	return who, nil
+	return call{who: who, sandboxed: sandboxed}, nil
 }
 
 func refusal(err error, waiting []string) []byte {

@@ -35,8 +35,8 @@ func (p *process) routeTable() []route {
 		newRoute(anyone, notFromSeats, p.peek, (*show.Page).Peeked),
 		newRoute(anyone, notFromSeats, p.report, (*show.Page).Report),
 
-		// It works from any folder, so it proves only a seat.
-		newRoute(anyone, anyChannel, p.apply, (*show.Page).Applied),
+		// For worktrees.
+		newRoute(seatOrPerson, anyChannel, p.apply, (*show.Page).Applied),
 
 		// For launchers, runtime panes and Herdr's hooks.
 		newRoute(anyone, socketOnly, p.launch, nil),

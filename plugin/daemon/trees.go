@@ -28,14 +28,8 @@ func (e *engine) folderFor(c call, r *api.ApplyRequest) (worktree.Folder, error)
 	if err != nil {
 		return worktree.Folder{}, err
 	}
-	if r.Caller.Instance != "" || c.fromSeat {
-		who, err := e.identify(c, r.Caller)
-		if err != nil {
-			return worktree.Folder{}, err
-		}
-		if who.Team != team || who.Actor.Role() == slp.RolePeer {
-			return worktree.Folder{}, slp.Errorf(slp.RoleForbidden, "a Peer applies nothing, and another seat only to its own team's folder").Hintf("maestro status")
-		}
+	if c.who.Team != nil && (c.who.Team != team || c.who.Actor.Role() == slp.RolePeer) {
+		return worktree.Folder{}, slp.Errorf(slp.RoleForbidden, "a Peer applies nothing, and another seat only to its own team's folder").Hintf("maestro status")
 	}
 	if team != nil && !team.View().Stopped() {
 		return worktree.Of(team.View().Generation), nil

@@ -6,28 +6,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"maestro/runtime/slp"
 	"maestro/store/files"
 )
-
-// A merge is the record of one change to the team's folder. It is written before any file is.
-type merge struct {
-	Number int      `json:"number"`
-	Work   snapshot `json:"work"`
-	// Before and After are snapshots of the team's folder.
-	Before string     `json:"before"`
-	After  string     `json:"after"`
-	Files  []swapping `json:"files"`
-	Lossy  []string   `json:"lossy,omitempty"`
-	// Forced says that the merge wrote conflict markers.
-	Forced bool `json:"forced,omitempty"`
-	Undone bool `json:"undone,omitempty"`
-	// Settled says that the merge is no longer taken back before the next one of the same work.
-	Settled bool `json:"settled,omitempty"`
-}
 
 // Accept merges a return into the team's folder, all of it or nothing. Repeating it changes nothing more.
 func (f Folder) Accept(item slp.WorkID, commit string) (slp.Merge, error) {
@@ -224,101 +207,12 @@ func (r *repo) setBeside(p plan, brought []change) (string, error) {
 	return r.edit(p.tree, beside)
 }
 
-// A plan is the result of merging a piece of work with the team's folder.
-type plan struct {
-	tree      string
-	conflicts []string
-	// team is the team's folder as the merge saw it. absorbed are the earlier merges of this work that it still holds.
-	team     string
-	absorbed []merge
-}
-
-// plan merges the work with a snapshot of the team's folder. If the work has been applied before, that is taken back
-// first, so that a rework replaces it. Where somebody has built on it, only what is new since is merged.
-func (r *repo) plan(work snapshot, team string, intoWorktree bool) (plan, error) {
-	earlier, err := r.mergesOf(work)
-	if err != nil {
-		return plan{}, err
-	}
-	try := func(base string, p plan) (plan, error) {
-		ours, theirs := side{p.team, teamSide}, side{work.Tree, peerSide}
-		if intoWorktree {
-			ours, theirs = theirs, ours
-		}
-		p.tree, p.conflicts, err = r.mergeTrees(base, ours, theirs)
-		return p, err
-	}
-	without, clean, err := r.takeBack(earlier, team)
-	if err != nil {
-		return plan{}, err
-	}
-	if clean {
-		p, err := try(work.Start, plan{team: without})
-		if err != nil || len(p.conflicts) == 0 || len(earlier) == 0 {
-			return p, err
-		}
-	}
-	return try(earlier[len(earlier)-1].Work.Tree, plan{team: team, absorbed: earlier})
-}
-
-// takeBack returns the tree without what the merges brought, if that can be told apart from later changes.
-func (r *repo) takeBack(merges []merge, tree string) (without string, clean bool, err error) {
-	without = tree
-	for _, m := range slices.Backward(merges) {
-		var conflicts []string
-		without, conflicts, err = r.mergeTrees(m.After, side{without, teamSide}, side{m.Before, peerSide})
-		if err != nil || len(conflicts) > 0 || m.Forced {
-			return "", false, err
-		}
-	}
-	if without == tree {
-		return without, true, nil
-	}
-	// Other work may have brought the very same change since, and keeps it.
-	all, err := r.merges()
-	if err != nil {
-		return "", false, err
-	}
-	removed, err := r.diff(tree, without)
-	if err != nil {
-		return "", false, err
-	}
-	touched := byPath(removed)
-	for _, m := range all {
-		if m.Number < merges[0].Number || m.Undone || m.Work.Commit == "" || m.Work.sameWork(merges[0].Work) {
-			continue
-		}
-		again, conflicts, err := r.mergeTrees(m.Work.Start, side{without, teamSide}, side{m.Work.Tree, peerSide})
-		if err != nil {
-			return "", false, err
-		}
-		changes, err := r.diff(without, again)
-		if err != nil {
-			return "", false, err
-		}
-		without, err = r.edit(without, slices.DeleteFunc(changes, func(c change) bool {
-			return touched[c.path].path == "" || slices.Contains(conflicts, c.path)
-		}))
-		if err != nil {
-			return "", false, err
-		}
-	}
-	return without, true, nil
-}
-
-// sameWork reports whether two snapshots are of one item. One from 0.1.0 does not know its item.
-func (s snapshot) sameWork(other snapshot) bool {
-	if s.Item != 0 && other.Item != 0 {
-		return s.Item == other.Item
-	}
-	return s.Commit == other.Commit || s.Start == other.Start && s.Peer == other.Peer
-}
-
 // Withdraw takes what was applied of a cancelled item out of the team's folder. It returns the files
 // in which that must stay, since somebody has built on it.
 func (f Folder) Withdraw(item slp.WorkID) (result slp.Merge, err error) {
-	if !files.Exists(f.store("merges")) {
-		return result, nil
+	// A cancel needs no git unless something was applied.
+	if earlier, err := f.mergesOf(snapshot{Item: item}); err == nil && len(earlier) == 0 {
+		return result, f.Recover()
 	}
 	err = f.withFolder(func(r *repo) error {
 		earlier, err := r.mergesOf(snapshot{Item: item})
@@ -380,66 +274,4 @@ func (r *repo) undo(commit string) ([]string, error) {
 		return nil, err
 	}
 	return m.paths(), r.rollBack(m)
-}
-
-func (m merge) paths() []string {
-	paths := make([]string, len(m.Files))
-	for i, file := range m.Files {
-		paths[i] = file.Path
-	}
-	return paths
-}
-
-// replaced is the folder with the raw bytes of each file that the merge replaced.
-func (f Folder) replaced(m merge) string { return f.store("replaced", strconv.Itoa(m.Number)) }
-
-func (r *repo) saveMerge(m merge) error {
-	m.Work.Sums = nil
-	return writeJSON(r.store("merges", fmt.Sprintf("%06d.json", m.Number)), m)
-}
-
-// merges returns the records in order.
-func (r *repo) merges() ([]merge, error) {
-	names, _ := os.ReadDir(r.store("merges"))
-	var all []merge
-	for _, name := range names {
-		if filepath.Ext(name.Name()) != ".json" {
-			continue
-		}
-		var m merge
-		if _, err := readJSON(r.store("merges", name.Name()), &m); err != nil {
-			return nil, err
-		}
-		all = append(all, m)
-	}
-	return all, nil
-}
-
-// mergesOf returns the merges that have brought the work into the team's folder.
-func (r *repo) mergesOf(work snapshot) ([]merge, error) {
-	all, err := r.merges()
-	return slices.DeleteFunc(all, func(m merge) bool {
-		return m.Undone || m.Settled || m.Work.Commit == "" || !m.Work.sameWork(work)
-	}), err
-}
-
-func (r *repo) latestMerge(commit string) (latest merge, found bool, err error) {
-	all, err := r.merges()
-	for _, m := range slices.Backward(all) {
-		if strings.HasPrefix(m.Work.Commit, commit) && !m.Undone && len(m.Files) > 0 {
-			return m, true, nil
-		}
-	}
-	return merge{}, false, err
-}
-
-// settle records that a worktree's new start holds what these merges brought.
-func (r *repo) settle(merges []merge) error {
-	for _, m := range merges {
-		m.Settled = true
-		if err := r.saveMerge(m); err != nil {
-			return err
-		}
-	}
-	return nil
 }

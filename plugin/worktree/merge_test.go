@@ -257,3 +257,18 @@ func TestApplyRefusesWhatIsNoSnapshot(t *testing.T) {
 		f.refused(err, slp.WorktreeFailed, "not a snapshot")
 	}
 }
+
+func TestOddNamesAreMergedAndUndone(t *testing.T) {
+	f := setUp(t)
+	// Some disks refuse a name that is not UTF-8.
+	f.sh(f.project, `for name in -rf ' ' '*' ':(top)x' 'a"b\c' 'two
+lines' "$(printf 'caf\351')"; do echo old >"./$name" || :; done`)
+	before := f.files(f.project)
+	j := f.add("api")
+	snapshot := j.work(`find . -maxdepth 1 -type f ! -name '.*' -exec sh -c 'echo new >>"$1"' - {} ';'`)
+	j.accept(snapshot)
+	f.holds(f.project, f.files(j.dir))
+	_, err := f.folder().Undo(snapshot.Commit)
+	f.ok(err)
+	f.holds(f.project, before)
+}

@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -22,9 +23,26 @@ type version struct {
 
 // A swapping replaces one version of a file with another.
 type swapping struct {
-	Path   string  `json:"path"`
+	Path          string
+	Before, After version
+}
+
+// storedSwapping has the path as bytes, since a JSON string holds only UTF-8.
+type storedSwapping struct {
+	Path   []byte  `json:"path"`
 	Before version `json:"before,omitzero"`
 	After  version `json:"after,omitzero"`
+}
+
+func (s swapping) MarshalJSON() ([]byte, error) {
+	return json.Marshal(storedSwapping{[]byte(s.Path), s.Before, s.After})
+}
+
+func (s *swapping) UnmarshalJSON(data []byte) error {
+	var stored storedSwapping
+	err := json.Unmarshal(data, &stored)
+	*s = swapping{string(stored.Path), stored.Before, stored.After}
+	return err
 }
 
 var errEdited = errors.New("keeps changing")
@@ -162,7 +180,7 @@ func readVersion(top, path string) (version, error) {
 	}
 	if info.Mode()&fs.ModeSymlink != 0 {
 		target, err := os.Readlink(path)
-		return version{fs.ModeSymlink, "link " + target}, err
+		return version{fs.ModeSymlink, fmt.Sprintf("link %x", target)}, err
 	}
 	file, err := os.Open(path)
 	if err != nil {

@@ -63,6 +63,9 @@ func (p *Page) merge(m *slp.Merge, outcome slp.Flag) {
 		p.files("what was applied has been built on, and remains in", m.Remains)
 		return
 	}
+	if len(m.Changed) == 0 {
+		p.Printf("no file of the project has changed\n")
+	}
 	p.field(fmt.Sprintf("merged into the project (%d)", len(m.Changed)), slp.FileList(m.Changed))
 	p.mergeNotes(m)
 }

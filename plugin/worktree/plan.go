@@ -1,0 +1,93 @@
+package worktree
+
+import "slices"
+
+// A plan is the result of merging a piece of work with the team's folder.
+type plan struct {
+	tree      string
+	conflicts []string
+	// team is the team's folder as the merge saw it. absorbed are the earlier merges of this work that it still holds.
+	team     string
+	absorbed []merge
+}
+
+// plan merges the work with a snapshot of the team's folder. If the work has been applied before, that is taken back
+// first, so that a rework replaces it. Where somebody has built on it, only what is new since is merged.
+func (r *repo) plan(work snapshot, team string, intoWorktree bool) (plan, error) {
+	earlier, err := r.mergesOf(work)
+	if err != nil {
+		return plan{}, err
+	}
+	try := func(base string, p plan) (plan, error) {
+		ours, theirs := side{p.team, teamSide}, side{work.Tree, peerSide}
+		if intoWorktree {
+			ours, theirs = theirs, ours
+		}
+		p.tree, p.conflicts, err = r.mergeTrees(base, ours, theirs)
+		return p, err
+	}
+	without, clean, err := r.takeBack(earlier, team)
+	if err != nil {
+		return plan{}, err
+	}
+	if clean {
+		p, err := try(work.Start, plan{team: without})
+		if err != nil || len(p.conflicts) == 0 || len(earlier) == 0 {
+			return p, err
+		}
+	}
+	return try(earlier[len(earlier)-1].Work.Tree, plan{team: team, absorbed: earlier})
+}
+
+// takeBack returns the tree without what the merges brought, if that can be told apart from later changes.
+func (r *repo) takeBack(merges []merge, tree string) (without string, clean bool, err error) {
+	without = tree
+	for _, m := range slices.Backward(merges) {
+		var conflicts []string
+		without, conflicts, err = r.mergeTrees(m.After, side{without, teamSide}, side{m.Before, peerSide})
+		if err != nil || len(conflicts) > 0 || m.Forced {
+			return "", false, err
+		}
+	}
+	if without == tree {
+		return without, true, nil
+	}
+	// Other work may have brought the very same change since, and keeps it.
+	all, err := r.merges()
+	if err != nil {
+		return "", false, err
+	}
+	removed, err := r.diff(tree, without)
+	if err != nil {
+		return "", false, err
+	}
+	touched := byPath(removed)
+	for _, m := range all {
+		if m.Number < merges[0].Number || m.Undone || m.Work.Commit == "" || m.Work.sameWork(merges[0].Work) {
+			continue
+		}
+		again, conflicts, err := r.mergeTrees(m.Work.Start, side{without, teamSide}, side{m.Work.Tree, peerSide})
+		if err != nil {
+			return "", false, err
+		}
+		changes, err := r.diff(without, again)
+		if err != nil {
+			return "", false, err
+		}
+		without, err = r.edit(without, slices.DeleteFunc(changes, func(c change) bool {
+			return touched[c.path].path == "" || slices.Contains(conflicts, c.path)
+		}))
+		if err != nil {
+			return "", false, err
+		}
+	}
+	return without, true, nil
+}
+
+// sameWork reports whether two snapshots are of one item. One from 0.1.0 does not know its item.
+func (s snapshot) sameWork(other snapshot) bool {
+	if s.Item != 0 && other.Item != 0 {
+		return s.Item == other.Item
+	}
+	return s.Commit == other.Commit || s.Start == other.Start && s.Peer == other.Peer
+}
