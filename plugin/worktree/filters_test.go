@@ -36,3 +36,16 @@ func TestLFSAndGitCrypt(t *testing.T) {
 		})
 	}
 }
+
+func TestLFSAndGitCryptInAWorktreeOfTheLastVersion(t *testing.T) {
+	f := setUp(t)
+	f.sh(f.project, `git lfs install --local; git-crypt init; printf '*.bin filter=lfs -text\nsecret filter=git-crypt\n' >.gitattributes
+		echo big >model.bin; echo key >secret; commit`)
+	// 0.1.0 ran no filter, and took unchanged files as the repository holds them.
+	f.sh(f.project, "git show :secret >secret; git show :model.bin >model.bin; cp .git/config ../config; git config --remove-section filter.git-crypt; git config --remove-section filter.lfs")
+	tree, _ := f.oldTree()
+	f.sh(f.project, "cp ../config .git/config; echo big >model.bin; echo key >secret")
+	j := &job{fixture: f, Tree: tree, id: 2}
+	f.lists(j.work("echo new >new").Changed, "new")
+	f.want(tree.dir, "cat model.bin secret", "big key")
+}

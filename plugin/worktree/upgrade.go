@@ -163,14 +163,14 @@ func (w *openTree) adopt() error {
 	if err := w.adoptFiles(); err != nil {
 		return err
 	}
+	if err := w.link(); err != nil {
+		return err
+	}
 	// The base holds the person's loose changes, so a push from it would publish them.
 	if head, _ := w.asPeer().head(); head == base {
 		if err := w.detach(); err != nil {
 			return err
 		}
-	}
-	if err := w.link(); err != nil {
-		return err
 	}
 	return w.save()
 }
