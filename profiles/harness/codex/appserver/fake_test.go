@@ -102,12 +102,12 @@ func (f *fake) startsTurn(thread, turn string) {
 	f.notifies("turn/started", thread, `"turn":{"id":"`+turn+`"}`)
 }
 
-func (f *fake) endsTurn(thread, turn, status, errorInfo string) {
-	f.notifies("turn/completed", thread, fmt.Sprintf(`"turn":{"id":%q,"status":%q,"error":{"codexErrorInfo":%s}}`, turn, status, errorInfo))
+func (f *fake) endsTurn(turn, status, errorInfo string) {
+	f.notifies("turn/completed", "a", fmt.Sprintf(`"turn":{"id":%q,"status":%q,"error":{"codexErrorInfo":%s}}`, turn, status, errorInfo))
 }
 
-func (f *fake) takesText(thread, attempt string) {
-	f.notifies("item/completed", thread, `"item":{"type":"userMessage","clientId":"`+attempt+`"}`)
+func (f *fake) takesText(attempt string) {
+	f.notifies("item/completed", "a", `"item":{"type":"userMessage","clientId":"`+attempt+`"}`)
 }
 
 func (f *fake) order(order link.Order) {

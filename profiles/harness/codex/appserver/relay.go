@@ -81,9 +81,12 @@ func (r *relay) fromTUI(ctx context.Context, data []byte) error {
 
 // fromServer reports whether a message is to be passed on to the TUI.
 func (r *relay) fromServer(ctx context.Context, data []byte) (forTUI bool, err error) {
-	m, err := parseMessage(data)
-	if err != nil { // a line from a shim around the program
+	if !json.Valid(data) { // a line from a shim around the program
 		return false, nil
+	}
+	m, err := parseMessage(data)
+	if err != nil {
+		return false, fmt.Errorf("its app-server sent what Maestro cannot read: %w", err)
 	}
 	if r.server.takeReply(m) {
 		return false, nil
