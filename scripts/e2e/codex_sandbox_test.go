@@ -96,13 +96,16 @@ func TestHarnessCodexLinkWidensNothing(t *testing.T) {
 	}
 }
 
-// An app-server may mark a folder as trusted when it starts a thread that can write there.
+// Outside git Codex asks nothing. An app-server may mark a folder as trusted when it starts a
+// thread that can write there.
 func TestHarnessCodexLinkTrustsNoFolder(t *testing.T) {
 	t.Parallel()
 	w := newCodexWorld(t, rig.Options{}, "")
 	w.Project = filepath.Dir(w.Write("outside git/file", ""))
 	s := w.newSeat("lead", harness.Profile{}, true)
-	could, _ := s.abilities(s.start("", w.sandboxProbe()))
+	first := s.start("")
+	s.quit()
+	could, _ := s.abilities(s.start(first.Session, w.sandboxProbe()))
 	s.wantLinked()
 	if config := w.Read(".codex/config.toml"); could != "project channel secret" || strings.Contains(config, w.Project) {
 		t.Errorf("the seat can %q, and the person's config is\n%s", could, config)

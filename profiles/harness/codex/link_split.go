@@ -57,7 +57,6 @@ func (h Harness) split(line launchLine, configDir string) (appserver.Launch, err
 			tui = append(tui, flag, value)
 		case "--cd":
 			launch.Cwd = value
-			tui = append(tui, harness.Option(flag, value)...)
 		case "--model":
 			server = append(server, override("model", value)...)
 			tui = append(tui, harness.Option(flag, value)...)
@@ -71,6 +70,12 @@ func (h Harness) split(line launchLine, configDir string) (appserver.Launch, err
 			return launch, fmt.Errorf("its app-server does not take %s", flag)
 		}
 	}
+	user := readConfig(configDir, profilePath, launch.Cwd)
+	// On a server the TUI asks about trusting any folder that it is given, though it would not
+	// by itself. Given none it works in the server's, which is the same.
+	if user.isProject {
+		tui = append(tui, harness.Option("--cd", launch.Cwd)...)
+	}
 	answers, err := profileFlags(profilePath)
 	if err != nil {
 		return launch, err
@@ -82,7 +87,6 @@ func (h Harness) split(line launchLine, configDir string) (appserver.Launch, err
 		return slices.Concat(line.resume, []string{"--remote=" + remote}, tui, line.prompt)
 	}
 
-	user := readConfig(configDir, profilePath, launch.Cwd)
 	switch {
 	case slices.Contains(server, override("default_permissions", seatPermissions)[1]):
 		launch.Pin.Permissions = seatPermissions
