@@ -23,7 +23,7 @@ import (
 func TestHarnessCodexLink(t *testing.T) {
 	t.Parallel()
 	w := newCodexWorld(t, rig.Options{}, "")
-	s := w.newSeat("lead", harness.Profile{Permission: "on-request"}, true)
+	s := w.newSeat("lead", harness.Profile{Permission: "on-request", Lean: true}, true)
 	s.start("")
 	for _, step := range []func(*codexSeat){
 		(*codexSeat).allowsACommand,

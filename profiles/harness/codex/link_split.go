@@ -81,10 +81,11 @@ func (h Harness) split(line launchLine, configDir string) (appserver.Launch, err
 		return launch, err
 	}
 	// Or a note would cut off the model's reply, which is then paid for, lost and not counted.
+	// The TUI needs it too, since the features that it is given replace the server's.
 	waitForStep := override("features.instant_interrupt", false)
 	launch.ServerArgs = slices.Concat([]string{"app-server"}, answers, server, waitForStep)
 	launch.TUIArgs = func(remote string) []string {
-		return slices.Concat(line.resume, []string{"--remote=" + remote}, tui, line.prompt)
+		return slices.Concat(line.resume, []string{"--remote=" + remote}, tui, waitForStep, line.prompt)
 	}
 
 	switch {
