@@ -155,12 +155,18 @@ func (w *World) HubAgent(harness string, flags ...string) Agent {
 // StartAgent is HubAgent in any shell's pane. The model knows all such agents as model.Hub.
 func (w *World) StartAgent(pane Pane, name string, flags ...string) Agent {
 	w.t.Helper()
+	return w.StartAgentDoing(pane, nil, name, flags...)
+}
+
+// StartAgentDoing is StartAgent with a first prompt that the model answers with these replies.
+func (w *World) StartAgentDoing(pane Pane, replies []model.Reply, name string, flags ...string) Agent {
+	w.t.Helper()
 	if name == "codex" && flags == nil {
 		flags = []string{"--no-daemon"}
 	}
 	// An earlier fake turns bracketed paste off before it clears its screen.
 	w.Wait("the shell to have the screen", func() bool { return w.RealHarnesses || !strings.Contains(pane.Screen(), "───") })
-	hello := w.order(nil)
+	hello := w.order(replies)
 	w.Check(w.Client.RunLine(pane.ID, name+" "+strings.Join(flags, " ")+" '"+hello+"'"))
 	pane.WaitScreen(obeyed(hello))
 	w.Wait("Herdr to see "+name, func() bool { return cmp.Or(pane.Status(), "working") != "working" })

@@ -10,8 +10,7 @@ import (
 
 type object = map[string]any
 
-// Launch defines the agent on the command line, which outranks every agent file, so no render can
-// be stale. The agent's prompt is empty because any other would replace Claude's own.
+// Launch implements harness.Harness.
 func (Harness) Launch(seat harness.Seat) (harness.Command, error) {
 	rolePath := filepath.Join(seat.Folder, "role.md")
 	if err := harness.WriteFile(rolePath, []byte(seat.Instructions)); err != nil {
@@ -27,11 +26,9 @@ func (Harness) Launch(seat harness.Seat) (harness.Command, error) {
 	}
 
 	profile := seat.Profile
-	name := harness.Prefix + profile.Name
-	agents, _ := json.Marshal(object{name: object{"description": description(profile), "prompt": ""}})
 	args := slices.Concat(
 		modFlags,
-		[]string{"--agent", name, "--agents", string(agents)},
+		agentFlags(seat),
 		[]string{"--append-system-prompt-file", rolePath, "--settings", settingsPath},
 		harness.Option("--model", profile.Model),
 		harness.Option("--effort", profile.Effort),
@@ -40,6 +37,18 @@ func (Harness) Launch(seat harness.Seat) (harness.Command, error) {
 		[]string{"--", seat.Prompt},
 	)
 	return harness.Command{Args: args}, nil
+}
+
+// agentFlags define the agent on the command line, which outranks every agent file, so no render can
+// be stale. The agent's prompt is empty because any other would replace Claude's own. So it only
+// names the seat, which does without where a policy forbids such agents.
+func agentFlags(seat harness.Seat) []string {
+	if switchedOn(noSideloading, policyFiles(seat.ConfigDir)) != "" {
+		return nil
+	}
+	name := harness.Prefix + seat.Profile.Name
+	agents, _ := json.Marshal(object{name: object{"description": description(seat.Profile), "prompt": ""}})
+	return []string{"--agent", name, "--agents", string(agents)}
 }
 
 // seatSettings are laid over the user's own for one seat.

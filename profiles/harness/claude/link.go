@@ -83,20 +83,13 @@ func linkHooks(seat harness.Seat) object {
 // Unlinkable implements harness.Linker. Settings that do not come from a file show at the
 // launch, which then sends no hello.
 func (Harness) Unlinkable(configDir, cwd string) string {
-	managed := "/etc/claude-code"
-	if runtime.GOOS == "darwin" {
-		managed = "/Library/Application Support/ClaudeCode"
-	}
 	own := []string{
 		filepath.Join(configDir, "settings.json"),
 		filepath.Join(cwd, ".claude", "settings.json"),
 		filepath.Join(cwd, ".claude", "settings.local.json"),
 	}
-	policy := slices.Concat(
-		[]string{filepath.Join(configDir, "remote-settings.json"), filepath.Join(managed, "managed-settings.json")},
-		harness.Glob(managed, "managed-settings.d/*.json"),
-	)
-	for _, key := range []string{"disableSideloadFlags", "allowManagedHooksOnly"} {
+	policy := policyFiles(configDir)
+	for _, key := range []string{noSideloading, "allowManagedHooksOnly"} {
 		if file := switchedOn(key, policy); file != "" {
 			return key + " is set in " + file
 		}
@@ -105,6 +98,22 @@ func (Harness) Unlinkable(configDir, cwd string) string {
 		return "disableAllHooks is set in " + file
 	}
 	return ""
+}
+
+// noSideloading is the policy under which Claude quits if it is given a mod or an agent by a flag.
+const noSideloading = "disableSideloadFlags"
+
+// policyFiles hold what an organization has set.
+func policyFiles(configDir string) []string {
+	managed := "/etc/claude-code"
+	if runtime.GOOS == "darwin" {
+		managed = "/Library/Application Support/ClaudeCode"
+	}
+	return slices.Concat(
+		[]string{filepath.Join(managed, "managed-settings.json")},
+		harness.Glob(managed, "managed-settings.d/*.json"),
+		[]string{filepath.Join(configDir, "remote-settings.json")},
+	)
 }
 
 // switchedOn returns the file that turns a setting on, unless a later one turns it off again.
