@@ -85,6 +85,12 @@ func OutputLimit(name string) int {
 	return h.Info().OutputLimit
 }
 
+// Expands reports whether a first prompt would be more to a harness than text.
+func Expands(name, prompt string) bool {
+	expander, ok := Named(name).(harness.Expander)
+	return ok && expander.Expands(prompt)
+}
+
 // IdleWhenUnknown reports whether Herdr's status "unknown" means that this kind of agent is idle.
 func IdleWhenUnknown(agent string) bool {
 	h := ForAgent(agent)

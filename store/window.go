@@ -13,8 +13,8 @@ const entryOverhead = 8
 // returns only the latest. Reading it takes time in proportion to Bytes, however long the item is.
 type Window struct {
 	Item slp.WorkID
-	// From is the lowest id to consider.
-	From int
+	// From and To are the lowest and highest ids to consider.
+	From, To int
 	// Newest takes the run from the item's end, and not from From.
 	Newest bool
 	// Except leaves out an actor's own entries.
@@ -29,9 +29,9 @@ func (r *Records) Window(w Window) (entries []*slp.Entry, more bool, err error) 
 	if w.Newest {
 		order = "DESC"
 	}
-	rows, err := r.file.db.Query(selectEntries+` WHERE item = ?1 AND id >= ?2 AND actor != ?3 AND act != ?4
+	rows, err := r.file.db.Query(selectEntries+` WHERE item = ?1 AND id BETWEEN ?2 AND ?6 AND actor != ?3 AND act != ?4
 		AND (act != ?5 OR id = (SELECT id FROM entries WHERE item = ?1 AND act = ?5 ORDER BY id DESC LIMIT 1))
-		ORDER BY id `+order, w.Item, w.From, w.Except, slp.ActTake, slp.ActReturn)
+		ORDER BY id `+order, w.Item, w.From, w.Except, slp.ActTake, slp.ActReturn, w.To)
 	if err != nil {
 		return nil, false, r.file.failure(err)
 	}

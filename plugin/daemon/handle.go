@@ -164,6 +164,9 @@ func (e *engine) follow(ctx context.Context, route route, folder string, message
 	if errors.Is(err, context.Canceled) {
 		return nil
 	}
+	if c.who.Team != nil {
+		e.supervisor.Operated(c.who.Team, c.who.Actor, ops.EndsTurn(c.who, request), err != nil)
+	}
 	var waiting []string
 	if c.who.Team != nil && head.Brief() {
 		waiting = c.who.Team.View().Waiting(c.who.Actor)

@@ -49,6 +49,8 @@ type Target struct {
 // A Message is one line of text for a seat.
 type Message struct {
 	Text string
+	// Detail follows the text over a link. It is never typed, since it has lines.
+	Detail string
 	// Urgent text also goes to a seat that is working, and Send waits its turn rather than
 	// returning Busy.
 	Urgent bool

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"strings"
 	"time"
 
 	"maestro/plugin/herdr"
@@ -153,7 +154,7 @@ func (r *Router) sendLinked(ctx context.Context, t Target, m Message, state atte
 	if obstacle != "" {
 		return Result{Status: Withheld, Obstacle: obstacle}
 	}
-	send := link.Send{Attempt: m.Sender + "/" + rand.Text(), Text: m.Text, MidTurn: midTurn}
+	send := link.Send{Attempt: m.Sender + "/" + rand.Text(), Text: strings.TrimSpace(m.Text + "\n" + m.Detail), MidTurn: midTurn}
 	if err := t.Link.Send(send, m.Memo); err != nil {
 		return Result{Status: Withheld, Obstacle: slp.ObstacleNoLink, Err: err}
 	}

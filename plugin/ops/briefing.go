@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"maestro/profiles"
 	"maestro/runtime/api"
+	"maestro/runtime/attention"
 	"maestro/runtime/show"
 	"maestro/runtime/slp"
 	"maestro/store"
@@ -23,27 +25,53 @@ type Briefing struct {
 	Shown []Showing
 }
 
-// Brief returns what follows the lines of these notices. It records nothing.
-func (s *Service) Brief(team *store.Team, to slp.Actor, notices []int) (Briefing, error) {
+// Brief returns what follows a prompt's lines, which were made when upTo was the latest entry.
+// underWay is what earlier prompts will bring once they arrive. It records nothing.
+func (s *Service) Brief(team *store.Team, prompt attention.Prompt, upTo int, underWay []Showing) (Briefing, error) {
 	t, err := s.begin(Who{}, team)
 	if err != nil {
 		return Briefing{}, err
 	}
 	defer t.end()
 	var ids []slp.WorkID
-	for _, id := range notices {
+	lined := map[int]bool{}
+	for _, id := range prompt.Notices {
 		n := t.Notice(id)
-		if n != nil && n.FromTeammate() && !slices.Contains(ids, n.Item) {
+		if n == nil || !n.FromTeammate() {
+			continue
+		}
+		lined[n.Entry] = strings.Contains(prompt.Text, n.Line)
+		if !slices.Contains(ids, n.Item) && len(ids) < briefedItems {
 			ids = append(ids, n.Item)
 		}
 	}
-	if len(ids) == 0 {
+	var readings []reading
+	for _, id := range ids {
+		item, err := t.item(id, prompt.To)
+		if err != nil {
+			return Briefing{}, err
+		}
+		r := s.whatIsNew(t, item, prompt.To, seatRoom(t.Team, prompt.To)/len(ids))
+		// A holder has read its item at the take, even if that has been forgotten here.
+		if unread := t.mustRead(item, prompt.To); r.after == 0 && item.HeldBy(prompt.To) && len(unread) > 0 {
+			r.after = unread[0] - 1
+		}
+		r.upTo = upTo
+		r.quoted = func(e *slp.Entry) bool { return lined[e.ID] && e.Act == slp.ActNote && slp.Summary(e.Body) == e.Body }
+		for _, showing := range underWay {
+			if showing.Item == id && showing.Enough {
+				r.after = max(r.after, showing.Last)
+			}
+		}
+		readings = append(readings, r)
+	}
+	if len(readings) == 0 {
 		return Briefing{}, nil
 	}
-	return s.brief(t, to, ids[:min(len(ids), briefedItems)])
+	return s.brief(t, prompt.To, readings)
 }
 
-func (s *Service) brief(t *tx, to slp.Actor, ids []slp.WorkID) (Briefing, error) {
+func (s *Service) brief(t *tx, to slp.Actor, readings []reading) (Briefing, error) {
 	var briefing Briefing
 	page := show.Page{Form: api.AsText, InSeat: to != slp.Hub}
 	// next: is worked out on the team as it will be once the text has arrived.
@@ -51,25 +79,21 @@ func (s *Service) brief(t *tx, to slp.Actor, ids []slp.WorkID) (Briefing, error)
 	reader := slp.Reader{Actor: to, Sent: maps.Clone(s.memoryOf(t, to).sent)}
 	var rests []string
 	var first *slp.Item
-	for _, id := range ids {
-		item, err := t.item(id, to)
+	for _, r := range readings {
+		fitted, err := t.excerpt(r)
 		if err != nil {
 			return Briefing{}, err
 		}
-		fitted, err := t.excerpt(s.whatIsNew(t, item, to, seatRoom(t.Team, to)/len(ids)))
-		if err != nil {
-			return Briefing{}, err
-		}
-		page.Item(api.ItemRecord{Work: briefView(t.Generation, item), Excerpt: &fitted.text})
+		page.Item(api.ItemRecord{Work: briefView(t.Generation, r.item), Excerpt: &fitted.text})
 		briefing.Shown = append(briefing.Shown, fitted.Showing)
-		item, err = t.markShown(arrived, item, to, fitted.Showing, slp.Refusal{})
+		item, err := t.markShown(arrived, r.item, to, Showing{Last: fitted.Last}, slp.Refusal{})
 		if err != nil {
 			return Briefing{}, err
 		}
 		if fitted.rest != "" {
 			rests = append(rests, fitted.rest)
 		}
-		reader.Sent[id] = fitted.Last
+		reader.Sent[item.ID] = fitted.Last
 		if first == nil || item.HubSpoke {
 			first = item
 		}
@@ -124,9 +148,13 @@ func (s *Service) FirstPrompt(team *store.Team, name slp.Actor) (string, error) 
 	if !owes {
 		return head + "next: maestro status --ready " + seat.Challenge, nil
 	}
-	briefing, err := s.brief(t, name, []slp.WorkID{debt.Item.ID})
+	briefing, err := s.brief(t, name, []reading{s.whatIsNew(t, debt.Item, name, seatRoom(t.Team, name))})
 	if err != nil {
 		return "", err
+	}
+	// A text must stay text, even at the price of a request to read it.
+	if profiles.Expands(seat.Harness, briefing.Text) {
+		return head + "next: " + t.Next(slp.Reader{Actor: name}, nil), nil
 	}
 	s.memoryOf(t, name).firstPrompt = briefing.Shown
 	return head + briefing.Text, nil

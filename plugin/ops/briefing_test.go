@@ -4,11 +4,12 @@ import (
 	"strings"
 	"testing"
 
+	"maestro/runtime/attention"
 	"maestro/runtime/slp"
 )
 
 // brief returns what a link would bring with all of a seat's notices.
-func (w *world) brief(name slp.Actor) Briefing {
+func (w *world) brief(name slp.Actor, underWay ...Showing) Briefing {
 	w.t.Helper()
 	var notices []int
 	for _, n := range w.shop().Notices {
@@ -16,7 +17,7 @@ func (w *world) brief(name slp.Actor) Briefing {
 			notices = append(notices, n.ID)
 		}
 	}
-	briefing, err := w.Brief(w.team("shop"), name, notices)
+	briefing, err := w.Brief(w.team("shop"), attention.Prompt{To: name, Notices: notices}, w.shop().LastEntry, underWay)
 	w.check(err)
 	return briefing
 }
@@ -79,6 +80,25 @@ func TestANoteIsShownOnlyByTheReceiptOfATextThatHasIt(t *testing.T) {
 	w.note(lead, id, "do not deploy")
 	has(t, w.wake(peerAPI), "do not deploy", "next: maestro status w2 --from")
 	w.refused(peerAPI, "return "+id+" result", slp.UnreadNote)
+}
+
+func TestANoteIsSentOnce(t *testing.T) {
+	w := newWorld(t)
+	id := w.itemIn(peerAPI, "active")
+	w.note(lead, id, "FIRST")
+	lost := w.brief(peerAPI)
+	w.note(lead, id, "SECOND")
+	second := w.brief(peerAPI, lost.Shown...)
+	has(t, second.Text, "SECOND", "!FIRST")
+	w.check(w.Briefed(w.team("shop"), peerAPI, second.Shown))
+
+	// The first never arrives, so it is still unread. Its line has it whole.
+	n := w.shop().Notices[len(w.shop().Notices)-1]
+	again, err := w.Brief(w.team("shop"), attention.Prompt{To: peerAPI, Text: n.Line, Notices: []int{n.ID}}, w.shop().LastEntry, nil)
+	w.check(err)
+	has(t, n.Line, "FIRST")
+	has(t, again.Text, "!FIRST")
+	has(t, w.refused(peerAPI, "return "+id+" result", slp.UnreadNote).Message, "FIRST")
 }
 
 func TestTheFirstPromptHoldsWhatIsOwedAndAnyOperationAnswersIt(t *testing.T) {

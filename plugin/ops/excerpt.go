@@ -53,6 +53,9 @@ type reading struct {
 	// onlyNew leaves out the reader's own entries, and those up to the id after.
 	onlyNew bool
 	after   int
+	// upTo, if set, leaves out later entries, and quoted those that the prompt's lines have whole.
+	upTo   int
+	quoted func(*slp.Entry) bool
 }
 
 // A Showing is the run of an item's entries that a text has whole.
@@ -60,7 +63,8 @@ type Showing struct {
 	Item  slp.WorkID `json:"item"`
 	First int        `json:"first,omitempty"`
 	Last  int        `json:"last"`
-	// Enough says that the reader then lacks nothing that it must read.
+	// Enough says that a reader who has the entries up to After then lacks nothing that it must read.
+	After  int  `json:"after,omitempty"`
 	Enough bool `json:"enough,omitempty"`
 }
 
@@ -73,7 +77,8 @@ type excerpt struct {
 }
 
 func (t *tx) excerpt(r reading) (excerpt, error) {
-	window := store.Window{Item: r.item.ID, From: max(r.after, r.item.Opened) + 1, Newest: true, Bytes: r.room}
+	last := cmp.Or(r.upTo, t.LastEntry)
+	window := store.Window{Item: r.item.ID, From: max(r.after, r.item.Opened) + 1, To: last, Newest: true, Bytes: r.room}
 	if r.from != nil {
 		window.From = r.from.Entry
 		window.Newest = false
@@ -85,6 +90,9 @@ func (t *tx) excerpt(r reading) (excerpt, error) {
 	entries, more, err := t.records.Window(window)
 	if err != nil {
 		return excerpt{}, err
+	}
+	if r.quoted != nil && !more {
+		entries = slices.DeleteFunc(entries, r.quoted)
 	}
 	source := show.Source{ID: r.item.ID.For(r.reader, t.ID), More: more, Room: r.room}
 	source.Passages, err = t.passages(r.item, entries)
@@ -101,9 +109,12 @@ func (t *tx) excerpt(r reading) (excerpt, error) {
 			return excerpt{}, err
 		}
 		fitted = source.Newest(objective)
-		fitted.Last = t.LastEntry
+		fitted.Last = last
 	}
-	result := excerpt{text: fitted.Text, Showing: Showing{Item: r.item.ID, First: fitted.First, Last: fitted.Last}}
+	result := excerpt{text: fitted.Text, Showing: Showing{Item: r.item.ID, First: fitted.First, Last: fitted.Last, After: r.after}}
+	if r.after > 0 {
+		result.First = max(fitted.First, r.after+1)
+	}
 	place, lacks := t.stillToRead(r, fitted)
 	if lacks {
 		result.rest = show.ReadFrom(source.ID, place)

@@ -160,7 +160,6 @@ func TestTheRuntimesNotices(t *testing.T) {
 	same(t, "notices", got, []string{
 		`peer-api: [from runtime][w2] stall:silence idle for 2m; stop and run: maestro work note w2 "<what you need>" --blocked`,
 		`team-supervisor: [from runtime][w2 copy] stall:silence idle for 2m; read: maestro status w2`,
-		`team-supervisor: [from runtime][w1] stall:dialog for 10s; stop and run: maestro work note w1 "<what you need>" --blocked`,
 		`hub-supervisor: [from runtime][shop:w1 copy] stall:dialog for 10s; read: maestro status shop:w1`,
 		`team-supervisor: [attention] peer-api pane exited`,
 		`lead: [attention] peer-api pane exited`,

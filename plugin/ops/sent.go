@@ -46,10 +46,10 @@ func (s *Service) memoryOf(t *tx, name slp.Actor) *memory {
 
 // remember notes that a seat has all that it needs of an item, and forgets the items that are over.
 func (s *Service) remember(t *tx, name slp.Actor, shown Showing) {
-	if !shown.Enough {
+	sent := s.memoryOf(t, name).sent
+	if !shown.Enough || sent[shown.Item] < shown.After {
 		return
 	}
-	sent := s.memoryOf(t, name).sent
 	sent[shown.Item] = max(sent[shown.Item], shown.Last)
 	maps.DeleteFunc(sent, func(id slp.WorkID, _ int) bool { return id != t.Card && t.Item(id) == nil })
 }

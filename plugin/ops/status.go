@@ -16,6 +16,8 @@ func (s *Service) Status(who Who, r *api.StatusRequest, observed Observed) (api.
 	var result api.StatusResult
 	var err error
 	switch {
+	case r.From != "" && !r.Brief():
+		err = invalid("--from does not go with --json, which prints it all").Hintf("leave one of them out")
 	case refOf(r.Record).Kind == slp.WorkRecord:
 		result.Item, err = s.itemStatus(who, r)
 	case r.Record != "":

@@ -70,7 +70,7 @@ func (k *keeper) plan(seat *slp.Seat, c api.Caller, path string) (plan api.Launc
 	}
 	launch := profiles.Launch{
 		Role: seat.Name.Role(), Profile: seat.Profile, Dirs: c.Dirs, Cwd: cmp.Or(seat.Worktree, g.Project), Tag: g.Tag,
-		Folder: k.env.Room.SeatFolder(g, seat.Name), Channel: k.env.Room.SeatChannel(g, seat.Name), Prompt: g.FirstPrompt(seat),
+		Folder: k.env.Room.SeatFolder(g, seat.Name), Channel: k.env.Room.SeatChannel(g, seat.Name),
 	}
 	launch.Env = map[string]string{
 		slp.EnvHome: string(k.env.Room), slp.EnvInstance: seat.Instance, slp.EnvChannel: launch.Channel,
@@ -87,7 +87,30 @@ func (k *keeper) plan(seat *slp.Seat, c api.Caller, path string) (plan api.Launc
 	if err != nil {
 		return plan, err
 	}
+	launch.Prompt, err = k.firstPrompt(seat, launch.Link != "")
+	if err != nil {
+		return plan, err
+	}
 	plan.Dir = launch.Cwd
 	plan.Argv, plan.Env, err = pin.Prepare(launch)
 	return plan, err
+}
+
+// firstPrompt returns what a launch starts with. That is nothing for a restored seat that has no
+// work, if its link can show that it is back.
+func (k *keeper) firstPrompt(seat *slp.Seat, linked bool) (string, error) {
+	view := k.team.View()
+	if seat.Unprompted {
+		if linked && view.Concern(seat.Name) == nil {
+			return "", nil
+		}
+		if err := k.edit(seat, func(_ *slp.Generation, seat *slp.Seat) { seat.Unprompted = false }); err != nil {
+			return "", err
+		}
+	}
+	prompt, err := k.env.Ops.FirstPrompt(k.team, seat.Name)
+	if err != nil {
+		return view.FirstPrompt(seat), nil // the challenge needs no project store
+	}
+	return prompt, nil
 }

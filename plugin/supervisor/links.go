@@ -167,3 +167,10 @@ func (s *Supervisor) Approvals(team *store.Team, seat slp.Actor) []link.Approval
 func (s *Supervisor) Approve(team *store.Team, seat slp.Actor, answer link.Answer) error {
 	return s.env.Carrier.Approve(s.seatTarget(team, seat), answer)
 }
+
+// Operated tells a seat's link how an operation has ended, which decides whether its turn may end.
+func (s *Supervisor) Operated(team *store.Team, name slp.Actor, endsTurn, refused bool) {
+	if l := s.seatTarget(team, name).Link; l != nil {
+		l.Operated(endsTurn, refused)
+	}
+}

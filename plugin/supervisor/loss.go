@@ -79,7 +79,7 @@ func (k *keeper) followNewServer(seat *slp.Seat, pane herdr.Pane, found bool) er
 	}
 	if !slices.Contains(pids, seat.PID) {
 		// Herdr's own resume drops every flag, so the pane is always replaced.
-		return k.reopen(seat)
+		return k.restore(seat)
 	}
 	// A live handoff keeps the processes, and loses their screens.
 	k.env.Processes.Repaint(seat.PID)
@@ -233,4 +233,14 @@ func (k *keeper) reopenIfCalled(seat *slp.Seat) error {
 
 func (k *keeper) reopen(seat *slp.Seat) error {
 	return k.edit(seat, func(g *slp.Generation, seat *slp.Seat) { g.Reopen(seat, k.env.Random, k.now()) })
+}
+
+// restore reopens a seat after a restart. One that had answered and has no work need not answer again.
+func (k *keeper) restore(seat *slp.Seat) error {
+	rests := seat.Name != slp.Runtime && k.team.View().Concern(seat.Name) == nil
+	return k.edit(seat, func(g *slp.Generation, seat *slp.Seat) {
+		proven := seat.Answered() || seat.Unprompted
+		g.Reopen(seat, k.env.Random, k.now())
+		seat.Unprompted = proven && rests
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"maestro/plugin/deliver"
+	"maestro/plugin/ops"
 	"maestro/runtime/attention"
 	"maestro/runtime/slp"
 )
@@ -15,10 +16,12 @@ type memo struct {
 	Notices []int `json:"notices,omitempty"`
 	// Stops are lines that tell the Hub of a stop, which are no notices of the project store's.
 	Stops []string `json:"stops,omitempty"`
+	// Shown is what the prompt has of the items that its notices point at.
+	Shown []ops.Showing `json:"shown,omitempty"`
 }
 
-func memoOf(plan *attention.Plan, prompt attention.Prompt, stops bool) json.RawMessage {
-	m := memo{Notices: prompt.Notices}
+func memoOf(plan *attention.Plan, prompt attention.Prompt, stops bool, shown []ops.Showing) json.RawMessage {
+	m := memo{Notices: prompt.Notices, Shown: shown}
 	if stops {
 		m = memo{Stops: plan.UntoldStops()[:len(prompt.Notices)]}
 	}
@@ -29,6 +32,7 @@ func memoOf(plan *attention.Plan, prompt attention.Prompt, stops bool) json.RawM
 // collectReceipts records the prompts that have arrived over links, and observes those still on their way.
 func (l *loop) collectReceipts() error {
 	view := l.team.View()
+	l.delivery.underWay = map[slp.Actor][]ops.Showing{}
 	for to, seen := range l.observed.Seats {
 		target := l.delivery.hub
 		if to != slp.Hub {
@@ -45,7 +49,9 @@ func (l *loop) collectReceipts() error {
 		seen.Sending = len(pending) > 0
 		seen.InFlight = nil
 		for _, encoded := range pending {
-			seen.InFlight = append(seen.InFlight, readMemo(encoded).Notices...)
+			m := readMemo(encoded)
+			seen.InFlight = append(seen.InFlight, m.Notices...)
+			l.delivery.underWay[to] = append(l.delivery.underWay[to], m.Shown...)
 		}
 		l.observed.Seats[to] = seen
 	}
@@ -67,6 +73,11 @@ func (l *loop) recordArrival(to slp.Actor, arrival deliver.Arrival) error {
 	}
 	if err := l.dropStopNotices(told); err != nil {
 		return err
+	}
+	if len(m.Shown) > 0 && l.running() {
+		if err := l.env.Ops.Briefed(l.team, to, m.Shown); err != nil {
+			return err
+		}
 	}
 	return l.record(&sentPrompt{Prompt: attention.Prompt{To: to, Notices: m.Notices}, at: arrival.SentAt, delivered: true})
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"maestro/plugin/deliver"
+	"maestro/plugin/ops"
 	"maestro/runtime/attention"
 	"maestro/runtime/slp"
 	"maestro/store"
@@ -14,6 +15,8 @@ import (
 type deliveryState struct {
 	// unrecorded is a prompt that has been sent, and that the store does not yet know of.
 	unrecorded *sentPrompt
+	// underWay is what the prompts that still await a receipt will show each seat.
+	underWay map[slp.Actor][]ops.Showing
 	// hub is the Hub's agent, as this pass found it. hubMissedAt is when it was first missed.
 	hub         deliver.Target
 	hubMissedAt time.Time
@@ -122,7 +125,15 @@ func (l *loop) send(plan *attention.Plan, prompt attention.Prompt, stops bool) d
 	if prompt.To != slp.Hub {
 		target = l.target(plan.Seat(prompt.To), l.observed.Seats[prompt.To])
 	}
-	message := deliver.Message{Text: prompt.Text, MidTurn: prompt.MidTurn, Sender: plan.ID, Memo: memoOf(plan, prompt, stops)}
+	var briefing ops.Briefing
+	if l.observed.Seats[prompt.To].Linked && !stops {
+		// Without a briefing, the line still says what to read.
+		briefing, _ = l.env.Ops.Brief(l.team, prompt, plan.LastEntry, l.delivery.underWay[prompt.To])
+	}
+	message := deliver.Message{
+		Text: prompt.Text, Detail: briefing.Text, MidTurn: prompt.MidTurn,
+		Sender: plan.ID, Memo: memoOf(plan, prompt, stops, briefing.Shown),
+	}
 	status := l.env.Carrier.Send(context.Background(), target, message).Status
 	if status == deliver.Pending {
 		seen := l.observed.Seats[prompt.To]

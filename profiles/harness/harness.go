@@ -67,7 +67,7 @@ type Seat struct {
 	Role         slp.Role
 	Profile      Profile
 	Instructions string // added to the harness's own system prompt
-	Prompt       string // the first message
+	Prompt       string // the first message, or ""
 	Resume       string // a conversation to go on with, or ""
 
 	Cwd       string
@@ -95,6 +95,12 @@ type Command struct {
 type ToolLimiter interface {
 	// CanDisallow reports whether it would honour one item of a profile's disallowed_tools.
 	CanDisallow(tool string) bool
+}
+
+// An Expander acts on some words in a first prompt, as it does when a person types them.
+type Expander interface {
+	// Expands reports whether the prompt would be more to it than text.
+	Expands(prompt string) bool
 }
 
 // An InstructionLimiter cannot be given instructions of every length.
@@ -136,4 +142,12 @@ func Option(flag, value string) []string {
 		return nil
 	}
 	return []string{flag + "=" + value}
+}
+
+// Positional returns a text as the last arguments of a command line, or nothing if it is empty.
+func Positional(text string) []string {
+	if text == "" {
+		return nil
+	}
+	return []string{"--", text}
 }

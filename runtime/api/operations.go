@@ -77,8 +77,8 @@ func (r *StatusRequest) Validate() error {
 	if r.Record != "" && (r.All || r.Ready != "") {
 		return badFlag(OpStatus, "--all and --ready do not go with an id")
 	}
-	if r.From != "" && (r.Record == "" || !r.Brief()) {
-		return badFlag(OpStatus, "--from needs an id, and does not go with --json, which prints it all")
+	if r.From != "" && r.Record == "" {
+		return badFlag(OpStatus, "--from needs an id")
 	}
 	if _, err := ParsePlace(cmp.Or(r.From, "0")); err != nil {
 		return err

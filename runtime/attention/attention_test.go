@@ -187,9 +187,7 @@ func TestSilenceIsNudgedOnceAndAnAnswerEarnsNoNewNudge(t *testing.T) {
 	n.write(2, peer, slp.ActTake, "")
 	n.pass(130 * time.Second)
 	const evidence = " stall:silence peer-api holds it and has been idle for 2m0s; "
-	n.wantSent(
-		`2m0s peer-api [from runtime][w2]`+evidence+`stop and run: maestro work note w2 "<what you need>" --blocked`,
-		"2m0s team-supervisor [from runtime][w2 copy]"+evidence+"read: maestro status w2")
+	n.wantSent(`2m0s peer-api [from runtime][w2]` + evidence + `stop and run: maestro work note w2 "<what you need>" --blocked`)
 	n.write(2, peer, slp.ActNote, "")
 	n.pass(110 * time.Second)
 	n.wantSent()
@@ -205,7 +203,7 @@ func TestAHolderWithOnlyABackgroundCommandIsGivenLonger(t *testing.T) {
 	n.write(2, peer, slp.ActTake, "")
 	n.see(peer, slp.ActivityBackground)
 	n.pass(15*time.Minute + time.Second)
-	n.wantSent("15m0s peer-api [from runtime][w2] stall:silence", "15m0s team-supervisor")
+	n.wantSent("15m0s peer-api [from runtime][w2] stall:silence")
 }
 
 func TestAQuestionPassedUpSuspendsEveryChaseAndTheHubIsToldOnce(t *testing.T) {
@@ -234,7 +232,7 @@ func TestADialog(t *testing.T) {
 		n.pass(9 * time.Second)
 		n.wantNeeds()
 		n.pass(51 * time.Second)
-		n.wantSent("10s team-supervisor [from runtime][w2 copy] stall:dialog")
+		n.wantSent()
 		n.wantNeeds("peer-api w2 waits in a dialog")
 		n.see(peer, after)
 		n.pass(time.Second)

@@ -157,7 +157,9 @@ func (p *Plan) watchChallenge(seat *slp.Seat) {
 		return
 	}
 	since := latest(p.observed.quietSince(seat.Name), seat.Since.Time)
-	if p.passed(since.Add(p.Config.RedeliverAfter)) {
+	// A launch that was left unprompted has no link after all.
+	neverAsked := seat.Unprompted && !p.observed.Seats[seat.Name].Linked
+	if neverAsked || p.passed(since.Add(p.Config.RedeliverAfter)) {
 		p.Send(slp.Notice{Kind: slp.Challenge, To: seat.Name, Line: p.FirstPrompt(seat), Transitions: seat.Transitions})
 	}
 }

@@ -109,7 +109,8 @@ func (p *Plan) advance(n *slp.Notice) bool {
 	if p.Dormant(n) != n.Slept {
 		n = p.restart(n)
 	}
-	if n.Slept {
+	// A copy asks for nothing, so it goes with whatever next wakes its seat.
+	if n.Slept || n.Kind == slp.Copy {
 		return false
 	}
 	// A working seat is not nudged, and is given long for what it has been told. A turn may hang.
@@ -128,10 +129,23 @@ func (p *Plan) advance(n *slp.Notice) bool {
 		return false
 	}
 	// Herdr may refuse a prompt that the pane seems ready for, so this timer runs in any case.
-	if !n.Escalated && escalates(n) && p.passed(due.Add(p.Config.EscalateAfter)) {
+	if !n.Escalated && escalates(n) && p.overdue(n, due) {
 		p.escalate(n)
 	}
 	return Obstacle(&p.Team, p.observed, n) == ""
+}
+
+// overdue reports whether a notice has been held for so long that the seat above should know.
+// The time in which its seat needs the human does not count, since no seat could help.
+func (p *Plan) overdue(n *slp.Notice, due time.Time) bool {
+	seat := p.Seat(n.To)
+	if seat != nil && seat.Answered() {
+		if seat.State == slp.NeedsHuman {
+			return false
+		}
+		due = latest(due, seat.Since.Time)
+	}
+	return p.passed(due.Add(p.Config.EscalateAfter))
 }
 
 // restart starts the timers of a notice afresh, when it becomes dormant or stops being so.

@@ -25,6 +25,8 @@ func Judge(team *slp.Team, seat *slp.Seat, observed Observations, now time.Time)
 		v = judgeUndetected(seat, observed, now)
 	case seat.Answered():
 		v = judgeAnswered(team.Config, seat, observed.Seats[seat.Name], now)
+	case isBackUnprompted(seat, observed.Seats[seat.Name]):
+		return Verdict{Event: slp.SeatAnswered}
 	case seat.Launching() && seat.TerminalID != "":
 		v = judgeLaunch(team.Config, seat, observed, now)
 	default:
@@ -49,6 +51,10 @@ func judgeUndetected(seat *slp.Seat, observed Observations, now time.Time) Verdi
 		return Verdict{Next: deadline}
 	}
 	return Verdict{Trouble: slp.Trouble{Kind: slp.TroubleUndetected}}
+}
+
+func isBackUnprompted(seat *slp.Seat, seen Observation) bool {
+	return seat.Launching() && seat.Unprompted && seat.PID != 0 && seen.Linked && question(seat, seen) == ""
 }
 
 func judgeAnswered(config slp.Config, seat *slp.Seat, seen Observation, now time.Time) Verdict {

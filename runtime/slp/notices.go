@@ -76,7 +76,7 @@ func (n *Notice) Pressing() bool {
 // Dormant reports whether the notice is kept but not pressed, as its seat waits on somebody else.
 func (t *Team) Dormant(n *Notice) bool {
 	item := t.Item(n.Item)
-	return item != nil && (n.Kind == Owed && item.AskedBy(n.To) || n.Kind == Nudge && !t.ShouldWork(item))
+	return item != nil && (n.Kind == Owed && item.AskedBy(n.To) || (n.Kind == Nudge || n.Kind == AfterDialog) && !t.ShouldWork(item))
 }
 
 // Waiting returns the lines that have not yet been sent to the seat, less those that are only
@@ -155,8 +155,8 @@ func (c *Change) RecordStall(item *Item, stall Stall, evidence string) {
 	if stall.Kind == StallDialog {
 		own.Kind = AfterDialog
 	}
-	// A Peer cannot note the team card, so the line would only earn it a refusal.
-	if item.Concerns(stall.Seat) {
+	// A dialog may also interrupt a seat that has nothing to go on with.
+	if item.HeldBy(stall.Seat) && c.ShouldWork(item) {
 		c.Send(own)
 	}
 	to := overseer(stall.Seat)

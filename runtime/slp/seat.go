@@ -46,6 +46,8 @@ type Launch struct {
 	PID int `json:"pid"`
 	// Overdue is set once ready_timeout has passed.
 	Overdue bool `json:"overdue,omitempty"`
+	// Unprompted is set for a launch with no first prompt, which is ready once its link is up.
+	Unprompted bool `json:"unprompted,omitempty"`
 	// WasReady is set while a launch that has answered its challenge needs the human.
 	WasReady bool `json:"wasReady,omitempty"`
 	// SeenNotice is the last notice from the time when a seat that is now gone was known to live.

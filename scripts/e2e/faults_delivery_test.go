@@ -142,7 +142,7 @@ func TestNoByteGoesToAnUnsafePane(t *testing.T) {
 				}
 				if c.open == "" {
 					faultNeeds(w, "peer-api", "dialog")
-					w.Seat("team-supervisor").WaitPrompt("[from runtime][w2 copy] stall:dialog")
+					w.Wait("the stall's note", func() bool { return slices.Contains(faultFlags(w, "w2"), "stall:dialog") })
 				}
 				if input := w.StandIn.Input(peer.ID)[before:]; len(input) > 0 {
 					t.Errorf("the %s received %q", c.name, input)
@@ -191,6 +191,7 @@ func TestAttentionGoesOnWithTheRuntimePaneOff(t *testing.T) {
 	w.Wait("the runtime pane to be off", func() bool { return w.Status(rig.Team).RuntimePane == "off" })
 	peer.Must("work", "take", "w2")
 	peer.WaitPrompt(`; stop and run: maestro work note w2 "<what you need>" --blocked`)
+	w.Hub.Must("work", "note", "w1", "The copy comes with this")
 	if copied := w.Seat("team-supervisor").WaitPrompt("[from runtime][w2 copy] stall:silence"); strings.Contains(copied, "stop and run") {
 		t.Errorf("the copy gives an order: %q", copied)
 	}

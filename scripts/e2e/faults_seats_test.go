@@ -29,6 +29,7 @@ func faultState(w *rig.World, seat, state string) {
 func faultReturned(t *testing.T, w *rig.World, old rig.Agent) (back rig.Agent) {
 	t.Helper()
 	w.Wait(old.Name+" to be launched again", func() bool { back = w.Seat(old.Name); return back.Launch.PID != old.Launch.PID })
+	back.MakeAsk()
 	exchanges := w.Model.Of(rig.Team, old.Name)
 	first, last := exchanges[0], exchanges[len(exchanges)-1]
 	if last.Session != first.Session || last.Instructions != first.Instructions || last.Instance == first.Instance {

@@ -38,8 +38,20 @@ func TestTextsStayText(t *testing.T) {
 	lead.JSON("work", "take", "w1")
 	lead.JSON("work", "add", opsNasty("part"), "--to", "API")
 	peer := w.Seat("peer-api")
-	if text := opsInert(t, "take", peer.Must("work", "take", "W2")); strings.Count(text, "\nnext: ") != 1 || len(text) < 64_000 {
-		t.Errorf("take prints %.300q", text)
+	printed := 0
+	for args := []string{"work", "take", "W2"}; args != nil; {
+		text := opsInert(t, "take", peer.Must(args...))
+		if strings.Count(text, "\nnext: ") != 1 || len(text) > 30_000 {
+			t.Errorf("%s prints %.300q", args, text)
+		}
+		printed += len(text)
+		args = nil
+		if _, place, more := strings.Cut(text, "\nnext: maestro status w2 --from "); more {
+			args = []string{"status", "w2", "--from", strings.TrimSpace(place)}
+		}
+	}
+	if printed < 64_000 {
+		t.Errorf("take and the pages after it print %d bytes", printed)
 	}
 	piped := "\ufeff\x00" + opsNasty("piped")
 	if r := peer.Stdin(piped).Sh("maestro work note w2 - --blocked && maestro work note w2 -- --stall && maestro work note w2 - <<'EOF'\n$(x) `y`\nEOF"); r.Exit != 0 {
@@ -51,6 +63,7 @@ func TestTextsStayText(t *testing.T) {
 		!strings.HasPrefix(opsInert(t, "an error", r.Stderr), "error: UNREAD_NOTE: ") || strings.Contains(r.Stderr, "\nnext: ") || !strings.Contains(r.Stderr, "\nhint: ") {
 		t.Errorf("%v", r)
 	}
+	peer.JSON("status", "w2") // the refusal had no room for all of the note
 	peer.Stdin(opsNasty("proof")).JSON("work", "return", "w2", opsNasty("result"), "--proof", "-", "--blocker", opsNasty("blocker"), "--risk", opsNasty("risk"))
 	lead.JSON("work", "accept", "w2", "--reason", opsNasty("reason"))
 	supervisor.JSON("work", "note", "w1", opsNasty("question"), "--blocked")

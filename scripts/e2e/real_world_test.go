@@ -111,6 +111,7 @@ func realAgain(w *rig.World, old rig.Agent) (again rig.Agent) {
 // realCheckResumed wants a seat's new launch in its role, and in the conversation of before.
 func realCheckResumed(t *testing.T, a rig.Agent, before *model.Exchange) {
 	t.Helper()
+	a.MakeAsk()
 	now := a.Last()
 	if now.Instance == before.Instance || now.Session != before.Session || !slices.Contains(now.Steps, model.Step{Prompt: before.Prompt()}) {
 		t.Errorf("%s left conversation %s at %q, and is back in %s with %+v", a.Name, before.Session, before.Prompt(), now.Session, now.Steps)

@@ -114,13 +114,15 @@ func (w *World) SeatOf(team, name string) Agent {
 	w.Wait(name+" of "+team+" to be ready", func() bool {
 		status := w.Status(team)
 		role, instance = status.Seat(name), ""
-		// A launch is known to the model one request after Maestro calls it ready.
 		for _, e := range w.Model.Log() {
 			if e.Team == team && e.Seat == name && e.Generation == status.Generation {
 				instance = e.Instance
 			}
 		}
-		l, ok := w.launch(func(l harness.Launch) bool { return l.Getenv("MAESTRO_INSTANCE") == instance })
+		// A restored launch may not have asked the model anything. It has the last one's channel.
+		known, _ := w.launch(func(l harness.Launch) bool { return l.Getenv("MAESTRO_INSTANCE") == instance })
+		l, ok := w.launch(func(l harness.Launch) bool { return l.Getenv("MAESTRO_CHANNEL") == known.Getenv("MAESTRO_CHANNEL") })
+		instance = l.Getenv("MAESTRO_INSTANCE")
 		return role.State == "ready" && instance != "" && ok && w.runsIn(role.PaneID, l)
 	})
 	l, _ := w.launch(func(l harness.Launch) bool { return l.Getenv("MAESTRO_INSTANCE") == instance })
@@ -193,6 +195,16 @@ func (a Agent) WaitPrompt(text string) (found string) {
 		})
 	})
 	return found
+}
+
+// MakeAsk has a launch that has not yet asked the model anything, as one that was restored with no work, do so.
+func (a Agent) MakeAsk() {
+	a.w.t.Helper()
+	asked := func() bool { return a.Last().Instance == a.Launch.Getenv("MAESTRO_INSTANCE") }
+	if !asked() {
+		a.Order()
+		a.w.Wait(a.Name+" to ask the model", asked)
+	}
 }
 
 // Last returns the latest request of this seat's model.

@@ -3,6 +3,7 @@ package claude
 import (
 	"encoding/json"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"maestro/profiles/harness"
@@ -34,7 +35,7 @@ func (Harness) Launch(seat harness.Seat) (harness.Command, error) {
 		harness.Option("--effort", profile.Effort),
 		harness.Option("--permission-mode", profile.Permission),
 		harness.Option("--resume", seat.Resume),
-		[]string{"--", seat.Prompt},
+		harness.Positional(seat.Prompt),
 	)
 	return harness.Command{Args: args}, nil
 }
@@ -49,6 +50,11 @@ func agentFlags(seat harness.Seat) []string {
 	name := harness.Prefix + seat.Profile.Name
 	agents, _ := json.Marshal(object{name: object{"description": description(seat.Profile), "prompt": ""}})
 	return []string{"--agent", name, "--agents", string(agents)}
+}
+
+// Expands implements harness.Expander. Claude attaches the file that a word names after an @.
+func (Harness) Expands(prompt string) bool {
+	return regexp.MustCompile(`\B@\S`).MatchString(prompt)
 }
 
 // seatSettings are laid over the user's own for one seat.

@@ -46,7 +46,7 @@ func (h Harness) Launch(seat harness.Seat) (harness.Command, error) {
 		harness.Option("--ask-for-approval", profile.Permission),
 		user.grantChannel(profile.Sandbox, seat.Channel),
 		user.passEnvironment(seat.Env),
-		[]string{"--", seat.Prompt},
+		harness.Positional(seat.Prompt),
 	)
 	command := harness.Command{Args: args}
 	if seat.Link != "" {

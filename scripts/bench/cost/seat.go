@@ -182,7 +182,7 @@ func (s seat) partOf(item string) *Part {
 func (s seat) check(item string) move {
 	s.checking = []string{item}
 	part := s.partOf(item)
-	if part == nil {
+	if part == nil || strings.Contains(s.hint, "the whole") {
 		return command("check", s.checkAll())
 	}
 	return command("check", "./check "+part.Name)

@@ -15,6 +15,9 @@ var (
 	claudeLocal  = regexp.MustCompile(`^<(local-command|command-name|command-message|bash-|task-notification)`)
 )
 
+// EndedByLink is what Claude's mod says in the model's place, when it ends a turn with no request.
+const EndedByLink = "Waiting for a notice."
+
 func readClaude(r *Request, header http.Header) error {
 	var body struct {
 		Model    string
@@ -42,7 +45,7 @@ func readClaude(r *Request, header http.Header) error {
 			r.readClaudeBlock(message.Role, b)
 			r.Fresh += b.Text + b.Content.text() + "\n"
 		}
-		if message.Role == "assistant" {
+		if message.Role == "assistant" && message.Content.text() != EndedByLink {
 			r.Fresh = ""
 		}
 	}

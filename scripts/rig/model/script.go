@@ -4,6 +4,7 @@ package model
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -15,7 +16,7 @@ type Script func(r *Request) Reply
 
 // A Request is what a harness sent, in a form that does not depend on the wire.
 type Request struct {
-	// Who is asking. Seat is empty until this launch has answered its ready challenge.
+	// Who is asking. A seat is known from its first prompt.
 	Harness    string // "claude" or "codex"
 	Instance   string // empty for an agent that is no seat
 	Profile    string // the value of --agent or --profile
@@ -151,11 +152,14 @@ func Ready(script Script) Script {
 		for _, step := range r.Steps {
 			if m := firstPrompt.FindStringSubmatch(step.Prompt); m != nil {
 				answer = readyCommand + m[4]
-			} else if step.Command == answer {
+			} else if answer != "" && strings.HasPrefix(step.Command, answer) {
 				answer = ""
 			}
 		}
 		switch {
+		case answer != "" && slices.Contains(r.Tools, "Bash"):
+			// Without a second operation, real Claude's link ends the turn before the script has its say.
+			return Run(answer + " && maestro status")
 		case answer != "":
 			return Run(answer)
 		case script == nil:

@@ -204,13 +204,21 @@ func (s *Server) record(r *Request) *Exchange {
 		exchange.New = added(s.latest[r.Session], r.Steps)
 		s.latest[r.Session] = r.Steps
 	}
+	// A launch with no first prompt is known by the conversation that it has resumed.
+	if _, known := s.seats[r.Instance]; !known {
+		for _, earlier := range s.log {
+			if earlier.Session == r.Session {
+				s.seats[r.Instance] = s.seats[earlier.Instance]
+			}
+		}
+	}
 	for _, step := range exchange.New {
 		who := s.seats[r.Instance]
 		if m := firstPrompt.FindStringSubmatch(step.Prompt); m != nil && m[3] == r.Instance {
 			who.team = m[1]
 			who.generation, _ = strconv.Atoi(m[2])
 		}
-		if m := youLine.FindStringSubmatch(step.Output); m != nil && who.seat == "" {
+		if m := youLine.FindStringSubmatch(step.Prompt + step.Output); m != nil && who.seat == "" {
 			who.seat = m[1]
 		}
 		s.seats[r.Instance] = who
