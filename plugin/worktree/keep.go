@@ -184,7 +184,7 @@ func List(root string) (list []Kept) {
 
 // measure returns the size of the files below dir, and when the latest was written.
 func measure(dir string) (size int64, written time.Time) {
-	_ = filepath.WalkDir(dir, func(path string, d fs.DirEntry, _ error) error {
+	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
 		if info, err := os.Lstat(path); err == nil && !info.IsDir() {
 			size += info.Size()
 			if info.ModTime().After(written) {

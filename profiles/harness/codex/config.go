@@ -80,6 +80,13 @@ func (c config) roots() []string {
 	return c.Workspace.Roots
 }
 
+// inheritsTrust reports whether cwd is a subfolder or worktree of a trusted repository, with no answer of its own.
+func (c config) inheritsTrust(cwd string) bool {
+	folders, repository := projectFolders(cwd)
+	answered := func(folder string) bool { return folder != repository && c.Projects[folder].Trust != "" }
+	return cwd != repository && c.Projects[repository].Trust == "trusted" && !slices.ContainsFunc(folders, answered)
+}
+
 // projectFolders returns cwd and its parents up to the root of its checkout, and the main
 // checkout, whose trust a linked worktree shares. Outside git, that is "".
 func projectFolders(cwd string) (folders []string, repository string) {

@@ -73,7 +73,7 @@ func (h Harness) split(line launchLine, configDir string) (appserver.Launch, err
 	user := readConfig(configDir, profilePath, launch.Cwd)
 	// On a server the TUI asks about trusting any folder that it is given, though it would not
 	// by itself. Given none it works in the server's, which is the same.
-	if user.isProject {
+	if user.isProject && !user.inheritsTrust(launch.Cwd) {
 		tui = append(tui, harness.Option("--cd", launch.Cwd)...)
 	}
 	answers, err := profileFlags(profilePath)
