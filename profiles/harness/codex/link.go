@@ -23,8 +23,8 @@ var _ interface {
 	harness.Joiner
 } = Harness{}
 
-// LinksSince implements harness.Linker.
-func (Harness) LinksSince() string { return "0.160.1" }
+// LinksSince implements harness.Linker. It is the oldest release that has passed the sandbox matrix.
+func (Harness) LinksSince() string { return "0.177.4" }
 
 // Unlinkable implements harness.Linker. No setting rules a link out ahead of a launch.
 func (Harness) Unlinkable(_, _ string) string { return "" }

@@ -23,6 +23,7 @@ type session struct {
 	current   *thread // the conversation that the pane shows, or nil
 	threads   map[string]*thread
 	greeted   bool
+	prompted  bool       // a conversation has taken a message
 	state     link.State // as last posted
 	limitEnds time.Time
 	waiting   []link.Send
@@ -263,9 +264,19 @@ func (s *session) itemStarted(t *thread, n notification) {
 func (s *session) itemCompleted(t *thread, n notification) {
 	delete(t.commands, n.Item.ID)
 	s.trackSubagents(t, n.Item)
-	if n.Item.Type == "userMessage" && s.sent[n.Item.ClientID] != nil {
+	if n.Item.Type != "userMessage" {
+		return
+	}
+	s.prompted = s.prompted || t.conversation != ""
+	if s.sent[n.Item.ClientID] != nil {
 		s.receipt(n.Item.ClientID, "")
 	}
+}
+
+func (s *session) wasPrompted() bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.prompted
 }
 
 func (s *session) trackSubagents(parent *thread, it item) {

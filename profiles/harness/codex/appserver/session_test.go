@@ -19,6 +19,9 @@ func TestOnlyTheTextInTheConversationIsAReceipt(t *testing.T) {
 		f.replies("turn/start", `{"turn":{"id":"1"}}`)
 		f.startsTurn("a", "1")
 		f.wantReceipts()
+		if f.relay.session.wasPrompted() {
+			t.Error("a launch that ended now would lose its first prompt")
+		}
 		f.takesText("first")
 
 		f.send("later", false)

@@ -36,7 +36,7 @@ type Launch struct {
 type Ending struct {
 	// Doubt is why the seat cannot stay linked. It is nil if the person or the pane ended it.
 	Doubt error
-	// Conversation is the last one that passed its check, or "".
+	// Conversation is the last one that passed its check. It is "" if the first prompt is still owed.
 	Conversation string
 }
 
@@ -80,7 +80,9 @@ func Run(launch Launch, stream *linkclient.Stream) Ending {
 		restore()
 	}
 	flush(stream)
-
+	if !w.session.wasPrompted() {
+		return Ending{Doubt: doubt}
+	}
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	return Ending{Doubt: doubt, Conversation: w.conversation}
