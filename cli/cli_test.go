@@ -115,6 +115,9 @@ func TestTheReferenceHasEveryJSONField(t *testing.T) {
 			walk(kind.Elem())
 		} else if kind.Kind() == reflect.Struct && kind != reflect.TypeFor[slp.Time]() {
 			for field := range kind.Fields() {
+				if field.Type == reflect.TypeFor[*slp.CheckOrder]() { // the command acts on it, and never prints it
+					continue
+				}
 				if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); !slices.Contains(append(words, "", "-"), name) {
 					t.Errorf("%s.%s is missing", kind.Name(), name)
 				}

@@ -31,6 +31,7 @@ func (a *app) startCommand() *cobra.Command {
 			return a.runStart(cmd.Context(), &opts)
 		})
 	flag(cmd, &opts.PeerProfile, "peer-profile", "name", "the profile of this generation's Peers")
+	flag(cmd, &opts.Check, "check", "command", "the shell command that a return must pass")
 	cmd.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 	return cmd
 }

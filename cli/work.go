@@ -100,10 +100,6 @@ func (a *app) returnCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) runReturn(ctx context.Context, opts *api.ReturnRequest) error {
-	return a.operate(ctx, opts, &opts.Result, &opts.Proof, &opts.Blocker, &opts.Risk)
-}
-
 type acceptOptions struct {
 	api.AcceptRequest
 	outcome string

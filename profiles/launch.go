@@ -20,6 +20,7 @@ type Launch struct {
 	Resume  string            // a conversation to go on with, if it still can be
 	Prompt  string
 	Link    string // the address file of its link, or "" for none
+	Project slp.ProjectConfig
 }
 
 // Prepare writes the files that a seat starts from, and returns its command line and the
@@ -60,6 +61,8 @@ func (p Pin) seat(launch Launch) (harness.Harness, harness.Seat, error) {
 		Profile:      profile,
 		Instructions: p.Instructions(launch.Role, profile.Name),
 		Prompt:       launch.Prompt,
+		Allow:        launch.Project.Allow,
+		Check:        launch.Project.Check,
 
 		Cwd:       launch.Cwd,
 		ConfigDir: configDir,

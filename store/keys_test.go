@@ -14,6 +14,7 @@ import (
 
 // stored names each value that a store holds as JSON.
 var stored = map[string]reflect.Type{
+	"check":      reflect.TypeFor[slp.Check](),
 	"config":     reflect.TypeFor[slp.Config](),
 	"generation": reflect.TypeFor[slp.Generation](),
 	"item":       reflect.TypeFor[slp.Item](),

@@ -72,8 +72,8 @@ func (r *Records) commit(c *slp.Change) error {
 				i.ID, i.Generation, i.Summary, i.Live(), asJSON{i})
 		}
 		for _, e := range c.Entries {
-			tx.exec(`INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?)`,
-				e.ID, e.Item, e.Act, e.Actor, e.Flag, asTime{&e.At}, e.Request, e.Body, e.Proof, e.Blocker, e.Risk, asJSON{e.Snapshot})
+			tx.exec(`INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?)`,
+				e.ID, e.Item, e.Act, e.Actor, e.Flag, asTime{&e.At}, e.Request, e.Body, e.Proof, e.Blocker, e.Risk, asJSON{e.Snapshot}, asJSON{e.Check})
 		}
 		if c.Decision != nil {
 			tx.addDecision(c.Decision)
@@ -118,10 +118,10 @@ func (r *Records) Objective(item *slp.Item) (text string, err error) {
 	return text, err
 }
 
-const selectEntries = `SELECT id, item, act, actor, flag, created_at, body, proof, blocker, risk, snapshot FROM entries`
+const selectEntries = `SELECT id, item, act, actor, flag, created_at, body, proof, blocker, risk, snapshot, checked FROM entries`
 
 func entryColumns(e *slp.Entry) []any {
-	return []any{&e.ID, &e.Item, &e.Act, &e.Actor, &e.Flag, asTime{&e.At}, &e.Body, &e.Proof, &e.Blocker, &e.Risk, asJSON{&e.Snapshot}}
+	return []any{&e.ID, &e.Item, &e.Act, &e.Actor, &e.Flag, asTime{&e.At}, &e.Body, &e.Proof, &e.Blocker, &e.Risk, asJSON{&e.Snapshot}, asJSON{&e.Check}}
 }
 
 // Entries returns an item's entries, from the one with the given id on.

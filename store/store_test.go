@@ -81,7 +81,7 @@ func TestEveryCommitIsDurableAndPrivate(t *testing.T) {
 func TestAStoreThatCannotBeUsedIsLeftAsItIs(t *testing.T) {
 	newer := func(old []byte) []byte {
 		const lastByteOfUserVersion = 63
-		old[lastByteOfUserVersion]++
+		old[lastByteOfUserVersion] = 99
 		return old
 	}
 	for name, c := range map[string]struct {
@@ -127,15 +127,15 @@ func TestAMigrationThatFailsMidwayChangesNothing(t *testing.T) {
 	before := state()
 	last := &fstest.MapFile{Data: []byte("DELETE FROM notices; INSERT INTO nowhere VALUES (1)")}
 	scripts := fstest.MapFS{
-		"migrations/project/002_work.sql": {},
-		"migrations/both/003_first.sql":   {Data: []byte("ALTER TABLE decisions ADD COLUMN extra TEXT")},
-		"migrations/project/003_last.sql": last,
+		"migrations/project/003_checks.sql": {},
+		"migrations/both/004_first.sql":     {Data: []byte("ALTER TABLE decisions ADD COLUMN extra TEXT")},
+		"migrations/project/004_last.sql":   last,
 	}
 	if err := records.file.migrate(scripts); !slp.Is(err, slp.StoreFailed) || state() != before {
 		t.Errorf("got %v, and the store is %.40s", err, state())
 	}
 	last.Data = []byte("DELETE FROM notices")
-	if check(t, records.file.migrate(scripts)); !strings.HasPrefix(state(), "3 0 ") {
+	if check(t, records.file.migrate(scripts)); !strings.HasPrefix(state(), "4 0 ") {
 		t.Errorf("the mended migration left %.40s", state())
 	}
 }

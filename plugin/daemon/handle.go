@@ -165,7 +165,9 @@ func (e *engine) follow(ctx context.Context, route route, folder string, message
 		return nil
 	}
 	if c.who.Team != nil {
-		e.supervisor.Operated(c.who.Team, c.who.Actor, ops.EndsTurn(c.who, request), err != nil)
+		// An order to run the check is no refusal that the model sees.
+		refused := err != nil && slp.AsError(err).CheckDue == nil
+		e.supervisor.Operated(c.who.Team, c.who.Actor, err == nil && ops.EndsTurn(c.who, request), refused)
 	}
 	var waiting []string
 	if c.who.Team != nil && head.Brief() {

@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -24,6 +25,11 @@ func (e *engine) start(ctx context.Context, c call, r *api.StartRequest) (api.Te
 	running, err := e.ops.CheckStart(c.who, r)
 	if err != nil {
 		return api.TeamResult{}, err
+	}
+	// Whatever runs in a sandbox may have run unasked.
+	if c.sandboxed && r.PersonsFlag() != "" {
+		return api.TeamResult{}, slp.Errorf(slp.RoleForbidden, "%s needs the human's approval, so it is not taken from inside a sandbox", r.PersonsFlag()).
+			Hintf("ask to run the same command outside the sandbox, or have the human run it")
 	}
 	if running != nil {
 		return e.repair(ctx, running, r)
@@ -93,6 +99,7 @@ func (e *engine) readOwnerFiles(setup *ops.Setup, r *api.StartRequest) (err erro
 	if err != nil {
 		return err
 	}
+	setup.Config.Project.Check = cmp.Or(r.Check, setup.Config.Project.Check)
 	// An agent's commands may see less of PATH than a pane's shell will.
 	installed := slices.Concat(r.Caller.Harnesses, profiles.Installed(os.Getenv("PATH")))
 	setup.Pin, err = profiles.Resolve(e.room.Profiles(), setup.Pack, installed)

@@ -122,6 +122,7 @@ func (t *tx) history(item *slp.Item, entries []*slp.Entry) (history []api.Event,
 			event.Return = new(returnView(e, returns))
 			event.Return.Worktree = item.Worktree
 			event.Return.Snapshot = worktree.Of(t.Generation).Current(e.Snapshot)
+			event.Return.Check = t.checkOf(e)
 		case slp.ActAccept:
 			event.Acceptance = &api.AcceptanceView{Actor: e.Actor, Outcome: e.Flag, Reason: slp.Optional(e.Body), CreatedAt: e.At}
 			if e.Snapshot != nil {

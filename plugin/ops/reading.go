@@ -1,7 +1,9 @@
 package ops
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
@@ -12,7 +14,7 @@ import (
 
 // Report returns the whole record of a team's generation: the latest, unless one is asked for.
 func (s *Service) Report(r *api.ReportRequest, observed Observed) (*store.Team, api.Report, error) {
-	team, err := s.teamNamed(Who{}, r.Team)
+	team, err := s.teamToReport(r)
 	if err != nil {
 		return nil, api.Report{}, err
 	}
@@ -34,15 +36,45 @@ func (s *Service) Report(r *api.ReportRequest, observed Observed) (*store.Team, 
 			Hintf("maestro status --all shows what the Hub keeps of it")
 	}
 	report := api.Report{Team: view, Work: []api.ItemRecord{}, Decisions: decisions}
+	files := ""
+	if latest := team.View(); generation == latest.Number {
+		files = leadsFiles(latest.Generation)
+	}
 	// A long record is read in batches, so that the team's operations go on meanwhile.
 	for batch := range slices.Chunk(items, 200) {
-		records, err := s.itemRecords(team, batch)
+		records, err := s.itemRecords(team, batch, files)
 		if err != nil {
 			return nil, api.Report{}, err
 		}
 		report.Work = append(report.Work, records...)
 	}
 	return team, report, nil
+}
+
+// teamToReport returns the team that is named, or else that of the innermost project around the caller.
+func (s *Service) teamToReport(r *api.ReportRequest) (*store.Team, error) {
+	if r.Team != "" {
+		return s.teamNamed(Who{}, r.Team)
+	}
+	generations, err := s.Hub.Generations()
+	if err != nil {
+		return nil, err
+	}
+	for dir := r.Caller.Cwd; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		var ids []string
+		for _, g := range generations {
+			if g.Project == dir && !slices.Contains(ids, g.ID) {
+				ids = append(ids, g.ID)
+			}
+		}
+		if len(ids) == 1 {
+			return s.teamNamed(Who{}, ids[0])
+		}
+		if len(ids) > 1 {
+			return nil, slp.Errorf(slp.AmbiguousWork, "%s has several teams: %s", dir, strings.Join(ids, ", ")).Hintf("maestro report %s", ids[0])
+		}
+	}
+	return nil, notFound("no team has worked in this folder").Hintf("name the team: maestro report <team>")
 }
 
 // contents lists a generation's items and decisions.
@@ -60,12 +92,13 @@ func (s *Service) contents(team *store.Team, generation int) ([]*slp.Item, []slp
 	return items, decisions, err
 }
 
-func (s *Service) itemRecords(team *store.Team, items []*slp.Item) ([]api.ItemRecord, error) {
+func (s *Service) itemRecords(team *store.Team, items []*slp.Item, files string) ([]api.ItemRecord, error) {
 	t, err := s.begin(Who{}, team)
 	if err != nil {
 		return nil, err
 	}
 	defer t.end()
+	t.files = files
 	var records []api.ItemRecord
 	for _, item := range items {
 		record, err := s.itemRecord(t, item)

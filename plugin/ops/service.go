@@ -21,6 +21,8 @@ type Service struct {
 
 	// caughtUp holds, for each team with no second step outstanding, the open store that showed it.
 	caughtUp sync.Map
+	// beforeCheck holds a stampedSnapshot for each worktree whose check is running.
+	beforeCheck sync.Map
 	// memories holds a *memory for each seatKey.
 	memories sync.Map
 }

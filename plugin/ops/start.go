@@ -67,9 +67,14 @@ func checkSameJob(t *slp.Team, r *api.StartRequest) error {
 		return err
 	}
 	sameObjective := r.Objective == "" || r.Objective == t.Objective
+	sameCheck := r.Check == "" || r.Check == t.Config.Project.Check
 	sameProfile := r.PeerProfile == "" || strings.EqualFold(r.PeerProfile, t.PeerProfile)
-	if sameObjective && sameProfile {
+	if sameObjective && sameProfile && sameCheck {
 		return nil
+	}
+	if sameObjective && sameProfile {
+		return slp.Errorf(slp.TeamRunning, "%s already runs, and its check was fixed at its start: %s", t.Name(), cmp.Or(t.Config.Project.Check, "none")).
+			Hintf("leave --check out; or maestro team stop %s, and start again", t.ID)
 	}
 	return slp.Errorf(slp.TeamRunning, "%s already runs, with the Peer profile %s and the objective: %s", t.Name(), t.PeerProfile, slp.Shorten(t.Objective, 80)).
 		Hintf(`maestro work note %s "<the change>" tells the running team; or maestro team stop %s, and start again`, t.Card.For(slp.Hub, t.ID), t.ID)

@@ -143,11 +143,13 @@ func (t *tx) answerChallenge(name slp.Actor, answer string) error {
 
 // itemStatus returns an item, and records how much of it the caller has been shown.
 func (s *Service) itemStatus(who Who, r *api.StatusRequest) (*api.ItemRecord, error) {
+	files := s.filesUnderReview(who, r.Record)
 	t, err := s.beginFor(who, r.Record)
 	if err != nil {
 		return nil, err
 	}
 	defer t.end()
+	t.files = files
 	item, err := t.item(workID(r.Record), who.Actor)
 	if err != nil {
 		return nil, err

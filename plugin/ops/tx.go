@@ -15,6 +15,8 @@ type tx struct {
 	records *store.Records
 	hub     *store.Hub
 	now     time.Time
+	// files is the stamp of the team's folder, if the operation took one before it began.
+	files string
 }
 
 // begin locks the team for the caller. Unless it fails, the caller must call end.

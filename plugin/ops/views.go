@@ -124,6 +124,7 @@ func generationView(g *slp.Generation, brief bool) api.TeamView {
 	view := api.TeamView{
 		TeamID: g.ID, Generation: g.Number, ProjectPath: g.Project, Objective: shortenIf(brief, g.Objective),
 		PackVersion: g.PackVersion, PackDigest: g.PackDigest, RuntimePane: "off", StartedAt: g.StartedAt,
+		Check: slp.Optional(g.Config.Project.Check),
 		Roles: make([]api.RoleView, 0, len(g.Seats)), NeedsHuman: []slp.Need{},
 	}
 	for _, seat := range g.Seats {

@@ -41,16 +41,15 @@ func (s *Service) Note(who Who, r *api.NoteRequest) (api.WorkResult, error) {
 	return s.writeEntry(who, r.Head(), r.Item, slp.Entry{Act: slp.ActNote, Flag: r.Flag, Body: r.Text})
 }
 
-// Return hands an item to its reviewer, with a snapshot if its holder has a worktree.
-func (s *Service) Return(who Who, r *api.ReturnRequest) (api.WorkResult, error) {
-	entry := slp.Entry{Act: slp.ActReturn, Body: r.Result, Proof: r.Proof, Blocker: r.Blocker, Risk: r.Risk}
+// handIn writes a return, with a snapshot if its holder has a worktree.
+func (s *Service) handIn(who Who, r *api.ReturnRequest, entry slp.Entry, order *slp.CheckOrder) (api.WorkResult, error) {
 	entry.Request = r.ID
 	turn, err := s.beginTurn(who, r.Item, entry)
 	defer turn.end()
 	if err != nil {
 		return api.WorkResult{}, err
 	}
-	entry.Snapshot, err = turn.snapshot(r.ID)
+	entry.Snapshot, err = s.snapshotOnce(turn, entry, order)
 	if err != nil {
 		return api.WorkResult{}, err
 	}
@@ -108,6 +107,9 @@ func (t *tx) write(id slp.WorkID, e slp.Entry) (item *slp.Item, repeated bool, e
 
 	change := t.Change(t.now)
 	if !repeated {
+		if err := t.admitCheck(item, e); err != nil {
+			return nil, false, err
+		}
 		item = change.Record(item, e)
 	}
 	if !repeated && e.Flag == slp.Accepted && item.AssignedTo == slp.Lead {

@@ -72,6 +72,7 @@ func (k *keeper) plan(seat *slp.Seat, c api.Caller, path string) (plan api.Launc
 		Role: seat.Name.Role(), Profile: seat.Profile, Dirs: c.Dirs, Cwd: cmp.Or(seat.Worktree, g.Project), Tag: g.Tag,
 		Folder: k.env.Room.SeatFolder(g, seat.Name), Channel: k.env.Room.SeatChannel(g, seat.Name),
 	}
+	launch.Project = g.Config.Project
 	launch.Env = map[string]string{
 		slp.EnvHome: string(k.env.Room), slp.EnvInstance: seat.Instance, slp.EnvChannel: launch.Channel,
 		"PATH": k.env.Room.Bin() + string(os.PathListSeparator) + path,

@@ -76,6 +76,11 @@ type Seat struct {
 	Channel   string            // the one folder to make writable
 	Env       map[string]string // must reach the seat's commands
 
+	// Allow holds the first words of commands that run without approval, and Check one whole such
+	// command. Neither may approve leaving a sandbox.
+	Allow []string
+	Check string
+
 	// Link is the file with the address of the launch's link. It is empty for a launch without one.
 	Link string
 
@@ -135,6 +140,9 @@ type Reply struct {
 func SeatCommands() []string {
 	return []string{"maestro status", "maestro work", "maestro decide", "maestro team stop", "herdr agent prompt"}
 }
+
+// PersonsFlags returns the flags of team start that a Hub agent may not give without approval.
+func PersonsFlags() []string { return []string{"--check", "--budget"} }
 
 // Option returns a flag with its value, or nothing if the value is empty.
 func Option(flag, value string) []string {

@@ -28,6 +28,8 @@ type StartRequest struct {
 	// Objective is empty for a repair.
 	Objective   string `json:"text,omitempty"`
 	PeerProfile string `json:"profile,omitempty"`
+	// Check takes the place of the project's in config.yaml.
+	Check string `json:"checkCommand,omitempty"`
 }
 
 func (*StartRequest) Operation() Op { return OpStart }
@@ -36,7 +38,18 @@ func (r *StartRequest) Validate() error {
 	if err := checkName(r.Project); err != nil {
 		return err
 	}
+	if err := checkCommand("--check", r.Check); err != nil {
+		return err
+	}
 	return checkOptionalText("the text", r.Objective)
+}
+
+// PersonsFlag returns a flag of the request that an agent may give only with approval, or "".
+func (r *StartRequest) PersonsFlag() string {
+	if r.Check != "" {
+		return "--check"
+	}
+	return ""
 }
 
 // StopRequest is team stop. A TeamResult answers it.
@@ -147,6 +160,8 @@ type ReturnRequest struct {
 	Proof   string `json:"proof,omitempty"`
 	Blocker string `json:"blocker,omitempty"`
 	Risk    string `json:"risk,omitempty"`
+	// Check is the result of the order with which the return was just refused.
+	Check *slp.Check `json:"check,omitempty"`
 }
 
 func (*ReturnRequest) Operation() Op { return OpReturn }

@@ -22,6 +22,7 @@ type TeamView struct {
 	Stopping           bool         `json:"stopping"`
 	ProjectPath        string       `json:"projectPath"`
 	Objective          string       `json:"objective"`
+	Check              slp.Optional `json:"check"`
 	WorkspaceID        slp.Optional `json:"workspaceId"`
 	PackVersion        string       `json:"packVersion"`
 	PackDigest         string       `json:"packDigest"`
@@ -118,6 +119,7 @@ type ReturnView struct {
 	Proof     slp.Optional `json:"proof"`
 	Blocker   slp.Optional `json:"blocker"`
 	Risk      slp.Optional `json:"risk"`
+	Check     *CheckView   `json:"check"`
 	CreatedAt slp.Time     `json:"createdAt"`
 	Worktree  string       `json:"-"`
 	*slp.Snapshot
@@ -145,6 +147,8 @@ type WorkResult struct {
 	// A return from a worktree has a Snapshot, and its acceptance a Merge.
 	Snapshot *slp.Snapshot `json:"snapshot,omitempty"`
 	Merge    *slp.Merge    `json:"merge,omitempty"`
+	// Check is that of a return.
+	Check *CheckView `json:"check,omitempty"`
 	Guide
 }
 

@@ -85,9 +85,10 @@ func itemState(w api.ItemView) string {
 
 func (p *Page) returned(r *api.ReturnView) {
 	p.field(fmt.Sprintf("return %d from %s", r.Revision, r.Actor), r.Body)
-	p.field("proof", string(r.Proof))
+	p.field("claimed proof", string(r.Proof))
 	p.field("blocker", string(r.Blocker))
 	p.field("risk", string(r.Risk))
+	p.check(r.Check)
 	if r.Snapshot != nil {
 		p.snapshot(r.Snapshot, r.Worktree)
 	}

@@ -51,6 +51,7 @@ func (p *Page) Noted(r *api.NoteRequest, result api.WorkResult) {
 
 // Returned prints the reply to work return.
 func (p *Page) Returned(_ *api.ReturnRequest, result api.WorkResult) {
+	p.check(result.Check)
 	p.effect(result, string(result.Work.State)+" to "+string(result.Work.AssignedTo.Above()))
 }
 

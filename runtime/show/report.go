@@ -1,7 +1,6 @@
 package show
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -10,24 +9,20 @@ import (
 	"maestro/runtime/slp"
 )
 
-// Report prints a generation's record as Markdown.
+// Report prints a generation as Markdown: a summary, and then the full record, folded.
 func (p *Page) Report(_ *api.ReportRequest, report api.Report) {
+	p.summary(report)
+	p.Printf("\n<details>\n<summary>The full record</summary>\n")
+	p.fullRecord(report)
+	p.Printf("\n</details>\n")
+}
+
+func (p *Page) fullRecord(report api.Report) {
 	team := report.Team
-	p.Printf("# %s\n", TeamName(team))
-	p.Printf("\nOutcome: **%s**\n", cmp.Or(team.Outcome, "unknown"))
-	p.block("Objective", team.Objective)
-	for _, record := range report.Work {
-		if done := record.Acceptance; record.Work.AssignedTo == slp.Lead && done != nil && done.Outcome == slp.Accepted {
-			last := record.Returns[len(record.Returns)-1]
-			p.block("Result of "+record.Work.ID, last.Body)
-			p.block("Blocker of "+record.Work.ID, string(last.Blocker))
-		}
-	}
 	p.Printf("\n- State: %s\n- Started: %s\n", team.State, stamp(team.StartedAt))
 	if team.State == api.Stopped {
 		p.Printf("- Stopped: %s by `%s`, after %s\n", stamp(team.StoppedAt), team.StoppedBy, between(team.StartedAt, team.StoppedAt))
 	}
-	p.Printf("- Work: %d DONE, %d unfinished\n", team.WorkCounts.Done, team.WorkCounts.Unfinished())
 	if team.Emergency {
 		p.block("Emergency stop", string(team.StopReason))
 	} else {
@@ -36,8 +31,9 @@ func (p *Page) Report(_ *api.ReportRequest, report api.Report) {
 	p.block("Worktrees", strings.Join(team.KeptWork, "\n"))
 
 	p.Printf("\n## Work\n")
+	asked := map[string]string{}
 	for _, record := range report.Work {
-		p.reportItem(record)
+		p.reportItem(record, asked)
 	}
 	if len(report.Decisions) > 0 {
 		p.Printf("\n## Decisions\n")
@@ -74,48 +70,44 @@ func interleave(decisions []slp.Decision) []slp.Decision {
 
 func (p *Page) tokens(roles []api.RoleView) {
 	p.Printf("\n## Tokens\n\n| Seat | Harness | Input | Output | Cache read | Cache write |\n|---|---|--:|--:|--:|--:|\n")
-	var sum slp.Tokens
-	known := 0
 	for _, role := range roles {
 		cells := "unknown | unknown | unknown | unknown"
-		if t := role.Tokens; t != nil {
-			cells = tokenCells(*t)
-			known++
-			sum.Input += t.Input
-			sum.Output += t.Output
-			sum.CacheRead += t.CacheRead
-			sum.CacheWrite += t.CacheWrite
+		if role.Tokens != nil {
+			cells = tokenCells(*role.Tokens)
 		}
 		p.Printf("| `%s` | %s | %s |\n", role.Name, role.Harness, cells)
 	}
+	sum, known := knownTokens(roles)
 	if known > 0 {
 		p.Printf("| %d of %d seats | | %s |\n", known, len(roles), tokenCells(sum))
 	}
+}
+
+// knownTokens adds up the seats whose tokens are known.
+func knownTokens(roles []api.RoleView) (sum slp.Tokens, seats int) {
+	for _, role := range roles {
+		if role.Tokens != nil {
+			sum = sum.Plus(*role.Tokens)
+			seats++
+		}
+	}
+	return sum, seats
 }
 
 func tokenCells(t slp.Tokens) string {
 	return fmt.Sprintf("%d | %d | %d | %d", t.Input, t.Output, t.CacheRead, t.CacheWrite)
 }
 
-func (p *Page) reportItem(record api.ItemRecord) {
+func (p *Page) reportItem(record api.ItemRecord, asked map[string]string) {
 	w := record.Work
 	p.Printf("\n### %s: %s, `%s`\n", w.ID, itemState(w), w.AssignedTo)
 	p.block(fmt.Sprintf("%s, `%s` added", stamp(w.CreatedAt), w.CreatedBy), w.Objective)
 	for _, event := range record.History {
 		switch {
 		case event.Note != nil:
-			e := event.Note
-			p.block(fmt.Sprintf("%s, `%s` noted%s", stamp(e.CreatedAt), e.Actor, inBrackets(e.Flag)), e.Body)
+			p.reportNote(w.ID, event.Note, asked)
 		case event.Return != nil:
-			e := event.Return
-			p.block(fmt.Sprintf("%s, `%s` returned (%d)", stamp(e.CreatedAt), e.Actor, e.Revision), e.Body)
-			p.block("Proof", string(e.Proof))
-			p.block("Blocker", string(e.Blocker))
-			p.block("Risk", string(e.Risk))
-			if e.Snapshot != nil {
-				p.block("Changed", strings.Join(e.Changed, "\n"))
-				p.Printf("\nSnapshot: `%s`\n", e.Commit)
-			}
+			p.reportReturn(event.Return)
 		case event.Acceptance != nil:
 			e := event.Acceptance
 			p.Printf("\n%s, `%s` **%s** it, after %s.\n", stamp(e.CreatedAt), e.Actor, e.Outcome, between(w.CreatedAt, e.CreatedAt))
@@ -124,22 +116,33 @@ func (p *Page) reportItem(record api.ItemRecord) {
 	}
 }
 
-// block prints a text that somebody wrote inside a fence longer than any in it, where Markdown,
-// HTML and mentions mean nothing.
-func (p *Page) block(label, text string) {
-	if text == "" {
-		return
+// reportNote prints a question only the first time, since it is often passed up word for word.
+func (p *Page) reportNote(item string, note *api.NoteView, asked map[string]string) {
+	who := fmt.Sprintf("%s, `%s`", stamp(note.CreatedAt), note.Actor)
+	question := strings.TrimSpace(note.Body)
+	switch {
+	case note.Flag != slp.Optional(slp.Blocked):
+		p.block(who+" noted"+inBrackets(note.Flag), note.Body)
+	case asked[question] != "":
+		p.Printf("\n%s asked `%s` %s.\n", who, note.Actor.Above(), asked[question])
+	default:
+		asked[question] = fmt.Sprintf("the question that `%s` first put on %s", note.Actor, item)
+		p.block(fmt.Sprintf("%s asked `%s`", who, note.Actor.Above()), note.Body)
 	}
-	longest, run := 2, 0
-	for _, b := range []byte(text) {
-		if b == '`' {
-			run++
-		} else {
-			run = 0
-		}
-		longest = max(longest, run)
+}
+
+func (p *Page) reportReturn(r *api.ReturnView) {
+	p.block(fmt.Sprintf("%s, `%s` returned (%d)", stamp(r.CreatedAt), r.Actor, r.Revision), r.Body)
+	p.block("Its claim of proof, unverified", string(r.Proof))
+	p.block("Blocker", string(r.Blocker))
+	p.block("Risk", string(r.Risk))
+	if r.Check != nil {
+		p.block("The check, run by Maestro, "+checkLabel(r.Check), "$ "+r.Check.Command+"\n"+r.Check.Output)
 	}
-	p.Printf("\n%s:\n\n%stext\n%s\n%[2]s\n", label, strings.Repeat("`", longest+1), strings.TrimRight(slp.Inert(text), "\n"))
+	if r.Snapshot != nil {
+		p.block("Changed", strings.Join(r.Changed, "\n"))
+		p.Printf("\nSnapshot: `%s`\n", r.Commit)
+	}
 }
 
 func between(from, to slp.Time) time.Duration { return to.Sub(from.Time).Round(time.Second) }

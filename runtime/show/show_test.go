@@ -34,7 +34,7 @@ func TestAReportAddsUpOnlyKnownTokens(t *testing.T) {
 	} {
 		out := Page{Form: api.AsText}
 		out.Report(nil, api.Report{Team: api.TeamView{Roles: roles}})
-		if !strings.HasSuffix(out.String(), want) {
+		if !strings.HasSuffix(out.String(), want+"\n</details>\n") {
 			t.Errorf("want %q at the end of:\n%s", want, &out)
 		}
 	}

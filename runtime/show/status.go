@@ -136,6 +136,9 @@ func (p *Page) Team(team api.TeamView) {
 		}
 	}
 	row("objective", "%s", team.Objective)
+	if team.Check != "" {
+		row("check", "%s", slp.Shorten(string(team.Check), slp.SummaryLength))
+	}
 	c := team.WorkCounts
 	row("work", "%d OPEN, %d ACTIVE, %d RETURNED, %d DONE", c.Open, c.Active, c.Returned, c.Done)
 	row("pack", "version %s, digest %.12s…", team.PackVersion, team.PackDigest)

@@ -62,6 +62,8 @@ type Error struct {
 	Hint    string `json:"hint"`
 	// Checks holds all of doctor's results, when one has failed.
 	Checks any `json:"checks,omitempty"`
+	// CheckDue tells the command to run the team's check, and send its return again.
+	CheckDue *CheckOrder `json:"checkDue,omitempty"`
 }
 
 // DefaultHint is the hint of an error that has no better one.

@@ -43,6 +43,8 @@ type Item struct {
 	Stalls    []Stall `json:"stalls,omitempty"`
 	// HubSpoke is set from an entry of the Hub's until the Team Supervisor's next.
 	HubSpoke bool `json:"hubSpoke,omitempty"`
+	// Checked says that the latest return passed the team's check, with the files as they were returned.
+	Checked bool `json:"checked,omitempty"`
 	// Unread is the first note from above that the assignee has not been shown.
 	Unread  int     `json:"unread,omitempty"`
 	Refusal Refusal `json:"refusal,omitzero"`
@@ -189,6 +191,7 @@ func (i *Item) apply(e Entry) (answered []Actor) {
 		i.Granted = false
 	case e.Act == ActReturn:
 		i.State = Returned
+		i.Checked = e.Check != nil && e.Check.Passed() && !e.Check.FilesChanged
 		i.Moved = e.ID
 		i.Revision++
 	case e.Act == ActAccept:

@@ -9,7 +9,8 @@ import (
 // what can share a step, and ends the turn where nothing else is left.
 
 const (
-	endTurn = "end your turn; a notice will wake you"
+	endTurn     = "end your turn; a notice will wake you"
+	checkPassed = "; the team's check has passed, and need not be run again unless files have changed since"
 	// HubRests is what comes next at the Hub, whose caller may be a person or an agent.
 	HubRests = "nothing to run; the team will say when it needs the Hub"
 )
@@ -48,7 +49,7 @@ func (t *Team) next(r Reader, shown *Item) string {
 			return t.settle(debt, true)
 		}
 		if shown.HeldBy(r.Actor) && t.ShouldWork(shown) {
-			return finish(shown)
+			return t.finish(shown)
 		}
 	}
 	if r.Actor == Hub {
@@ -64,7 +65,7 @@ func (t *Team) next(r Reader, shown *Item) string {
 	}
 	held := t.first(func(i *Item) bool { return i.HeldBy(r.Actor) && t.ShouldWork(i) })
 	if held != nil {
-		return finish(held)
+		return t.finish(held)
 	}
 	if r.Actor == Lead && t.led() != nil {
 		return "once all is handed out, " + endTurn
@@ -89,6 +90,8 @@ func (t *Team) settle(d Debt, known bool) string {
 		return "maestro work take " + id
 	case d.Duty == Review && known:
 		return t.review(d)
+	case d.Duty == Review && d.Item.Checked:
+		return "maestro status " + id + ", then maestro work accept " + id + " or send it back" + checkPassed
 	case d.Duty == Review:
 		return "maestro status " + id + " && <your check>, then maestro work accept " + id + " or send it back"
 	}
@@ -116,7 +119,12 @@ func (t *Team) review(d Debt) string {
 	case d.Item.Worktree == "":
 		last = fmt.Sprintf("; if the whole is done and checked too, in one step: %s && %s", accept, returnCommand(whole))
 	}
-	if d.Item.Worktree != "" {
+	switch {
+	case d.Item.Checked && d.Item.Worktree != "":
+		return accept + ", which merges it, if its diff holds; else " + sendBack + checkPassed
+	case d.Item.Checked:
+		return accept + " if it does what was asked, else " + sendBack + last + checkPassed
+	case d.Item.Worktree != "":
 		return accept + ", which merges it, if its diff and proof hold; else " + sendBack
 	}
 	return accept + " once you have seen your check pass, else " + sendBack + last
@@ -137,7 +145,13 @@ func (t *Team) ending(d Debt) string {
 // AnswerCommand is the command that answers a question on an item.
 func AnswerCommand(id string) string { return `maestro work note ` + id + ` "<answer>"` }
 
-func finish(i *Item) string { return "when the work is done: " + returnCommand(i) }
+func (t *Team) finish(i *Item) string {
+	next := "when the work is done: " + returnCommand(i)
+	if check := t.CheckFor(i); check != "" {
+		next += ", which itself runs the team's check: " + Shorten(check, 80)
+	}
+	return next
+}
 
 func returnCommand(i *Item) string {
 	return fmt.Sprintf(`maestro work return %s "<result>" --proof "<what you ran and saw>"`, i.ID)

@@ -70,6 +70,7 @@ type Entry struct {
 	Blocker  string
 	Risk     string
 	Snapshot *Snapshot
+	Check    *Check
 	At       Time
 	// Request makes a write happen once, however often it is sent.
 	Request string

@@ -33,6 +33,7 @@ var sections = []section{
 	{"start", "Starting a team", (*bench).start, false},
 	{"wake", "Waking a Peer", (*bench).wake, true},
 	{"worktree", "Worktrees", (*bench).worktree, false},
+	{"check", "A check", (*bench).teamCheck, false},
 	{"store", "A large store", (*bench).store, false},
 	{"callers", "Many callers at once", (*bench).callers, false},
 	{"teams", "Many teams", (*bench).teams, true},

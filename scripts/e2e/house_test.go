@@ -12,7 +12,7 @@ import (
 var layers = []string{
 	"cli/maestro",
 	"cli",
-	"plugin/daemon",
+	"plugin/daemon cli/check",
 	"plugin/supervisor plugin/pane plugin/install",
 	"plugin/ops plugin/deliver plugin/notify",
 	"plugin/worktree plugin/channel plugin/herdr",

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -106,7 +107,20 @@ func TestTextsStayText(t *testing.T) {
 	opsCheckMarkdown(t, opsInert(t, "the report", w.Hub.In(w.Project).Must("report", "shop")))
 }
 
-// opsCheckMarkdown follows CommonMark's rule for fences, and reads what stands outside them.
+// outsideSpans drops a line's code spans, each of which ends at the next run of as many backticks.
+func outsideSpans(line string) string {
+	runs := regexp.MustCompile("`+").FindAllStringIndex(line, -1)
+	for i, open := range runs {
+		for _, end := range runs[i+1:] {
+			if end[1]-end[0] == open[1]-open[0] {
+				return line[:open[0]] + outsideSpans(line[end[1]:])
+			}
+		}
+	}
+	return line
+}
+
+// opsCheckMarkdown follows CommonMark's rules for fences and spans, and reads what stands outside them.
 func opsCheckMarkdown(t *testing.T, report string) {
 	var headings []string
 	fence, texts := "", 0
@@ -121,7 +135,7 @@ func opsCheckMarkdown(t *testing.T, report string) {
 			fence, texts = strings.TrimSuffix(line, "text"), texts+1
 		case strings.HasPrefix(line, "#"):
 			headings = append(headings, line)
-		case strings.Contains(line, "FORGED") || strings.Contains(line, "<script>"):
+		case strings.Contains(outsideSpans(line), "FORGED") || strings.Contains(outsideSpans(line), "<script>"):
 			t.Fatalf("an agent's text has left its fence: %q", line)
 		}
 	}

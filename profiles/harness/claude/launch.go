@@ -59,13 +59,6 @@ func (Harness) Expands(prompt string) bool {
 
 // seatSettings are laid over the user's own for one seat.
 func seatSettings(seat harness.Seat) object {
-	deny := slices.Clone(seat.Profile.DisallowedTools)
-	for _, profile := range seat.Profiles {
-		deny = append(deny, "Agent("+harness.Prefix+profile+")")
-	}
-	if seat.Profile.Lean {
-		deny = append(deny, LeanTools()...)
-	}
 	sandbox := sandboxWriting(seat.Channel)
 	if seat.Profile.Sandbox != "" {
 		enabled := seat.Profile.Sandbox == "workspace-write"
@@ -73,7 +66,7 @@ func seatSettings(seat harness.Seat) object {
 		sandbox["failIfUnavailable"] = enabled
 	}
 	settings := object{
-		"permissions": object{"allow": allowRules(harness.SeatCommands()), "deny": deny},
+		"permissions": seatPermissions(seat),
 		"sandbox":     sandbox,
 		// With NO_COLOR, a suggestion looks like a draft.
 		"promptSuggestionEnabled": false,
@@ -94,23 +87,11 @@ func seatSettings(seat harness.Seat) object {
 
 // HubFiles implements harness.HubFurnisher.
 func (Harness) HubFiles(channel string) map[string][]byte {
-	var commands []string
-	for _, command := range append([]string{"maestro team start"}, harness.SeatCommands()...) {
-		commands = append(commands, command, "./bin/"+command)
-	}
 	settings := object{
-		"permissions": object{"allow": allowRules(commands)},
+		"permissions": hubPermissions(),
 		"sandbox":     sandboxWriting(channel),
 	}
 	return map[string][]byte{".claude/settings.json": indented(settings)}
-}
-
-func allowRules(commands []string) []string {
-	var rules []string
-	for _, command := range commands {
-		rules = append(rules, "Bash("+command+" *)")
-	}
-	return rules
 }
 
 // sandboxWriting adds to the user's writable folders, and turns the sandbox neither on nor off.

@@ -1,0 +1,64 @@
+package show
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"maestro/runtime/api"
+	"maestro/runtime/slp"
+)
+
+func note(actor slp.Actor, flag slp.Flag, text string) api.Event {
+	return api.Event{Note: &api.NoteView{Actor: actor, Flag: slp.Optional(flag), Body: text}}
+}
+
+func reported(report api.Report) (summary, record string) {
+	page := Page{Form: api.AsText}
+	page.Report(nil, report)
+	summary, record, _ = strings.Cut(page.String(), "<details>\n")
+	return summary, record
+}
+
+func TestASummaryKeepsToThirtyLinesAtWorst(t *testing.T) {
+	long := strings.Repeat("a line\n", 1000)
+	report := api.Report{Team: api.TeamView{Objective: long, Check: "make", Emergency: true, StopReason: "enough"}}
+	for i := range 50 {
+		text := slp.Optional(long)
+		report.Work = append(report.Work, api.ItemRecord{
+			Work:       api.ItemView{ID: fmt.Sprint("w", i), AssignedTo: slp.Lead},
+			Returns:    []api.ReturnView{{Body: long, Proof: text, Risk: text, Blocker: text, Check: &api.CheckView{Command: long, Output: long}}},
+			Acceptance: &api.AcceptanceView{Outcome: slp.Accepted},
+			History:    []api.Event{note(slp.Hub, "", long)},
+		})
+		report.Decisions = append(report.Decisions, slp.Decision{ID: fmt.Sprint("d", i), Choice: long})
+	}
+	summary, _ := reported(report)
+	if strings.Count(summary, "\n") > 30 || strings.Count(summary, "more in the full record") != 4 || !strings.Contains(summary, "Emergency stop: `enough`") {
+		t.Errorf("the summary has %d lines:\n%s", strings.Count(summary, "\n"), summary)
+	}
+}
+
+func TestAReportHasEachQuestionOnce(t *testing.T) {
+	summary, record := reported(api.Report{Work: []api.ItemRecord{{Work: api.ItemView{ID: "w2"}, History: []api.Event{
+		note("peer-api", slp.Blocked, "Which currency?"),
+		note(slp.Lead, slp.Blocked, "Which currency?\n"),
+		note(slp.Supervisor, slp.Blocked, "Which currency?"),
+		note(slp.Hub, "", "Euros"),
+		note(slp.Supervisor, "", "The human says euros"),
+		note(slp.Hub, "", "Make it `pounds`"),
+		note(slp.Supervisor, "", "Now pounds"),
+		note(slp.Supervisor, "", "Typed in my pane: no VAT"),
+	}}}})
+	if strings.Count(summary+record, "Which currency?") != 1 || strings.Count(record, "the question that `peer-api` first put on w2") != 2 {
+		t.Errorf("the record is:\n%s", record)
+	}
+	want := "- Changes of mind:\n" +
+		"  - `hub-supervisor` on w2: `` Make it `pounds` ``\n" +
+		"  - `team-supervisor` on w2: `Typed in my pane: no VAT`\n" +
+		"- Decisions:\n" +
+		"  - The Hub's answer on w2: `Euros`\n- Tokens"
+	if !strings.Contains(summary, want) {
+		t.Errorf("the summary is:\n%s", summary)
+	}
+}
