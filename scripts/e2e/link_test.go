@@ -340,3 +340,23 @@ func TestASeatIsTypedToWhileItsLinkIsSilent(t *testing.T) {
 	team.await("idle")
 	team.leavesADraft()
 }
+
+func TestAStartFailsIfASeatCannotBeWoken(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{Typed: true, Harnesses: []string{"claude"}})
+	ready := model.Ready(nil)
+	// Each seat is in shell mode before it answers its challenge.
+	w.Use(func(r *model.Request) model.Reply {
+		for _, launch := range w.Launches() {
+			if launch.Getenv("MAESTRO_INSTANCE") == r.Instance && len(r.Steps) == 1 {
+				_ = w.Client.Call("pane.send_text", map[string]string{"pane_id": launch.Getenv("HERDR_PANE_ID"), "text": "!"}, nil)
+				return model.Run("sleep 0.5")
+			}
+		}
+		return ready(r)
+	})
+	refusal := w.Hub.Refused("SEAT_NOT_READY", "team", "start", w.Project, "Fix the till")
+	if !strings.Contains(refusal.Message, "cannot be woken") || !strings.Contains(refusal.Message, "link: false") || !strings.Contains(refusal.Message, "shell mode") {
+		t.Errorf("the refusal does not name both causes: %s", refusal.Message)
+	}
+}
