@@ -23,6 +23,7 @@ import (
 	"maestro/plugin/supervisor"
 	"maestro/runtime/slp"
 	"maestro/store"
+	"maestro/store/files"
 )
 
 const (
@@ -65,6 +66,9 @@ func (p *process) run(ctx context.Context, room slp.Room) error {
 	server := channel.NewServer(p.handle)
 	p.engine = &engine{room: room, now: time.Now, log: log}
 
+	// If a socket is removed, the process leaves, and the next one makes it again.
+	sockets := []string{room.Socket()}
+
 	// Temporary folders without a Hub store mean that it has vanished under running teams.
 	temporary, _ := os.ReadDir(room.Run())
 	hub, err := store.OpenHub(room.Store(), len(temporary) == 0)
@@ -74,7 +78,8 @@ func (p *process) run(ctx context.Context, room slp.Room) error {
 		defer system.Wait()
 		p.hub = hub
 		p.ops = &ops.Service{Hub: hub, Room: room, Now: p.now, Random: random}
-		links := linkserver.New(linkserver.SocketIn(room.Private()), p.now, log)
+		linkSocket := linkserver.SocketIn(room.Private())
+		links := linkserver.New(linkSocket, p.now, log)
 		p.supervisor = supervisor.New(ctx, supervisor.Env{
 			Room: room, Hub: hub, Ops: p.ops, Carrier: deliver.NewRouter(p.now, deliver.NewTypist(p.now, system)), Links: links, Channels: server, Log: log,
 			Now: p.now, Random: random, Processes: system,
@@ -85,6 +90,7 @@ func (p *process) run(ctx context.Context, room slp.Room) error {
 		stopLinks, err := links.Listen()
 		if err == nil {
 			defer stopLinks()
+			sockets = append(sockets, linkSocket)
 			err = p.supervisor.OpenHubLinks()
 		}
 		if err != nil {
@@ -105,7 +111,8 @@ func (p *process) run(ctx context.Context, room slp.Room) error {
 			return nil
 		case <-time.After(tick):
 		}
-		if _, gone := os.Stat(room.Socket()); gone != nil || !holdsLock(room) || p.hubFault() != nil || p.outdated(room) || p.unwanted(started) {
+		removed := slices.ContainsFunc(sockets, func(socket string) bool { return !files.Exists(socket) })
+		if removed || !holdsLock(room) || p.hubFault() != nil || p.outdated(room) || p.unwanted(started) {
 			return nil
 		}
 		_ = server.Serve(room.Channel())

@@ -66,10 +66,16 @@ func (Harness) Decode(raw, memory json.RawMessage) ([]link.Event, json.RawMessag
 	case "session.measure":
 		s.LimitLifts = limitLifts(e.RateLimits)
 	case "turn.start":
-		s = session{Status: "busy", LimitLifts: s.LimitLifts}
+		// What the hooks have said stays: a quick turn's hook may come before this.
+		s.Status = "busy"
+		s.Stopped = false
+		s.Failed = false
 		events = append(events, link.Event{Conversation: e.Conversation})
 	case "turn.complete":
 		s.Failed = e.Reason == "error"
+		if !s.Failed {
+			s.Failure = ""
+		}
 	case "Stop":
 		s.Background = e.Background
 	case "StopFailure":
