@@ -17,7 +17,9 @@ func (a *app) teamCommand() *cobra.Command {
 
 func (a *app) startCommand() *cobra.Command {
 	var opts api.StartRequest
-	cmd := command("start <project> [<objective>]", "Start a team in a project, or reopen what a running one has lost",
+	var budget string
+	var unattended bool
+	cmd := command("start <project> [<objective>]", "Start a team in a project, resume a paused one, or reopen what it has lost",
 		"maestro team start ~/code/shop \"Add a cart. Done when make test passes.\"\nmaestro team start ~/code/shop",
 		func(cmd *cobra.Command, args []string) error {
 			opts.Project = args[0]
@@ -28,10 +30,22 @@ func (a *app) startCommand() *cobra.Command {
 					return slp.CheckText("the objective", "")
 				}
 			}
+			if cmd.Flags().Changed("unattended") {
+				opts.Unattended = &unattended
+			}
+			if cmd.Flags().Changed("budget") {
+				var err error
+				opts.Budget, err = slp.ParseBudget(budget)
+				if err != nil {
+					return slp.Errorf(slp.InvalidArgument, "--budget %v", err).Hintf("maestro team start --help")
+				}
+			}
 			return a.runStart(cmd.Context(), &opts)
 		})
 	flag(cmd, &opts.PeerProfile, "peer-profile", "name", "the profile of this generation's Peers")
 	flag(cmd, &opts.Check, "check", "command", "the shell command that a return must pass")
+	flag(cmd, &budget, "budget", "tokens", "pause at so many tokens in all, such as 2M, or none (default 20M)")
+	cmd.Flags().BoolVar(&unattended, "unattended", false, "refuse an approval that nobody answers")
 	cmd.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 	return cmd
 }
@@ -59,7 +73,9 @@ func (a *app) runStart(ctx context.Context, opts *api.StartRequest) error {
 		return err
 	}
 	a.out.Either(result, func() {
-		if result.Repeated {
+		if result.Resumed {
+			a.out.Printf("%s was paused, and has resumed\n", result.Team.TeamID)
+		} else if result.Repeated {
 			a.out.Printf("%s was already running; whatever it had lost is open again\n", result.Team.TeamID)
 		}
 		a.out.Team(result.Team)
@@ -84,20 +100,21 @@ func projectPath(typed string) (string, error) {
 
 func (a *app) stopCommand() *cobra.Command {
 	var opts api.StopRequest
-	cmd := command("stop <team>", "Stop a team whose work is all DONE, or abandon one",
-		"maestro team stop shop\nmaestro team stop shop --emergency --reason \"wrong project\"",
+	cmd := command("stop <team>", "Stop a team whose work is all DONE, pause one, or abandon one",
+		"maestro team stop shop\nmaestro team stop shop --pause\nmaestro team stop shop --emergency --reason \"wrong project\"",
 		func(cmd *cobra.Command, args []string) error {
 			opts.Team = args[0]
 			return a.runStop(cmd.Context(), &opts)
 		})
 	cmd.Flags().BoolVar(&opts.Emergency, "emergency", false, "at the Hub: abandon unfinished work; needs --reason")
+	cmd.Flags().BoolVar(&opts.Pause, "pause", false, "at the Hub: hold the team still until the next team start")
 	flag(cmd, &opts.Reason, "reason", "text", "why the team stops")
 	cmd.ValidArgsFunction = firstArgument(func() []string { return a.teamIDs(false) })
 	return cmd
 }
 
 func (a *app) runStop(ctx context.Context, opts *api.StopRequest) error {
-	if opts.Emergency && opts.Reason == "" {
+	if opts.Emergency && !opts.Pause && opts.Reason == "" {
 		return slp.Errorf(slp.InvalidArgument, "an emergency stop needs --reason").
 			Hintf(`maestro team stop %s --emergency --reason "<why>"`, slp.ShellQuote(opts.Team))
 	}
@@ -107,6 +124,10 @@ func (a *app) runStop(ctx context.Context, opts *api.StopRequest) error {
 	begun, err := call[api.TeamResult](ctx, a, opts)
 	if err != nil {
 		return err
+	}
+	if opts.Pause {
+		a.out.Either(begun, func() { a.out.Paused(begun) })
+		return nil
 	}
 	result, err := a.follow(ctx, "stopping", begun, func(wait api.Wait) api.Request {
 		return &api.AwaitStopRequest{Wait: wait}
@@ -141,6 +162,7 @@ func (a *app) follow(ctx context.Context, doing string, begun api.TeamResult, aw
 		progress.update(result.Team)
 		if result.Pending == "" {
 			result.Repeated = begun.Repeated
+			result.Resumed = begun.Resumed
 			return result, nil
 		}
 		wait.Seen = result.Pending

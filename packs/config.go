@@ -24,10 +24,27 @@ func LoadConfigFor(path, project string) (slp.Config, error) {
 		"escalate_after":  Set(&config.EscalateAfter, Value.Duration),
 		"check_input_box": Set(&config.CheckInputBox, Value.Bool),
 		"check_timeout":   Set(&config.CheckTimeout, Value.Duration),
+		"budget":          Set(&config.Budget, readBudget),
+		"max_reworks":     Set(&config.MaxReworks, Value.Count),
+		"max_stalls":      Set(&config.MaxStalls, Value.Count),
+		"max_talk":        Set(&config.MaxTalk, Value.Count),
+		"busy_after":      Set(&config.BusyAfter, Value.Duration),
 		"projects":        Set(&config.Project, projectAt(project)),
 	})
 	if err != nil {
 		return slp.Config{}, err
 	}
 	return config, nil
+}
+
+func readBudget(v Value) (slp.Budget, error) {
+	text, err := v.Short()
+	if err != nil {
+		return 0, err
+	}
+	budget, err := slp.ParseBudget(text)
+	if err != nil {
+		return 0, v.Errorf("%v", err)
+	}
+	return budget, nil
 }

@@ -130,9 +130,11 @@ func TestConfig(t *testing.T) {
 		}
 	}
 	got, err := LoadConfig(writeTemp(t, "\ufeffReady_Timeout: 1h 30m\r\ndialog_after: '250ms'\r\nsilence_after: 3M\r\n"+
-		"idle_after: 4s\r\n\r\nredeliver_after: 1.5s\r\nescalate_after: 6 m\r\ncheck_input_box: No\r\n"))
+		"idle_after: 4s\r\n\r\nredeliver_after: 1.5s\r\nescalate_after: 6 m\r\ncheck_input_box: No\r\n"+
+		"budget: 1.5m\r\nmax_reworks: 7\r\nmax_stalls: 8\r\nmax_talk: 9\r\nbusy_after: 3h\r\n"))
 	want := slp.Config{
 		CheckTimeout: 30 * time.Minute,
+		Budget:       1_500_000, MaxReworks: 7, MaxStalls: 8, MaxTalk: 9, BusyAfter: 3 * time.Hour,
 		ReadyTimeout: 90 * time.Minute, DialogAfter: 250 * time.Millisecond, SilenceAfter: 3 * time.Minute,
 		IdleAfter: 4 * time.Second, RedeliverAfter: 1500 * time.Millisecond, EscalateAfter: 6 * time.Minute,
 	}
@@ -144,6 +146,8 @@ func TestConfig(t *testing.T) {
 func TestConfigFaults(t *testing.T) {
 	for text, want := range map[string]string{
 		"\nidle_after: 90":                     "config.yaml:2: idle_after must be a time with its unit",
+		"budget: lots":                         "config.yaml:1: budget must be a number of tokens",
+		"max_talk: 0":                          "a whole number above zero",
 		"idle_after: 0s":                       "above zero",
 		"idle_after: -1m":                      "above zero",
 		"idle_after: 99999h":                   "at most a year",

@@ -3,6 +3,7 @@ package profiles
 import (
 	"maps"
 	"path/filepath"
+	"slices"
 
 	"maestro/profiles/harness"
 	"maestro/runtime/link"
@@ -52,4 +53,10 @@ func HubLinkFiles(room slp.Room) (folders []string, files map[string][]byte) {
 		}
 	}
 	return folders, files
+}
+
+// MayAsk reports whether a profile's seat can come to ask for an approval.
+func MayAsk(profile Profile) bool {
+	h := Named(profile.Harness)
+	return h == nil || !slices.Contains(h.Info().NeverAsks, profile.Permission)
 }

@@ -79,6 +79,10 @@ func sampleWork(view *slp.Team) *slp.Change {
 	card = c.Record(card, slp.Entry{Act: slp.ActTake, Actor: slp.Lead})
 	card = c.Record(card, slp.Entry{Act: slp.ActNote, Actor: slp.Supervisor, Flag: slp.Blocked, Body: "Ship it?"})
 	c.RecordStall(card, slp.Stall{Seat: slp.Lead, Kind: slp.StallSilence}, "idle for 2m")
+	// Format 2 has no time for a seat's last act.
+	for seat, last := range c.LastActs {
+		c.Acted(seat, slp.LastAct{Act: last.Act})
+	}
 	return c
 }
 

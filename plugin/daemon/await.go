@@ -31,6 +31,10 @@ func (e *engine) judgeStart(ctx context.Context, team *store.Team, r *api.AwaitR
 	if err != nil {
 		return result, false, err
 	}
+	// A paused team's seats are asked nothing, so there is nothing to wait for.
+	if result.Team.Paused {
+		return result, true, nil
+	}
 	ready, failure := e.readiness(team, result.Team, r.Patient)
 	if !ready && failure == nil {
 		fault := e.supervisor.LastPass(team).Fault
@@ -65,6 +69,9 @@ func (e *engine) readiness(team *store.Team, view api.TeamView, patient bool) (b
 	for _, name := range []slp.Actor{slp.Supervisor, slp.Lead} {
 		seat, seen := team.View().Seat(name), observed.Seats[name]
 		if seen.Reached {
+			if err := checkRefusable(team.View(), seat, seen); err != nil {
+				return false, err
+			}
 			continue
 		}
 		if seat.Trouble.Kind == slp.TroubleUndetected {

@@ -169,6 +169,9 @@ func (e *engine) follow(ctx context.Context, route route, folder string, message
 		refused := err != nil && slp.AsError(err).CheckDue == nil
 		e.supervisor.Operated(c.who.Team, c.who.Actor, err == nil && ops.EndsTurn(c.who, request), refused)
 	}
+	if c.who.Team != nil && (slp.Is(err, slp.StoreFailed) || slp.Is(err, slp.WorktreeFailed)) {
+		e.supervisor.WriteFailed(c.who.Team, c.who.Actor)
+	}
 	var waiting []string
 	if c.who.Team != nil && head.Brief() {
 		waiting = c.who.Team.View().Waiting(c.who.Actor)

@@ -30,7 +30,7 @@ func (p *process) health(thorough bool) api.Health {
 	faults := []error{p.hubFault()}
 	if p.broken == nil {
 		if thorough && faults[0] == nil {
-			faults = p.hub.Examine()
+			faults = append(p.hub.Examine(), p.fullDisk())
 		}
 		for _, team := range p.hub.Running() {
 			health.Running, faults = append(health.Running, team.View().ID), append(faults, team.Fault())
@@ -53,4 +53,14 @@ func (p *process) typedSeats(team *store.Team) (lines []string) {
 		}
 	}
 	return lines
+}
+
+// fullDisk reports the first disk that cannot take a running team's next write.
+func (p *process) fullDisk() error {
+	for _, team := range p.hub.Running() {
+		if err := team.CheckRoom(); err != nil {
+			return err
+		}
+	}
+	return nil
 }

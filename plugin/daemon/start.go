@@ -55,7 +55,7 @@ func (e *engine) repair(ctx context.Context, team *store.Team, r *api.StartReque
 	if err := e.supervisor.Sync(ctx, team); err != nil {
 		return api.TeamResult{}, err
 	}
-	return e.ops.Repair(team, e.supervisor.CallerAgent(r.Caller, socket), e.observed(), r.Brief())
+	return e.ops.Repair(team, r, e.supervisor.CallerAgent(r.Caller, socket), e.observed())
 }
 
 // prepare gathers what a new generation needs from outside the stores, and renders its profiles.
@@ -118,6 +118,11 @@ func (e *engine) readOwnerFiles(setup *ops.Setup, r *api.StartRequest) (err erro
 		if !slices.Contains(installed, profile.Harness) {
 			return slp.Errorf(slp.HarnessNotFound, "the profile %s needs %s, which is not on PATH", profile.Name, profile.Harness).
 				Hintf("install %s, or set harness in %s; then: maestro doctor", profiles.Titles(), filepath.Join(e.room.Profiles(), profile.Name+".yaml"))
+		}
+		if r.Unattended != nil && *r.Unattended {
+			if err := checkProfileRefusable(profile, r.Caller.Dirs, r.Project); err != nil {
+				return err
+			}
 		}
 		if role == slp.RolePeer {
 			setup.PeerProfile = profile.Name

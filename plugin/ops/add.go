@@ -95,7 +95,7 @@ func leadItemSpec(g *slp.Generation, to slp.Actor, r *api.AddRequest) (slp.Item,
 	if r.Profile != "" || r.Worktree {
 		return slp.Item{}, invalid("--profile and --worktree are for a Peer's item").Hintf(plainAdd)
 	}
-	return slp.Item{AssignedTo: slp.Lead}, checkNotStopping(g)
+	return slp.Item{AssignedTo: slp.Lead}, checkWritable(g, slp.Supervisor)
 }
 
 func peerItemSpec(g *slp.Generation, to slp.Actor, r *api.AddRequest) (slp.Item, error) {
@@ -111,7 +111,7 @@ func peerItemSpec(g *slp.Generation, to slp.Actor, r *api.AddRequest) (slp.Item,
 	if seat != nil && r.Worktree && seat.Worktree == "" {
 		return slp.Item{}, invalid("%s was opened without --worktree, and works in the project itself", to).Hintf(anotherPeer)
 	}
-	if err := checkNotStopping(g); err != nil {
+	if err := checkWritable(g, slp.Lead); err != nil {
 		return slp.Item{}, err
 	}
 	if seat == nil {

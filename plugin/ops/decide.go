@@ -175,7 +175,7 @@ func (s *Service) admitDecision(t *tx, d *slp.Decision, r *api.DecideRequest) (i
 	if item != nil {
 		_, err = t.admit(item, d.Entry())
 	} else if d.Actor != slp.Hub {
-		err = checkNotStopping(t.Generation)
+		err = checkWritable(t.Generation, d.Actor)
 	}
 	if err != nil {
 		return nil, err

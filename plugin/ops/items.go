@@ -117,6 +117,9 @@ func (t *tx) history(item *slp.Item, entries []*slp.Entry) (history []api.Event,
 		switch e.Act {
 		case slp.ActNote:
 			event.Note = &api.NoteView{Actor: e.Actor, Body: e.Body, Flag: slp.Optional(e.Flag), CreatedAt: e.At}
+			if e.Flag == slp.Blocked {
+				event.Note.Question = e.ID
+			}
 		case slp.ActReturn:
 			returns++
 			event.Return = new(returnView(e, returns))

@@ -90,7 +90,7 @@ func (s *Service) Start(who Who, r *api.StartRequest, setup Setup) (api.TeamResu
 	}
 	if team != nil {
 		// Another start has just begun it, so its panes have shown nothing yet.
-		return s.Repair(team, setup.HubTarget, nil, r.Brief())
+		return s.Repair(team, r, setup.HubTarget, nil)
 	}
 	g, err := s.newGeneration(r, setup)
 	if err != nil {
@@ -126,6 +126,8 @@ func (s *Service) newGeneration(r *api.StartRequest, setup Setup) (*slp.Generati
 		StartedAt:   slp.Time{Time: s.Now()},
 		Socket:      setup.Socket,
 		HubTarget:   setup.HubTarget,
+		Budget:      cmp.Or(r.Budget, setup.Config.Budget),
+		Unattended:  r.Unattended != nil && *r.Unattended,
 		RuntimePane: slp.Seat{Name: slp.Runtime},
 	}
 	if err := s.assignTeam(g); err != nil {
@@ -170,21 +172,23 @@ func (s *Service) assignTeam(g *slp.Generation) error {
 	return nil
 }
 
-// Repair marks whatever the team is missing for its loop to open, and gives a launch that waits
-// a new timer. caller is the Hub's agent, if one is calling.
-func (s *Service) Repair(team *store.Team, caller slp.HubTarget, observed Observed, brief bool) (api.TeamResult, error) {
-	if err := s.reopenSeats(team, caller); err != nil {
+// Repair resumes the team, marks whatever it is missing for its loop to open, and gives a launch
+// that waits a new timer. caller is the Hub's agent, if one is calling.
+func (s *Service) Repair(team *store.Team, r *api.StartRequest, caller slp.HubTarget, observed Observed) (api.TeamResult, error) {
+	wasPaused := team.View().Paused()
+	if err := s.reopenSeats(team, r, caller, observed[team].Spent); err != nil {
 		return api.TeamResult{}, err
 	}
-	result, err := s.Started(team, observed, brief)
+	result, err := s.Started(team, observed, r.Brief())
 	if err != nil {
 		return api.TeamResult{}, err
 	}
 	result.Repeated = true
+	result.Resumed = wasPaused
 	return result, nil
 }
 
-func (s *Service) reopenSeats(team *store.Team, caller slp.HubTarget) error {
+func (s *Service) reopenSeats(team *store.Team, r *api.StartRequest, caller slp.HubTarget, spent int64) error {
 	t, err := s.begin(Who{}, team)
 	if err != nil {
 		return err
@@ -197,6 +201,9 @@ func (s *Service) reopenSeats(team *store.Team, caller slp.HubTarget) error {
 		return err
 	}
 	g := t.Clone()
+	if err := resume(g, r, spent); err != nil {
+		return err
+	}
 	g.HubTarget = cmp.Or(caller, g.HubTarget)
 	now := slp.Time{Time: t.now}
 	for _, seat := range g.Bindings() {

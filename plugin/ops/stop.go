@@ -16,6 +16,9 @@ func (s *Service) Stop(who Who, r *api.StopRequest, observed Observed) (api.Team
 	if err != nil {
 		return api.TeamResult{}, err
 	}
+	if r.Pause {
+		return s.pause(who, team, r, observed)
+	}
 	if who.Actor != slp.Hub && r.Emergency {
 		return api.TeamResult{}, forbidden("only the Hub makes an emergency stop").
 			Hintf(`maestro work note <id> "<why the team should stop>" --blocked`)
@@ -61,6 +64,11 @@ func (s *Service) stopNormally(who Who, team *store.Team, stop slp.Stop) error {
 	defer t.end()
 	if err := checkFinished(t.Team, who.Actor); err != nil {
 		return err
+	}
+	if who.Actor != slp.Hub {
+		if err := checkNothingAsked(t.Team); err != nil {
+			return err
+		}
 	}
 	if t.Stopping() {
 		return nil

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"maestro/runtime/api"
 	"maestro/runtime/attention"
 	"maestro/runtime/slp"
@@ -23,6 +24,11 @@ func (s *Service) TeamView(team *store.Team, all Observed, brief bool) api.TeamV
 	view := generationView(t.Generation, brief)
 	view.State = api.Running
 	view.Stopping = t.Stopping()
+	view.Spent = max(observed.Spent, t.Pause.Spent)
+	if t.Paused() {
+		view.Paused = true
+		view.PauseReason = t.Pause.Reason
+	}
 	view.WorkCounts = t.Counts
 	setOutcome(&view, t.Outcome(), t.Result)
 	if t.Stop.Emergency {
@@ -126,8 +132,10 @@ func generationView(g *slp.Generation, brief bool) api.TeamView {
 		PackVersion: g.PackVersion, PackDigest: g.PackDigest, RuntimePane: "off", StartedAt: g.StartedAt,
 		Check: slp.Optional(g.Config.Project.Check),
 		Roles: make([]api.RoleView, 0, len(g.Seats)), NeedsHuman: []slp.Need{},
+		Budget: cmp.Or(g.Budget, slp.NoBudget), Unattended: g.Unattended,
 	}
 	for _, seat := range g.Seats {
+		view.Spent += seat.Tokens.Spent()
 		view.Roles = append(view.Roles, api.RoleView{
 			Name: seat.Name, Role: seat.Name.Role(), Profile: seat.Profile, Harness: seat.Harness, AgentName: seat.AgentName,
 			State: slp.Gone, Since: g.Stop.EndedAt, Worktree: seat.Worktree, Tokens: seat.Tokens,

@@ -38,7 +38,7 @@ func (s *Service) take(who Who, r *api.TakeRequest) (api.ItemRecord, error) {
 
 // Note records a note, which may ask a question or grant rework.
 func (s *Service) Note(who Who, r *api.NoteRequest) (api.WorkResult, error) {
-	return s.writeEntry(who, r.Head(), r.Item, slp.Entry{Act: slp.ActNote, Flag: r.Flag, Body: r.Text})
+	return s.writeEntry(who, r.Head(), r.Item, slp.Entry{Act: slp.ActNote, Flag: r.Flag, Body: r.Text, Answers: r.Answers})
 }
 
 // handIn writes a return, with a snapshot if its holder has a worktree.
@@ -65,6 +65,7 @@ func (s *Service) writeEntry(who Who, r *api.Header, id string, e slp.Entry) (ap
 		return api.WorkResult{}, err
 	}
 	defer t.end()
+	answered := answeredBy(e, t.Item(workID(id)))
 	item, repeated, err := t.write(workID(id), e)
 	if err != nil {
 		return api.WorkResult{}, err
@@ -74,6 +75,7 @@ func (s *Service) writeEntry(who Who, r *api.Header, id string, e slp.Entry) (ap
 		return api.WorkResult{}, err
 	}
 	result.Repeated = repeated
+	result.Answered = answered
 	err = treeResult(t, item, e.Act, &result)
 	return result, err
 }
@@ -110,7 +112,7 @@ func (t *tx) write(id slp.WorkID, e slp.Entry) (item *slp.Item, repeated bool, e
 		if err := t.admitCheck(item, e); err != nil {
 			return nil, false, err
 		}
-		item = change.Record(item, e)
+		item = change.Record(item, namingItsQuestion(e, item))
 	}
 	if !repeated && e.Flag == slp.Accepted && item.AssignedTo == slp.Lead {
 		returned, err := t.records.LastReturn(item.ID)
@@ -130,12 +132,15 @@ func (t *tx) admit(item *slp.Item, e slp.Entry) (repeated bool, err error) {
 	if err := item.Authorize(e, t.ID); err != nil {
 		return false, err
 	}
-	if err := checkNotStopping(t.Generation); err != nil {
+	if err := checkWritable(t.Generation, e.Actor); err != nil {
 		return false, err
 	}
 	if item.Generation != t.Number {
 		return false, slp.Errorf(slp.InvalidState, "%s belongs to generation %d, which has stopped", item.ID.For(e.Actor, t.ID), item.Generation).
 			Hintf("maestro status")
+	}
+	if err := checkAnswer(item, e, t.ID); err != nil {
+		return false, err
 	}
 	if e.Act == slp.ActReturn {
 		return t.admitReturn(item, e)

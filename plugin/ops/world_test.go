@@ -62,7 +62,7 @@ func (w *world) restart() {
 	w.check(err)
 	w.Service = &Service{
 		Hub: opened, Room: room,
-		Now:    func() time.Time { return time.Unix(1_800_000_000+w.ticks.Add(1), 0) },
+		Now:    func() time.Time { return time.Unix(1_800_000_000+w.ticks.Add(1), 0).UTC() },
 		Random: func() string { return fmt.Sprintf("%016x", uint64(w.ticks.Add(1))*0x9e3779b97f4a7c15) },
 	}
 }
@@ -113,7 +113,7 @@ func (w *world) request(line string) api.Request {
 			positions = positions[1:]
 		case hasValue:
 			fields[name] = value
-		case flag == "all", flag == "emergency", flag == "worktree":
+		case flag == "all", flag == "emergency", flag == "pause", flag == "worktree":
 			fields[flag] = true
 		case flag == "brief":
 			fields["form"] = api.AsText

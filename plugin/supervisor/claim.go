@@ -98,9 +98,12 @@ func (k *keeper) plan(seat *slp.Seat, c api.Caller, path string) (plan api.Launc
 }
 
 // firstPrompt returns what a launch starts with. That is nothing for a restored seat that has no
-// work, if its link can show that it is back.
+// work, if its link can show that it is back, and for any seat of a paused team.
 func (k *keeper) firstPrompt(seat *slp.Seat, linked bool) (string, error) {
 	view := k.team.View()
+	if view.Paused() {
+		return "", k.edit(seat, func(_ *slp.Generation, seat *slp.Seat) { seat.Unprompted = true })
+	}
 	if seat.Unprompted {
 		if linked && view.Concern(seat.Name) == nil {
 			return "", nil

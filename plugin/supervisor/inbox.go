@@ -22,6 +22,8 @@ type events struct {
 	heard   map[slp.Actor]time.Time
 	// exited holds the panes whose shells have ended.
 	exited []string
+	// failedWrites holds those whose operations may have met a full disk.
+	failedWrites []slp.Actor
 }
 
 func newEvents() events {

@@ -56,6 +56,8 @@ type loop struct {
 	offers   map[slp.Actor]offerWatch
 	delivery deliveryState
 	channels channelState
+	guards   guardState
+	disk     diskState
 	// exited holds panes whose shells Herdr has said to have ended.
 	exited   []string
 	tickedAt time.Time
@@ -84,6 +86,8 @@ func newLoop(env Env, team *store.Team, number int, session *session, allPasses 
 		allPasses: allPasses,
 		notifier:  notify.New(session.herdr),
 		observed:  noObservations(),
+		guards:    guardState{interruptedAt: map[slp.Actor]time.Time{}},
+		disk:      diskState{refused: map[slp.Actor]bool{}},
 		watch:     watchState{lookedAt: map[slp.Actor]time.Time{}, repaintAt: map[slp.Actor]time.Time{}, conversations: map[slp.Actor]string{}},
 	}
 	links.changed = l.wake
@@ -152,6 +156,7 @@ func (l *loop) pass() time.Time {
 		result.Seats = maps.Clone(l.observed.Seats)
 	} else {
 		result.Fault = l.observed.Fault
+		result.Spent = l.observed.Spent
 	}
 	l.publish(result)
 	if l.over() {
@@ -171,7 +176,11 @@ func (l *loop) supervise(events events, began time.Time) (bool, error) {
 	l.next = l.tickedAt.Add(tick)
 	l.serveChannels(began)
 
-	storeErr := l.catchUp(ticked)
+	budgetErr := l.guardSpending(began)
+	storeErr := l.checkDisk(events.failedWrites, ticked, began)
+	if storeErr == nil {
+		storeErr = l.catchUp(ticked)
+	}
 	again, paneErr := l.keeper.converge(l.hints(events, began, ticked))
 	if l.team.View().Stopping() || !l.trackHerdr(began) {
 		return false, paneErr
@@ -182,6 +191,7 @@ func (l *loop) supervise(events events, began time.Time) (bool, error) {
 
 	observeErr := l.observe(events)
 	l.closeOffers()
+	guardErr := errors.Join(budgetErr, l.refuseApprovals(began), l.trackInterrupted())
 	judgeErr := l.judgeSeats()
 	if storeErr == nil {
 		storeErr = l.sendNotices()
@@ -196,7 +206,7 @@ func (l *loop) supervise(events events, began time.Time) (bool, error) {
 	} else {
 		l.comeAt(began.Add(sidebarPause))
 	}
-	return again.IsZero(), errors.Join(storeErr, paneErr, observeErr, judgeErr, notifyErr)
+	return again.IsZero(), errors.Join(storeErr, paneErr, observeErr, guardErr, judgeErr, notifyErr)
 }
 
 // catchUp finishes a write that spans both stores. At each tick it also finds a project store
@@ -232,7 +242,9 @@ func (l *loop) trackHerdr(now time.Time) bool {
 	}
 	// What was seen before a long absence says nothing now.
 	if !l.unreachableSince.IsZero() && now.Sub(l.unreachableSince) > briefAbsence {
+		spent := l.observed.Spent
 		l.observed = noObservations()
+		l.observed.Spent = spent
 	}
 	l.unreachableSince = time.Time{}
 	if l.observed.Since.IsZero() {

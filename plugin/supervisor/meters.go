@@ -9,7 +9,7 @@ import (
 	"maestro/runtime/slp"
 )
 
-// recountPause spaces the board's counts of a seat at work.
+// recountPause spaces the readings of a working seat's transcripts.
 const recountPause = 10 * time.Second
 
 // meters counts the tokens of one generation's seats.
@@ -23,44 +23,66 @@ type meters struct {
 
 type count struct {
 	tokens *slp.Tokens
+	// linked is what the seat's link had counted by then.
+	linked slp.Tokens
 	at     time.Time
 }
 
 // tokens counts now.
-func (m *meters) tokens(seat *slp.Seat) *slp.Tokens {
-	return m.orLinked(seat, m.meter.Tokens(seat.Harness, seat.HarnessDir, seat.Conversations))
+func (m *meters) tokens(seat *slp.Seat) *slp.Tokens { return m.count(seat).tokens }
+
+// count takes the higher of two counts. A transcript has too little for a compaction, and a link knows
+// nothing of a launch that had none.
+func (m *meters) count(seat *slp.Seat) count {
+	c := count{linked: m.linked(seat), tokens: m.meter.Tokens(seat.Harness, seat.HarnessDir, seat.Conversations)}
+	if c.tokens.Spent() < c.linked.Spent() {
+		c.tokens = new(c.linked)
+	}
+	return c
 }
 
-// orLinked returns what the seat's link has counted, unless counted is more. A transcript leaves
-// out compaction, and a link knows nothing of a launch that had none.
-func (m *meters) orLinked(seat *slp.Seat, counted *slp.Tokens) *slp.Tokens {
-	var linked slp.Tokens
+func (m *meters) linked(seat *slp.Seat) (sum slp.Tokens) {
 	for _, tokens := range m.links.status(seat).Tokens {
-		linked = linked.Plus(tokens)
+		sum = sum.Plus(tokens)
 	}
-	if linked.Total() == 0 || counted != nil && counted.Total() >= linked.Total() {
-		return counted
-	}
-	return &linked
+	return sum
 }
 
-// recent counts only a seat that may have used more since its last count.
-func (m *meters) recent(seat *slp.Seat, seen attention.Observation, now time.Time) *slp.Tokens {
+// recount counts now, and has recent go on from there.
+func (m *meters) recount(seat *slp.Seat, now time.Time) *slp.Tokens {
+	c := m.count(seat)
+	c.at = now
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
+	if m.counts == nil {
+		m.counts = map[slp.Actor]count{}
+	}
+	// Until its first command, a typed seat's transcript cannot be found.
+	if len(seat.Conversations) > 0 {
+		m.counts[seat.Name] = c
+	}
+	return c.tokens
+}
+
+// recent is the last count, and what the link has reported since. It opens no file for a seat at rest.
+func (m *meters) recent(seat *slp.Seat, seen attention.Observation, now time.Time) *slp.Tokens {
+	m.mutex.Lock()
 	last, counted := m.counts[seat.Name]
+	m.mutex.Unlock()
 	// A transcript may be written a little after the turn's end.
 	sinceCount := func(t time.Time) bool { return t.Add(time.Second).After(last.at) }
-	active := sinceCount(seen.LastActiveAt()) || sinceCount(seen.Since)
-	if counted && (!active || now.Sub(last.at) < recountPause) {
-		return m.orLinked(seat, last.tokens)
+	// With no link, there is no telling what runs in the background, or while Herdr is away.
+	unseen := !seen.Linked && seen.Activity != slp.ActivityIdle && seat.State != slp.Gone
+	active := unseen || sinceCount(seen.LastActiveAt()) || sinceCount(seen.Since)
+	if !counted || active && now.Sub(last.at) >= recountPause {
+		return m.recount(seat, now)
 	}
-	last = count{tokens: m.tokens(seat), at: now}
-	if len(seat.Conversations) > 0 {
-		if m.counts == nil {
-			m.counts = map[slp.Actor]count{}
-		}
-		m.counts[seat.Name] = last
+	since := m.linked(seat).Minus(last.linked)
+	if since.Total() <= 0 {
+		return last.tokens
 	}
-	return last.tokens
+	if last.tokens == nil {
+		return &since
+	}
+	return new(last.tokens.Plus(since))
 }

@@ -77,6 +77,9 @@ func (l *loop) observe(events events) error {
 			seen.Reached = true
 		default:
 			poll := pollInterval(seat, seen, waiting[seat.Name], now)
+			if view.Paused() && seat.State == slp.Starting {
+				poll = chasingPoll // it gets no prompt before the pause ends
+			}
 			untried := !seen.Reached && (events.callerWaits || l.watch.lookedAt[seat.Name].IsZero())
 			changed := events.changed[seat.Name] || seen.Linked || untried
 			seen = l.observeSeat(seat, seen, poll, changed, now)

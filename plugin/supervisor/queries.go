@@ -80,7 +80,7 @@ func (s *Supervisor) Held(team *store.Team) []api.Queued {
 	}
 	for _, n := range slices.Concat(view.StopNotices().Notices, view.Notices) {
 		switch {
-		case view.Dormant(n), n.Kind == slp.Challenge:
+		case view.Dormant(n) && view.Holds(n) == "", n.Kind == slp.Challenge:
 		case n.Sent == 0:
 			add(n.To, n.Line, show.Obstacle(attention.Obstacle(view, observed, n)))
 		case n.Escalated:

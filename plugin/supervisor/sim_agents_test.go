@@ -24,6 +24,8 @@ type simAgent struct {
 	// challenge is what its latest first prompt said, and next its last next: line.
 	challenge, next string
 	again           bool
+	// dawdles has its next step take ten minutes.
+	dawdles bool
 	// link is nil for an agent that is typed to.
 	link *simLink
 }
@@ -34,6 +36,7 @@ type simCommand struct {
 	api.Header
 	Subject, Text, Reason, Work, To, Ready string
 	Flag                                   slp.Flag
+	Pause                                  bool
 }
 
 func (s *sim) newAgent(pane *simPane) *simAgent {
@@ -60,7 +63,7 @@ func (s *sim) launchIn(pane *simPane, instance string, runtime bool) {
 		view := s.team().View()
 		for _, seat := range view.Bindings() {
 			if l := s.supervisor.loop(s.team()); seat.Instance == instance && l != nil {
-				_, err := l.keeper.claim(seat, api.Caller{PID: a.pid})
+				_, err := l.keeper.claim(seat, api.Caller{PID: a.pid, Dirs: map[string]string{seat.Harness: s.night.transcripts}})
 				a.dead, a.seat, a.challenge = err != nil, string(seat.Name), seat.Challenge
 				if err == nil && !runtime {
 					s.giveLink(a, l, seat)
@@ -124,6 +127,10 @@ func (s *sim) think(a *simAgent) {
 	if s.rand.IntN(40) == 0 {
 		pause = s.upTo(10 * time.Minute)
 	}
+	if a.dawdles {
+		pause = 10 * time.Minute
+		a.dawdles = false
+	}
 	s.after(pause, func() {
 		switch {
 		case a.dead:
@@ -145,6 +152,7 @@ func (s *sim) think(a *simAgent) {
 
 // act runs the agent's next command, and reports whether its turn goes on.
 func (s *sim) act(a *simAgent) bool {
+	s.request(a)
 	if s.fault(rogues, 0.2) {
 		ops := []simCommand{{Op: api.OpTake}, {Op: api.OpAccept, Flag: slp.Accepted}, {Op: api.OpReturn, Text: s.text()}, {Op: api.OpNote, Text: s.text()}}
 		r, view := ops[s.rand.IntN(len(ops))], s.team().View()
@@ -163,11 +171,14 @@ func (s *sim) act(a *simAgent) bool {
 			id = word
 		}
 	}
+	if did, goesOn := s.misbehave(a, next, id); did {
+		return goesOn
+	}
 	r := simCommand{Subject: id, Op: api.OpNote, Text: s.text()}
 	switch {
 	case next == "":
 		r = simCommand{Op: api.OpStatus, Ready: a.challenge}
-	case strings.HasPrefix(next, "end your turn"):
+	case strings.HasPrefix(next, "end your turn"), next == slp.PausedLine:
 		return false
 	case strings.HasPrefix(next, "maestro status"):
 		r = simCommand{Op: api.OpStatus, Subject: id}
@@ -220,6 +231,9 @@ func (s *sim) do(a *simAgent, r simCommand) (next string) {
 	seat := "hub"
 	if a != nil {
 		r.Caller.Instance, seat = a.instance, a.seat
+		if s.night.transcripts != "" {
+			r.Caller.Conversations = map[string]string{"claude": a.conversation()}
+		}
 	}
 	var data any
 	var err error
@@ -235,7 +249,7 @@ func (s *sim) do(a *simAgent, r simCommand) (next string) {
 		s.acknowledged[r.Text] = err == nil
 	}
 	if err != nil {
-		if slp.Is(err, slp.RoleUnproven) {
+		if slp.Is(err, slp.RoleUnproven) || slp.Is(err, slp.TeamPaused) {
 			return "end your turn"
 		}
 		return ""
@@ -267,6 +281,7 @@ func (s *sim) operate(r *simCommand) (any, error) {
 	}
 	if who.Team != nil {
 		s.supervisor.Heard(who.Team, who.Actor)
+		_ = s.ops.NoteConversation(who, r.Caller.Conversations)
 	}
 	defer s.supervisor.WakeChanged()
 	switch r.Op {
@@ -285,7 +300,7 @@ func (s *sim) operate(r *simCommand) (any, error) {
 	case api.OpDecide:
 		return s.ops.Decide(who, &api.DecideRequest{Header: r.Header, Choice: r.Text, Why: r.Reason, Work: r.Work})
 	default:
-		return s.ops.Stop(who, &api.StopRequest{Header: r.Header, Team: r.Subject}, nil)
+		return s.ops.Stop(who, &api.StopRequest{Header: r.Header, Team: r.Subject, Pause: r.Pause}, nil)
 	}
 }
 
@@ -299,10 +314,7 @@ func (s *sim) human(needs []slp.Need) {
 		case strings.HasPrefix(command, "maestro work note"):
 			s.do(nil, simCommand{Op: api.OpNote, Text: s.text(), Subject: strings.Fields(command)[3]})
 		case strings.HasPrefix(command, "maestro team start"):
-			s.surviving(func() {
-				_, _ = s.ops.Repair(s.team(), slp.HubTarget{}, nil, false)
-				s.supervisor.WakeChanged()
-			})
+			s.resume(need.Budget)
 		}
 		for _, p := range s.panes {
 			if a := p.process; p.ID == string(need.PaneID) && a == nil {

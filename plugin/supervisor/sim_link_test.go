@@ -27,6 +27,8 @@ type simLink struct {
 	// escaped is set from the person's Esc to their next message.
 	escaped    bool
 	limitLifts time.Time
+	// interrupted ends the running turn before its next request.
+	interrupted bool
 }
 
 // dial begins a new stream.
@@ -83,6 +85,7 @@ func (s *sim) pressEsc(a *simAgent) {
 func (s *sim) turnBegins(a *simAgent) {
 	if a.link != nil {
 		a.link.escaped = false
+		a.link.interrupted = false
 		a.link.limitLifts = time.Time{}
 	}
 }
@@ -96,7 +99,7 @@ func (s *sim) cutShort(a *simAgent) bool {
 		a.link.limitLifts = s.outageUntil
 		return true
 	}
-	return a.link.escaped
+	return a.link.escaped || a.link.interrupted
 }
 
 // exchange lets each link post and poll. It stands for the long poll, so it runs around every pass.
@@ -134,7 +137,9 @@ func (s *sim) postAndPoll(l *simLink, server *linkserver.Link) {
 	s.maybeCrash()
 	for _, order := range orders {
 		l.fetched = order.Number
-		if !l.deaf {
+		if order.Interrupt {
+			l.interrupted = true
+		} else if !l.deaf {
 			l.waiting = append(l.waiting, *order.Send)
 			s.after(time.Millisecond, func() {}) // so that the next exchange is soon
 		}

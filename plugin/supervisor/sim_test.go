@@ -53,6 +53,7 @@ func TestSimulation(t *testing.T) {
 
 type tally struct {
 	Writes, Prompts, Linked, Crashes, Restarts, Stalls, NeededHuman int
+	Requests, Pauses, Caught                                        int
 	LongestStill                                                    time.Duration
 }
 
@@ -100,6 +101,7 @@ const (
 	crashes
 	linkFaults
 	escapes
+	pauses
 	faultKinds
 )
 
@@ -138,6 +140,7 @@ type sim struct {
 	lastWorkspace, strangers int
 
 	peerItems, detours, prompts int
+	night                       night
 	acknowledged                map[string]bool
 	movedAt                     time.Time
 }
@@ -150,6 +153,7 @@ func (p *place) run(seed int, total *tally) {
 		s.faults[kind] = seed%10 != 0 && s.rand.IntN(2) == 0 // every tenth run is without any
 	}
 	s.eventAt = s.clock
+	s.planNight()
 	s.boot()
 	s.start()
 	s.plot()
@@ -169,7 +173,7 @@ func (s *sim) start() {
 		s.crashIn = s.rand.IntN(150)
 	}
 	s.surviving(func() {
-		if _, err := s.ops.Start(ops.Who{Actor: slp.Hub}, &api.StartRequest{Project: s.project, Objective: "the objective"}, setup); err != nil {
+		if _, err := s.ops.Start(ops.Who{Actor: slp.Hub}, &api.StartRequest{Project: s.project, Objective: "the objective", Budget: s.night.budget}, setup); err != nil {
 			s.failf("start: %v", err)
 		}
 		s.supervisor.WakeChanged()
@@ -207,6 +211,7 @@ func (s *sim) plot() {
 	}))
 	strike(linkFaults, 3, onSeat(func(p *simPane) { s.dropLink(p.process) }))
 	strike(escapes, 2, onSeat(func(p *simPane) { s.pressEsc(p.process) }))
+	strike(pauses, 1, s.pause)
 	strike(outages, 1, func() { s.outageUntil = s.clock.Add(time.Hour) })
 	strike(restarts, 1, func() { s.newServer(false) })
 	strike(restarts, 2, func() {
@@ -232,19 +237,21 @@ func (s *sim) finish() {
 		}
 		needs := s.needs()
 		s.checkInvariant(view, needs)
+		s.checkGuards(view, needs)
 		atWork := slices.ContainsFunc(s.agents, func(a *simAgent) bool { return !a.dead && (a.working && a.screen == emptyBox || a.stuck) })
-		if len(needs) > 0 || atWork || s.clock.Before(s.calmAt) || s.clock.Before(s.outageUntil) {
+		if len(needs) > 0 || atWork || s.clock.Before(s.calmAt) || s.clock.Before(s.outageUntil) || s.clock.Before(s.night.resumeAt) {
 			s.movedAt = s.clock
 		}
 		if s.LongestStill = max(s.LongestStill, s.clock.Sub(s.movedAt)); s.clock.Sub(s.movedAt) > stillLimit {
 			s.failf("the team has been silently still for %v", s.clock.Sub(s.movedAt))
 		}
-		if s.clock.Sub(began) > 12*time.Hour {
+		if s.clock.Sub(began) > 24*time.Hour {
 			s.failf("the team does not finish; it needs %+v", needs)
 		}
 		// The human sleeps through the faults.
 		if len(needs) > 0 && s.clock.After(s.calmAt) && s.clock.Sub(calledAt) > time.Minute {
 			needed, calledAt = true, s.clock
+			s.reform()
 			s.human(needs)
 		}
 	}
@@ -264,7 +271,7 @@ func (s *sim) needs() (needs []slp.Need) {
 // checkInvariant holds the store to its promise: whatever is owed has a notice, and unfinished
 // work has a notice or a timer on its way, or needs the human.
 func (s *sim) checkInvariant(view *slp.Team, needs []slp.Need) {
-	pursued := len(needs) > 0 || view.Counts.Unfinished() == 0
+	pursued := len(needs) > 0 || view.Paused() || view.Counts.Unfinished() == 0
 	for _, item := range view.Items {
 		for debt := range item.Debts() {
 			noticed := slices.ContainsFunc(view.Notices, func(n *slp.Notice) bool { return n.To == debt.Seat && n.Entry == debt.Entry })

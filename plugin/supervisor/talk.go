@@ -21,6 +21,9 @@ func (s *Supervisor) Talk(ctx context.Context, team *store.Team, request string,
 		return talkRefused(to, "its team has stopped")
 	}
 	view := team.View()
+	if err := checkTalk(view, from, to); err != nil {
+		return err
+	}
 	var target deliver.Target
 	sender := string(from)
 	if to == slp.Hub {
@@ -56,6 +59,23 @@ func (s *Supervisor) Talk(ctx context.Context, team *store.Team, request string,
 		return talkRefused(to, reason)
 	case deliver.Doubtful:
 		return talkInDoubt(slp.HerdrUnavailable, to, reason)
+	}
+	// The words have gone, so a store that cannot count them must not make them seem refused.
+	_ = l.changeTeam(func(change *slp.Change) { change.CountTalk(from, to) })
+	return nil
+}
+
+// checkTalk refuses talk in a paused team, and talk that has come to stand in for work. The Hub
+// may be a person, so only the answers to it are limited.
+func checkTalk(view *slp.Team, from, to slp.Actor) error {
+	switch {
+	case view.Paused() && from == slp.Hub:
+		return talkRefused(to, show.Obstacle(slp.ObstaclePaused))
+	case view.Paused():
+		return slp.Errorf(slp.TalkRefused, slp.PausedLine).Hintf("a notice will wake you")
+	case from != slp.Hub && view.Talked(from, to) >= view.Config.MaxTalk:
+		return slp.Errorf(slp.TalkRefused, "you and %s have exchanged %d messages with no write by either (max_talk)", to, view.Talked(from, to)).
+			Hintf(`go on with your work, or end your turn; what must be said goes in a note: maestro work note <id> "<text>"`)
 	}
 	return nil
 }

@@ -27,6 +27,8 @@ type Info struct {
 
 	// The values that a profile's keys may have.
 	Efforts, Permissions, Sandboxes []string
+	// NeverAsks holds the permissions under which it asks for no approval.
+	NeverAsks []string
 
 	// ConfigVariables are those that ConfigDir reads, other than HOME.
 	ConfigVariables []string

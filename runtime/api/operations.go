@@ -28,6 +28,9 @@ type StartRequest struct {
 	// Objective is empty for a repair.
 	Objective   string `json:"text,omitempty"`
 	PeerProfile string `json:"profile,omitempty"`
+	// Budget and Unattended are zero and nil unless they were given. They may change a running team.
+	Budget     slp.Budget `json:"budget,omitempty"`
+	Unattended *bool      `json:"unattended,omitempty"`
 	// Check takes the place of the project's in config.yaml.
 	Check string `json:"checkCommand,omitempty"`
 }
@@ -35,6 +38,9 @@ type StartRequest struct {
 func (*StartRequest) Operation() Op { return OpStart }
 
 func (r *StartRequest) Validate() error {
+	if r.Budget < slp.NoBudget || r.Budget > slp.MaxBudget {
+		return badFlag(OpStart, "--budget is out of range")
+	}
 	if err := checkName(r.Project); err != nil {
 		return err
 	}
@@ -49,6 +55,9 @@ func (r *StartRequest) PersonsFlag() string {
 	if r.Check != "" {
 		return "--check"
 	}
+	if r.Budget != 0 {
+		return "--budget"
+	}
 	return ""
 }
 
@@ -58,6 +67,7 @@ type StopRequest struct {
 	Team      string `json:"subject"`
 	Reason    string `json:"reason,omitempty"`
 	Emergency bool   `json:"emergency,omitempty"`
+	Pause     bool   `json:"pause,omitempty"`
 }
 
 func (*StopRequest) Operation() Op { return OpStop }
@@ -65,6 +75,9 @@ func (*StopRequest) Operation() Op { return OpStop }
 func (r *StopRequest) Validate() error {
 	if err := checkName(r.Team); err != nil {
 		return err
+	}
+	if r.Emergency && r.Pause {
+		return badFlag(OpStop, "--pause keeps the work and --emergency abandons it, so give only one")
 	}
 	if r.Emergency {
 		return slp.CheckText("the reason", r.Reason)
@@ -138,6 +151,8 @@ type NoteRequest struct {
 	Text string `json:"text"`
 	// Flag is empty, slp.Blocked or slp.Rework.
 	Flag slp.Flag `json:"flag,omitempty"`
+	// Answers is the id of the one question that the note closes. Zero closes all.
+	Answers int `json:"answers,omitempty"`
 }
 
 func (*NoteRequest) Operation() Op { return OpNote }

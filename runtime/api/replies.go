@@ -20,6 +20,11 @@ type TeamView struct {
 	Outcome            slp.Optional `json:"outcome"`
 	Result             *ResultView  `json:"result"`
 	Stopping           bool         `json:"stopping"`
+	Paused             bool         `json:"paused"`
+	PauseReason        string       `json:"pauseReason,omitempty"`
+	Unattended         bool         `json:"unattended"`
+	Budget             slp.Budget   `json:"budget"`
+	Spent              int64        `json:"spent"`
 	ProjectPath        string       `json:"projectPath"`
 	Objective          string       `json:"objective"`
 	Check              slp.Optional `json:"check"`
@@ -109,6 +114,8 @@ type NoteView struct {
 	Body      string       `json:"body"`
 	Flag      slp.Optional `json:"flag"`
 	CreatedAt slp.Time     `json:"createdAt"`
+	// Question is the id of a --blocked note.
+	Question int `json:"question,omitempty"`
 }
 
 // ReturnView shows a return.
@@ -144,6 +151,8 @@ type Guide struct {
 // WorkResult answers work add, note, return and accept.
 type WorkResult struct {
 	Work ItemView `json:"work"`
+	// Answered holds the questions to the human that a note has closed.
+	Answered []string `json:"answered,omitempty"`
 	// A return from a worktree has a Snapshot, and its acceptance a Merge.
 	Snapshot *slp.Snapshot `json:"snapshot,omitempty"`
 	Merge    *slp.Merge    `json:"merge,omitempty"`
@@ -226,6 +235,8 @@ type EarlierWork struct {
 type TeamResult struct {
 	Team TeamView  `json:"team"`
 	Work *ItemView `json:"work,omitempty"`
+	// Resumed says that a start has ended a pause.
+	Resumed bool `json:"resumed,omitempty"`
 	// Pending is set while a wait goes on. The next request sends it back as Seen.
 	Pending string `json:"pending,omitempty"`
 	Guide

@@ -30,7 +30,9 @@ func Decide(team *slp.Team, card *slp.Item, observed Observations, now time.Time
 	p.Drop(p.obsolete)
 	for i := range p.Seats {
 		seat := &p.Seats[i]
+		p.watchBusy(seat)
 		switch {
+		case p.Paused():
 		case seat.Answered():
 			p.watchDialog(seat.Name, card)
 			p.watchLimit(seat.Name)
@@ -70,6 +72,8 @@ func (p *Plan) obsolete(n *slp.Notice) bool {
 		return true // it has arrived, and asks for nothing
 	case n.Kind == slp.AfterDialog, n.Kind == slp.AfterLimit:
 		return workedSince(n.To, n.At)
+	case n.Kind == slp.Overworked:
+		return !p.LastActs[n.About].Busy.Reported
 	case n.Kind == slp.Idle:
 		return !p.LastActs[n.About].Reported || p.Concern(n.About) != nil
 	case n.Kind == slp.Absent:
@@ -89,7 +93,7 @@ func (p *Plan) obsolete(n *slp.Notice) bool {
 
 func (p *Plan) watchDialog(seat slp.Actor, card *slp.Item) {
 	seen := p.observed.Seats[seat]
-	if seen.Activity != slp.ActivityDialog || !p.passed(seen.Since.Add(p.Config.DialogAfter)) {
+	if seen.Activity != slp.ActivityDialog || !p.passed(seen.dialogDeadline(p.Config)) {
 		return
 	}
 	item := p.Held(seat)
@@ -121,16 +125,23 @@ func (p *Plan) watchSilence(seat slp.Actor) {
 			continue
 		}
 		since := latest(p.observed.quietSince(seat), item.WrittenAt.Time)
-		if p.passed(since.Add(patience)) {
-			p.stall(item, slp.Stall{Seat: seat, Kind: slp.StallSilence}, "holds it and has been idle for", since)
+		if !p.passed(since.Add(patience)) {
+			continue
+		}
+		isNew := p.stall(item, slp.Stall{Seat: seat, Kind: slp.StallSilence}, "holds it and has been idle for", since)
+		if isNew && !p.mayBeBuilding(seat, item) {
+			p.CountStall(item.ID)
 		}
 	}
 }
 
-func (p *Plan) stall(item *slp.Item, stall slp.Stall, what string, since time.Time) {
-	if !slices.Contains(item.Stalls, stall) {
-		p.RecordStall(item, stall, fmt.Sprintf("%s %s %s", stall.Seat, what, p.Now.Sub(since).Round(time.Second)))
+// stall records a stall, unless that has been done since the item's last write, and reports whether it did.
+func (p *Plan) stall(item *slp.Item, stall slp.Stall, what string, since time.Time) bool {
+	if slices.Contains(item.Stalls, stall) {
+		return false
 	}
+	p.RecordStall(item, stall, fmt.Sprintf("%s %s %s", stall.Seat, what, p.Now.Sub(since).Round(time.Second)))
+	return true
 }
 
 func (p *Plan) watchIdle(seat slp.Actor) {
@@ -139,7 +150,7 @@ func (p *Plan) watchIdle(seat slp.Actor) {
 	if handedOn || last.Reported || p.observed.Seats[seat].Activity != slp.ActivityIdle {
 		return
 	}
-	if p.Concern(seat) != nil || p.InFlightBelow(seat) {
+	if p.Concern(seat) != nil || p.InFlightBelow(seat) || p.HeldUp(seat) {
 		return
 	}
 	if !p.passed(p.observed.quietSince(seat).Add(p.Config.IdleAfter)) {

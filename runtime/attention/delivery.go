@@ -29,6 +29,9 @@ type Prompt struct {
 
 // Obstacle says why a notice cannot be sent now, or is empty.
 func Obstacle(team *slp.Team, observed Observations, n *slp.Notice) slp.Obstacle {
+	if hold := team.Holds(n); hold != "" {
+		return hold
+	}
 	if team.Dormant(n) {
 		return slp.ObstacleDormant
 	}
@@ -155,7 +158,8 @@ func (p *Plan) restart(n *slp.Notice) *slp.Notice {
 	afresh.At = slp.Time{Time: p.Now}
 	afresh.Sent = 0
 	afresh.Escalated = false
-	if n.Kind == slp.Owed && !afresh.Slept {
+	afresh.Held = p.Holds(n) != ""
+	if n.Kind == slp.Owed && !afresh.Slept && !n.Held {
 		// Its seat knows of the debt, having passed it up, and the answer brings a notice of its own.
 		afresh.Sent = 1
 		afresh.SentAt = afresh.At

@@ -20,16 +20,15 @@ func NeedsHuman(team *slp.Team, observed Observations) []slp.Need {
 		return needs
 	}
 	for _, item := range team.Items {
-		for _, q := range item.Questions {
-			if q.By != slp.Supervisor {
-				continue
-			}
+		for _, q := range item.HumanQuestions() {
 			need := newNeed(team.Seat(q.By), slp.NeedQuestion, show.Cause{Item: item.ID, Text: q.Summary}, q.Entry)
 			need.Action = slp.ActionAnswer
+			need.Question = q.Entry
 			need.Command = slp.Optional(slp.AnswerCommand(item.ID.For(slp.Hub, team.ID)))
 			needs = append(needs, need)
 		}
 	}
+	needs = append(needs, guardNeeds(team, observed)...)
 	for i := range team.Seats {
 		seat := &team.Seats[i]
 		need, found := seatNeed(team, seat, observed)

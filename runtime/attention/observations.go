@@ -18,6 +18,8 @@ type Observations struct {
 	Fault *slp.Error
 	// NoHub is set when a notice waits for the Hub and no agent is there to take it.
 	NoHub bool
+	// Spent is what the seats have used of the budget.
+	Spent int64
 	Seats map[slp.Actor]Observation
 }
 
@@ -50,6 +52,10 @@ type Observation struct {
 	InFlight []int
 	// ShellAsks is set while the shell in a new pane waits for an answer, and runs no launcher.
 	ShellAsks bool
+	// In an unattended team, RefusedBy is when the seat's latest approval will have been refused.
+	// Unrefusable is set for a seat that could ask for one, and has no link.
+	RefusedBy   time.Time
+	Unrefusable bool
 	// Lines are the last on the screen, while the seat needs the human.
 	Lines []string
 }
@@ -71,6 +77,11 @@ func (s Observation) Then(look PaneState, now time.Time) Observation {
 
 // LastActiveAt returns the last sign that the seat has had a turn.
 func (s Observation) LastActiveAt() time.Time { return latest(s.WorkedAt, s.HeardAt) }
+
+// dialogDeadline returns when the seat's dialog comes to need the human.
+func (s Observation) dialogDeadline(config slp.Config) time.Time {
+	return latest(s.Since.Add(config.DialogAfter), s.RefusedBy)
+}
 
 // Obstacle says why a notice must wait, or is empty.
 func (l PaneState) Obstacle() slp.Obstacle {

@@ -74,7 +74,7 @@ func judgeAnswered(config slp.Config, seat *slp.Seat, seen Observation, now time
 		return Verdict{}
 	}
 	// The person may be at the pane already.
-	deadline := seen.Since.Add(config.DialogAfter)
+	deadline := seen.dialogDeadline(config)
 	if seat.State == slp.Ready && now.Before(deadline) {
 		return Verdict{Next: deadline}
 	}

@@ -78,6 +78,10 @@ func Obstacle(o slp.Obstacle) string {
 		return "the caller has gone"
 	case slp.ObstacleDormant:
 		return "it waits for another seat"
+	case slp.ObstaclePaused:
+		return "its team is paused"
+	case slp.ObstacleLoop:
+		return "its item waits for the Hub's word"
 	case slp.ObstacleStarting:
 		return "its seat is starting"
 	case slp.ObstacleStuck:
@@ -93,7 +97,8 @@ type Cause struct {
 	Item     slp.WorkID
 	Trouble  slp.Trouble
 	Obstacle slp.Obstacle
-	// Text is the question, or the fault's message.
+	Rounds   slp.Rounds
+	// Text is the question, the fault's message, the limit that was reached, or why a seat is typed to.
 	Text string
 }
 
@@ -102,6 +107,14 @@ func NeedReason(kind slp.NeedKind, cause Cause) string {
 	switch kind {
 	case slp.NeedQuestion:
 		return "asks: " + cause.Text
+	case slp.NeedBudget:
+		return "has used up its budget of " + cause.Text + " tokens, and is paused"
+	case slp.NeedLoop:
+		return loopReason(cause)
+	case slp.NeedBusy:
+		return fmt.Sprintf("has worked on %s for %s with no write (twice busy_after), and is still at it", cause.Item, cause.Text)
+	case slp.NeedTyped:
+		return "could ask for an approval that cannot be refused, since it is typed to: " + cause.Text
 	case slp.NeedStuck:
 		return Trouble(cause.Trouble)
 	case slp.NeedGone:

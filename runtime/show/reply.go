@@ -39,6 +39,7 @@ func (p *Page) Taken(_ *api.TakeRequest, record api.ItemRecord) { p.item(record)
 
 // Noted prints the reply to work note.
 func (p *Page) Noted(r *api.NoteRequest, result api.WorkResult) {
+	p.answered(result.Answered)
 	switch r.Flag {
 	case slp.Blocked:
 		p.effect(result, "noted, and the seat above you is asked")

@@ -20,6 +20,7 @@ func (p *Page) Report(_ *api.ReportRequest, report api.Report) {
 func (p *Page) fullRecord(report api.Report) {
 	team := report.Team
 	p.Printf("\n- State: %s\n- Started: %s\n", team.State, stamp(team.StartedAt))
+	p.Printf("- Spent, with a cache read as a tenth: %s\n", Spending(team))
 	if team.State == api.Stopped {
 		p.Printf("- Stopped: %s by `%s`, after %s\n", stamp(team.StoppedAt), team.StoppedBy, between(team.StartedAt, team.StoppedAt))
 	}
@@ -44,6 +45,7 @@ func (p *Page) fullRecord(report api.Report) {
 		p.block("Why", d.Why)
 	}
 
+	p.refusals(report.Work)
 	p.tokens(team.Roles)
 }
 
@@ -121,6 +123,7 @@ func (p *Page) reportNote(item string, note *api.NoteView, asked map[string]stri
 	who := fmt.Sprintf("%s, `%s`", stamp(note.CreatedAt), note.Actor)
 	question := strings.TrimSpace(note.Body)
 	switch {
+	case note.Flag == slp.Optional(slp.Refused): // it has a section of its own
 	case note.Flag != slp.Optional(slp.Blocked):
 		p.block(who+" noted"+inBrackets(note.Flag), note.Body)
 	case asked[question] != "":

@@ -123,6 +123,8 @@ func (p *Page) Team(team api.TeamView) {
 		state = p.Paint(Dim, team.State)
 	} else if team.Stopping {
 		state += p.Paint(Yellow, " (stopping)")
+	} else if team.Paused {
+		state += p.Paint(Yellow, " (paused)")
 	}
 	p.Printf("%s  %s  %s\n", p.Paint(Bold, TeamName(team)), state, Indented(team.ProjectPath))
 	outcome := slp.Outcome(team.Outcome)
@@ -141,6 +143,7 @@ func (p *Page) Team(team api.TeamView) {
 	}
 	c := team.WorkCounts
 	row("work", "%d OPEN, %d ACTIVE, %d RETURNED, %d DONE", c.Open, c.Active, c.Returned, c.Done)
+	row("tokens", "%s", Spending(team))
 	row("pack", "version %s, digest %.12s…", team.PackVersion, team.PackDigest)
 	if team.State == api.Stopped {
 		how := ""
@@ -156,6 +159,7 @@ func (p *Page) Team(team api.TeamView) {
 		}
 		return
 	}
+	p.pauseAndApprovals(team, row)
 	row("herdr", "workspace %s, runtimePane: %s", cmp.Or(team.WorkspaceID, "-"), team.RuntimePane)
 	p.seats(team.Roles)
 	if outcome.Finished() && !team.Stopping && len(team.NeedsHuman) == 0 {

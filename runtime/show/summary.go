@@ -26,6 +26,7 @@ func (p *Page) summary(report api.Report) {
 	p.list("Changes of mind", changesOfMind(report))
 	p.list("Decisions", standingDecisions(report))
 	p.tokenLine(team.Roles)
+	p.refusalLine(report.Work)
 }
 
 // A result is the accepted return of one of the Lead's items.

@@ -57,7 +57,8 @@ func (c *Change) Record(item *Item, e Entry) *Item {
 	c.Counts.add(item.State, +1)
 	c.keep(item)
 	if e.Actor != Runtime {
-		c.Acted(e.Actor, LastAct{Act: e.Act})
+		c.wrote(e.Actor, e.Act)
+		c.countRounds(item, e)
 		c.Drop(func(n *Notice) bool {
 			heeded := n.Kind == News && n.To == e.Actor && n.Sent > 0
 			return heeded || n.Item == item.ID && n.overtakenBy(e, item)
@@ -75,7 +76,7 @@ func (c *Change) Decide(d *Decision) {
 	c.LastDecision++
 	d.ID = Ref{Kind: DecisionRecord, Number: c.LastDecision}.String()
 	c.Decision = d
-	c.Acted(d.Actor, LastAct{Act: ActDecide})
+	c.wrote(d.Actor, ActDecide)
 }
 
 // Shown is what a reader has been sent of an item.

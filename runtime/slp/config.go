@@ -12,6 +12,12 @@ type Config struct {
 	EscalateAfter  time.Duration `json:"escalateAfter"`
 	CheckInputBox  bool          `json:"checkInputBox"`
 	CheckTimeout   time.Duration `json:"checkTimeout"`
+	// Budget is what a start without --budget gives its generation.
+	Budget     Budget        `json:"budget"`
+	MaxReworks int           `json:"maxReworks"`
+	MaxStalls  int           `json:"maxStalls"`
+	MaxTalk    int           `json:"maxTalk"`
+	BusyAfter  time.Duration `json:"busyAfter"`
 	// Project is the entry of the team's own project.
 	Project ProjectConfig `json:"project,omitzero"`
 }
@@ -27,6 +33,11 @@ func DefaultConfig() Config {
 		EscalateAfter:  15 * time.Minute,
 		CheckInputBox:  true,
 		CheckTimeout:   30 * time.Minute,
+		Budget:         20_000_000,
+		MaxReworks:     5,
+		MaxStalls:      3,
+		MaxTalk:        10,
+		BusyAfter:      2 * time.Hour,
 	}
 }
 

@@ -22,8 +22,8 @@ type Debt struct {
 	Entry int
 }
 
-// Suspended reports whether the debtor has passed the matter up and waits for an answer.
-func (d Debt) Suspended() bool { return d.Item.AskedBy(d.Seat) }
+// Suspended reports whether the debtor waits: it has passed the matter up, or the item is in a loop.
+func (d Debt) Suspended() bool { return d.Item.AskedBy(d.Seat) || d.Item.Looping() && d.Seat != Hub }
 
 // Debts yields what is owed on the item, suspended or not.
 func (i *Item) Debts() iter.Seq[Debt] {
@@ -69,9 +69,9 @@ func (t *Team) InFlightBelow(seat Actor) bool {
 }
 
 // ShouldWork reports whether the item's holder has no reason to sit still: it has asked
-// nothing, and waits on no Peer.
+// nothing, waits on no Peer, and is in no loop.
 func (t *Team) ShouldWork(i *Item) bool {
-	return i.State == Active && !i.AskedBy(i.AssignedTo) && (i.AssignedTo != Lead || !t.InFlightBelow(Lead))
+	return i.State == Active && !i.Looping() && !i.AskedBy(i.AssignedTo) && (i.AssignedTo != Lead || !t.InFlightBelow(Lead))
 }
 
 // Concern returns the item that the seat owes something on, or else holds, or nil.

@@ -24,6 +24,7 @@ const (
 
 	StopInProgress       Code = "TEAM_STOP_IN_PROGRESS"
 	TeamRunning          Code = "TEAM_RUNNING"
+	TeamPaused           Code = "TEAM_PAUSED"
 	TeamUnfinished       Code = "TEAM_UNFINISHED"
 	InvalidState         Code = "INVALID_STATE"
 	ReworkRequired       Code = "REWORK_REQUIRED"

@@ -34,6 +34,11 @@ type Generation struct {
 	Seats       []Seat    `json:"seats"`
 	RuntimePane Seat      `json:"runtimePane"`
 
+	// Budget is zero only in a generation that 0.1.0 started, until its loop has given it one.
+	Budget     Budget `json:"budget,omitempty"`
+	Unattended bool   `json:"unattended,omitempty"`
+	Pause      Pause  `json:"pause,omitzero"`
+
 	Stop Stop `json:"stop,omitzero"`
 	// EarlierStops holds the STOPPED lines that earlier generations had no time to send.
 	EarlierStops []string `json:"earlierStops,omitempty"`

@@ -1,9 +1,5 @@
 package slp
 
-import (
-	"slices"
-)
-
 // A State is where an item stands in the one lifecycle.
 type State string
 
@@ -41,6 +37,7 @@ type Item struct {
 	// WrittenAt is when a role last wrote here, and Stalls are those recorded since.
 	WrittenAt Time    `json:"writtenAt"`
 	Stalls    []Stall `json:"stalls,omitempty"`
+	Rounds    Rounds  `json:"rounds,omitzero"`
 	// HubSpoke is set from an entry of the Hub's until the Team Supervisor's next.
 	HubSpoke bool `json:"hubSpoke,omitempty"`
 	// Checked says that the latest return passed the team's check, with the files as they were returned.
@@ -48,13 +45,6 @@ type Item struct {
 	// Unread is the first note from above that the assignee has not been shown.
 	Unread  int     `json:"unread,omitempty"`
 	Refusal Refusal `json:"refusal,omitzero"`
-}
-
-// A Question is an unanswered --blocked note.
-type Question struct {
-	By      Actor  `json:"by"`
-	Entry   int    `json:"entry"`
-	Summary string `json:"summary"`
 }
 
 // A Stall is one that the runtime has recorded.
@@ -85,11 +75,6 @@ func (i *Item) Live() bool { return i.State != Done || len(i.Questions) > 0 }
 
 // HeldBy reports whether the seat is working on the item.
 func (i *Item) HeldBy(seat Actor) bool { return i.State == Active && i.AssignedTo == seat }
-
-// AskedBy reports whether the actor waits for an answer on the item.
-func (i *Item) AskedBy(actor Actor) bool {
-	return slices.ContainsFunc(i.Questions, func(q Question) bool { return q.By == actor })
-}
 
 // Concerns reports whether the actor may note the item, and has it listed: a Peer only its own.
 func (i *Item) Concerns(actor Actor) bool { return actor.Role() != RolePeer || actor == i.AssignedTo }
@@ -172,13 +157,7 @@ func (i *Item) apply(e Entry) (answered []Actor) {
 	} else if e.Actor == Supervisor {
 		i.HubSpoke = false
 	}
-	i.Questions = slices.DeleteFunc(slices.Clone(i.Questions), func(q Question) bool {
-		if e.answers(q) {
-			answered = append(answered, q.By)
-			return true
-		}
-		return q.By == e.Actor
-	})
+	answered = i.closeQuestions(e)
 	switch {
 	case e.Act == ActAdd:
 		i.State = Open
@@ -203,16 +182,10 @@ func (i *Item) apply(e Entry) (answered []Actor) {
 		i.Granted = true
 		i.Moved = e.ID
 	case e.Flag == Blocked:
-		i.Questions = append(i.Questions, Question{e.Actor, e.ID, Shorten(e.Body, SummaryLength)})
+		i.Questions = append(i.Questions, Question{By: e.Actor, Entry: e.ID, Summary: Shorten(e.Body, SummaryLength)})
 	}
 	if e.Act == ActNote && e.Actor.Outranks(i.AssignedTo) && i.Unread == 0 {
 		i.Unread = e.ID
 	}
 	return answered
-}
-
-// answers reports whether the entry, from above, settles q. A --blocked note passes a question
-// up instead, and the Hub speaks only to the Team Supervisor.
-func (e Entry) answers(q Question) bool {
-	return e.Actor.Outranks(q.By) && e.Flag != Blocked && (e.Actor != Hub || q.By == Supervisor)
 }

@@ -15,6 +15,14 @@ const (
 	NeedUnreachable NeedKind = "unreachable"
 	// NeedUnanswered is a seat that has had a notice, and has not acted on it.
 	NeedUnanswered NeedKind = "unanswered"
+	// NeedBudget is a team that has paused at its budget.
+	NeedBudget NeedKind = "budget"
+	// NeedLoop is an item that has reached max_reworks or max_stalls.
+	NeedLoop NeedKind = "loop"
+	// NeedBusy is a holder that has worked for twice busy_after with no write.
+	NeedBusy NeedKind = "busy"
+	// NeedTyped is a seat of an unattended team whose approvals cannot be refused.
+	NeedTyped NeedKind = "typed"
 	// NeedFault is a fault in Herdr, a store or Maestro.
 	NeedFault NeedKind = "fault"
 )
@@ -26,6 +34,7 @@ type Action string
 const (
 	ActionAnswer Action = "answer"
 	ActionRepair Action = "repair"
+	ActionResume Action = "resume"
 	ActionVisit  Action = "visit"
 	ActionRun    Action = "run"
 )
@@ -44,6 +53,10 @@ type Need struct {
 	PaneID Optional `json:"paneId"`
 	// Command resolves it, if one does. Otherwise the pane is the place to go.
 	Command Optional `json:"command"`
+	// Question is the id of a question, by which an answer closes no other.
+	Question int `json:"question,omitempty"`
+	// Budget is the one with which Command resumes the team.
+	Budget Budget `json:"budget,omitempty"`
 	// LastLines is what the pane shows now. It is never stored.
 	LastLines []string `json:"lastLines,omitempty"`
 }

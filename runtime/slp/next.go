@@ -26,6 +26,9 @@ func (r Reader) knows(d Debt) bool { return r.Sent[d.Item.ID] >= d.Entry }
 // Next returns what the reader should do now. shown is the item that it has just read, or nil;
 // that item comes first.
 func (t *Team) Next(r Reader, shown *Item) string {
+	if t.Paused() && r.Actor != Hub {
+		return PausedLine
+	}
 	next := t.next(r, shown)
 	if r.Actor != Supervisor || shown == nil || !shown.HubSpoke {
 		return next
@@ -59,7 +62,7 @@ func (t *Team) next(r Reader, shown *Item) string {
 		return t.settle(debt, r.knows(debt))
 	}
 	for _, n := range t.Notices {
-		if n.To == r.Actor && n.Kind == News {
+		if n.To == r.Actor && n.Kind == News && t.Holds(n) == "" {
 			return "maestro status " + n.Item.String()
 		}
 	}

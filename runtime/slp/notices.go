@@ -22,6 +22,10 @@ const (
 	AfterDialog NoticeKind = "after-dialog"
 	// AfterLimit goes to a seat whose turn a rate limit has ended, once that lifts.
 	AfterLimit NoticeKind = "after-limit"
+	// GoOn goes to a seat whose turn a pause or a full disk has cut short.
+	GoOn NoticeKind = "go-on"
+	// Overworked tells of a holder that has worked for long with no write.
+	Overworked NoticeKind = "overworked"
 	// Copy tells of another seat's stall.
 	Copy NoticeKind = "copy"
 	// Unanswered tells of a notice that has had no effect.
@@ -58,6 +62,8 @@ type Notice struct {
 	Escalated bool `json:"escalated,omitempty"`
 	// Slept is set while the notice is dormant, so that its timers start afresh afterwards.
 	Slept bool `json:"slept,omitempty"`
+	// Held says that it was a pause or a loop that made it so, and its seat may not know of it.
+	Held bool `json:"held,omitempty"`
 }
 
 // FromTeammate reports whether an operation sent the notice. Only those reopen a gone seat.
@@ -75,6 +81,9 @@ func (n *Notice) Pressing() bool {
 
 // Dormant reports whether the notice is kept but not pressed, as its seat waits on somebody else.
 func (t *Team) Dormant(n *Notice) bool {
+	if t.Holds(n) != "" {
+		return true
+	}
 	item := t.Item(n.Item)
 	return item != nil && (n.Kind == Owed && item.AskedBy(n.To) || (n.Kind == Nudge || n.Kind == AfterDialog) && !t.ShouldWork(item))
 }
@@ -83,7 +92,7 @@ func (t *Team) Dormant(n *Notice) bool {
 // meant for a seat at rest.
 func (t *Team) Waiting(seat Actor) (lines []string) {
 	for _, n := range t.Notices {
-		if n.To == seat && n.Sent == 0 && n.Kind != Challenge && n.Kind != AfterDialog && n.Kind != AfterLimit && n.Kind != Nudge && !t.Dormant(n) {
+		if n.To == seat && n.Sent == 0 && n.Kind != Challenge && n.Kind != AfterDialog && n.Kind != AfterLimit && n.Kind != GoOn && n.Kind != Nudge && !t.Dormant(n) {
 			lines = append(lines, n.Line)
 		}
 	}

@@ -74,6 +74,8 @@ const (
 	ObstacleRefused   Obstacle = "refused"
 	ObstacleCancelled Obstacle = "cancelled"
 	ObstacleDormant   Obstacle = "dormant"
+	ObstaclePaused    Obstacle = "paused"
+	ObstacleLoop      Obstacle = "loop"
 	ObstacleStarting  Obstacle = "starting"
 	ObstacleStuck     Obstacle = "stuck"
 	ObstacleGone      Obstacle = "gone"

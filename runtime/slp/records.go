@@ -53,6 +53,7 @@ const (
 	StallSilence Flag = "stall:silence"
 	PaneExited   Flag = "pane:exited"
 	PaneClosed   Flag = "pane:closed"
+	Refused      Flag = "refused"
 
 	Accepted  Flag = "accepted"
 	Cancelled Flag = "cancelled"
@@ -72,6 +73,8 @@ type Entry struct {
 	Snapshot *Snapshot
 	Check    *Check
 	At       Time
+	// Answers is the one question that a note closes, or zero for all. It is not stored.
+	Answers int
 	// Request makes a write happen once, however often it is sent.
 	Request string
 }

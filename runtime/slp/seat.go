@@ -26,6 +26,8 @@ type Seat struct {
 	Launch   `json:"launch"`
 	// LastTerminal is the terminal that the seat had when it was last gone. A person may be using its shell.
 	LastTerminal string `json:"deserted,omitempty"`
+	// Interrupted is set from when a pause cuts the seat's turn short until the seat is woken.
+	Interrupted bool `json:"interrupted,omitempty"`
 
 	// Conversations are the harness's ids, the latest last. HarnessDir holds their transcripts.
 	Conversations []string `json:"conversations,omitempty"`

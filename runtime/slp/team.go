@@ -24,6 +24,8 @@ type Ledger struct {
 	LastNotice   int               `json:"lastNotice"`
 	Counts       Counts            `json:"counts"`
 	LastActs     map[Actor]LastAct `json:"lastActs"`
+	// Talk counts the messages between two seats since either wrote, under the lesser name first.
+	Talk map[Actor]map[Actor]int `json:"talk,omitempty"`
 	// Result is nil until the project store has been read.
 	Result *Result `json:"result,omitempty"`
 }
@@ -32,6 +34,9 @@ type Ledger struct {
 type LastAct struct {
 	Act      Act  `json:"act"`
 	Reported bool `json:"reported,omitempty"`
+	// At is when that was, or when the Hub has since written on what the seat holds.
+	At   Time `json:"at,omitzero"`
+	Busy Busy `json:"busy,omitzero"`
 }
 
 // Counts is the number of items in each state.

@@ -19,7 +19,7 @@ func (b *bench) idle() {
 	pids, window := []int{t.PluginPID(), t.lead.JSON("slp", "status").Runtime.PID}, time.Duration(b.size(20, 4))*time.Second
 	loads := b.load(window, pids[:1], pids[1:])
 
-	b.table("Three idle seats for %v on %s, with the runtime pane in view. The home holds %d earlier conversations in %d projects.",
+	b.table("Three idle seats, with the default budget, for %v on %s, with the runtime pane in view. The home holds %d earlier conversations in %d projects.",
 		window, herdrName(t.World), projects*conversations, projects)
 	for i, name := range []string{"plugin process", "runtime pane"} {
 		b.atMost(name+", load", loads[i], 0.5, "% of a core")

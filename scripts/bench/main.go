@@ -38,6 +38,7 @@ var sections = []section{
 	{"callers", "Many callers at once", (*bench).callers, false},
 	{"teams", "Many teams", (*bench).teams, true},
 	{"idle", "One idle team", (*bench).idle, true},
+	{"counting", "Counting tokens", (*bench).counting, false},
 	{"leaks", "Long runs", (*bench).leaks, true},
 	{"growth", "Ten times the input", (*bench).growth, false},
 }

@@ -37,7 +37,15 @@ func TestAFullDiskRefusesWritesAndLosesNone(t *testing.T) {
 		}
 	}
 	lead.Must("status")
+	w.Wait("the disk to be named, and no seat", func() bool {
+		needs := w.Status(rig.Team).NeedsHuman
+		return len(needs) == 1 && needs[0].Seat == "runtime" && strings.Contains(needs[0].Reason, "is full")
+	})
+	if doctor := w.Hub.Run("doctor"); doctor.Exit == 0 || !strings.Contains(doctor.Stdout, "is full") {
+		t.Errorf("doctor: %v", doctor)
+	}
 	limit(unix.RLIM_INFINITY)
+	lead.WaitPrompt("the disk has room again")
 	if result := note(-1); result.Exit != 0 {
 		t.Errorf("with room again: %.300v", result)
 	}

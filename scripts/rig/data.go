@@ -41,6 +41,8 @@ type TeamStatus struct {
 	PackVersion, PackDigest, RuntimePane, RuntimePaneID string
 	StoppedBy, StopReason                               string
 	Generation, AbandonedWorkCount                      int
+	Paused                                              bool
+	Spent                                               int
 	WorkCounts                                          map[string]int
 	Roles                                               []Role
 	NeedsHuman                                          []struct{ Seat, WorkID, Reason, PaneID, Command string }

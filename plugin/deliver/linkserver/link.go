@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"maestro/runtime/link"
@@ -23,6 +24,7 @@ type Link struct {
 	server *Server
 	file   string
 	config Config
+	halted atomic.Bool
 
 	mutex sync.Mutex
 	saved saved

@@ -24,3 +24,6 @@ func (l *Link) NextStep() (endTurn bool) {
 	l.step = step{}
 	return endTurn
 }
+
+// Halt has the harness make no model request, or lets it again.
+func (l *Link) Halt(halted bool) { l.halted.Store(halted) }

@@ -35,6 +35,7 @@ func (Harness) Info() harness.Info {
 
 		Efforts:     []string{"low", "medium", "high", "xhigh", "max"},
 		Permissions: []string{"manual", "acceptEdits", "auto", "dontAsk", "plan", "bypassPermissions"},
+		NeverAsks:   []string{"dontAsk", "bypassPermissions"},
 		Sandboxes:   []string{"workspace-write", "danger-full-access"},
 
 		ConfigVariables: []string{configVariable},

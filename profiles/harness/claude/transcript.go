@@ -43,6 +43,11 @@ type usage struct {
 
 // Usage implements harness.Transcriber.
 func (Harness) Usage(line []byte) harness.Reply {
+	if bytes.Contains(line, []byte(`"compact_boundary"`)) {
+		if reply := compaction(line); reply.ID != "" {
+			return reply
+		}
+	}
 	if !bytes.Contains(line, []byte(`"usage"`)) { // far cheaper than decoding
 		return harness.Reply{}
 	}
@@ -61,4 +66,17 @@ func (Harness) Usage(line []byte) harness.Reply {
 		return harness.Reply{}
 	}
 	return harness.Reply{ID: entry.Message.ID, Tokens: slp.Tokens(entry.Message.Usage)}
+}
+
+// compaction counts the least that one can have cost, since a transcript has only the size of
+// the conversation that it read.
+func compaction(line []byte) harness.Reply {
+	var entry struct {
+		Subtype, UUID   string
+		CompactMetadata struct{ PreTokens int64 }
+	}
+	if err := json.Unmarshal(line, &entry); err != nil || entry.Subtype != "compact_boundary" {
+		return harness.Reply{}
+	}
+	return harness.Reply{ID: entry.UUID, Tokens: slp.Tokens{CacheRead: entry.CompactMetadata.PreTokens}}
 }

@@ -31,6 +31,7 @@ func (Harness) Info() harness.Info {
 
 		Efforts:     []string{"low", "medium", "high", "xhigh", "max", "ultra"},
 		Permissions: []string{"on-request", "never"},
+		NeverAsks:   []string{"never"},
 		Sandboxes:   []string{"read-only", "workspace-write", "danger-full-access"},
 
 		ConfigVariables: []string{configVariable},

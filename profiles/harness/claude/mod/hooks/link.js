@@ -98,15 +98,15 @@ async function send($, { attempt, text, midTurn }) {
 }
 
 /**
- * Reports whether the seat's last operation has asked to end the turn.
+ * Asks whether the seat's last operation has asked to end the turn, or its team is paused.
  * @param {Engine} $
- * @returns {Promise<boolean>}
+ * @returns {Promise<{endTurn?: boolean, paused?: boolean}>}
  */
-async function mayEndTurn($) {
+async function nextStep($) {
 	try {
-		return linked && JSON.parse((await fetchOnce($, "/step", {})).text).endTurn === true;
+		return linked ? JSON.parse((await fetchOnce($, "/step", {})).text) : {};
 	} catch {
-		return false;
+		return {};
 	}
 }
 
@@ -174,11 +174,12 @@ export const register = (on) => {
 		return next(e);
 	});
 	on("turn.step", async function* ($, e, next) {
-		const endsTurn = (await mayEndTurn($)) && !needsModel && e.index > 0 && e.agentId === undefined;
+		const step = await nextStep($);
+		const endsTurn = step.endTurn && !needsModel && e.index > 0 && e.agentId === undefined;
 		if (e.agentId === undefined) needsModel = false;
-		if (endsTurn) {
+		if (endsTurn || step.paused) {
 			// A reply in the model's place ends the turn as any other does, so Stop hooks run.
-			const answer = "Waiting for a notice.";
+			const answer = step.paused ? "The team is paused." : "Waiting for a notice.";
 			yield { kind: "text", index: 0, text: answer };
 			yield { kind: "stop", stopReason: "end_turn", usage: null };
 			return { turnId: e.turnId, index: e.index, answer, toolUses: [], stopReason: "end_turn", usage: null };

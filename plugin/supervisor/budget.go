@@ -1,0 +1,58 @@
+package supervisor
+
+import (
+	"time"
+
+	"maestro/runtime/slp"
+	"maestro/store"
+)
+
+// checkBudget counts what the team has spent, and pauses it at its budget. It reports whether
+// that is used up, even if the store cannot take the pause.
+func (l *loop) checkBudget(now time.Time) (usedUp bool, err error) {
+	view := l.team.View()
+	var spent int64
+	for i := range view.Seats {
+		seat := &view.Seats[i]
+		spent += l.meters.recent(seat, l.observed.Seats[seat.Name], now).Spent()
+	}
+	if view.Budget.UsedUpBy(spent) && !view.Paused() {
+		// A recent count may have a request twice, and no team is paused on a guess.
+		spent = 0
+		for i := range view.Seats {
+			spent += l.meters.recount(&view.Seats[i], now).Spent()
+		}
+	}
+	l.observed.Spent = spent
+
+	if view.Budget == 0 {
+		return false, l.giveBudget(spent)
+	}
+	if !view.Budget.UsedUpBy(spent) || view.Paused() {
+		return false, nil
+	}
+	return true, l.team.Edit(view.Generation, func(g *slp.Generation) bool {
+		stillDue := g.Budget.UsedUpBy(spent) && !g.Paused()
+		g.Pause = slp.Pause{By: slp.Runtime, Spent: spent}
+		return stillDue
+	})
+}
+
+// giveBudget bounds a team that 0.1.0 started. What it has already spent does not count against
+// it, or the upgrade itself might pause it.
+func (l *loop) giveBudget(spent int64) error {
+	return l.team.Edit(l.team.View().Generation, func(g *slp.Generation) bool {
+		unset := g.Budget == 0
+		g.Budget = slp.Budget(spent) + slp.DefaultConfig().Budget
+		return unset
+	})
+}
+
+// changeTeam commits what edit adds to a change.
+func (l *loop) changeTeam(edit func(*slp.Change)) error {
+	return l.team.Change(func(_ *store.Records, view *slp.Team) (*slp.Change, error) {
+		change := view.Change(l.env.Now())
+		edit(change)
+		return change, nil
+	})
+}

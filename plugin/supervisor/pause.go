@@ -1,0 +1,122 @@
+package supervisor
+
+import (
+	"time"
+
+	"maestro/runtime/link"
+	"maestro/runtime/slp"
+)
+
+// interruptAgain is how long a turn may outlast its interrupt before it gets another.
+const interruptAgain = time.Second
+
+// guardState is what a loop remembers of the budget, the pause and its refusals.
+type guardState struct {
+	// pausedAt is when this loop found the team paused. It is zero while the team is not.
+	pausedAt      time.Time
+	interruptedAt map[slp.Actor]time.Time
+	// askedAt is when each open approval was first seen, and typedAt when each seat was first seen without its link.
+	askedAt map[string]time.Time
+	typedAt map[string]time.Time
+}
+
+// guardSpending pauses a team that has used up its budget, and keeps a paused one still. It
+// comes first in a pass and asks nothing of Herdr, since seats spend while Herdr hangs.
+func (l *loop) guardSpending(now time.Time) error {
+	if l.team.View().Stopping() {
+		return nil
+	}
+	usedUp, err := l.checkBudget(now)
+	paused := usedUp || l.team.View().Paused()
+	wasPaused := !l.guards.pausedAt.IsZero()
+	if paused || wasPaused {
+		l.restartTimers(now)
+	}
+	if !paused {
+		l.guards.pausedAt = time.Time{}
+	} else if !wasPaused {
+		l.guards.pausedAt = now
+	}
+	l.haltSeats(paused, now)
+	return err
+}
+
+// restartTimers has each of attention's timers begin now at the earliest.
+func (l *loop) restartTimers(now time.Time) {
+	if !l.observed.Since.IsZero() {
+		l.observed.Since = now
+	}
+}
+
+// haltSeats interrupts each linked seat's turn, and keeps it from beginning a model request.
+func (l *loop) haltSeats(paused bool, now time.Time) {
+	view := l.team.View()
+	for i := range view.Seats {
+		seat := &view.Seats[i]
+		seatLink := l.links.of(seat)
+		if seatLink == nil {
+			continue
+		}
+		seatLink.Halt(paused)
+		if !paused || seat.State == slp.Gone || seatLink.Silent() {
+			continue
+		}
+		status := seatLink.Status()
+		last := l.guards.interruptedAt[seat.Name]
+		working := status.State.Activity == link.Working
+		inTurn := working || status.State.Activity == link.Background || len(status.Approvals) > 0
+		isNew := last.Before(status.Since) || last.Before(l.guards.pausedAt)
+		if !inTurn || !isNew && (!working || now.Sub(last) < interruptAgain) {
+			continue
+		}
+		if seatLink.Interrupt() == nil {
+			l.guards.interruptedAt[seat.Name] = now
+		}
+	}
+}
+
+// trackInterrupted notes which seats a pause has cut short, and wakes those once it is over.
+func (l *loop) trackInterrupted() error {
+	view := l.team.View()
+	var due []slp.Actor
+	for i := range view.Seats {
+		seat := &view.Seats[i]
+		newlyInterrupted := view.Paused() && !seat.Interrupted && l.cutShort(seat)
+		if newlyInterrupted || !view.Paused() && seat.Interrupted {
+			due = append(due, seat.Name)
+		}
+	}
+	if len(due) == 0 {
+		return nil
+	}
+	if !view.Paused() {
+		// A crash after this commit repeats it, which is harmless.
+		if err := l.wakeSeats(due, "the pause is over"); err != nil {
+			return err
+		}
+	}
+	return l.team.Edit(view.Generation, func(g *slp.Generation) bool {
+		for _, name := range due {
+			g.Seat(name).Interrupted = view.Paused()
+		}
+		return true
+	})
+}
+
+// cutShort reports whether a seat of a paused team has had a turn, or has been launched without the one that its work needs.
+func (l *loop) cutShort(seat *slp.Seat) bool {
+	seen := l.observed.Seats[seat.Name]
+	inTurn := seen.Activity == slp.ActivityWorking || seen.Activity == slp.ActivityDialog
+	hadTurn := !l.guards.pausedAt.IsZero() && !seen.LastActiveAt().Before(l.guards.pausedAt)
+	return inTurn || hadTurn || seat.Launching() && l.team.View().Concern(seat.Name) != nil
+}
+
+func (l *loop) wakeSeats(names []slp.Actor, why string) error {
+	return l.changeTeam(func(change *slp.Change) {
+		for _, name := range names {
+			if change.Seat(name).State != slp.Gone {
+				change.Wake(name, why)
+			}
+		}
+	})
+}

@@ -1,0 +1,108 @@
+package show
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"maestro/runtime/api"
+	"maestro/runtime/slp"
+)
+
+// This file words the budget, the pause and the loop guards.
+
+// Spending words what a team has spent against its budget, such as "1.2M of 20M".
+func Spending(team api.TeamView) string {
+	if team.Budget <= 0 {
+		return slp.ShortCount(team.Spent) + ", with no budget"
+	}
+	return slp.ShortCount(team.Spent) + " of " + team.Budget.String()
+}
+
+// Duration words a time from the config as a person would write it there.
+func Duration(d time.Duration) string {
+	text := strings.Replace(d.String(), "m0s", "m", 1)
+	return strings.Replace(text, "h0m", "h", 1)
+}
+
+func loopReason(cause Cause) string {
+	if cause.Rounds.Loop == slp.LoopReworks {
+		return fmt.Sprintf("has had %s sent back %s (max_reworks), so its notices are held", cause.Item, times(cause.Rounds.Reworks))
+	}
+	return fmt.Sprintf("has stalled on %s %s (max_stalls), so its notices are held", cause.Item, times(cause.Rounds.Stalls))
+}
+
+func times(n int) string {
+	if n == 1 {
+		return "once"
+	}
+	return fmt.Sprintf("%d times", n)
+}
+
+// Refusal words an approval that an unattended team has refused, for the item's history.
+func Refusal(seat slp.Actor, kind, subject, request string) string {
+	const shown = 1000
+	return fmt.Sprintf("%s was refused, since nobody answered (%s, %s): %s", seat, kind, slp.Shorten(subject, 200), slp.Shorten(request, shown))
+}
+
+func (p *Page) pauseAndApprovals(team api.TeamView, row func(label, format string, args ...any)) {
+	// At its budget, the need has the command.
+	if team.Paused && !team.Budget.UsedUpBy(team.Spent) {
+		if team.PauseReason != "" {
+			row("paused", "%s", team.PauseReason)
+		}
+		row("to resume", "maestro team start %s", slp.ShellQuote(team.ProjectPath))
+	}
+	if team.Unattended {
+		row("approvals", "refused if nobody answers (--unattended)")
+	}
+}
+
+// refusedRequests returns the notes of the approvals that nobody was there to give, by item.
+func refusedRequests(work []api.ItemRecord) (items []string, notes []api.NoteView) {
+	for _, record := range work {
+		for _, note := range record.Notes {
+			if note.Flag == slp.Optional(slp.Refused) {
+				items = append(items, record.Work.ID)
+				notes = append(notes, note)
+			}
+		}
+	}
+	return items, notes
+}
+
+func (p *Page) refusalLine(work []api.ItemRecord) {
+	if _, notes := refusedRequests(work); len(notes) > 0 {
+		p.Printf("- Approvals refused, since nobody answered: %d, listed in the full record\n", len(notes))
+	}
+}
+
+func (p *Page) refusals(work []api.ItemRecord) {
+	items, notes := refusedRequests(work)
+	if len(notes) > 0 {
+		p.Printf("\n## Refused, since nobody answered\n")
+	}
+	for i, note := range notes {
+		p.block(stamp(note.CreatedAt)+", on "+items[i], note.Body)
+	}
+}
+
+// Paused prints the reply to team stop --pause.
+func (p *Page) Paused(result api.TeamResult) {
+	team := result.Team
+	p.Printf("%s is paused%s\n", team.TeamID, already(result.Guide))
+	for _, role := range team.Roles {
+		if role.Delivery == api.Typed && role.Activity == slp.ActivityWorking {
+			p.Printf("%s is typed to, so it works on until its next maestro command; Esc in pane %s stops it now\n", role.Name, role.PaneID)
+		}
+	}
+	p.Team(team)
+	p.Next(result.Next)
+}
+
+// answered lists the questions to the human that a note has closed.
+func (p *Page) answered(questions []string) {
+	for _, question := range questions {
+		p.Printf("answered: %s\n", Indented(question))
+	}
+}
