@@ -10,11 +10,13 @@ import (
 	"maestro/plugin"
 	"maestro/plugin/daemon"
 	"maestro/plugin/herdr"
+	"maestro/plugin/worktree"
 	"maestro/runtime/api"
+	"maestro/runtime/show"
 )
 
 func (a *app) machinery() *cobra.Command {
-	cmd := group("slp", "Held notices, restore, and other machinery", "  maestro slp status", a.queues(), a.restore(), a.runtimeCommand(), a.apply())
+	cmd := group("slp", "Held notices, restore, and other machinery", "  maestro slp status", a.queues(), a.restore(), a.runtimeCommand(), a.apply(), a.diff())
 	for _, internal := range []*cobra.Command{
 		a.seat(), a.herdrHelper(), a.look(), hook(),
 		command("serve", "Be the plugin process", "", func(*cobra.Command, []string) error { return daemon.Serve(a.room) }),
@@ -55,6 +57,18 @@ func (a *app) look() *cobra.Command {
 		_, err := call[bool](cmd.Context(), a, r)
 		return err
 	})
+}
+
+func (a *app) diff() *cobra.Command {
+	return command("diff <commit>", "Print the changes of a return from a worktree; status prints the line to run",
+		"maestro slp diff 4f2a9c1", func(_ *cobra.Command, args []string) error {
+			patch, err := worktree.Diff(worktree.Root(), args[0])
+			if err != nil {
+				return err
+			}
+			a.out.Either(map[string]any{"diff": patch}, func() { a.out.Printf("  %s\n", show.Indented(patch)) })
+			return nil
+		})
 }
 
 func (a *app) apply() *cobra.Command {

@@ -83,7 +83,7 @@ func TestClaudeIsGrantedOnlyItsOperationsAndChannel(t *testing.T) {
 	wantJSON(t, text(after(argv, "--settings")), `{
 		"env": {"PATH": "/a \"b\":/bin"},
 		"permissions": {
-			"allow": ["Bash(maestro status *)", "Bash(maestro work *)", "Bash(maestro decide *)", "Bash(maestro team stop *)", "Bash(herdr agent prompt *)"],
+			"allow": ["Bash(maestro status *)", "Bash(maestro work *)", "Bash(maestro decide *)", "Bash(maestro team stop *)", "Bash(maestro slp diff *)", "Bash(herdr agent prompt *)"],
 			"deny": ["Agent(maestro-lead)", "Agent(maestro-peer)", "Agent(maestro-team-supervisor)"]},
 		"promptSuggestionEnabled": false,
 		"skillOverrides": {"auto-mode-setup": "off"},
@@ -234,7 +234,7 @@ func TestHubFiles(t *testing.T) {
 	var settings struct{ Permissions struct{ Allow []string } }
 	must(t, json.Unmarshal(hub[".claude/settings.json"], &settings))
 	wantArgs(t, settings.Permissions.Allow, "Bash(maestro team start *)", "Bash(./bin/maestro status *)", "Bash(./bin/herdr agent prompt *)")
-	if len(hub) != 1 || len(settings.Permissions.Allow) != 12 || !strings.Contains(string(hub[".claude/settings.json"]), "/hub/channel") {
+	if len(hub) != 1 || len(settings.Permissions.Allow) != 14 || !strings.Contains(string(hub[".claude/settings.json"]), "/hub/channel") {
 		t.Errorf("got %s", hub)
 	}
 }

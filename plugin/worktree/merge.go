@@ -43,9 +43,6 @@ const besideSuffix = ".returned"
 
 // holding returns the folder with the Home that holds the snapshot, and the snapshot's full name.
 func (f Folder) holding(commit string) (Folder, string, error) {
-	if f.CommonDir == "" {
-		return f, commit, errors.New("it is not in a git repository")
-	}
 	if len(commit) < 4 || strings.Trim(commit, "0123456789abcdef") != "" {
 		return f, commit, errNoSnapshot
 	}

@@ -210,3 +210,20 @@ func hasMarkers(path string) bool {
 		}
 	}
 }
+
+// Diff returns the patch of a snapshot of any team below root. It reads only the snapshot, so it works in a sandbox.
+func Diff(root, commit string) (string, error) {
+	f, commit, err := Folder{Home: filepath.Join(root, "none")}.holding(commit)
+	var work snapshot
+	if err == nil {
+		_, err = readJSON(f.store("returns", commit), &work)
+	}
+	if err == nil && work.Commit == "" {
+		err = errNoSnapshot
+	}
+	var patch string
+	if err == nil {
+		patch, err = newGit(f.store(), nil).withEnv("GIT_DIR="+f.store()).pipe("", "diff-tree", "-r", "-p", "-M", work.Start, work.Tree)
+	}
+	return patch, failed(err, fmt.Sprintf("show %.64s", commit), "run the command as maestro status <id> prints it")
+}

@@ -140,7 +140,7 @@ type Reply struct {
 
 // SeatCommands returns the commands that a seat runs without approval, each with any arguments.
 func SeatCommands() []string {
-	return []string{"maestro status", "maestro work", "maestro decide", "maestro team stop", "herdr agent prompt"}
+	return []string{"maestro status", "maestro work", "maestro decide", "maestro team stop", "maestro slp diff", "herdr agent prompt"}
 }
 
 // PersonsFlags returns the flags of team start that a Hub agent may not give without approval.

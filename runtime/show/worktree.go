@@ -41,7 +41,12 @@ func (p *Page) snapshot(s *slp.Snapshot, worktree string) {
 	p.field("worktree", worktree)
 	p.field(fmt.Sprintf("changed in its worktree (%d)", len(s.Changed)), strings.Join(lines, "\n")+"\n")
 	p.leftOut(s)
-	p.field("diff", s.DiffCommand)
+	// A harness asks before it runs git on another folder, but not before this. A return of 0.1.0's has no line counts.
+	if s.Lines != nil {
+		p.Printf("diff: maestro slp diff %.12s\n", s.Commit)
+	} else {
+		p.field("diff", s.DiffCommand)
+	}
 	p.field("to try it before you accept", s.ApplyCommand)
 }
 

@@ -28,7 +28,7 @@ func realConflict(t *testing.T, w *rig.World, leadHarness string) {
 		if seen := realDo(w, peer, "maestro work take "+c.item, "git status --short", "cat prices"); !strings.Contains(seen, "?? prices") || !strings.Contains(seen, "tea 1\nmilk 2") {
 			t.Errorf("%s begins with %q", c.seat, seen)
 		}
-		realDo(w, peer, write(c.line), "maestro work return "+c.item+" Done")
+		realDo(w, peer, write(c.line), "maestro work return "+c.item+" Done && maestro status")
 		lead.WaitPrompt(c.item + " RETURNED")
 	}
 	if got := w.Read(file); got != prices {
@@ -37,12 +37,14 @@ func realConflict(t *testing.T, w *rig.World, leadHarness string) {
 	if leadHarness == "codex" && realTry(w, lead, "touch .git/probe")[0].Exit == 0 {
 		t.Errorf("the Lead can write to .git")
 	}
-	treeSays(t, realDo(w, lead, lead.JSON("status", "w2").Returns[0].DiffCommand, "maestro work accept w2"), "+tea 10", "merged into the project")
+	_, diff, _ := strings.Cut(lead.Must("status", "w2"), "\ndiff: ")
+	diff, _, _ = strings.Cut(diff, "\n")
+	treeSays(t, realDo(w, lead, diff, "maestro work accept w2"), "+tea 10", "merged into the project")
 	treeSays(t, realTry(w, lead, "maestro work accept w3")[0].Output, "APPLY_CONFLICT")
 	realDo(w, lead, "maestro work note w3 'Keep both' --rework")
 	peer := realTold(w, "peer-docs", "w3 REWORK")
 	treeSays(t, realDo(w, peer, "maestro work take w3", "cat prices"), "conflict markers in: prices", "<<<<<<<", "tea 10", "chai 1")
-	realDo(w, peer, write("chai 10"), "maestro work return w3 Resolved")
+	realDo(w, peer, write("chai 10"), "maestro work return w3 Resolved && maestro status")
 	lead.WaitPrompt("Resolved")
 	realDo(w, lead, "maestro work accept w3")
 	treeHolds(t, w, "cat prices && git status --porcelain", "chai 10 milk 2 ?? prices")
