@@ -49,14 +49,26 @@ func realTry(w *rig.World, a rig.Agent, commands ...string) (steps []model.Step)
 		replies = append(replies, model.Run(command))
 	}
 	before := len(w.Model.Commands(a.Team, a.Name))
+	woken := len(w.Model.Of(a.Team, a.Name))
 	a.Order(replies...)
 	w.Wait(a.Name+" to run its commands", func() bool {
+		// A command may end the turn, and its result then reaches the model at the next wake.
+		requests := len(w.Model.Of(a.Team, a.Name))
+		last := a.Last().Reply
+		if requests > woken && last != nil && last.Command != "" && realEndedByLink(w, a) {
+			woken = requests
+			a.Submit("Go on")
+		}
 		if steps = w.Model.Commands(a.Team, a.Name)[before:]; len(steps) < len(commands) && a.Status() == "blocked" {
 			w.Fatalf("%s is asked about: %s", a.Name, commands[len(steps)])
 		}
 		return len(steps) >= len(commands)
 	})
 	return steps
+}
+
+func realEndedByLink(w *rig.World, a rig.Agent) bool {
+	return strings.Contains(a.Screen(), model.EndedByLink) && w.Status(a.Team).Seat(a.Name).Activity == "idle"
 }
 
 // realDo is realTry for commands that must succeed. It returns their output.

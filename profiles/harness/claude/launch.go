@@ -81,6 +81,7 @@ func seatSettings(seat harness.Seat) object {
 	}
 	if seat.Profile.Lean {
 		settings["disableBundledSkills"] = true
+		settings["skillOverrides"].(object)["plugin-authoring"] = "off" // it comes with a built-in plugin
 	}
 	return settings
 }

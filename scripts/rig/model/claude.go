@@ -69,6 +69,7 @@ func (r *Request) readClaudeBlock(role string, b block) {
 			}
 		}
 		r.finish(output, exit)
+	case role == "assistant" && text == EndedByLink: // the model has not ended this turn
 	case role == "system" || text == "":
 		r.Instructions += "\n" + b.Text
 	case role == "assistant" || strings.HasPrefix(text, "This session is being continued"):
