@@ -49,9 +49,10 @@ type agent struct {
 // A move is a reply, with its place in the job.
 type move struct {
 	model.Reply
-	kind    string
-	after   chore // held back until it is this chore's turn
-	handles int   // how many chores the lead deals with by it
+	kind     string
+	commands []string // on Maestro: what the reply is made from
+	after    chore    // held back until it is this chore's turn
+	handles  int      // how many chores the lead deals with by it
 }
 
 func words(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -58,7 +58,9 @@ func (r *run) playSeat(a *agent, request *model.Request) (move, error) {
 	for _, m := range instruction.FindAllStringSubmatch(s.fresh, -1) {
 		a.hint = s.understand(m[1], m[2], m[3], m[4])
 	}
-	return s.obey()
+	next, err := s.obey()
+	next.Reply = s.step(next.commands, request.Harness)
+	return next, err
 }
 
 // A seat is an agent at one request.
@@ -162,7 +164,7 @@ func (s seat) lead(card string) (move, error) {
 		}
 		adds = append(adds, withText("maestro work add", part.Brief, flags))
 	}
-	return command("brief", join(adds...)), nil
+	return command("brief", adds...), nil
 }
 
 func (s seat) returnCard(card string) move {
@@ -228,10 +230,10 @@ func (s seat) answer(item string) (move, error) {
 	return next, nil
 }
 
-func command(kind, line string) move { return move{kind: kind, Reply: model.Run(line)} }
+func command(kind string, commands ...string) move { return move{kind: kind, commands: commands} }
 
 func (m move) joinedTo(first string) move {
-	m.Command = join(first, m.Command)
+	m.commands = append([]string{first}, m.commands...)
 	return m
 }
 
@@ -244,7 +246,15 @@ func withText(command, text, flags string) string {
 	return strings.TrimSpace(fmt.Sprintf(`%s "%s" %s`, command, text, flags))
 }
 
-// join makes one shell line of commands. One that ends in a here-document ends its line.
-func join(commands ...string) string {
-	return strings.ReplaceAll(strings.Join(commands, " && "), "\nEOF && ", "\nEOF\n")
+// step sends commands together. Only the scripted wire of Claude has several calls in a step.
+func (s seat) step(commands []string, harness string) model.Reply {
+	line := strings.Join(commands, " && ")
+	if harness != "claude" || !strings.Contains(line, "\nEOF") || !s.isTold("each long text in a call of its own") {
+		return model.Run(strings.ReplaceAll(line, "\nEOF && ", "\nEOF\n")) // a here-document ends its line
+	}
+	var reply model.Reply
+	for _, command := range commands {
+		reply.Calls = append(reply.Calls, shell(command))
+	}
+	return reply
 }
