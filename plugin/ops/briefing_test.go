@@ -67,17 +67,17 @@ func TestTwoReturnsInOnePromptEndNoTurnEarly(t *testing.T) {
 func TestANoteIsShownOnlyByTheReceiptOfATextThatHasIt(t *testing.T) {
 	w := newWorld(t)
 	id := w.itemIn(peerAPI, "active")
-	w.note(lead, id, "FIRST")
+	w.note(id, "FIRST")
 	underWay := w.brief(peerAPI)
 	if w.shop().Item(workID(id)).Unread == 0 {
 		t.Error("a note counts as shown before its receipt")
 	}
-	w.note(lead, id, "SECOND")
+	w.note(id, "SECOND")
 	w.check(w.Briefed(w.team("shop"), peerAPI, underWay.Shown))
 	has(t, w.refused(peerAPI, "return "+id+" result", slp.UnreadNote).Message, "SECOND", "!FIRST")
 
-	w.note(lead, id, strings.Repeat("x", 38_000))
-	w.note(lead, id, "do not deploy")
+	w.note(id, strings.Repeat("x", 38_000))
+	w.note(id, "do not deploy")
 	has(t, w.wake(peerAPI), "do not deploy", "next: maestro status w2 --from")
 	w.refused(peerAPI, "return "+id+" result", slp.UnreadNote)
 }
@@ -85,9 +85,9 @@ func TestANoteIsShownOnlyByTheReceiptOfATextThatHasIt(t *testing.T) {
 func TestANoteIsSentOnce(t *testing.T) {
 	w := newWorld(t)
 	id := w.itemIn(peerAPI, "active")
-	w.note(lead, id, "FIRST")
+	w.note(id, "FIRST")
 	lost := w.brief(peerAPI)
-	w.note(lead, id, "SECOND")
+	w.note(id, "SECOND")
 	second := w.brief(peerAPI, lost.Shown...)
 	has(t, second.Text, "SECOND", "!FIRST")
 	w.check(w.Briefed(w.team("shop"), peerAPI, second.Shown))

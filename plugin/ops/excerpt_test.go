@@ -43,9 +43,10 @@ func (w *world) follows(name, line string) string {
 	return text
 }
 
-func (w *world) note(name, id, text string) {
+// note has the Lead write a text that a command line of these tests could not hold.
+func (w *world) note(id, text string) {
 	w.t.Helper()
-	_, err := w.send(w.caller(name), &api.NoteRequest{Header: api.Header{ID: w.Random()}, Item: id, Text: text})
+	_, err := w.send(w.caller(lead), &api.NoteRequest{Header: api.Header{ID: w.Random()}, Item: id, Text: text})
 	w.check(err)
 }
 
@@ -74,8 +75,8 @@ func has(t *testing.T, text string, parts ...string) {
 func TestALongNoteHidesNoOtherAndIsUnreadUntilAllIsSent(t *testing.T) {
 	w := newWorld(t)
 	id := w.itemIn(peerAPI, "active")
-	w.note(lead, id, strings.Repeat("é", 19_000)+"THE END")
-	w.note(lead, id, "do not deploy")
+	w.note(id, strings.Repeat("é", 19_000)+"THE END")
+	w.note(id, "do not deploy")
 
 	has(t, w.prints(peerAPI, "status "+id), "note from lead: do not deploy\n", "the rest: maestro status w2 --from", "!THE END")
 	for range 2 {
@@ -93,7 +94,7 @@ func TestFollowingNextPrintsEveryByteThatMustBeRead(t *testing.T) {
 			w := newWorld(t)
 			id := w.add(lead, strings.Repeat("Ж", sizes[0]/2)+" --to=api")
 			for i, size := range sizes[1:] {
-				w.note(lead, id, strings.Repeat(string(rune('А'+i)), size/2))
+				w.note(id, strings.Repeat(string(rune('А'+i)), size/2))
 			}
 			text := w.follows(peerAPI, "take "+id)
 			for i, size := range sizes {
@@ -129,7 +130,7 @@ func TestAnItemWithTenThousandNotesPrintsItsLatest(t *testing.T) {
 func TestJSONThatAHarnessWillCutShowsNothing(t *testing.T) {
 	w := newWorld(t)
 	id := w.itemIn(peerAPI, "active")
-	w.note(lead, id, strings.Repeat("x", 38_000))
+	w.note(id, strings.Repeat("x", 38_000))
 	inHarness := api.Header{Caller: api.Caller{Conversations: map[string]string{"claude": "c"}}}
 	_, err := w.send(w.caller(peerAPI), &api.StatusRequest{Header: inHarness, Record: id})
 	w.check(err)

@@ -38,7 +38,7 @@ func (p *Page) briefSeatStatus(status api.Status) {
 func whoIsWho(status api.Status, limit int) string {
 	var out strings.Builder
 	me := status.Role.Name
-	out.WriteString(You(me, TeamName(*status.Team), string(status.Role.Worktree)))
+	out.WriteString(You(me, TeamName(*status.Team), status.Role.Worktree))
 	var names []string
 	if me == slp.Supervisor {
 		names = append(names, string(slp.Hub))
