@@ -75,6 +75,9 @@ func (v Value) Command() (string, error) {
 		return "", v.Errorf("must be one command: join several with &&, and quote one that starts with a bracket")
 	}
 	command, err := v.Prose()
+	if strings.ContainsAny(command, "\u00a0“”‘’") {
+		return "", v.Errorf("holds a no-break space or a curly quote, as copied text may; type a plain one")
+	}
 	if len(command) > slp.MaxCommand {
 		return "", v.Errorf("is longer than %d KiB; put it in a script", slp.MaxCommand>>10)
 	}

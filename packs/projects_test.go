@@ -60,6 +60,7 @@ func TestFaultsInProjects(t *testing.T) {
 		"  ~/link:\n    setup: [a, b]":                          ":3: setup must be one command",
 		"  ~/link:\n    check: ! grep -r TODO":                  ":3: check starts with !",
 		"  ~/link:\n    check: " + strings.Repeat("a", 5000):    ":3: check is longer than 4 KiB",
+		"  ~/link:\n    check: npm\u00a0test":                   ":3: check holds a no-break space",
 		"  ~/link:\n    allow: make, ls":                        ":3: allow has a comma",
 		"  ~/link:\n    allow:\n    - make\n    - Bash(npm:*)":  ":5: allow takes the first words",
 		"  ~/link:\n    allow:\n    - make && ls\n    - make a": ":4: allow takes the first words",
