@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"crypto/rand"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -19,18 +20,18 @@ func realProject(entry string) string {
 
 // realAsks reports whether the harness asks before it makes a move. It refuses if so.
 func realAsks(w *rig.World, a rig.Agent, move model.Reply) (asked bool) {
-	a.Rest()
-	before := len(w.Model.Commands(a.Team, a.Name))
-	a.Order(move)
+	ran := "ran " + rand.Text()[:8]
+	a.Order(move, model.Say(ran))
 	w.Wait(fmt.Sprintf("%s to run or ask about %+v", a.Name, move), func() bool {
 		asked = a.Status() == "blocked"
-		return asked || len(w.Model.Commands(a.Team, a.Name)) > before
+		return asked || strings.Contains(a.Screen(), ran)
 	})
-	if asked {
-		a.Type("\x1b")
-		a.WaitStatus("idle")
+	if !asked {
+		return false
 	}
-	return asked
+	a.Type("\x1b")
+	w.Wait(a.Name+" to leave its dialog", func() bool { return a.Status() == "idle" || a.Status() == "done" })
+	return true
 }
 
 func TestHarnessAllow(t *testing.T) {
@@ -45,6 +46,7 @@ func TestHarnessAllow(t *testing.T) {
 		if harness == "codex" { // it asks nothing inside its sandbox
 			return
 		}
+		lead.Rest()
 		for _, command := range []string{"sh other.sh", "sh build.sh && sh other.sh", check + " more"} {
 			if !realAsks(w, lead, model.Run(command)) {
 				t.Errorf("this ran unasked: %s", command)
@@ -63,6 +65,9 @@ func TestHarnessACheckStaysInTheSandbox(t *testing.T) {
 		if !strings.Contains(steps[1].Output, "CHECK_FAILED") || !strings.Contains(steps[1].Output, "outside") {
 			t.Errorf("the return gives %+v", steps[1])
 		}
+		w.Write("code/shop/check.sh", "touch ~/outside; true\n")
+		realDo(w, lead, "maestro work return w1 Done | grep 'run by Maestro, passed'")
+		lead.Rest()
 		for _, command := range []string{"sh check.sh", "maestro work return w1 Done"} {
 			outside := model.Call{Tool: "Bash", Input: map[string]any{"command": command, "dangerouslyDisableSandbox": true}}
 			move := realPick(harness, model.Reply{Calls: []model.Call{outside}}, model.Reply{Command: command, Approval: true})
@@ -73,8 +78,6 @@ func TestHarnessACheckStaysInTheSandbox(t *testing.T) {
 		if files.Exists(filepath.Join(w.Home, "outside")) {
 			t.Error("the check wrote outside the sandbox")
 		}
-		w.Write("code/shop/check.sh", "true\n")
-		realDo(w, lead, "maestro work return w1 Done; maestro status w1 | grep 'run by Maestro, passed'; false || true")
 	})
 }
 
@@ -85,7 +88,9 @@ func TestHarnessACheckThatOutlastsTheTool(t *testing.T) {
 	realOnBoth(t, options, func(t *testing.T, w *rig.World, _ string) {
 		lead := realStart(w)
 		steps := realTry(w, lead, "maestro work take w1", "maestro work return w1 Done")
-		t.Logf("%+v", steps[1])
+		if !strings.Contains(steps[1].Output, "the team's check is running") {
+			t.Errorf("the seat is told %q", steps[1].Output)
+		}
 		if item := w.Hub.JSON("status", "w1"); item.Work.State != "ACTIVE" || len(item.Returns) != 0 {
 			t.Errorf("before the check has ended, w1 is %s", item.Raw)
 		}
