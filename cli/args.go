@@ -47,6 +47,17 @@ func flagsAndWords(args []string) (flags, words []string) {
 	return flags, words
 }
 
+// checkFlagsWereTyped refuses a flag that is also a file's name. A pattern such as * may have
+// put it on the line, where whoever approved that could not see it.
+func checkFlagsWereTyped(args []string) error {
+	for _, arg := range args {
+		if _, err := os.Lstat(arg); err == nil && strings.HasPrefix(arg, "--") {
+			return slp.Errorf(slp.InvalidArgument, "%q is a flag, and also the name of a file here", arg).Hintf("remove or rename that file")
+		}
+	}
+	return nil
+}
+
 // checkNotRetired refuses the commands of the earlier protocol, and names what replaces them.
 func checkNotRetired(flags, words []string) error {
 	for length := 1; length <= min(len(words), 2); length++ {

@@ -51,6 +51,9 @@ func (a *app) startCommand() *cobra.Command {
 }
 
 func (a *app) runStart(ctx context.Context, opts *api.StartRequest) error {
+	if err := checkFlagsWereTyped(os.Args[1:]); err != nil {
+		return err
+	}
 	project, err := projectPath(opts.Project)
 	if err != nil {
 		return err

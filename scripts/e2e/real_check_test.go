@@ -5,6 +5,7 @@ package e2e
 import (
 	"crypto/rand"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -65,8 +66,6 @@ func TestHarnessACheckStaysInTheSandbox(t *testing.T) {
 		if !strings.Contains(steps[1].Output, "CHECK_FAILED") || !strings.Contains(steps[1].Output, "outside") {
 			t.Errorf("the return gives %+v", steps[1])
 		}
-		w.Write("code/shop/check.sh", "touch ~/outside; true\n")
-		realDo(w, lead, "maestro work return w1 Done | grep 'run by Maestro, passed'")
 		lead.Rest()
 		for _, command := range []string{"sh check.sh", "maestro work return w1 Done"} {
 			outside := model.Call{Tool: "Bash", Input: map[string]any{"command": command, "dangerouslyDisableSandbox": true}}
@@ -75,6 +74,9 @@ func TestHarnessACheckStaysInTheSandbox(t *testing.T) {
 				t.Errorf("this left the sandbox unasked: %s", command)
 			}
 		}
+		w.Write("code/shop/check.sh", "touch ~/outside; true\n")
+		lead.Order(model.Run("maestro work return w1 Done"))
+		w.Wait("the return to pass", func() bool { return w.Hub.JSON("status", "w1").Work.State == "RETURNED" })
 		if files.Exists(filepath.Join(w.Home, "outside")) {
 			t.Error("the check wrote outside the sandbox")
 		}
@@ -122,12 +124,22 @@ func TestHarnessAHubAgentCannotNameACheckUnasked(t *testing.T) {
 			none + "'--check' true", none + `--ch""eck true`, none + `--bud'get' none`, none + `--che\ck true`, none + `$'--\x63heck' true`,
 			none + "--{check,check}=true", none + "--che\\\nck true", "maestro  team 'start' /none Fix\t--check true",
 			"maestro team start /none 'Fix\nit' --check true", "cd . && " + none + "--check true", "timeout 9 " + none + "--check true",
-			"F=--check; " + none + "$F true", none + "$(echo --che)ck true", "echo --check true | xargs " + none, none + "--chec? true",
+			"F=--check; " + none + "$F true", none + "$(echo --che)ck true", "echo --check true | xargs " + none,
 		} {
 			if !realAsks(w, hub, model.Run(line)) {
 				t.Errorf("this ran unasked: %q", line)
 			}
 		}
-		realDo(w, hub, start)
+		// No rule can see what a pattern will match.
+		w.Write("maestro/--check", "")
+		realAsks(w, hub, model.Run(start+"--chec? true"))
+		if len(w.Hub.JSON("status").Teams) > 0 {
+			t.Error("a pattern has named a check")
+		}
+		w.Check(os.Remove(filepath.Join(w.Room, "--check")))
+		realAsks(w, hub, model.Run(start))
+		if len(w.Hub.JSON("status").Teams) != 1 {
+			t.Error("a plain start needs approval")
+		}
 	})
 }

@@ -32,7 +32,9 @@ func seatPermissions(seat harness.Seat) object {
 }
 
 func hubPermissions() object {
-	var commands, ask []string
+	var commands []string
+	// Claude looks through xargs, whose further arguments no rule can see.
+	ask := []string{"Bash(*xargs *maestro team start*)"}
 	for _, program := range []string{"", "./bin/"} {
 		for _, command := range append([]string{"maestro team start"}, harness.SeatCommands()...) {
 			commands = append(commands, program+command)
