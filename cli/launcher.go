@@ -1,18 +1,18 @@
 package cli
 
 import (
-	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"maestro/plugin/install"
+	"maestro/plugin/shell"
 	"maestro/profiles"
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
@@ -20,71 +20,90 @@ import (
 
 const clearScreen = "\x1b[H\x1b[2J"
 
-// seat is the launcher, which a new pane's shell runs. It becomes the harness, or its wrapper,
-// so the pid that it reports lasts as long as the harness.
-func (a *app) seat() *cobra.Command {
-	return command("seat <instance>", "Become a seat's harness", "", func(cmd *cobra.Command, args []string) error {
-		request := &api.LaunchRequest{Instance: args[0], Path: os.Getenv("PATH")}
-		request.Caller = launchingCaller()
-		plan, err := call[api.LaunchPlan](cmd.Context(), a, request)
-		if err != nil {
-			return err
+// seatCommand is the launcher, which a new pane's shell runs in one of the ways of shell.Start.
+// It becomes the harness, or its wrapper, so the pid that it reports lasts as long as the harness.
+func (a *app) seatCommand() *cobra.Command {
+	var standIn, saved bool
+	cmd := command("seat <instance> <program> <folder>", "Become a seat's harness", "", func(cmd *cobra.Command, args []string) error {
+		start := shell.Start{Instance: args[0], Program: args[1], Folder: args[2]}
+		os.Setenv("PATH", start.PathWithoutStandIn(os.Getenv("PATH")))
+		program, err := exec.LookPath(start.Program)
+		if saved {
+			program = start.Saved()
 		}
-		harness, err := exec.LookPath(plan.Argv[0])
-		if err = cmp.Or(err, os.Chdir(plan.Dir)); err != nil {
-			return err
+		flags, probed := start.OwnFlags(args[3:])
+		if standIn && !probed { // the person's function has a use of its own for the harness
+			if err != nil {
+				return err
+			}
+			return syscall.Exec(program, slices.Concat([]string{start.Program}, args[3:]), os.Environ())
 		}
-		for _, name := range append(profiles.SessionVariables(), slp.EnvLauncher) {
-			os.Unsetenv(name)
-		}
-		for name, value := range plan.Env {
-			os.Setenv(name, value)
-		}
-		os.Setenv("PWD", plan.Dir)
-		// A spare copy of the launcher's line would become a draft, or answer a trust dialog.
-		if plan.Retyped {
-			time.Sleep(200 * time.Millisecond)
-		}
-		flushInput()
-		// Herdr would take a question that an rc file has left on the screen for the harness's dialog.
-		fmt.Print(clearScreen)
-		argv := profiles.Wrap(harness, plan.Argv, plan.Env)
-		if argv == nil {
-			return nil
-		}
-		return syscall.Exec(harness, argv, os.Environ())
+		_ = os.Remove(start.Script())
+		return a.launch(cmd.Context(), start, program, flags)
 	})
-}
-
-// herdrHelper stands in for herdr on a seat's PATH. It sends talk over the channel, which a
-// sandbox allows and which keeps it out of dialogs, and hands all else to the real herdr.
-func (a *app) herdrHelper() *cobra.Command {
-	cmd := command("herdr", "Be herdr for a seat", "", func(cmd *cobra.Command, args []string) error {
-		if len(args) < 2 || args[0] != "agent" || args[1] != "prompt" {
-			return a.becomeHerdr(args)
-		}
-		if len(args) != 4 {
-			return slp.Errorf(slp.InvalidArgument, "talk takes a name and one text, and no flags: an answer comes as a new prompt").
-				Hintf(`herdr agent prompt <name> "<text>"`)
-		}
-		request := &api.TalkRequest{To: args[2], Text: args[3]}
-		err := a.operate(cmd.Context(), request, &request.Text)
-		// A seat may talk without approval, so it may talk only with its teammates.
-		if !inSeat() && slp.Is(err, slp.NotFound) {
-			return a.becomeHerdr(args)
-		}
-		return err
-	})
-	cmd.DisableFlagParsing, cmd.Args = true, cobra.ArbitraryArgs
+	cmd.Args = cobra.MinimumNArgs(3)
+	cmd.Flags().BoolVar(&standIn, "stand-in", false, "run by the person's alias or function, with its arguments")
+	cmd.Flags().BoolVar(&saved, "saved", false, "run the saved alias or function in the harness's place")
 	return cmd
 }
 
-func (a *app) becomeHerdr(args []string) error {
-	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool { return realPath(folder) == a.room.Bin() })
-	os.Setenv("PATH", strings.Join(path, string(os.PathListSeparator)))
-	binary, err := exec.LookPath("herdr")
-	if err != nil {
-		return slp.Errorf(slp.HerdrUnavailable, "herdr is not on PATH").Hintf("maestro doctor")
+// launch claims a launch, and runs it. program is empty if the pane's shell has no such harness.
+func (a *app) launch(ctx context.Context, start shell.Start, program string, flags []string) error {
+	added := start.Trace(program, profiles.ConfigVariables())
+	request := &api.LaunchRequest{
+		Instance: start.Instance,
+		Path:     os.Getenv("PATH"),
+		Missing:  program == "",
+		Flags:    flags,
+		Startup:  shell.Startup(os.Getenv),
 	}
-	return syscall.Exec(binary, append([]string{"herdr"}, args...), os.Environ())
+	if len(added.Flags) > 0 {
+		request.Flags = slices.Concat(added.Flags, flags)
+		request.FlagsFixed = true
+	}
+	for name, value := range added.Variables {
+		os.Setenv(name, value)
+	}
+	request.Caller = launchingCaller()
+	plan, err := a.plan(ctx, start, request)
+	if err != nil {
+		return err
+	}
+	if request.FlagsFixed {
+		plan.Argv = slices.Insert(plan.Argv, 1, flags...)
+	}
+	return become(program, plan)
+}
+
+func (a *app) plan(ctx context.Context, start shell.Start, request *api.LaunchRequest) (api.LaunchPlan, error) {
+	if install.IsTrial(start) {
+		return a.host().PlanTrial(start, request)
+	}
+	return call[api.LaunchPlan](ctx, a, request)
+}
+
+// become runs a plan in this process.
+func become(program string, plan api.LaunchPlan) error {
+	if err := os.Chdir(plan.Dir); err != nil {
+		return err
+	}
+	for _, name := range append(profiles.SessionVariables(), slp.EnvLauncher) {
+		os.Unsetenv(name)
+	}
+	for name, value := range plan.Env {
+		os.Setenv(name, value)
+	}
+	os.Setenv("PWD", plan.Dir)
+	// A spare copy of the launcher's line would become a draft, or answer a trust dialog.
+	if plan.Retyped {
+		time.Sleep(200 * time.Millisecond)
+	}
+	flushInput()
+	// Herdr would take a question that an rc file has left on the screen for the harness's dialog.
+	fmt.Print(clearScreen)
+	argv := profiles.Wrap(program, plan.Argv, plan.Env)
+	if argv == nil {
+		return nil
+	}
+	return syscall.Exec(program, argv, os.Environ())
 }

@@ -18,7 +18,7 @@ import (
 func (a *app) machinery() *cobra.Command {
 	cmd := group("slp", "Held notices, restore, and other machinery", "  maestro slp status", a.queues(), a.restore(), a.runtimeCommand(), a.apply(), a.diff())
 	for _, internal := range []*cobra.Command{
-		a.seat(), a.herdrHelper(), a.look(), hook(),
+		a.seatCommand(), a.herdrHelper(), a.look(), hook(),
 		command("serve", "Be the plugin process", "", func(*cobra.Command, []string) error { return daemon.Serve(a.room) }),
 		command("open-board", "Open the board over the pane in focus", "", func(*cobra.Command, []string) error {
 			return herdr.Client{Socket: herdr.SocketPath(os.Getenv)}.OpenPluginOverlay(plugin.ID, plugin.BoardPane)

@@ -37,6 +37,7 @@ func Main(args []string) int {
 	a.out.Form = form(slices.Contains(flags, "--json"))
 
 	root := a.root()
+	passOn(root, args)
 	if err := checkNotRetired(flags, words); err != nil {
 		return a.fail(root, err)
 	}

@@ -7,7 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"maestro/plugin/install"
 	"maestro/runtime/api"
+	"maestro/runtime/show"
 	"maestro/runtime/slp"
 )
 
@@ -64,6 +66,10 @@ func (a *app) runStart(ctx context.Context, opts *api.StartRequest) error {
 		return err
 	}
 	begun, err := call[api.TeamResult](ctx, a, opts)
+	if slp.Is(err, slp.HarnessNotFound) { // it may be an alias, which only a shell knows
+		opts.Caller.Harnesses = append(opts.Caller.Harnesses, install.ShellHarnesses()...)
+		begun, err = call[api.TeamResult](ctx, a, opts)
+	}
 	if err != nil {
 		return err
 	}
@@ -75,6 +81,7 @@ func (a *app) runStart(ctx context.Context, opts *api.StartRequest) error {
 	if err != nil {
 		return err
 	}
+	result.Warnings = append(result.Warnings, begun.Warnings...)
 	a.out.Either(result, func() {
 		if result.Resumed {
 			a.out.Printf("%s was paused, and has resumed\n", result.Team.TeamID)
@@ -82,6 +89,9 @@ func (a *app) runStart(ctx context.Context, opts *api.StartRequest) error {
 			a.out.Printf("%s was already running; whatever it had lost is open again\n", result.Team.TeamID)
 		}
 		a.out.Team(result.Team)
+		for _, warning := range result.Warnings {
+			a.out.Printf("%s %s\n", a.out.Paint(show.Yellow, "warning:"), show.Indented(warning))
+		}
 		a.out.Printf("\nThe team card is %s. The team works by itself now.\n", a.out.ItemID(*result.Work))
 		a.out.Next(slp.HubRests + ", in maestro status and on maestro board")
 	})

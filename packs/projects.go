@@ -8,6 +8,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"maestro/runtime/slp"
+	"maestro/store/files"
 )
 
 // projectAt returns a reader of projects that keeps one folder's entry. A fault in any entry is reported.
@@ -24,7 +25,7 @@ func projectAt(project string) func(Value) (slp.ProjectConfig, error) {
 			if err != nil {
 				return err
 			}
-			if !sameFolder(folder, project) {
+			if !files.Same(folder, project) {
 				return nil
 			}
 			if keptLine != 0 {
@@ -50,13 +51,6 @@ func (v Value) folder() (string, error) {
 			Hintf("in %s, write `~/code/shop:` under `projects:`, and indent setup, check and allow below that", v.file.Path)
 	}
 	return path, nil
-}
-
-// sameFolder asks the disk, which knows of links and of letter case.
-func sameFolder(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 func (v Value) project() (slp.ProjectConfig, error) {

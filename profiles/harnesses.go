@@ -28,6 +28,14 @@ func Named(name string) harness.Harness {
 	return nil
 }
 
+// Program returns the name by which a shell knows a harness.
+func Program(name string) string {
+	if h := Named(name); h != nil {
+		return h.Info().Program
+	}
+	return name
+}
+
 // ForAgent returns the harness that Herdr calls by this name, or nil.
 func ForAgent(agent string) harness.Harness {
 	for _, h := range harnesses {

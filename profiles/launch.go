@@ -19,6 +19,7 @@ type Launch struct {
 	Tag     string            // the generation's, for pinned copies
 	Resume  string            // a conversation to go on with, if it still can be
 	Prompt  string
+	Own     harness.Own
 	Link    string // the address file of its link, or "" for none
 	Project slp.ProjectConfig
 }
@@ -37,7 +38,20 @@ func (p Pin) Prepare(launch Launch) (argv []string, env map[string]string, err e
 	env = map[string]string{}
 	maps.Copy(env, command.Env)
 	maps.Copy(env, launch.Env)
-	return append([]string{h.Info().Program}, command.Args...), env, nil
+	argv = []string{h.Info().Program}
+	if !command.HoldsOwn && !launch.Own.Fixed {
+		argv = append(argv, launch.Own.Flags...)
+	}
+	return append(argv, command.Args...), env, nil
+}
+
+// Hindrances names the person's settings that would keep a launch from its work.
+func (p Pin) Hindrances(launch Launch) []string {
+	h, seat, _ := p.seat(launch)
+	if hinderer, ok := h.(harness.Hinderer); ok {
+		return hinderer.Hindrances(seat)
+	}
+	return nil
 }
 
 // seat looks up a launch's profile and harness.
@@ -63,6 +77,7 @@ func (p Pin) seat(launch Launch) (harness.Harness, harness.Seat, error) {
 		Prompt:       launch.Prompt,
 		Allow:        launch.Project.Allow,
 		Check:        launch.Project.Check,
+		Own:          launch.Own,
 
 		Cwd:       launch.Cwd,
 		ConfigDir: configDir,

@@ -22,6 +22,15 @@ func WhyTyped(profile Profile, dirs Dirs, cwd string) string {
 	return linker.Unlinkable(dirs[profile.Harness], cwd)
 }
 
+// WhyTyped also knows of the person's own command.
+func (l Launch) WhyTyped(profile Profile) string {
+	// A wrapper runs its harness in more than one way, each with flags of its own.
+	if _, wraps := Named(profile.Harness).(harness.Wrapper); wraps && l.Own.Fixed {
+		return "your " + Program(profile.Harness) + " command gives flags to a program that it names by its path"
+	}
+	return WhyTyped(profile, l.Dirs, l.Cwd)
+}
+
 // Decoder returns what reads a harness's raw events, or nil if it posts none.
 func Decoder(harnessName string) link.Decoder {
 	if decoder, ok := Named(harnessName).(harness.LinkDecoder); ok {

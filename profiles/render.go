@@ -23,7 +23,17 @@ type renderChange struct {
 	content []byte
 }
 
+// Only returns the folders of these harnesses. Nothing is written for one that is not installed.
+func (d Dirs) Only(harnesses []string) Dirs {
+	only := Dirs{}
+	for _, name := range harnesses {
+		only[name] = d[name]
+	}
+	return only
+}
+
 // Render brings the renders into line with the pin, and returns the paths of all of them.
+// A failure need stop nobody: a launch writes whatever it needs by itself.
 func (p Pin) Render(dirs Dirs) ([]string, error) {
 	plan := p.planRenders(dirs)
 	if plan.err != nil {

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"maestro/runtime/slp"
+	"maestro/store/files"
 )
 
 // Hub is the Hub store, and the way to every team.
@@ -112,7 +113,24 @@ func (h *Hub) TeamAt(project string) (*Team, error) {
 	if err := h.file.get(`SELECT id FROM teams WHERE project = ?`, []any{project}, &id); err != nil {
 		return nil, err
 	}
+	if id == "" {
+		return h.teamAtSameFolder(project)
+	}
 	return h.Team(id)
+}
+
+// teamAtSameFolder finds a project by another spelling of its path, as on a disk that ignores case.
+func (h *Hub) teamAtSameFolder(project string) (*Team, error) {
+	generations, err := h.generations("WHERE number = (SELECT max(number) FROM generations AS later WHERE later.team = generations.team)")
+	if err != nil {
+		return nil, err
+	}
+	for _, g := range generations {
+		if files.Same(g.Project, project) {
+			return h.Team(g.ID)
+		}
+	}
+	return nil, nil
 }
 
 // FreeID returns slug, numbered if another project has it.

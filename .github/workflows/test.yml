@@ -22,6 +22,7 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
+      - uses: mamba-org/setup-micromamba@v2
       - name: Allow the user namespaces that the harnesses' sandboxes need
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - name: Install, lint and test

@@ -3,7 +3,9 @@ package daemon
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"maestro/plugin/supervisor"
 	"maestro/runtime/api"
@@ -55,13 +57,25 @@ func (e *engine) judgeStart(ctx context.Context, team *store.Team, r *api.AwaitR
 		}
 	}
 	result.Team = e.ops.TeamView(team, e.observed(), r.Brief())
+	result.Warnings = hindrances(team.View().Generation)
 	done, err = e.readiness(team, result.Team, r.Patient)
 	return result, done, err
 }
 
+// hindrances names the person's settings that keep a seat from its work.
+func hindrances(g *slp.Generation) []string {
+	var lines []string
+	for _, seat := range g.Seats {
+		for line := range strings.Lines(seat.Hindrances) {
+			lines = append(lines, strings.TrimSpace(line))
+		}
+	}
+	return lines
+}
+
 // readiness reports whether every wanted launch has answered and both seats can be woken, or why not.
 func (e *engine) readiness(team *store.Team, view api.TeamView, patient bool) (bool, error) {
-	ready, err := answered(team.View(), view, patient)
+	ready, err := answered(team.View(), view, patient, e.now())
 	if !ready {
 		return false, err
 	}
@@ -76,7 +90,7 @@ func (e *engine) readiness(team *store.Team, view api.TeamView, patient bool) (b
 		}
 		if seat.Trouble.Kind == slp.TroubleUndetected {
 			return false, slp.Errorf(slp.SeatNotReady, "%s of %s, in pane %s, %s", name, team.View().Name(), seat.PaneID, show.Trouble(seat.Trouble)).
-				Hintf("have the rc file skip that when $%s is set, close the pane, then: %s", slp.EnvLauncher, team.View().RepairCommand())
+				Hintf("%s", skipInRC(team.View()))
 		}
 		waited := min(e.now().Sub(seat.Since.Time), e.now().Sub(observed.Since))
 		if seen.Unsafe == "" || waited < supervisor.ReachPatience {
@@ -89,9 +103,13 @@ func (e *engine) readiness(team *store.Team, view api.TeamView, patient bool) (b
 	return true, nil
 }
 
-// answered reports whether every wanted launch has answered, or why one will not.
-func answered(team *slp.Team, view api.TeamView, patient bool) (ready bool, err error) {
-	ready = true
+// othersPatience is how long a failed start waits for the other seats, so as to name all that fail.
+const othersPatience = 10 * time.Second
+
+// answered reports whether every wanted launch has answered, or why some will not.
+func answered(team *slp.Team, view api.TeamView, patient bool, now time.Time) (ready bool, err error) {
+	var stuck []*slp.Seat
+	failed, starting, overdue := false, false, false
 	for _, seat := range team.Bindings() {
 		switch {
 		case seat.Answered() && seat.PaneID != "":
@@ -99,32 +117,55 @@ func answered(team *slp.Team, view api.TeamView, patient bool) (ready bool, err 
 		case seat.State == slp.Gone && seat.Name == slp.Runtime:
 			return false, slp.Errorf(slp.RuntimePaneFailed, "the runtime pane of %s did not open: %s", team.Name(), show.Trouble(seat.Trouble)).
 				Hintf("maestro install, then: %s", team.RepairCommand())
-		case seat.State == slp.Gone, seat.State == slp.NeedsHuman && (!seat.Asking() || !patient):
-			return false, notReady(team, seat, view.NeedsHuman)
+		case seat.State == slp.Gone, seat.State == slp.NeedsHuman:
+			stuck = append(stuck, seat)
+			failed = failed || !seat.Asking() || !patient
+			overdue = overdue || now.Sub(seat.Since.Time) >= othersPatience
 		default:
-			ready = false
+			starting = true
 		}
 	}
-	return ready, nil
+	if failed && (!starting || overdue) {
+		return false, notReady(team, stuck, view.NeedsHuman)
+	}
+	return !starting && len(stuck) == 0, nil
 }
 
-func notReady(team *slp.Team, seat *slp.Seat, needs []slp.Need) error {
-	shows := ""
-	for _, need := range needs {
-		if need.Seat == seat.Name && len(need.LastLines) > 0 {
-			shows = fmt.Sprintf("\npane %s shows:\n%s", seat.PaneID, strings.Join(need.LastLines, "\n"))
+// notReady names each seat's trouble, with what its pane shows.
+func notReady(team *slp.Team, seats []*slp.Seat, needs []slp.Need) error {
+	var messages, waiting, hints []string
+	mayBeProfile := false
+	for _, seat := range seats {
+		message := fmt.Sprintf("%s of %s, in pane %s, %s", seat.Name, team.Name(), seat.PaneID, show.Trouble(seat.Trouble))
+		switch {
+		case seat.State == slp.Gone:
+			message = fmt.Sprintf("%s of %s did not start: %s", seat.Name, team.Name(), show.Trouble(seat.Trouble))
+			hints = append(hints, "mend that, then: "+team.RepairCommand())
+		case seat.Trouble.Kind == slp.TroubleTaken:
+			hints = append(hints, skipInRC(team))
+		default:
+			waiting = append(waiting, "pane "+seat.PaneID)
 		}
+		mayBeProfile = mayBeProfile || !seat.Asking() && seat.Trouble.Kind != slp.TroubleTaken
+		for _, need := range needs {
+			if need.Seat == seat.Name && len(need.LastLines) > 0 {
+				message += fmt.Sprintf("\npane %s shows:\n%s", seat.PaneID, strings.Join(need.LastLines, "\n"))
+				break
+			}
+		}
+		messages = append(messages, message)
 	}
-	repin := "; a changed profile needs a new generation: " + team.EmergencyCommand()
-	if seat.State == slp.Gone {
-		return slp.Errorf(slp.SeatNotReady, "%s of %s did not start: %s%s", seat.Name, team.Name(), show.Trouble(seat.Trouble), shows).
-			Hintf("mend that, then: %s%s", team.RepairCommand(), repin)
+	if len(waiting) > 0 {
+		hints = append(hints, "the human answers in "+strings.Join(waiting, " and ")+", and the team goes on by itself (see maestro status)")
 	}
-	if seat.Asking() {
-		repin = ""
+	if mayBeProfile {
+		hints = append(hints, "a changed profile needs a new generation: "+team.EmergencyCommand())
 	}
-	return slp.Errorf(slp.SeatNotReady, "%s of %s, in pane %s, %s%s", seat.Name, team.Name(), seat.PaneID, show.Trouble(seat.Trouble), shows).
-		Hintf("the human answers in pane %s, and the team goes on by itself (see maestro status)%s", seat.PaneID, repin)
+	return slp.Errorf(slp.SeatNotReady, "%s", strings.Join(messages, "\n")).Hintf("%s", strings.Join(slices.Compact(hints), "; "))
+}
+
+func skipInRC(team *slp.Team) string {
+	return fmt.Sprintf("have the rc file skip that when $%s is set, close the pane, then: %s", slp.EnvLauncher, team.RepairCommand())
 }
 
 func (e *engine) awaitStop(ctx context.Context, _ call, r *api.AwaitStopRequest) (api.TeamResult, error) {

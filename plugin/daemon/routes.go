@@ -67,7 +67,7 @@ func (e *engine) peek(_ context.Context, _ call, r *api.PeekRequest) (api.ItemRe
 }
 
 func (e *engine) launch(_ context.Context, _ call, r *api.LaunchRequest) (api.LaunchPlan, error) {
-	return e.supervisor.Launch(r.Instance, r.Caller, r.Path)
+	return e.supervisor.Launch(r)
 }
 
 func (e *engine) look(_ context.Context, _ call, r *api.LookRequest) (bool, error) {

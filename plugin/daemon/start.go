@@ -38,8 +38,10 @@ func (e *engine) start(ctx context.Context, c call, r *api.StartRequest) (api.Te
 	if err != nil {
 		return api.TeamResult{}, err
 	}
+	warnings := render(setup.Pin, c, r)
 	e.supervisor.Sweep(setup.Socket)
 	result, err := e.ops.Start(c.who, r, setup)
+	result.Warnings = append(result.Warnings, warnings...)
 	if err == nil && !result.Repeated {
 		e.noteStart(result.Team.TeamID)
 	}
@@ -58,7 +60,7 @@ func (e *engine) repair(ctx context.Context, team *store.Team, r *api.StartReque
 	return e.ops.Repair(team, r, e.supervisor.CallerAgent(r.Caller, socket), e.observed())
 }
 
-// prepare gathers what a new generation needs from outside the stores, and renders its profiles.
+// prepare gathers what a new generation needs from outside the stores.
 func (e *engine) prepare(c call, r *api.StartRequest) (ops.Setup, error) {
 	setup := ops.Setup{Socket: r.Caller.Socket}
 	err := e.readOwnerFiles(&setup, r)
@@ -77,17 +79,22 @@ func (e *engine) prepare(c call, r *api.StartRequest) (ops.Setup, error) {
 	if err != nil {
 		return ops.Setup{}, err
 	}
+	setup.Worktrees = worktree.Root()
+	setup.HubTarget = e.supervisor.CallerAgent(r.Caller, setup.Socket)
+	return setup, nil
+}
+
+// render brings the renders up to date, and returns a warning if it cannot.
+func render(pin profiles.Pin, c call, r *api.StartRequest) []string {
 	// A sandboxed caller does not get to say where files are written.
 	dirs := profiles.Dirs(r.Caller.Dirs)
 	if c.sandboxed {
 		dirs = profiles.DirsFrom(os.Getenv)
 	}
-	if _, err := setup.Pin.Render(dirs); err != nil {
-		return ops.Setup{}, err
+	if _, err := pin.Render(dirs.Only(r.Caller.Harnesses)); err != nil {
+		return []string{"a profile was not rendered, which no seat needs: " + slp.AsError(err).Message}
 	}
-	setup.Worktrees = worktree.Root()
-	setup.HubTarget = e.supervisor.CallerAgent(r.Caller, setup.Socket)
-	return setup, nil
+	return nil
 }
 
 func (e *engine) readOwnerFiles(setup *ops.Setup, r *api.StartRequest) (err error) {

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
-	"strconv"
-	"strings"
 	"syscall"
+	"time"
+
+	"maestro/plugin/shell"
 )
 
 // Version returns the server's version, such as 0.9.5.
@@ -95,45 +95,22 @@ func (c Client) Foreground(pane string) (pids []int, err error) {
 	return pids, err
 }
 
-// ShellInFront reports whether the pane's input goes to its own shell, and to no job or agent.
-// Other processes in the shell's group tell nothing: rc files leave helpers there.
-func (c Client) ShellInFront(pane string) (bool, error) {
+// InFront says who would read a line that was typed into the pane.
+func (c Client) InFront(pane string) (shell.Front, error) {
+	info, err := c.processes(pane)
+	if err != nil {
+		return shell.Front{}, err
+	}
+	return shell.InFront(info.Shell), nil
+}
+
+// HasJob reports whether a person has a job in the pane, in which a harness had this pid and time of launch.
+func (c Client) HasJob(pane string, harness int, launched time.Time) (bool, error) {
 	info, err := c.processes(pane)
 	if err != nil {
 		return false, err
 	}
-	if info.Shell != info.Group {
-		return false, nil
-	}
-	described, err := c.Pane(pane)
-	if err != nil {
-		return false, err
-	}
-	return described.Agent == "", nil
-}
-
-// HasJob reports whether the pane's shell has a program in front, or a suspended one. One that
-// runs in the background cannot be told from an rc file's helper.
-func (c Client) HasJob(pane string) (bool, error) {
-	info, err := c.processes(pane)
-	if err != nil {
-		return false, err
-	}
-	if info.Shell != info.Group && len(info.Processes) > 0 {
-		return true, nil
-	}
-	return hasSuspendedChild(info.Shell), nil
-}
-
-func hasSuspendedChild(parent int) bool {
-	listing, _ := exec.Command("ps", "-A", "-o", "ppid=", "-o", "state=").Output()
-	for line := range strings.Lines(string(listing)) {
-		fields := strings.Fields(line)
-		if len(fields) == 2 && fields[0] == strconv.Itoa(parent) && strings.HasPrefix(fields[1], "T") {
-			return true
-		}
-	}
-	return false
+	return shell.HasJob(info.Shell, harness, launched), nil
 }
 
 // Screen returns what the pane shows as plain text. With ansi it returns what the pane's program

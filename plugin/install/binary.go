@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"maestro/runtime/slp"
+	"maestro/store/files"
 )
 
 // A binary is the running program, and the path at which it is to stay.
@@ -20,7 +21,7 @@ func (h Host) locate() (binary, error) {
 	if err != nil {
 		return binary{}, fileError(err)
 	}
-	if onPath := h.maestroOnPath(); sameFile(onPath, running) {
+	if onPath := h.maestroOnPath(); files.Same(onPath, running) {
 		return binary{running: running, path: onPath}, nil
 	}
 	if isOtherProgram(userBinary()) {
@@ -36,7 +37,7 @@ func (h Host) maestroOnPath() string {
 	if err != nil {
 		return ""
 	}
-	if sameFile(filepath.Dir(found), h.Room.Bin()) {
+	if files.Same(filepath.Dir(found), h.Room.Bin()) {
 		target, _ := os.Readlink(found)
 		return target
 	}
@@ -45,7 +46,7 @@ func (h Host) maestroOnPath() string {
 
 // place copies the program to where it is to stay, if it is not there yet.
 func (b binary) place() (Check, error) {
-	if sameFile(b.running, b.path) {
+	if files.Same(b.running, b.path) {
 		return passed("Binary", "%s", b.path), nil
 	}
 	content, err := os.ReadFile(b.running)
@@ -73,11 +74,22 @@ func (h Host) checkPath() Check {
 	switch {
 	case err != nil:
 		return Check{Name: "PATH", Detail: filepath.Dir(installed) + " is not on PATH", Fix: addToPath}
-	case !sameFile(found, installed):
+	case !files.Same(found, installed):
 		return Check{Name: "PATH", Detail: "maestro is " + found + ", but teams run " + installed, Fix: "remove the first, or " + addToPath}
 	default:
 		return passed("PATH", "maestro is %s", found)
 	}
+}
+
+// Namesake returns the first program on PATH that is named maestro and is not Maestro, or "".
+func Namesake() string {
+	for _, folder := range filepath.SplitList(os.Getenv("PATH")) {
+		path, err := exec.LookPath(filepath.Join(folder, "maestro"))
+		if err == nil && filepath.IsAbs(path) && isOtherProgram(path) {
+			return path
+		}
+	}
+	return ""
 }
 
 // isOtherProgram reports whether a file is neither a script of install's nor a Maestro binary,

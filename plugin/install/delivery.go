@@ -1,14 +1,10 @@
 package install
 
 import (
-	"context"
 	"maps"
 	"os"
-	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"maestro/profiles"
 	"maestro/profiles/harness"
@@ -40,12 +36,7 @@ func (h Host) checkDelivery(pin profiles.Pin) Check {
 
 // tooOldToLink asks an installed Linker for its version.
 func tooOldToLink(h harness.Harness) string {
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, h.Info().Program, "--version")
-	cmd.WaitDelay = time.Second
-	out, _ := cmd.Output()
-	version := regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(string(out))
+	version := versionOf(h.Info().Name)
 	needed := h.(harness.Linker).LinksSince()
 	if version == "" || !older(version, needed) {
 		return ""

@@ -14,7 +14,8 @@ import (
 	"maestro/store/files"
 )
 
-// Doctor checks all that a team needs. It changes nothing, but starts the plugin process.
+// Doctor checks all that a team needs. It changes nothing, but starts the plugin process, and
+// opens a workspace for as long as it takes to try a seat.
 func (h Host) Doctor() []Check {
 	herdrCheck := checkHerdr()
 	checks := []Check{herdrCheck, h.checkRoom()}
@@ -24,8 +25,9 @@ func (h Host) Doctor() []Check {
 	if herdrCheck.OK {
 		checks = append(checks, h.checkLink())
 	}
+	wired := !slices.ContainsFunc(checks, func(c Check) bool { return !c.OK })
 	checks = append(checks, h.checkPath())
-	checks = append(checks, h.checkProfiles()...)
+	checks = append(checks, h.checkProfiles(wired)...)
 	checks = append(checks, h.checkConfig(), checkGit())
 	checks = append(checks, checkKept()...)
 	return append(checks, h.checkStores()...)
@@ -61,7 +63,8 @@ func (h Host) checkConfig() Check {
 }
 
 // checkProfiles leaves out what cannot be known while the pack or a profile is at fault.
-func (h Host) checkProfiles() []Check {
+// A seat is tried only if all that it runs through is wired.
+func (h Host) checkProfiles(wired bool) []Check {
 	pack, err := packs.Load(h.Room.Pack())
 	if err != nil {
 		return []Check{failed("Pack", err), checkHarnesses(profiles.Pin{})}
@@ -72,30 +75,24 @@ func (h Host) checkProfiles() []Check {
 		return []Check{packCheck, failed("Profiles", err), checkHarnesses(profiles.Pin{})}
 	}
 	names := slices.Sorted(maps.Keys(pin.Profiles))
-	return []Check{packCheck, passed("Profiles", "%s", strings.Join(names, ", ")), checkHarnesses(pin), h.checkDelivery(pin), checkRenders(pin)}
+	harnesses := checkHarnesses(pin)
+	checks := []Check{packCheck, passed("Profiles", "%s", strings.Join(names, ", ")), harnesses, h.checkDelivery(pin), checkRenders(pin)}
+	if wired && harnesses.OK {
+		checks = append(checks, h.checkSeats(pin)...)
+	}
+	return checks
 }
 
 func checkRenders(pin profiles.Pin) Check {
-	stale := pin.Stale(profiles.DirsFrom(os.Getenv))
+	stale := pin.Stale(renderDirs())
+	if len(stale) > 0 && !slices.ContainsFunc(stale, canWrite) {
+		return Check{Name: "Renders", OK: true, Detail: "cannot be written: " + strings.Join(stale, ", "),
+			Fix: "nothing, unless you start a profile by hand"}
+	}
 	if len(stale) > 0 {
 		return Check{Name: "Renders", Detail: "missing or out of date: " + strings.Join(stale, ", "), Fix: installCommand}
 	}
 	return passed("Renders", "up to date")
-}
-
-func checkHarnesses(pin profiles.Pin) Check {
-	found := profiles.Installed(os.Getenv("PATH"))
-	if len(found) == 0 {
-		return Check{Name: "Harnesses", Detail: "none is on PATH", Fix: "install " + profiles.Titles() + ", then run: " + installCommand}
-	}
-	for _, name := range slices.Sorted(maps.Values(pin.Seats)) {
-		harness := pin.Profiles[name].Harness
-		if !slices.Contains(found, harness) {
-			return Check{Name: "Harnesses", Detail: "profile " + name + " needs " + harness + ", which is not on PATH",
-				Fix: "install it, or change that profile's harness"}
-		}
-	}
-	return passed("Harnesses", "%s", strings.Join(found, ", "))
 }
 
 func checkProcess(health api.Health) Check {

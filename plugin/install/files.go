@@ -3,6 +3,9 @@ package install
 import (
 	"bytes"
 	"os"
+	"path/filepath"
+
+	"golang.org/x/sys/unix"
 
 	"maestro/runtime/slp"
 	"maestro/store/files"
@@ -29,16 +32,19 @@ func resolves(path string) bool {
 	return err == nil
 }
 
-func sameFile(a, b string) bool {
-	first, errFirst := os.Stat(a)
-	second, errSecond := os.Stat(b)
-	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
-}
-
 // fileError adds a code and a hint to an error, if there is one.
 func fileError(err error) error {
 	if err == nil {
 		return nil
 	}
 	return slp.Errorf(slp.InstallFailed, "%v", err).Hintf("check that this is a folder of yours with room on its disk, then run the command again")
+}
+
+// canWrite reports whether a file could be made at path, with any folders that it lacks.
+func canWrite(path string) bool {
+	folder := filepath.Dir(path)
+	for !files.Exists(folder) {
+		folder = filepath.Dir(folder)
+	}
+	return unix.Access(folder+"/.", unix.W_OK) == nil
 }

@@ -103,9 +103,14 @@ func (h Host) resolve(pack packs.Pack) (profiles.Pin, error) {
 	return profiles.Resolve(h.Room.Profiles(), pack, profiles.Installed(os.Getenv("PATH")))
 }
 
+// renderDirs returns the config folders of the harnesses on PATH.
+func renderDirs() profiles.Dirs {
+	return profiles.DirsFrom(os.Getenv).Only(profiles.Installed(os.Getenv("PATH")))
+}
+
 // wire registers the plugin last, so that no hook meets a half-made room.
 func (h Host) wire(r *receipt, pin profiles.Pin, b binary, link bool) ([]Check, error) {
-	dirs := profiles.DirsFrom(os.Getenv)
+	dirs := renderDirs()
 	r.noteMissing(slices.Concat(h.roomPaths(), herdrPaths(), pin.Stale(dirs), []string{b.path}))
 	r.noteRenders(dirs)
 	if err := r.save(); err != nil {
@@ -123,10 +128,11 @@ func (h Host) wire(r *receipt, pin profiles.Pin, b binary, link bool) ([]Check, 
 		return nil, err
 	}
 	renders, err := pin.Render(dirs)
+	rendered := passed("Renders", "%d files", len(renders))
 	if err != nil {
-		return nil, err
+		rendered = advice(failed("Renders", err))
 	}
-	checks := []Check{placed, h.checkRoom(), passed("Renders", "%d files", len(renders))}
+	checks := []Check{placed, h.checkRoom(), rendered}
 	if !link {
 		return checks, nil
 	}

@@ -138,7 +138,6 @@ func TestARefusedInstallLeavesNothing(t *testing.T) {
 		},
 		"front matter":       func(h *home) { h.put("maestro/SLP.md", "notes") },
 		"peer.yaml":          func(h *home) { h.put("maestro/profiles/peer.yaml", "brain: x") },
-		"is not Maestro's":   func(h *home) { h.put(".codex/maestro-lead.config.toml", "mine = 1") },
 		"a checkout":         func(h *home) { h.put("maestro/plugin/herdr-plugin.toml", "") },
 		"did not put there":  func(h *home) { h.put("maestro/bin/herdr", "mine") },
 		"your whole home":    func(h *home) { h.Room = slp.Room(h.dir) },
@@ -258,5 +257,18 @@ func TestASeedThatCouldNotBeWrittenIsWrittenNextTime(t *testing.T) {
 	h.install()
 	if got := h.read(name); got != shipped {
 		t.Errorf("the file now passes for the user's own, and holds %q", got)
+	}
+}
+
+func TestAUsersFileInARendersPlaceIsKeptAndNamed(t *testing.T) {
+	h := newHome(t)
+	h.put(".claude/agents/maestro-lead.md", "mine")
+	checks, err := h.Install(true)
+	h.ok(err)
+	if c := named(checks, "Renders"); !strings.Contains(c.Detail, "is not Maestro's") || c.Fix == "" {
+		t.Errorf("got %+v", c)
+	}
+	if !holds(h.path(".claude/agents/maestro-lead.md"), []byte("mine")) {
+		t.Error("the file was replaced")
 	}
 }

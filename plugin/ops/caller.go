@@ -4,6 +4,7 @@ import (
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
 	"maestro/store"
+	"maestro/store/files"
 )
 
 // maxConversationID is longer than any harness's id for a conversation.
@@ -35,7 +36,7 @@ func (s *Service) Identify(c api.Caller, stillBound PaneCheck) (Who, error) {
 	if err := s.checkNotInSeatPane(c, stillBound); err != nil {
 		return Who{}, err
 	}
-	if !s.Room.Holds(c.Cwd) {
+	if !s.Room.Holds(c.Cwd) && !files.Within(c.Cwd, string(s.Room)) {
 		return Who{}, slp.Errorf(slp.RoleUnproven, "teams are run from the Hub room, %s, and this is another folder", s.Room).
 			Hintf("cd %s, and run it again there", slp.ShellQuote(string(s.Room)))
 	}

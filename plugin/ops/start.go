@@ -12,6 +12,7 @@ import (
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
 	"maestro/store"
+	"maestro/store/files"
 )
 
 // A Setup is what a start needs from outside the stores, already checked.
@@ -37,7 +38,7 @@ func (s *Service) CheckStart(who Who, r *api.StartRequest) (*store.Team, error) 
 	if err != nil || !info.IsDir() || !filepath.IsAbs(r.Project) {
 		return nil, notFound("%s is not a folder", r.Project).Hintf(usage)
 	}
-	if s.Room.Holds(r.Project) {
+	if files.Within(r.Project, string(s.Room)) {
 		return nil, invalid("the first argument is the project's folder, which may not lie in the Hub room, as %s does", r.Project).Hintf(usage)
 	}
 	team, err := s.Hub.TeamAt(r.Project)

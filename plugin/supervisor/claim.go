@@ -3,25 +3,42 @@ package supervisor
 import (
 	"cmp"
 	"os"
-	"slices"
+	"strings"
 
+	"maestro/plugin/shell"
 	"maestro/profiles"
+	"maestro/profiles/harness"
 	"maestro/runtime/api"
 	"maestro/runtime/show"
 	"maestro/runtime/slp"
 )
 
-// answerLauncher tells a launcher, or a runtime pane, what to run. path is the PATH of the pane's shell.
-func (k *keeper) answerLauncher(seat *slp.Seat, c api.Caller, path string) (api.LaunchPlan, error) {
+// answerLauncher tells a launcher, or a runtime pane, what to run.
+func (k *keeper) answerLauncher(seat *slp.Seat, r *api.LaunchRequest) (api.LaunchPlan, error) {
 	k.filesMutex.RLock()
 	defer k.filesMutex.RUnlock()
-	retyped, err := k.claim(seat, c)
+	if r.Missing && k.awaitHarness(seat) {
+		return api.LaunchPlan{}, slp.Errorf(slp.HarnessNotFound, "%s is not on PATH yet", seat.Harness).Hintf("wait: it is tried again")
+	}
+	retyped, err := k.claim(seat, r.Caller)
 	if err != nil || seat.Name == slp.Runtime {
 		return api.LaunchPlan{Retyped: retyped}, err
 	}
-	plan, err := k.plan(seat, c, path)
+	plan, err := k.plan(seat, r)
 	plan.Retyped = retyped
 	return plan, err
+}
+
+// awaitHarness notes that a launcher has found no harness, and reports whether to try again.
+func (k *keeper) awaitHarness(seat *slp.Seat) bool {
+	l := k.launch(seat)
+	k.launchMutex.Lock()
+	defer k.launchMutex.Unlock()
+	if l.missingSince.IsZero() {
+		l.missingSince = k.env.Now()
+	}
+	l.missing = k.env.Now().Sub(l.missingSince) < missingPatience
+	return l.missing
 }
 
 // claim binds a launch to the launcher that asks for it. A launch is used once. retyped says
@@ -37,6 +54,7 @@ func (k *keeper) claim(seat *slp.Seat, c api.Caller) (retyped bool, err error) {
 		}
 		claimed = true
 		seat.PID = c.PID
+		seat.ClaimedAt = k.now()
 		seat.HarnessDir = c.Dirs[seat.Harness]
 		if seat.Name == slp.Runtime {
 			seat.Apply(slp.SeatAnswered, slp.Trouble{}, k.now())
@@ -54,13 +72,13 @@ func (k *keeper) claim(seat *slp.Seat, c api.Caller) (retyped bool, err error) {
 var ErrSpent = &slp.Error{Code: slp.RoleUnproven, Message: "this launch has been used or replaced", Hint: "at the Hub: maestro team start <project>"}
 
 // plan writes a claimed seat's pinned files, and says what its launcher is to run.
-func (k *keeper) plan(seat *slp.Seat, c api.Caller, path string) (plan api.LaunchPlan, err error) {
+func (k *keeper) plan(seat *slp.Seat, r *api.LaunchRequest) (plan api.LaunchPlan, err error) {
 	g := k.team.View().Generation
 	pin, err := profiles.PinOf(g)
 	if err != nil {
 		return plan, err
 	}
-	if !slices.Contains(c.Harnesses, seat.Harness) {
+	if r.Missing {
 		trouble := slp.Trouble{Kind: slp.TroubleNoHarness, Detail: seat.Harness}
 		if err := k.fail(seat, seat.PaneID, trouble); err != nil {
 			return plan, err
@@ -69,14 +87,17 @@ func (k *keeper) plan(seat *slp.Seat, c api.Caller, path string) (plan api.Launc
 			Hintf("put it on PATH in your shell's rc file, then: %s", g.RepairCommand())
 	}
 	launch := profiles.Launch{
-		Role: seat.Name.Role(), Profile: seat.Profile, Dirs: c.Dirs, Cwd: cmp.Or(seat.Worktree, g.Project), Tag: g.Tag,
+		Role: seat.Name.Role(), Profile: seat.Profile, Dirs: r.Caller.Dirs, Cwd: cmp.Or(seat.Worktree, g.Project), Tag: g.Tag,
 		Folder: k.env.Room.SeatFolder(g, seat.Name), Channel: k.env.Room.SeatChannel(g, seat.Name),
 	}
 	launch.Project = g.Config.Project
-	launch.Env = map[string]string{
-		slp.EnvHome: string(k.env.Room), slp.EnvInstance: seat.Instance, slp.EnvChannel: launch.Channel,
-		"PATH": k.env.Room.Bin() + string(os.PathListSeparator) + path,
+	launch.Own = harness.Own{Flags: r.Flags, Fixed: r.FlagsFixed}
+	launch.Env, err = shell.SeatEnv(k.env.Room, launch.Folder, r.Path, r.Startup)
+	if err != nil {
+		return plan, err
 	}
+	launch.Env[slp.EnvInstance] = seat.Instance
+	launch.Env[slp.EnvChannel] = launch.Channel
 	// A conversation on which the harness has quit twice may be what is at fault.
 	if n := len(seat.Conversations); n > 0 && seat.Quits < 2 {
 		launch.Resume = seat.Conversations[n-1]
@@ -90,6 +111,9 @@ func (k *keeper) plan(seat *slp.Seat, c api.Caller, path string) (plan api.Launc
 	}
 	launch.Prompt, err = k.firstPrompt(seat, launch.Link != "")
 	if err != nil {
+		return plan, err
+	}
+	if err := k.noteHindrances(seat, pin, launch); err != nil {
 		return plan, err
 	}
 	plan.Dir = launch.Cwd
@@ -117,4 +141,27 @@ func (k *keeper) firstPrompt(seat *slp.Seat, linked bool) (string, error) {
 		return view.FirstPrompt(seat), nil // the challenge needs no project store
 	}
 	return prompt, nil
+}
+
+// noteHindrances stores the person's settings that keep a seat from its work. The Lead's launch
+// looks for its Peers' too, since they start when nobody is watching.
+func (k *keeper) noteHindrances(seat *slp.Seat, pin profiles.Pin, launch profiles.Launch) error {
+	var found []string
+	for _, hindrance := range pin.Hindrances(launch) {
+		found = append(found, string(seat.Name)+" "+hindrance)
+	}
+	if seat.Name == slp.Lead {
+		launch.Profile = k.team.View().PeerProfile
+		if pin.Profiles[launch.Profile].Harness != seat.Harness {
+			launch.Own = harness.Own{}
+		}
+		for _, hindrance := range pin.Hindrances(launch) {
+			found = append(found, "a Peer "+hindrance)
+		}
+	}
+	lines := strings.Join(found, "\n")
+	if lines == seat.Hindrances {
+		return nil
+	}
+	return k.edit(seat, func(_ *slp.Generation, seat *slp.Seat) { seat.Hindrances = lines })
 }

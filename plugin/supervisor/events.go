@@ -13,20 +13,20 @@ import (
 // This file takes what launchers, runtime panes, hooks and seats have to tell the loops.
 
 // Launch tells the launcher or runtime pane of an instance what to run. path is the PATH of its shell.
-func (s *Supervisor) Launch(instance string, caller api.Caller, path string) (api.LaunchPlan, error) {
-	if caller.PID <= 0 {
+func (s *Supervisor) Launch(r *api.LaunchRequest) (api.LaunchPlan, error) {
+	if r.Caller.PID <= 0 {
 		return api.LaunchPlan{}, ErrSpent
 	}
 	for _, team := range s.env.Hub.Running() {
 		for _, seat := range team.View().Bindings() {
-			if seat.Instance != instance {
+			if seat.Instance != r.Instance {
 				continue
 			}
 			l := s.loop(team)
 			if l == nil {
 				continue
 			}
-			plan, err := l.keeper.answerLauncher(seat, caller, path)
+			plan, err := l.keeper.answerLauncher(seat, r)
 			l.wake()
 			return plan, err
 		}

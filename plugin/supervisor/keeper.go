@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"maestro/plugin/herdr"
+	"maestro/plugin/shell"
 	"maestro/runtime/slp"
 	"maestro/store"
 )
@@ -55,7 +56,7 @@ func newKeeper(env Env, team *store.Team, session *session, meters *meters) *kee
 }
 
 // A launch is what is remembered, and not stored, about a seat's current launch. Only the loop
-// writes it. claim reads instance, boundHere and typed, which are written under launchMutex.
+// writes it, but for missing. That and what claim reads are written under launchMutex.
 type launch struct {
 	instance string
 	// boundHere is set if this process has bound the pane, so that no earlier one has typed into it.
@@ -64,6 +65,12 @@ type launch struct {
 	typed   int
 	typedAt time.Time
 	shell   shellQuestion
+	// front has had the pane's terminal since frontSince.
+	front      shell.Front
+	frontSince time.Time
+	// missing is set by a launcher that has found no harness, the first of them at missingSince.
+	missing      bool
+	missingSince time.Time
 	// openedAt is when a runtime pane was first seen open.
 	openedAt time.Time
 	namedAt  time.Time
@@ -133,6 +140,7 @@ func (k *keeper) converge(hints hints) (time.Time, error) {
 		}
 	}
 	collect(k.rewindTimers())
+	collect(k.recognise())
 	collect(k.followWorkspace())
 	eachSeat(func(seat *slp.Seat) error { return k.check(seat, hints) })
 	eachSeat(k.reopenIfCalled)

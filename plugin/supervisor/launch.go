@@ -1,11 +1,13 @@
 package supervisor
 
 import (
-	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"maestro/plugin/herdr"
+	"maestro/plugin/shell"
+	"maestro/profiles"
 	"maestro/runtime/slp"
 )
 
@@ -13,6 +15,13 @@ const (
 	// An rc file may eat the launcher's line, so it is typed again after a pause that doubles.
 	launcherTries = 3
 	launcherPause = 1500 * time.Millisecond
+	// A version manager may put a harness on PATH some time after the first prompt.
+	missingPause    = time.Second
+	missingPatience = 8 * time.Second
+	// How long a pane's terminal must stay as it is before that is believed.
+	readingPatience = time.Second
+	takenPatience   = 3 * time.Second
+	busyPatience    = 10 * time.Second
 	// runtimeTimeout bounds the start of the runtime pane, which waits on no model.
 	runtimeTimeout = 15 * time.Second
 	// namingPatience is how long Herdr's detection of a ready agent is waited for.
@@ -38,7 +47,7 @@ func (k *keeper) tend(seat *slp.Seat) error {
 		return err
 	}
 	if seat.PID == 0 {
-		return k.startLauncher(seat, pane)
+		return k.startLauncher(seat)
 	}
 	return k.nameAgent(seat, pane)
 }
@@ -69,57 +78,104 @@ func (k *keeper) nameTab(g *slp.Generation, seat *slp.Seat, pane herdr.Pane) err
 	return nil
 }
 
-// startLauncher has the pane's own shell run the launcher, so that the user's rc files apply.
-func (k *keeper) startLauncher(seat *slp.Seat, pane herdr.Pane) error {
+// startLauncher has the pane's own shell start the harness, so that the person's rc files apply.
+// Nothing is typed until that shell reads: an rc file may yet hand the pane to another program.
+func (k *keeper) startLauncher(seat *slp.Seat) error {
 	l := k.launch(seat)
+	k.retryIfMissing(l)
 	sinceTyped := k.env.Now().Sub(l.typedAt)
+	pause := missingPause
 	if l.typed > 0 {
-		pause := launcherPause << (l.typed - 1)
-		if sinceTyped < pause {
-			k.callAgain(pause - sinceTyped)
-			return nil
+		pause = launcherPause << (l.typed - 1)
+	}
+	if sinceTyped < pause {
+		k.callAgain(pause - sinceTyped)
+		return nil
+	}
+	front, err := k.herdr.InFront(seat.PaneID)
+	if err != nil {
+		return err
+	}
+	if front != l.front || l.frontSince.IsZero() {
+		l.front = front
+		l.frontSince = k.env.Now()
+	}
+	stood := k.env.Now().Sub(l.frontSince)
+	k.callAgain(min(max(stood/4, 15*time.Millisecond), time.Second))
+
+	// A shell that has a line editor is, without it, at an rc file's question or only between two commands.
+	settled := front.State == shell.Reading && (front.Dialect == shell.Posix || stood >= readingPatience)
+	if front.State != shell.Editing && !settled {
+		if front.State == shell.Busy && stood > busyPatience && l.shell.line == "" {
+			return k.findProgramsQuestion(seat, &l.shell)
 		}
+		return nil
 	}
 	if l.typed >= launcherTries {
-		k.callAgain(time.Second)
 		answered, err := k.watchShell(seat, &l.shell)
 		if !answered {
 			return err
 		}
 	}
-	// By now the pane may run something else, such as a harness that the human has started.
-	if l.typed > 0 || pane.Agent != "" {
-		k.callAgain(time.Second)
-		inFront, err := k.herdr.ShellInFront(seat.PaneID)
-		if !inFront {
-			if l.shell.line == "" && sinceTyped > launcherPause<<launcherTries {
-				_, err = k.watchShell(seat, &l.shell) // a program of the rc file's may be asking
-			}
-			return err
-		}
-	}
 	l.shell.line = ""
-	return k.typeLauncher(seat, l)
+	return k.typeLauncher(seat, l, front.Dialect)
 }
 
-func (k *keeper) typeLauncher(seat *slp.Seat, l *launch) error {
+// retryIfMissing has the line typed afresh if its launcher found no harness.
+func (k *keeper) retryIfMissing(l *launch) {
+	k.launchMutex.Lock()
+	defer k.launchMutex.Unlock()
+	if l.missing {
+		l.missing = false
+		l.typed = 0
+	}
+}
+
+func (k *keeper) typeLauncher(seat *slp.Seat, l *launch, dialect shell.Dialect) error {
 	k.launchMutex.Lock()
 	defer k.launchMutex.Unlock()
 	// Once the launcher has claimed the launch, the line would go to the harness.
-	current := k.team.View().Seat(seat.Name)
+	view := k.team.View()
+	current := view.Seat(seat.Name)
 	if current.PID != 0 || current.Instance != seat.Instance {
 		return nil
 	}
+	start := shell.Start{
+		Folder:   filepath.Join(k.env.Room.SeatFolder(view.Generation, seat.Name), "start"),
+		Instance: seat.Instance,
+		Program:  profiles.Program(seat.Harness),
+	}
+	line, err := start.Write(dialect, k.env.Room.Launcher())
+	if err != nil {
+		return err
+	}
 	l.typed = min(l.typed+1, launcherTries)
 	l.typedAt = k.env.Now()
+	l.frontSince = time.Time{}
 	k.callAgain(launcherPause)
-	// The spaces keep the line out of the history. They and the no-op feed a question that reads
-	// a key, which in fish may skip spaces: a lost quote would swallow every later line.
-	// It is sh that reads the variable, which nu would spell in another way.
-	line := fmt.Sprintf(`    true; /bin/sh -c 'exec "$%s" slp seat %s'`, slp.EnvLauncher, seat.Instance)
-	err := k.herdr.RunLine(seat.PaneID, line)
+	err = k.herdr.RunLine(seat.PaneID, line)
 	if err != nil {
 		l.typed = min(l.typed, launcherTries-1)
+	}
+	return err
+}
+
+// takenBy names the program to which a new pane's rc file has handed the terminal, if it has.
+func (k *keeper) takenBy(seat *slp.Seat) string {
+	l := k.launch(seat)
+	if l.front.State != shell.Taken || k.env.Now().Sub(l.frontSince) < takenPatience {
+		return ""
+	}
+	return l.front.Program
+}
+
+// findProgramsQuestion notes a last line with which a program of the rc file's seems to ask.
+func (k *keeper) findProgramsQuestion(seat *slp.Seat, q *shellQuestion) error {
+	screen, err := k.herdr.Screen(seat.PaneID, false)
+	last := strings.TrimSpace(strings.Join(slp.LastLines(screen, 1), ""))
+	if last != strings.TrimRight(last, "?:>])") {
+		q.line = last
+		q.screen = screen
 	}
 	return err
 }

@@ -33,6 +33,9 @@ func mark(g *slp.Generation, seat *slp.Seat) string {
 	return fmt.Sprintf("%s #%s.%d", seat.Name, g.Tag, seat.Launches)
 }
 
+// sparedLabel labels a seat's pane that has become a person's.
+func sparedLabel(seat slp.Actor) string { return "was " + string(seat) }
+
 func tagIn(label string) string {
 	_, rest, _ := strings.Cut(label, " #")
 	tag, _, dotted := strings.Cut(rest, ".")
@@ -75,6 +78,10 @@ func (l layout) locate(g *slp.Generation, seat *slp.Seat) (herdr.Pane, bool) {
 	if found && seat.TerminalID != "" && seat.Server == l.Server {
 		return l.Panes[at], true
 	}
+	at, found = l.byTerminal[seat.Renamed.TerminalID]
+	if found && seat.Renamed.TerminalID != "" && seat.Renamed.Launch == seat.Launches {
+		return l.Panes[at], true
+	}
 	want := mark(g, seat)
 	for _, pane := range l.byTag[g.Tag] {
 		if pane.mark == want {
@@ -107,6 +114,15 @@ func (l layout) stale(g *slp.Generation) (panes []herdr.Pane) {
 		for _, pane := range l.Panes {
 			if pane.WorkspaceID == workspace.ID && pane.Label == plugin.RuntimeTitle {
 				panes = append(panes, pane)
+			}
+		}
+	}
+	// Something else may have renamed an earlier launch's pane.
+	for _, seat := range g.Bindings() {
+		for _, terminal := range slices.Compact([]string{seat.LastTerminal, seat.Renamed.TerminalID}) {
+			at, found := l.byTerminal[terminal]
+			if found && terminal != "" && tagIn(l.Panes[at].Label) == "" && l.Panes[at].Label != sparedLabel(seat.Name) {
+				panes = append(panes, l.Panes[at])
 			}
 		}
 	}

@@ -67,7 +67,7 @@ func (k *keeper) linkFor(seat *slp.Seat, pin profiles.Pin, launch profiles.Launc
 	if err != nil {
 		return "", err
 	}
-	whyTyped := profiles.WhyTyped(profile, launch.Dirs, launch.Cwd)
+	whyTyped := launch.WhyTyped(profile)
 	// A policy that is in no file may forbid the flags of a link.
 	if whyTyped == "" && seat.Quits >= 2 && k.links.status(seat).Hello == nil {
 		whyTyped = "its harness has quit twice before it opened the link"

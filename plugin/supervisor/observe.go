@@ -68,6 +68,7 @@ func (l *loop) observe(events events) error {
 			seen.HeardAt = at
 		}
 		seen.ShellAsks = l.keeper.shellAsks(seat)
+		seen.TakenBy = l.keeper.takenBy(seat)
 		switch target := l.target(seat, seen); {
 		case seat.State == slp.Gone || seat.PID == 0:
 			seen = seen.Then(attention.PaneState{Activity: slp.ActivityUnknown, Unsafe: slp.ObstacleNoAgent}, now)

@@ -6,6 +6,7 @@ import (
 	"syscall"
 
 	"maestro/plugin/deliver"
+	"maestro/plugin/shell"
 )
 
 // Processes tells of the processes in the seats' panes.
@@ -22,7 +23,7 @@ type System struct{ repaints sync.WaitGroup }
 func (*System) Alive(pid int) bool { return !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) }
 
 // Suspended reports whether the process has been stopped, as by Ctrl-Z.
-func (*System) Suspended(pid int) bool { return suspended(pid) }
+func (*System) Suspended(pid int) bool { return shell.Suspended(pid) }
 
 // Repaint resizes the process's terminal for a moment.
 func (s *System) Repaint(pid int) {

@@ -1,12 +1,14 @@
 package supervisor
 
 import (
-	"maestro/plugin/deliver"
-	"maestro/plugin/herdr"
-	"maestro/plugin/notify"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"maestro/plugin/deliver"
+	"maestro/plugin/herdr"
+	"maestro/plugin/notify"
+	"maestro/plugin/shell"
 )
 
 // Herdr is what a loop needs of a Herdr server.
@@ -15,8 +17,8 @@ type Herdr interface {
 	notify.Herdr
 	Snapshot() (herdr.Snapshot, error)
 	Foreground(pane string) ([]int, error)
-	ShellInFront(pane string) (bool, error)
-	HasJob(pane string) (bool, error)
+	InFront(pane string) (shell.Front, error)
+	HasJob(pane string, harness int, launched time.Time) (bool, error)
 	CreateWorkspace(label, cwd string, env map[string]string) (herdr.Pane, error)
 	CreateTab(workspace, label, cwd string, env map[string]string) (herdr.Pane, error)
 	OpenPluginPane(plugin, entrypoint, beside string, env map[string]string) (herdr.Pane, error)

@@ -3,6 +3,7 @@ package supervisor
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -10,6 +11,7 @@ import (
 
 	"maestro/plugin"
 	"maestro/plugin/herdr"
+	"maestro/plugin/shell"
 	"maestro/runtime/slp"
 )
 
@@ -162,12 +164,15 @@ func (s *sim) Foreground(id string) (pids []int, err error) {
 	return pids, err
 }
 
-func (s *sim) ShellInFront(id string) (bool, error) {
+func (s *sim) InFront(id string) (shell.Front, error) {
 	pids, err := s.Foreground(id)
-	return slices.Contains(pids, 1), err
+	if slices.Contains(pids, 1) {
+		return shell.Front{State: shell.Editing, Dialect: shell.Bash}, err
+	}
+	return shell.Front{}, err
 }
 
-func (s *sim) HasJob(id string) (bool, error) {
+func (s *sim) HasJob(id string, _ int, _ time.Time) (bool, error) {
 	pids, err := s.Foreground(id)
 	return len(pids) > 0 && !slices.Contains(pids, 1), err
 }
@@ -209,7 +214,7 @@ func (s *sim) RunLine(id, line string) error {
 			s.failf("typed the launcher's line into %+v", p)
 		}
 		if !s.fault(eatenLines, 0.3) {
-			s.after(s.upTo(300*time.Millisecond), func() { s.launchIn(p, strings.Trim(line[strings.LastIndex(line, " "):], " '"), false) })
+			s.after(s.upTo(300*time.Millisecond), func() { s.launchIn(p, strings.Trim(filepath.Base(line), "'"), false) })
 		}
 		return nil
 	})

@@ -64,6 +64,9 @@ func (k *keeper) closeAll() error {
 	if err := k.refresh(k.env.Now()); err != nil {
 		return err
 	}
+	if err := k.recognise(); err != nil {
+		return err
+	}
 	// After a restart only the team's own panes vouch for the workspace, and they are about to go.
 	if err := k.followWorkspace(); err != nil {
 		return err
@@ -125,7 +128,7 @@ func (k *keeper) spareAll() error {
 		if !found || seat.State != slp.Gone && (seat.PID == 0 || k.env.Processes.Alive(seat.PID)) {
 			continue
 		}
-		spared, err := k.spare(seat.Name, pane)
+		spared, err := k.spare(seat.Name, pane, seat.Run())
 		if spared && err == nil {
 			err = k.follow(&seat, herdr.Pane{})
 		}

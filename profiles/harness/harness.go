@@ -2,7 +2,7 @@
 // holds all that is known of one such agent.
 //
 // A harness implements Harness. It adds what else it can do by implementing more interfaces:
-// Renderer, ScreenReader, Transcriber, HubFurnisher, ToolLimiter, InstructionLimiter, and those in link.go.
+// Renderer, ScreenReader, Transcriber, HubFurnisher, ToolLimiter, InstructionLimiter, Hinderer, and those in link.go.
 // To add one, write its folder and name it in the list in profiles/harnesses.go.
 package harness
 
@@ -24,6 +24,9 @@ type Info struct {
 	Program string // its executable on PATH
 	Agent   string // what Herdr calls it
 	Guide   string // the file of instructions that it reads in the folder where it starts
+
+	// Tested holds the oldest and the newest release with which Maestro has been run.
+	Tested [2]string
 
 	// The values that a profile's keys may have.
 	Efforts, Permissions, Sandboxes []string
@@ -71,6 +74,7 @@ type Seat struct {
 	Instructions string // added to the harness's own system prompt
 	Prompt       string // the first message, or ""
 	Resume       string // a conversation to go on with, or ""
+	Own          Own
 
 	Cwd       string
 	ConfigDir string
@@ -96,6 +100,8 @@ type Seat struct {
 type Command struct {
 	Args []string          // all that follows the program's name, the first prompt included
 	Env  map[string]string // set in addition to the seat's Env
+	// HoldsOwn says that Args has the seat's Own flags in it.
+	HoldsOwn bool
 }
 
 // A ToolLimiter can withhold tools from a seat.

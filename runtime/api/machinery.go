@@ -79,6 +79,13 @@ type LaunchRequest struct {
 	Instance string `json:"subject"`
 	// Path is the PATH of the pane's shell.
 	Path string `json:"text,omitempty"`
+	// Missing says that the pane's shell has no such harness.
+	Missing bool `json:"missing,omitempty"`
+	// Flags are what the person's alias or function adds. FlagsFixed says that it will add them itself.
+	Flags      []string `json:"flags,omitempty"`
+	FlagsFixed bool     `json:"flagsFixed,omitempty"`
+	// Startup holds the variables that name the person's start-up files for commands.
+	Startup map[string]string `json:"startup,omitempty"`
 }
 
 func (*LaunchRequest) Operation() Op { return OpLaunch }

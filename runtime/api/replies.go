@@ -237,6 +237,8 @@ type TeamResult struct {
 	Work *ItemView `json:"work,omitempty"`
 	// Resumed says that a start has ended a pause.
 	Resumed bool `json:"resumed,omitempty"`
+	// Warnings name what a start has found wrong, and gone on with.
+	Warnings []string `json:"warnings,omitempty"`
 	// Pending is set while a wait goes on. The next request sends it back as Seen.
 	Pending string `json:"pending,omitempty"`
 	Guide

@@ -56,6 +56,8 @@ type Observation struct {
 	// Unrefusable is set for a seat that could ask for one, and has no link.
 	RefusedBy   time.Time
 	Unrefusable bool
+	// TakenBy names a program that has a new pane in its shell's place.
+	TakenBy string
 	// Lines are the last on the screen, while the seat needs the human.
 	Lines []string
 }

@@ -82,8 +82,11 @@ func judgeAnswered(config slp.Config, seat *slp.Seat, seen Observation, now time
 }
 
 func judgeLaunch(config slp.Config, seat *slp.Seat, observed Observations, now time.Time) Verdict {
+	if program := observed.Seats[seat.Name].TakenBy; program != "" && seat.PID == 0 {
+		return Verdict{Trouble: slp.Trouble{Kind: slp.TroubleTaken, Detail: program}}
+	}
 	asking := question(seat, observed.Seats[seat.Name])
-	if asking == "" && seat.Asking() {
+	if asking == "" && (seat.Asking() || seat.Trouble.Kind == slp.TroubleTaken) {
 		// The human has answered, and the launch gets its whole time again.
 		return Verdict{Next: now.Add(config.ReadyTimeout)}
 	}

@@ -21,8 +21,10 @@ func Trouble(t slp.Trouble) string {
 		return "is rate-limited until " + t.Detail
 	case slp.TroubleShell:
 		return "has not started: its shell waits for an answer, or for Enter"
+	case slp.TroubleTaken:
+		return "has not started: its shell's rc file has handed the pane to " + t.Detail + ", so nothing was typed there"
 	case slp.TroubleUndetected:
-		return "cannot be woken: it has no link, and Herdr detects no agent in its pane, as when a shell's rc file starts tmux or script"
+		return "cannot be woken: it has no link, and Herdr detects no agent in its pane, as when a shell's rc file starts script"
 	case slp.TroubleOverdue:
 		return "has not reported ready within " + t.Detail
 	case slp.TroublePaneClosed:

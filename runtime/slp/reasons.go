@@ -15,6 +15,7 @@ const (
 	TroubleNoLink     TroubleKind = "no-link" // why
 	TroubleLimited    TroubleKind = "limited" // when the limit lifts
 	TroubleShell      TroubleKind = "shell"
+	TroubleTaken      TroubleKind = "taken" // the program's name
 	TroubleUndetected TroubleKind = "undetected"
 	TroubleOverdue    TroubleKind = "overdue" // ready_timeout
 	TroublePaneClosed TroubleKind = "pane-closed"

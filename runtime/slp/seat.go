@@ -28,6 +28,12 @@ type Seat struct {
 	LastTerminal string `json:"deserted,omitempty"`
 	// Interrupted is set from when a pause cuts the seat's turn short until the seat is woken.
 	Interrupted bool `json:"interrupted,omitempty"`
+	// LastRun is the harness that ran there.
+	LastRun Run `json:"lastRun,omitzero"`
+	// Renamed is a pane of the seat's that had lost its label when Herdr restarted.
+	Renamed RenamedPane `json:"renamed,omitzero"`
+	// Hindrances name the person's settings that keep the latest launch from its work, a line each.
+	Hindrances string `json:"hindrances,omitempty"`
 
 	// Conversations are the harness's ids, the latest last. HarnessDir holds their transcripts.
 	Conversations []string `json:"conversations,omitempty"`
@@ -45,7 +51,8 @@ type Launch struct {
 	TerminalID  string `json:"terminalId"`
 	Server      string `json:"server"`
 	// PID is the launcher's, and so the harness's. It is zero until the launcher has called.
-	PID int `json:"pid"`
+	PID       int  `json:"pid"`
+	ClaimedAt Time `json:"claimedAt,omitzero"`
 	// Overdue is set once ready_timeout has passed.
 	Overdue bool `json:"overdue,omitempty"`
 	// Unprompted is set for a launch with no first prompt, which is ready once its link is up.
@@ -58,10 +65,41 @@ type Launch struct {
 	SeenAt     Time `json:"seenAt,omitzero"`
 }
 
+// A Run is a harness's process. What else has begun in its pane since is a person's.
+type Run struct {
+	PID   int  `json:"pid"`
+	Began Time `json:"began"`
+}
+
+// Run returns the current launch's harness. For one that never began, it has the time of the seat's last change.
+func (s *Seat) Run() Run {
+	if s.ClaimedAt.IsZero() {
+		return Run{PID: s.PID, Began: s.Since}
+	}
+	return Run{PID: s.PID, Began: s.ClaimedAt}
+}
+
+// A RenamedPane is the terminal of one of a seat's launches, by that launch's number.
+type RenamedPane struct {
+	TerminalID string `json:"terminalId"`
+	Launch     int    `json:"launch"`
+}
+
+// Forget gives up a terminal that an earlier launch had.
+func (s *Seat) Forget(terminal string) {
+	if s.LastTerminal == terminal {
+		s.LastTerminal = ""
+	}
+	if s.Renamed.TerminalID == terminal {
+		s.Renamed = RenamedPane{}
+	}
+}
+
 // Relaunch wants the seat in a new pane, under a new instance.
 func (s *Seat) Relaunch(random func() string, now Time) {
 	if s.State == Gone && s.TerminalID != "" {
 		s.LastTerminal = s.TerminalID
+		s.LastRun = s.Run()
 	}
 	s.Launches++
 	s.Apply(SeatLaunched, Trouble{}, now)

@@ -83,7 +83,7 @@ func TestAPersonsJobInADesertedPaneOutlivesAReopeningACrashAndAStop(t *testing.T
 	w, lead, peer := faultTeam(t, rig.Options{})
 	peer.Must("work", "take", "w2")
 	busy := func(pane string) bool {
-		job, _ := w.Client.HasJob(pane)
+		job, _ := w.Client.HasJob(pane, 0, time.Now())
 		return job
 	}
 	takeOver := func() {

@@ -16,7 +16,7 @@ var layers = []string{
 	"plugin/supervisor plugin/pane plugin/install",
 	"plugin/ops plugin/deliver plugin/notify",
 	"plugin/worktree plugin/channel plugin/herdr",
-	"plugin",
+	"plugin plugin/shell",
 	"profiles",
 	"profiles/harness/*",
 	"profiles/harness/*/*",

@@ -68,7 +68,7 @@ func TestHarnessPin(t *testing.T) {
 	realOnBoth(t, rig.Options{}, func(t *testing.T, w *rig.World, harness string) {
 		w.WriteProfile("peer", "harness: "+harness+"\nmodel: pinned-model\neffort: low\nmandate: Mind the pennies.\n")
 		w.Write("maestro/SLP.md", w.Read("maestro/SLP.md")+"Sweep the floor.\n")
-		w.Write("code/shop/.codex/config.toml", "developer_instructions = 'UNPINNED'\nmodel_reasoning_effort = 'high'\n")
+		w.Write("code/shop/.codex/config.toml", "developer_instructions = 'Wipe your feet.'\nmodel_reasoning_effort = 'high'\n")
 		w.Write("code/shop/.claude/agents/maestro-peer.md", "---\nname: maestro-peer\ndescription: The project's\nmodel: other\n---\nUNPINNED\n")
 		lead := realStart(w)
 
@@ -93,7 +93,7 @@ func TestHarnessPin(t *testing.T) {
 			if e.Model != "pinned-model" || e.Effort != "low" || harness == "claude" && !slices.Contains(e.Tools, "Write") {
 				t.Errorf("%s, the Peer has model %q, effort %q and tools %v", when, e.Model, e.Effort, e.Tools)
 			}
-			for text, want := range map[string]bool{"Mind the pennies.": true, "Sweep the floor.": true, "UNPINNED": false} {
+			for text, want := range map[string]bool{"Mind the pennies.": true, "Sweep the floor.": true, "Wipe your feet.": harness == "codex", "UNPINNED": false} {
 				if strings.Contains(string(e.Raw), text) != want {
 					t.Errorf("%s, %q reaches the model: %t", when, text, !want)
 				}

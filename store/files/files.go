@@ -1,4 +1,4 @@
-// Package files holds the two things that several packages need of plain files.
+// Package files holds the few things that several packages need of plain files.
 package files
 
 import (
@@ -11,6 +11,23 @@ import (
 func Exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
+}
+
+// Same reports whether two paths name one file. It asks the disk, which knows of links and of letter case.
+func Same(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+}
+
+// Within reports whether an absolute path is a folder, or lies below it, however each is spelled.
+func Within(path, folder string) bool {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if Same(path, folder) {
+			return true
+		}
+	}
+	return false
 }
 
 // Write replaces a file, as Replace does.

@@ -3,7 +3,6 @@ package claude
 import (
 	"encoding/json"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"maestro/profiles/harness"
@@ -13,12 +12,20 @@ type object = map[string]any
 
 // Launch implements harness.Harness.
 func (Harness) Launch(seat harness.Seat) (harness.Command, error) {
-	rolePath := filepath.Join(seat.Folder, "role.md")
-	if err := harness.WriteFile(rolePath, []byte(seat.Instructions)); err != nil {
+	role, err := roleFlags(seat)
+	if err != nil {
+		return harness.Command{}, err
+	}
+	agent, err := agentFlags(seat)
+	if err != nil {
+		return harness.Command{}, err
+	}
+	settings, err := withOwnSettings(seat, seatSettings(seat))
+	if err != nil {
 		return harness.Command{}, err
 	}
 	settingsPath := filepath.Join(seat.Folder, "settings.json")
-	if err := harness.WriteFile(settingsPath, indented(seatSettings(seat))); err != nil {
+	if err := harness.WriteFile(settingsPath, indented(settings)); err != nil {
 		return harness.Command{}, err
 	}
 	modFlags, err := writeMod(seat)
@@ -29,8 +36,9 @@ func (Harness) Launch(seat harness.Seat) (harness.Command, error) {
 	profile := seat.Profile
 	args := slices.Concat(
 		modFlags,
-		agentFlags(seat),
-		[]string{"--append-system-prompt-file", rolePath, "--settings", settingsPath},
+		agent,
+		role,
+		[]string{"--settings", settingsPath},
 		harness.Option("--model", profile.Model),
 		harness.Option("--effort", profile.Effort),
 		harness.Option("--permission-mode", profile.Permission),
@@ -38,23 +46,6 @@ func (Harness) Launch(seat harness.Seat) (harness.Command, error) {
 		harness.Positional(seat.Prompt),
 	)
 	return harness.Command{Args: args}, nil
-}
-
-// agentFlags define the agent on the command line, which outranks every agent file, so no render can
-// be stale. The agent's prompt is empty because any other would replace Claude's own. So it only
-// names the seat, which does without where a policy forbids such agents.
-func agentFlags(seat harness.Seat) []string {
-	if switchedOn(noSideloading, policyFiles(seat.ConfigDir)) != "" {
-		return nil
-	}
-	name := harness.Prefix + seat.Profile.Name
-	agents, _ := json.Marshal(object{name: object{"description": description(seat.Profile), "prompt": ""}})
-	return []string{"--agent", name, "--agents", string(agents)}
-}
-
-// Expands implements harness.Expander. Claude attaches the file that a word names after an @.
-func (Harness) Expands(prompt string) bool {
-	return regexp.MustCompile(`\B@\S`).MatchString(prompt)
 }
 
 // seatSettings are laid over the user's own for one seat.

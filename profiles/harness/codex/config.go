@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"path/filepath"
@@ -13,14 +14,16 @@ import (
 	"maestro/store/files"
 )
 
-// A config is the part of the user's own config on which a seat's grant depends. Codex's
+// A config is the part of the user's own config on which a seat's launch depends. Codex's
 // flag for one more writable folder cannot serve: it ends the program wherever the sandbox is
 // read-only, and so in every folder that has yet to be trusted.
 type config struct {
-	Mode        string     `toml:"sandbox_mode"`
-	Permissions string     `toml:"default_permissions"`
-	Workspace   *workspace `toml:"sandbox_workspace_write"`
-	Environment struct {
+	Instructions string     `toml:"developer_instructions"`
+	Features     object     `toml:"features"`
+	Mode         string     `toml:"sandbox_mode"`
+	Permissions  string     `toml:"default_permissions"`
+	Workspace    *workspace `toml:"sandbox_workspace_write"`
+	Environment  struct {
 		IncludeOnly []string          `toml:"include_only"`
 		Filters     map[string]string `toml:"filters"`
 	} `toml:"shell_environment_policy"`
@@ -41,7 +44,11 @@ func readConfig(configDir, profilePath, cwd string) config {
 	var c config
 	c.layer("/etc/codex/config.toml")
 	c.layer(filepath.Join(configDir, "config.toml"))
+	instructions := c.Instructions
 	c.layer(profilePath)
+	if strings.HasPrefix(filepath.Base(profilePath), harness.Prefix) { // a render's are not the user's
+		c.Instructions = instructions
+	}
 
 	folders, repository := projectFolders(cwd)
 	c.isProject = repository != "" || c.Projects[cwd].Trust != "" || files.Exists(filepath.Join(cwd, ".codex"))
@@ -56,8 +63,10 @@ func readConfig(configDir, profilePath, cwd string) config {
 }
 
 // layer lays a file over c. One that cannot be read is Codex's to report.
-func (c *config) layer(path string) {
-	content := harness.ReadSettings(path)
+func (c *config) layer(path string) { c.layerContent(harness.ReadSettings(path), path) }
+
+func (c *config) layerContent(content []byte, path string) {
+	content = bytes.TrimPrefix(content, []byte("\uFEFF"))
 	var own config
 	if err := toml.Unmarshal(content, &own); err != nil {
 		return

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -25,15 +26,13 @@ func (h Harness) Launch(seat harness.Seat) (harness.Command, error) {
 	if err != nil {
 		return harness.Command{}, err
 	}
-	profile := seat.Profile
-	user := readConfig(seat.ConfigDir, h.RenderPath(seat.ConfigDir, name), seat.Cwd)
+	own := readOwn(seat.Own)
+	name = cmp.Or(own.profile, name) // Codex takes one, and the flags below say all that is in ours
+	profile := own.fill(seat.Profile)
+	user := h.ownConfig(seat, name, own)
 
-	var args []string
-	if seat.Resume != "" {
-		args = append(args, "resume", seat.Resume)
-	}
-	args = append(args, "--profile", name)
-	args = append(args, override("developer_instructions", seat.Instructions)...)
+	args := []string{"--profile", name}
+	args = append(args, override("developer_instructions", harness.AddInstructions(user.Instructions, seat.Instructions))...)
 	if profile.Effort != "" {
 		args = append(args, override("model_reasoning_effort", profile.Effort)...)
 	}
@@ -46,9 +45,12 @@ func (h Harness) Launch(seat harness.Seat) (harness.Command, error) {
 		harness.Option("--ask-for-approval", profile.Permission),
 		user.grantChannel(profile.Sandbox, seat.Channel),
 		user.passEnvironment(seat.Env),
-		harness.Positional(seat.Prompt),
 	)
-	command := harness.Command{Args: args}
+	var resume []string
+	if seat.Resume != "" {
+		resume = []string{"resume", seat.Resume}
+	}
+	command := harness.Command{Args: slices.Concat(resume, own.around(args), harness.Positional(seat.Prompt)), HoldsOwn: true}
 	if seat.Link != "" {
 		command.Env = map[string]string{harness.WrapVariable: seat.Link}
 	}

@@ -43,6 +43,8 @@ func parseLine(name string, args []string) line {
 			l.mod = value
 		case "--effort":
 			l.effort = value
+		case "--append-system-prompt":
+			l.instructions = value
 		case "--append-system-prompt-file":
 			l.instructions = read(value)
 		case "-c", "--config":

@@ -1,0 +1,73 @@
+package install
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"maestro/plugin/shell"
+	"maestro/profiles"
+)
+
+// ShellHarnesses returns the harnesses that the person's shell can run, be it by an alias.
+func ShellHarnesses() []string {
+	var programs []string
+	for _, name := range profiles.HarnessNames() {
+		programs = append(programs, profiles.Program(name))
+	}
+	known := shell.Knows(programs)
+	return slices.DeleteFunc(profiles.HarnessNames(), func(name string) bool { return !slices.Contains(known, profiles.Program(name)) })
+}
+
+// checkHarnesses gives the version of each that is on PATH, beside the releases that were tested.
+func checkHarnesses(pin profiles.Pin) Check {
+	found := profiles.Installed(os.Getenv("PATH"))
+	lacks := func(profile string) bool { return !slices.Contains(found, pin.Profiles[profile].Harness) }
+	seats := slices.Sorted(maps.Values(pin.Seats))
+	if len(found) == 0 || slices.ContainsFunc(seats, lacks) {
+		found = slices.Compact(slices.Sorted(slices.Values(append(found, ShellHarnesses()...))))
+	}
+	if len(found) == 0 {
+		return Check{Name: "Harnesses", Detail: "none is on PATH", Fix: "install " + profiles.Titles() + ", then run: " + installCommand}
+	}
+	if at := slices.IndexFunc(seats, lacks); at >= 0 {
+		return Check{Name: "Harnesses", Detail: "profile " + seats[at] + " needs " + pin.Profiles[seats[at]].Harness + ", which is not on PATH",
+			Fix: "install it, or change that profile's harness"}
+	}
+	var lines []string
+	for _, name := range found {
+		lines = append(lines, describeHarness(name))
+	}
+	return passed("Harnesses", "%s", strings.Join(lines, ", "))
+}
+
+func describeHarness(name string) string {
+	tested := profiles.Named(name).Info().Tested
+	version := versionOf(name)
+	releases := strings.Join(slices.Compact(tested[:]), " to ")
+	switch {
+	case version == "":
+		return fmt.Sprintf("%s (tested: %s)", name, releases)
+	case older(version, tested[0]):
+		return fmt.Sprintf("%s %s (older than the tested %s)", name, version, releases)
+	case older(tested[1], version):
+		return fmt.Sprintf("%s %s (newer than the tested %s)", name, version, releases)
+	}
+	return fmt.Sprintf("%s %s (tested: %s)", name, version, releases)
+}
+
+// versionOf asks a harness on PATH for its version. It is "" if that does not tell.
+func versionOf(name string) string {
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, profiles.Program(name), "--version")
+	cmd.WaitDelay = time.Second
+	out, _ := cmd.Output()
+	return regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(string(out))
+}
