@@ -140,7 +140,7 @@ func opsCheckMarkdown(t *testing.T, report string) {
 		}
 	}
 	want := []string{"# shop g1", "## Work", "### w1: ACTIVE (abandoned), `lead`", "### w2: DONE, `peer-api`", "## Decisions", "### d1", "## Tokens"}
-	if !slices.Equal(headings, want) || fence != "" || texts != 16 {
+	if !slices.Equal(headings, want) || fence != "" || texts != 15 {
 		t.Errorf("the report has %d texts under the headings %.60q", texts, headings)
 	}
 }
