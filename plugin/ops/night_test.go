@@ -147,3 +147,10 @@ func TestALoopOutlastsARestartAndEndsWithItsItem(t *testing.T) {
 	w.must(boss, "accept w1 --cancelled")
 	w.needs()
 }
+
+func TestTheHubIsToldOfABlocker(t *testing.T) {
+	w := newWorld(t)
+	w.must(lead, "take w1")
+	w.must(lead, "return w1 half --blocker=no-key")
+	w.sends(boss, "accept w1", "hub-supervisor: [from team-supervisor][shop:w1 DONE] accepted, but the job is blocked: objective; read: maestro status shop:w1")
+}

@@ -107,21 +107,23 @@ func (t *tx) write(id slp.WorkID, e slp.Entry) (item *slp.Item, repeated bool, e
 		return nil, false, err
 	}
 
-	change := t.Change(t.now)
-	if !repeated {
-		if err := t.admitCheck(item, e); err != nil {
-			return nil, false, err
-		}
-		item = change.Record(item, namingItsQuestion(e, item))
+	if repeated {
+		return item, true, nil
 	}
-	if !repeated && e.Flag == slp.Accepted && item.AssignedTo == slp.Lead {
+	if err := t.admitCheck(item, e); err != nil {
+		return nil, false, err
+	}
+	change := t.Change(t.now)
+	// The result comes first, since the Hub's notice tells of it.
+	if e.Flag == slp.Accepted && item.AssignedTo == slp.Lead {
 		returned, err := t.records.LastReturn(item.ID)
 		if err != nil {
 			return nil, false, err
 		}
 		change.Result = new(change.Result.After(item, returned))
 	}
-	return item, repeated, t.commit(change)
+	item = change.Record(item, namingItsQuestion(e, item))
+	return item, false, t.commit(change)
 }
 
 // admit checks an entry in the public order: subject, authority, state.

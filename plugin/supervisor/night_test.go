@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -60,6 +61,26 @@ func TestATeamFromBeforeBudgetsGetsTheDefaultOnTopOfWhatItHasSpent(t *testing.T)
 	s.runUntil("a budget", func() bool { return s.team().View().Budget != 0 })
 	if got, want := s.team().View().Budget, slp.Budget(20_000_000+s.night.spent); got != want {
 		t.Errorf("the budget is %d, want %d", got, want)
+	}
+}
+
+func TestATypedSeatOfAnUnattendedTeamNeedsTheHuman(t *testing.T) {
+	s := calmSim(newPlace(t))
+	s.allTyped = true
+	s.finish()
+	start := func(unattended bool) {
+		_, err := s.ops.Repair(s.team(), &api.StartRequest{Unattended: &unattended}, slp.HubTarget{}, nil)
+		s.check(err)
+		s.supervisor.WakeChanged()
+	}
+	start(true)
+	s.runUntil("a need", func() bool { return len(s.needs()) > 0 })
+	if need := s.needs()[0]; need.Kind != slp.NeedTyped || !strings.HasSuffix(string(need.Command), "--unattended=false") {
+		t.Errorf("it needs %+v", need)
+	}
+	start(false)
+	if needs := s.needs(); len(needs) > 0 {
+		t.Errorf("it still needs %+v", needs)
 	}
 }
 

@@ -29,14 +29,15 @@ func (l *loop) guardSpending(now time.Time) error {
 	usedUp, err := l.checkBudget(now)
 	paused := usedUp || l.team.View().Paused()
 	wasPaused := !l.guards.pausedAt.IsZero()
-	if paused || wasPaused {
-		l.restartTimers(now)
+	if !paused && !wasPaused {
+		return err
 	}
 	if !paused {
 		l.guards.pausedAt = time.Time{}
 	} else if !wasPaused {
 		l.guards.pausedAt = now
 	}
+	l.restartTimers(now)
 	l.haltSeats(paused, now)
 	return err
 }
@@ -48,7 +49,8 @@ func (l *loop) restartTimers(now time.Time) {
 	}
 }
 
-// haltSeats interrupts each linked seat's turn, and keeps it from beginning a model request.
+// haltSeats interrupts each linked seat's turn, and keeps it from beginning a model request. Once
+// the pause is over, it lets them again.
 func (l *loop) haltSeats(paused bool, now time.Time) {
 	view := l.team.View()
 	for i := range view.Seats {

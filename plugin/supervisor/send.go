@@ -124,6 +124,10 @@ func (l *loop) send(plan *attention.Plan, prompt attention.Prompt, stops bool) d
 	target := l.delivery.hub
 	if prompt.To != slp.Hub {
 		target = l.target(plan.Seat(prompt.To), l.observed.Seats[prompt.To])
+		// A resume may have come since this pass halted the links. A halted seat would ignore the prompt.
+		if !l.guards.pausedAt.IsZero() {
+			return deliver.Withheld
+		}
 	}
 	var briefing ops.Briefing
 	if l.observed.Seats[prompt.To].Linked && !stops {

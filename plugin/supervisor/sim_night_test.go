@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -131,9 +132,12 @@ func (s *sim) chat(a *simAgent) {
 	if a.seat == string(slp.Lead) {
 		to = slp.Supervisor
 	}
+	// Waiting for a busy terminal would take real time, in which the fake clock stands still.
+	noWaiting, cancel := context.WithCancel(s.t.Context())
+	cancel()
 	s.surviving(func() {
 		before := s.team().View().Talked(slp.Actor(a.seat), to)
-		err := s.supervisor.Talk(s.t.Context(), s.team(), "", slp.Actor(a.seat), to, "thanks")
+		err := s.supervisor.Talk(noWaiting, s.team(), "", slp.Actor(a.seat), to, "thanks")
 		if err == nil && before >= s.setup.Config.MaxTalk {
 			s.failf("talk goes on after %d messages", before)
 		}

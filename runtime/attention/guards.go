@@ -22,7 +22,9 @@ func (p *Plan) watchBusy(seat *slp.Seat) {
 	// A short rest, or a wait for a background command, is part of a polling loop.
 	active := seen.Activity == slp.ActivityWorking || seen.Activity == slp.ActivityBackground
 	rested := !active && p.Now.Sub(latest(seen.Since, seen.WorkedAt)) >= p.Config.SilenceAfter
-	if item == nil || !seat.Answered() || p.Paused() || rested || before.Since.After(p.Now) {
+	// A typed seat may work on through a pause.
+	halted := p.Paused() && seen.Activity != slp.ActivityWorking
+	if item == nil || !seat.Answered() || halted || rested || before.Since.After(p.Now) {
 		p.NoLongerBusy(seat.Name)
 		return
 	}

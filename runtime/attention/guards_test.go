@@ -155,6 +155,16 @@ func TestAPauseHoldsTheSeatsNoticesAndTimers(t *testing.T) {
 	}
 }
 
+func TestATypedSeatThatWorksThroughAPauseNeedsTheHuman(t *testing.T) {
+	n := newNight(t)
+	n.write(2, peer, slp.ActTake, "")
+	n.see(peer, slp.ActivityWorking)
+	n.team.Pause.By = slp.Hub
+	n.doze(5 * time.Hour)
+	n.wantSent()
+	n.wantNeeds("peer-api w2 has worked on w2 for 4h with no write (twice busy_after), and is still at it")
+}
+
 func TestADialogThatWillBeRefusedNeedsNobody(t *testing.T) {
 	n := newNight(t)
 	n.write(2, peer, slp.ActTake, "")

@@ -53,6 +53,11 @@ func (p *Page) pauseAndApprovals(team api.TeamView, row func(label, format strin
 		}
 		row("to resume", "maestro team start %s", slp.ShellQuote(team.ProjectPath))
 	}
+	for _, role := range team.Roles {
+		if team.Paused && role.Delivery == api.Typed && role.Activity == slp.ActivityWorking {
+			row("still on", "%s is typed to, so it works until its next maestro command; Esc in pane %s stops it now", role.Name, role.PaneID)
+		}
+	}
 	if team.Unattended {
 		row("approvals", "refused if nobody answers (--unattended)")
 	}
@@ -91,11 +96,6 @@ func (p *Page) refusals(work []api.ItemRecord) {
 func (p *Page) Paused(result api.TeamResult) {
 	team := result.Team
 	p.Printf("%s is paused%s\n", team.TeamID, already(result.Guide))
-	for _, role := range team.Roles {
-		if role.Delivery == api.Typed && role.Activity == slp.ActivityWorking {
-			p.Printf("%s is typed to, so it works on until its next maestro command; Esc in pane %s stops it now\n", role.Name, role.PaneID)
-		}
-	}
 	p.Team(team)
 	p.Next(result.Next)
 }

@@ -139,7 +139,11 @@ func (c *Change) announce(e Entry, item *Item, answered []Actor) {
 		send(Owed, item.AssignedTo, "REWORK", e.Body)
 	case e.Act == ActAccept:
 		if item.AssignedTo == Lead {
-			send(News, Hub, "DONE", string(e.Flag)+": "+cmp.Or(e.Body, item.Summary))
+			verdict := string(e.Flag)
+			if c.Result != nil && c.Result.Blocked() {
+				verdict += ", but the job is blocked"
+			}
+			send(News, Hub, "DONE", verdict+": "+cmp.Or(e.Body, item.Summary))
 		}
 	case e.Actor == Hub:
 		send(News, Supervisor, word, e.Body)
