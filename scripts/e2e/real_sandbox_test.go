@@ -154,7 +154,7 @@ func TestHarnessAsksNothingOfTaughtForms(t *testing.T) {
 	hub := w.HubAgent("claude")
 	lead, supervisor, peer := realStart(w), w.Seat("team-supervisor"), realPeer(w, "api")
 	fill := strings.NewReplacer("<team>", "shop", "<id>", "w99", "<decision-id>", "d99", "<project path>", w.Project,
-		"<name>", "nobody", "<its name in maestro status>", lead.AgentName, "[", "", "]", "", "the text", realAwkward, "\n  ", "\n")
+		"<your check>", "printenv HOME", "<name>", "nobody", "<its name in maestro status>", lead.AgentName, "[", "", "]", "", "the text", realAwkward, "\n  ", "\n")
 	roles, err := filepath.Abs("../../profiles/roles")
 	w.Check(err)
 	// Each seat has its turn before the one above can send it a notice.
