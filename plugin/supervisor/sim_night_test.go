@@ -154,7 +154,7 @@ func (s *sim) pause() {
 	s.Pauses++
 	lasts := s.upTo(s.upTo(3 * time.Hour))
 	s.night.resumeAt = s.clock.Add(lasts)
-	s.after(lasts, func() { s.resume(slp.NoBudget) })
+	s.after(lasts, func() { s.resume(slp.NextBudget(s.night.spent)) })
 }
 
 // resume is team start. Like a person, it gives the budget only if it is refused without.
