@@ -320,7 +320,7 @@ func (s *sim) human(needs []slp.Need) {
 			if a := p.process; p.ID == string(need.PaneID) && a == nil {
 				p.enters++
 				s.eventAt, s.dueAt = s.clock, s.clock // the quiet spell is over
-			} else if p.ID == string(need.PaneID) && a.link != nil && a.link.escaped && !a.dead {
+			} else if p.ID == string(need.PaneID) && a.link != nil && a.link.escaped && !a.dead && !asks(a) {
 				s.prompt(a, "go on")
 			} else if p.ID == string(need.PaneID) && (a.screen != emptyBox || a.stuck) {
 				a.screen, a.stuck = emptyBox, false
