@@ -181,6 +181,8 @@ func TestHarnessAsksNothingOfTaughtForms(t *testing.T) {
 		}
 	}
 
+	w.Hub.Must("team", "start", w.Project) // the Hub is taught to pause the team
+	peer.Rest()
 	peer.Order(model.Run("maestro status && touch unasked")) // manual mode is really on
 	peer.WaitStatus("blocked")
 
