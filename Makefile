@@ -21,12 +21,12 @@ test-crash:
 	go test -timeout 30m -count 1 -run TestCrashMatrix ./scripts/e2e -crash-stride 1
 	go test -timeout 30m -count 1 -run TestRandomTeams ./plugin/worktree -cases 100
 
-# Needs claude and codex on PATH.
+# Needs the harnesses on PATH, as .ci/run installs them.
 test-harness:
 	scripts/rig/isolate.sh go test -tags harness -timeout 30m -count 1 -run Harness ./scripts/e2e
 	go test -tags harness -count 1 -run TestLFS ./plugin/worktree
 
-# Needs herdr, zig, claude and codex on PATH.
+# Needs herdr, zig and the harnesses on PATH.
 test-live:
 	scripts/test-live.sh
 

@@ -19,8 +19,9 @@ require (
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.49.0
 	gopkg.in/yaml.v3 v3.0.1
-	pgregory.net/rapid v1.3.0
 )
+
+require mvdan.cc/sh/v3 v3.15.0
 
 require (
 	github.com/charmbracelet/colorprofile v0.4.3 // indirect

@@ -101,6 +101,9 @@ func become(program string, plan api.LaunchPlan) error {
 	flushInput()
 	// Herdr would take a question that an rc file has left on the screen for the harness's dialog.
 	fmt.Print(clearScreen)
+	if err := profiles.Finish(program, plan.Argv, plan.Env); err != nil {
+		return err
+	}
 	argv := profiles.Wrap(program, plan.Argv, plan.Env)
 	if argv == nil {
 		return nil

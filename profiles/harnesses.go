@@ -10,12 +10,18 @@ import (
 	"maestro/profiles/harness"
 	"maestro/profiles/harness/claude"
 	"maestro/profiles/harness/codex"
+	"maestro/profiles/harness/copilot"
+	"maestro/profiles/harness/opencode"
+	"maestro/profiles/harness/pi"
 )
 
 // harnesses are all that can fill a seat, in the order in which `auto` prefers them.
 var harnesses = []harness.Harness{
 	claude.Harness{},
 	codex.Harness{},
+	pi.Harness{},
+	opencode.Harness{},
+	copilot.Harness{},
 }
 
 // Named returns the harness that a profile or a seat names, or nil.

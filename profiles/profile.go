@@ -88,7 +88,26 @@ func (t template) profile(name, auto string) (Profile, error) {
 	if err := t.settleChoices(&p, h.Info()); err != nil {
 		return Profile{}, err
 	}
+	if err := t.checkWhole(p, h); err != nil {
+		return Profile{}, err
+	}
 	return p, nil
+}
+
+// checkWhole refuses a key that its harness cannot honour beside the others.
+func (t template) checkWhole(p Profile, h harness.Harness) error {
+	if p.Typed && harness.NeedsLink(h) {
+		return t.refusal(p, "link", "false").Hintf("remove the key: %s is never typed into", h.Info().Title)
+	}
+	checker, isChecker := h.(harness.ProfileChecker)
+	if !isChecker {
+		return nil
+	}
+	key, value, hint := checker.CheckProfile(p)
+	if key == "" {
+		return nil
+	}
+	return t.refusal(p, key, value).Hintf("%s", hint)
 }
 
 func (t template) checkTools(p Profile, h harness.Harness) error {

@@ -121,6 +121,12 @@ func TestProfileFaults(t *testing.T) {
 		`disallowed_tools "Bash(a), Bash(b)" cannot be honoured by claude`:   {"a.yaml": "disallowed_tools: Bash(a), Bash(b)"},
 		`disallowed_tools "write" cannot be honoured by claude`:              {"a.yaml": "disallowed_tools: [write]"},
 		`disallowed_tools "Bash" cannot be honoured by claude, the harness `: {"a.yaml": "disallowed_tools: [Bash]"},
+		`a.yaml:2: link "false" cannot be honoured by pi`:                    {"a.yaml": "harness: pi\nlink: false"},
+		`sandbox "read-only" cannot be honoured by pi`:                       {"a.yaml": "harness: pi\nsandbox: read-only"},
+		`disallowed_tools "ba*" cannot be honoured by pi`:                    {"a.yaml": "harness: pi\ndisallowed_tools: [edit, ba*]"},
+		`a.yaml:2: model "opus" cannot be honoured by opencode`:              {"a.yaml": "harness: opencode\nmodel: opus"},
+		`effort "high" cannot be honoured by opencode`:                       {"a.yaml": "harness: opencode\neffort: high"},
+		`disallowed_tools "shell" cannot be honoured by copilot`:             {"a.yaml": "harness: copilot\ndisallowed_tools: [write, shell]"},
 		`a.yaml:1: extends names "b", which is no profile`:                   {"a.yaml": "extends: b"},
 		`b.yaml:1: extends goes in a circle: a, b, a`:                        {"a.yaml": "extends: b", "b.yaml": "extends: a"},
 		`extends goes in a circle: a, a`:                                     {"a.yaml": "extends: a"},
@@ -180,7 +186,8 @@ func TestInstalled(t *testing.T) {
 func TestEnvironment(t *testing.T) {
 	env := map[string]string{"HOME": "/h", "CODEX_HOME": "/c", "CODEX_SESSION_ID": "root-1", "CODEX_THREAD_ID": "sub-1", "CLAUDE_CODE_SESSION_ID": "../x"}
 	getenv := func(name string) string { return env[name] }
-	if got := DirsFrom(getenv); !reflect.DeepEqual(got, Dirs{"claude": "/h/.claude", "codex": "/c"}) {
+	dirs := Dirs{"claude": "/h/.claude", "codex": "/c", "pi": "/h/.pi/agent", "opencode": "/h/.config/opencode", "copilot": "/h/.copilot"}
+	if got := DirsFrom(getenv); !reflect.DeepEqual(got, dirs) {
 		t.Errorf("dirs %v", got)
 	}
 	if got := Conversations(getenv); !reflect.DeepEqual(got, map[string]string{"codex": "root-1"}) {

@@ -6,6 +6,17 @@ import (
 	"maestro/profiles/harness"
 )
 
+// Finish gives a harness its last word on a launch. It comes before Wrap, and takes the same arguments.
+func Finish(program string, argv []string, env map[string]string) error {
+	for _, h := range harnesses {
+		finisher, finishes := h.(harness.Finisher)
+		if finishes && h.Info().Program == argv[0] {
+			return finisher.Finish(program, env[harness.WrapVariable])
+		}
+	}
+	return nil
+}
+
 // Wrap runs a launch that needs its harness's wrapper, and returns nil when that has ended.
 // Otherwise it returns the command line that the launcher is to become. program is argv[0]'s path.
 func Wrap(program string, argv []string, env map[string]string) []string {

@@ -4,7 +4,7 @@
 set -eu
 cd "$(dirname "$0")/.."
 
-for tool in herdr zig claude codex; do
+for tool in herdr zig claude codex pi opencode copilot; do
 	command -v "$tool" >/dev/null || { echo "test-live.sh: $tool is not on PATH" >&2; exit 1; }
 done
 

@@ -88,7 +88,8 @@ func (r *Router) route(t Target) (status link.Status, whyTyped string) {
 }
 
 func (r *Router) ignoresText(status link.Status) bool {
-	if status.State.Activity == link.Working || status.State.Activity == link.Asking {
+	switch status.State.Activity {
+	case link.Working, link.Asking, link.Limited: // a limited harness may be waiting to try its request again
 		return false
 	}
 	longAgo := r.now().Add(-receiptPatience)

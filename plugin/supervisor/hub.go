@@ -116,7 +116,6 @@ func (l *loop) hubTarget() (deliver.Target, bool, error) {
 	}
 	return deliver.Target{
 		Link:       hubLink,
-		LinkOnly:   linkOnly(h),
 		Herdr:      l.session.herdr,
 		PaneID:     pane.ID,
 		TerminalID: pane.TerminalID,

@@ -69,7 +69,8 @@ func (k *keeper) linkFor(seat *slp.Seat, pin profiles.Pin, launch profiles.Launc
 	}
 	whyTyped := launch.WhyTyped(profile)
 	// A policy that is in no file may forbid the flags of a link.
-	if whyTyped == "" && seat.Quits >= 2 && k.links.status(seat).Hello == nil {
+	canBeTyped := !harness.NeedsLink(profiles.Named(seat.Harness))
+	if whyTyped == "" && canBeTyped && seat.Quits >= 2 && k.links.status(seat).Hello == nil {
 		whyTyped = "its harness has quit twice before it opened the link"
 	}
 	return k.links.issue(seat, whyTyped)
@@ -89,12 +90,6 @@ func (l *loop) noteConversation(seat *slp.Seat) error {
 		l.watch.conversations[seat.Name] = id
 	}
 	return err
-}
-
-// linkOnly reports whether Maestro knows the harness, and cannot read its screen.
-func linkOnly(h harness.Harness) bool {
-	_, readable := h.(harness.ScreenReader)
-	return h != nil && !readable
 }
 
 // OpenHubLinks serves the agents that people start in the Hub room. Each harness has one key for

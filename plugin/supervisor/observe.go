@@ -7,6 +7,7 @@ import (
 
 	"maestro/plugin/deliver"
 	"maestro/profiles"
+	"maestro/profiles/harness"
 	"maestro/runtime/attention"
 	"maestro/runtime/slp"
 )
@@ -181,7 +182,7 @@ func (l *loop) target(seat *slp.Seat, seen attention.Observation) deliver.Target
 	return deliver.Target{
 		Instance:   seat.Instance,
 		Link:       l.links.of(seat),
-		LinkOnly:   linkOnly(profiles.Named(seat.Harness)),
+		LinkOnly:   harness.NeedsLink(profiles.Named(seat.Harness)),
 		Herdr:      l.session.herdr,
 		PaneID:     seat.PaneID,
 		TerminalID: seat.TerminalID,

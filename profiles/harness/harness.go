@@ -116,6 +116,12 @@ type Expander interface {
 	Expands(prompt string) bool
 }
 
+// A ProfileChecker has rules for a profile that its Info cannot state.
+type ProfileChecker interface {
+	// CheckProfile returns a key that it cannot honour, with its value and the fix, or nothing.
+	CheckProfile(p Profile) (key, value, hint string)
+}
+
 // An InstructionLimiter cannot be given instructions of every length.
 type InstructionLimiter interface {
 	Fits(instructions string) bool

@@ -35,3 +35,9 @@ type HubLinker interface {
 	// in the room that holds them and nothing else.
 	HubLinkFiles(room, addressFile string) (folder string, files map[string][]byte)
 }
+
+// NeedsLink reports whether a harness is never typed into, since Maestro cannot read its screen.
+func NeedsLink(h Harness) bool {
+	_, readable := h.(ScreenReader)
+	return h != nil && !readable
+}

@@ -6,7 +6,7 @@ import (
 	"maestro/profiles/harness/linkclient"
 )
 
-// WrapVariable, in a Command's Env, has the launcher call Wrap. It holds the link's address file.
+// WrapVariable, in a Command's Env, has the launcher call Wrap or Finish. It holds the link's address file.
 const WrapVariable = "MAESTRO_WRAP"
 
 // A Wrapper is linked by a process of Maestro's that stays in the pane and owns the harness.
@@ -15,6 +15,12 @@ type Wrapper interface {
 	// It returns nil when the harness has ended. If the link cannot be had or kept, it tells the
 	// link why, and returns the arguments with which the launcher is to become the harness.
 	Wrap(program string, args []string, addressFile string) (unlinked []string)
+}
+
+// A Finisher has the last word on a launch, in the launcher, which has the person's own environment.
+type Finisher interface {
+	// Finish may add to that environment. An error keeps the harness from starting.
+	Finish(program, addressFile string) error
 }
 
 // A Joiner can link an agent that a person has started, from outside its pane.

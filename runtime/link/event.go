@@ -104,6 +104,8 @@ type Approval struct {
 	Request string `json:"request"`
 	// Reason is the model's or the harness's word on why.
 	Reason string `json:"reason,omitempty"`
+	// RefuseOnly says that only the pane can allow it.
+	RefuseOnly bool `json:"refuseOnly,omitempty"`
 }
 
 // Limits on what one link can make the plugin process keep.

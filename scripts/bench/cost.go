@@ -14,11 +14,13 @@ import (
 // cost runs each job on Maestro and on Claude Code's agent teams. $COST names some of the runs, such
 // as "shop codex", and has each of their requests listed.
 func (b *bench) cost() {
-	if !onPath("claude", "codex", "node") {
-		b.lacks("claude, codex and node on PATH")
+	if !onPath("claude", "codex", "pi", "node") {
+		b.lacks("claude, codex, pi and node on PATH")
 		return
 	}
 	onClaude, onCodex := cost.All("harness: claude"), cost.All("harness: codex")
+	piPeers := onClaude
+	piPeers.Peer = "harness: pi"
 	shop, warehouse := cost.Shop(), cost.Warehouse()
 	runs := []struct {
 		name, title string
@@ -29,6 +31,7 @@ func (b *bench) cost() {
 		{"lean-teams", "Shop: agent teams, lean", func() cost.Ledger { return cost.OnAgentTeams(b.stage, shop, claude.LeanTools()) }},
 		{"typed", "Shop: Maestro, typed", func() cost.Ledger { return cost.OnMaestro(b.stage, shop, cost.All("harness: claude\nlink: false")) }},
 		{"codex", "Shop: Maestro on Codex", func() cost.Ledger { return cost.OnMaestro(b.stage, shop, onCodex) }},
+		{"pi", "Shop: Maestro, pi Peers", func() cost.Ledger { return cost.OnMaestro(b.stage, shop, piPeers) }},
 		{"warehouse", "Warehouse: Maestro", func() cost.Ledger { return cost.OnMaestro(b.stage, warehouse, onClaude) }},
 		{"warehouse-teams", "Warehouse: agent teams", func() cost.Ledger { return cost.OnAgentTeams(b.stage, warehouse, nil) }},
 		{"warehouse-lean-teams", "Warehouse: agent teams, lean", func() cost.Ledger { return cost.OnAgentTeams(b.stage, warehouse, claude.LeanTools()) }},
@@ -61,6 +64,7 @@ func (b *bench) cost() {
 	b.price("Shop: price", ledgers["shop"], ledgers["teams"], 0.6)
 	b.price("Shop: price, beside lean agent teams", ledgers["shop"], ledgers["lean-teams"], 0)
 	b.price("Shop: price, typed", ledgers["typed"], ledgers["teams"], 0)
+	b.price("Shop: price, with pi Peers", ledgers["pi"], ledgers["teams"], 0)
 	b.requests("Shop: requests on Codex", ledgers["codex"], 34)
 	b.price("Warehouse: price", ledgers["warehouse"], ledgers["warehouse-teams"], 0)
 	b.price("Warehouse: price, beside lean agent teams", ledgers["warehouse"], ledgers["warehouse-lean-teams"], 0)

@@ -19,7 +19,7 @@ var layers = []string{
 	"plugin plugin/shell",
 	"profiles",
 	"profiles/harness/*",
-	"profiles/harness/*/*",
+	"profiles/harness/*/* profiles/harness/script",
 	"profiles/harness",
 	"profiles/harness/linkclient plugin/deliver/linkserver",
 	"packs",

@@ -138,7 +138,7 @@ func TestDoctorFailsWithTheFix(t *testing.T) {
 	w.Install()
 	user.Must("doctor")
 
-	fails(user.With("PATH="+w.Home), "herdr is not on PATH", "install Herdr", "export PATH=", "install Claude Code or Codex")
+	fails(user.With("PATH="+w.Home), "herdr is not on PATH", "install Herdr", "export PATH=", "install Claude Code, Codex, ")
 	installSh(w, user, "herdr plugin uninstall maestro && rm maestro/AGENTS.md .claude/agents/maestro-lead.md")
 	fails(user, "no plugin maestro", "AGENTS.md", "maestro-lead.md", "maestro install")
 	w.Install()

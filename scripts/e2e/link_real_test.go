@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,27 +16,48 @@ import (
 
 var linkedHarnesses = []linkedHarness{
 	{
-		name:         "claude",
-		env:          []string{"CLAUDE_CODE_MAX_RETRIES=0"},
-		subscription: []string{"ANTHROPIC_AUTH_TOKEN=", "CLAUDE_CODE_OAUTH_TOKEN=for-loopback-only"},
-		limit:        model.Limit,
+		name:            "claude",
+		model:           "claude-opus-4-6",
+		ownInstructions: ".claude/CLAUDE.md",
+		env:             []string{"CLAUDE_CODE_MAX_RETRIES=0"},
+		subscription:    []string{"ANTHROPIC_AUTH_TOKEN=", "CLAUDE_CODE_OAUTH_TOKEN=for-loopback-only"},
+		limit:           model.Limit,
 	},
-	{name: "codex", limit: model.CodexLimit},
+	{name: "codex", model: "gpt-5.5", ownInstructions: ".codex/AGENTS.md", limit: model.CodexLimit, lacks: []ability{endsTurns}},
+	{name: "pi", model: "rig/other", ownInstructions: ".pi/agent/APPEND_SYSTEM.md", lacks: []ability{knowsLimit, asks}},
+	{
+		name: "opencode", model: "anthropic/claude-opus-4-6", ownInstructions: ".config/opencode/AGENTS.md",
+		escTwice: true, compacted: "next move",
+		lacks: []ability{knowsLimit, endsTurns},
+	},
+	{
+		name: "copilot", model: "claude-opus-4-6", ownInstructions: ".copilot/copilot-instructions.md",
+		escTwice: true, compacted: "compaction completed",
+		lacks: []ability{notesMidTurn, knowsLimit, endsTurns},
+	},
 }
 
-func onEachLinkedHarness(t *testing.T, options rig.Options, scenario func(*testing.T, rig.Options, linkedHarness)) {
+// onEachLinkedHarness leaves out only a harness that is declared to lack what the scenario needs, and says so.
+func onEachLinkedHarness(t *testing.T, options rig.Options, scenario func(*testing.T, rig.Options, linkedHarness), needs ...ability) {
 	options.RealHarnesses = true
 	options.Slow = true
 	options.Shell = "bash"
 	for _, h := range linkedHarnesses {
-		t.Run(h.name, func(t *testing.T) { scenario(t, options, h) })
+		if i := slices.IndexFunc(needs, func(a ability) bool { return !h.can(a) }); i >= 0 {
+			t.Logf("%s lacks this ability: %s", h.name, needs[i])
+			continue
+		}
+		t.Run(h.name, func(t *testing.T) {
+			t.Parallel()
+			scenario(t, options, h)
+		})
 	}
 }
 
 func TestHarnessLinkConformance(t *testing.T) { onEachLinkedHarness(t, rig.Options{}, linkConformance) }
 
 func TestHarnessLinkOutlastsAUsageLimit(t *testing.T) {
-	onEachLinkedHarness(t, rig.Options{}, limitLifts)
+	onEachLinkedHarness(t, rig.Options{}, limitLifts, knowsLimit)
 }
 
 // Codex's are tested in its own folder: its link needs the launcher.

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -25,7 +26,27 @@ type linkedHarness struct {
 	// subscription has it learn when a limit lifts, which limit then tells it.
 	subscription []string
 	limit        func(lifts time.Time) model.Reply
+	// model is one that its profile may name, and ownInstructions the person's file of those, in the home.
+	model, ownInstructions string
+	// lacks names what it cannot do, as the table in docs/harnesses.md does.
+	lacks []ability
+	// escTwice says that the first Esc only asks for a second.
+	escTwice bool
+	// compacted is on its screen after a compaction, if that is not the word "compacted".
+	compacted string
 }
+
+// An ability is something that not every harness has. A case then checks what holds in its place.
+type ability string
+
+const (
+	notesMidTurn ability = "Notes and talk enter a running turn"
+	knowsLimit   ability = "Is woken when a usage limit lifts"
+	asks         ability = "Asks for approvals"
+	endsTurns    ability = "Ends a turn with no request"
+)
+
+func (h linkedHarness) can(a ability) bool { return !slices.Contains(h.lacks, a) }
 
 // linkCases are run on one team, one after the other, so each leaves its Lead at rest.
 var linkCases = []struct {
@@ -58,6 +79,9 @@ func linkConformance(t *testing.T, options rig.Options, h linkedHarness) {
 		t.Log(c.name)
 		c.run(team)
 		team.rest()
+		if n := strings.Count(team.lead.Last().Instructions, "You are the Lead of a Maestro team"); n != 1 {
+			t.Fatalf("the Lead is told its role %d times", n)
+		}
 		if typed, _ := team.tap.counts(team.lead.ID); team.tapped && typed != team.launchLines {
 			t.Fatalf("Maestro typed into the Lead's pane %d times", typed-team.launchLines)
 		}
@@ -74,6 +98,7 @@ func linkConformance(t *testing.T, options rig.Options, h linkedHarness) {
 type linkedTeam struct {
 	*rig.World
 	t                *testing.T
+	harness          linkedHarness
 	lead, supervisor rig.Agent
 	notes            []string
 	// failure is the Lead's model's answer while it is set.
@@ -89,7 +114,7 @@ func startLinkedTeam(t *testing.T, options rig.Options, h linkedHarness) *linked
 	options.Config = "dialog_after: 200ms\nredeliver_after: 1h\nsilence_after: 1h\nidle_after: 1h\nescalate_after: 2h\n"
 	options.Harnesses = []string{h.name}
 	options.Env = append(options.Env, h.env...)
-	team := &linkedTeam{World: rig.New(t, options), t: t, tapped: true}
+	team := &linkedTeam{World: rig.New(t, options), t: t, harness: h, tapped: true}
 	team.Model.CompactionUsage = model.Usage{Input: 7001, Output: 90, CacheRead: 5000}
 	team.Use(model.Ready(func(r *model.Request) model.Reply {
 		if failure := team.failure.Load(); failure != nil && r.Seat == "lead" {
@@ -195,8 +220,12 @@ func (team *linkedTeam) entersATurn() {
 	at := func(words string) int {
 		return slices.IndexFunc(steps, func(s model.Step) bool { return strings.Contains(s.Prompt+s.Command, words) })
 	}
-	if second := at("sleep 0.2"); at(note) < 0 || at(note) > second || at("in passing") < 0 || at("in passing") > second || at(id+" RETURNED") < second {
-		team.Fatalf("want the note and the talk before the turn's second command, and the return after it: %+v", steps)
+	second := at("sleep 0.2")
+	midTurn := team.harness.can(notesMidTurn)
+	for words, early := range map[string]bool{note: midTurn, "in passing": midTurn, id + " RETURNED": false} {
+		if at(words) < 0 || at(words) < second != early {
+			team.Fatalf("want %q before the turn's second command: %t, in %+v", words, early, steps)
+		}
 	}
 	team.lead.Must("work", "accept", id)
 }
@@ -205,6 +234,10 @@ func (team *linkedTeam) survivesEsc() {
 	release := team.occupy()
 	defer release()
 	team.lead.Type("\x1b")
+	if team.harness.escTwice {
+		team.lead.WaitScreen("again")
+		team.lead.Type("\x1b")
+	}
 	team.await("stopped")
 	team.awaitNeed("Esc")
 	note := team.note()
@@ -244,7 +277,8 @@ func (team *linkedTeam) survivesAKill() {
 
 func (team *linkedTeam) survivesCompactAndClear() {
 	team.lead.Submit("/compact")
-	team.Wait("the compaction", func() bool { return strings.Contains(strings.ToLower(team.lead.Screen()), "compacted") })
+	done := cmp.Or(team.harness.compacted, "compacted")
+	team.Wait("the compaction", func() bool { return strings.Contains(strings.ToLower(team.lead.Screen()), done) })
 	team.hears()
 	before := team.lead.Last().Session
 	team.lead.Clear()
@@ -278,8 +312,10 @@ func (team *linkedTeam) checkTokens() {
 	defer func() { team.t.Logf("tokens: counted %d, and the model reported %d", got, want) }()
 	team.Wait("the report to count every request", func() bool {
 		want = team.Model.Usage(rig.Team, "lead").Total()
-		if team.RealHarnesses { // a fake compacts without the model
-			want += team.Model.CompactionUsage.Total()
+		for _, e := range team.Model.Log() {
+			if e.Compaction { // a fake needs no request for that, and pi may make two
+				want += team.Model.CompactionUsage.Total()
+			}
 		}
 		var report struct {
 			Team struct {

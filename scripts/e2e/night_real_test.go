@@ -16,7 +16,7 @@ func TestHarnessPollingPeerIsStoppedAtItsBudget(t *testing.T) {
 }
 
 func TestHarnessUnattendedTeamMeetsARefusalAndFinishes(t *testing.T) {
-	onEachLinkedHarness(t, rig.Options{}, finishesUnattended)
+	onEachLinkedHarness(t, rig.Options{}, finishesUnattended, asks)
 }
 
 func TestHarnessTypedClaudesCompactionIsCounted(t *testing.T) {

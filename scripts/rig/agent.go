@@ -236,9 +236,19 @@ func (a Agent) Rest() {
 			a.w.drawn.Store(last, true)
 		}
 		_, drawn := a.w.drawn.Load(last)
-		return drawn && !a.showsWork() && a.Status() == "idle" && a.Box() == reader.BoxEmpty
+		return drawn && a.looksIdle()
 	})
 }
+
+func (a Agent) looksIdle() bool {
+	if a.unread() {
+		return a.Team == "" || a.w.Status(a.Team).Seat(a.Name).Activity == "idle"
+	}
+	return !a.showsWork() && a.Status() == "idle" && a.Box() == reader.BoxEmpty
+}
+
+// unread reports whether Maestro has no reader for the agent's screen.
+func (a Agent) unread() bool { return reader.NeedsLink(profiles.Named(a.Launch.Harness)) }
 
 // showsWork has Herdr judge the screen as it is now, which Status follows a moment later.
 func (p Pane) showsWork() bool {
@@ -253,8 +263,13 @@ func (a Agent) Clear() {
 	a.Rest()
 	words := a.Last().Reply.Text
 	a.WaitScreen(words)
-	a.Submit("/clear")
-	a.w.Wait(a.Name+" to be cleared", func() bool { return !strings.Contains(a.Screen(), words) && a.Box() == reader.BoxEmpty })
+	a.Submit(cmp.Or(map[string]string{"pi": "/new", "opencode": "/new"}[a.Launch.Harness], "/clear"))
+	if a.Launch.Harness == "opencode" { // its menu of commands hides the words too
+		a.WaitScreen("Ask anything")
+	}
+	a.w.Wait(a.Name+" to be cleared", func() bool {
+		return !strings.Contains(a.Screen(), words) && (a.unread() || a.Box() == reader.BoxEmpty)
+	})
 }
 
 // Order types a prompt that the model answers with these replies, ahead of any script. It

@@ -52,7 +52,7 @@ func (w *World) furnish() {
 		"GORACE=atexit_sleep_ms=0 log_path="+filepath.Join(w.Dir, "race", "report"), "GIT_CONFIG_NOSYSTEM=1",
 		"ANTHROPIC_BASE_URL="+w.Model.URL, "ANTHROPIC_AUTH_TOKEN=for-loopback-only", "DISABLE_TELEMETRY=1",
 		"DISABLE_AUTOUPDATER=1", "DISABLE_ERROR_REPORTING=1", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
-	).With(w.Env...)
+	).With(w.guestEnvironment()...).With(w.Env...)
 
 	w.Write(".profile", "export PATH='"+path+"'\n") // a login shell's system profile resets it
 	w.Write(".zshrc", "")                           // or zsh offers to write one
@@ -60,6 +60,7 @@ func (w *World) furnish() {
 	w.Write(".claude.json", claudeState)
 	w.Write(".claude/settings.json", fmt.Sprintf(claudeSettings, w.ClaudeSandbox))
 	w.Write(".codex/config.toml", fmt.Sprintf(codexConfig, w.Model.URL, model.LaunchHeader, harness.LaunchVariable))
+	w.furnishGuests()
 	w.Trust(w.Room)
 }
 
@@ -78,7 +79,7 @@ func (w *World) placePrograms() {
 		}
 	}
 	if w.RealHarnesses {
-		links["bin/node"] = w.tool("node") // npm's codex is a script
+		links["bin/node"] = w.node() // npm's codex and pi are scripts
 	}
 	for link, target := range links {
 		w.Check(os.Symlink(target, filepath.Join(w.Dir, link)))

@@ -16,6 +16,9 @@ import (
 // ErrNoApproval is returned for an answer to an approval that no longer waits.
 var ErrNoApproval = errors.New("the request has been answered or withdrawn")
 
+// ErrRefuseOnly is returned for allowing what only the seat's pane can allow.
+var ErrRefuseOnly = errors.New("this harness lets a request be allowed only in its pane")
+
 // errReplaced refuses a stream that is not, or not yet, the link's.
 var errReplaced = errors.New("this stream is not the link's current one")
 
@@ -172,6 +175,10 @@ func (l *Link) Approve(answer link.Answer) error {
 	return l.update(func(next *saved) error {
 		if !next.Status.Asks(answer.Approval) || next.answer(answer.Approval) != nil {
 			return ErrNoApproval
+		}
+		refuseOnly := func(a link.Approval) bool { return a.ID == answer.Approval && a.RefuseOnly }
+		if answer.Allow && slices.ContainsFunc(next.Status.Approvals, refuseOnly) {
+			return ErrRefuseOnly
 		}
 		next.Answers = append(next.Answers, answer)
 		next.order(link.Order{Answer: &answer})

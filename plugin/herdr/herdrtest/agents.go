@@ -42,7 +42,7 @@ func (a agent) status() string {
 func kindOf(pid int) string {
 	for _, word := range processArgv(pid) {
 		switch name := strings.TrimSuffix(filepath.Base(word), ".js"); name {
-		case "claude", "codex":
+		case "claude", "codex", "pi", "opencode", "copilot":
 			return name
 		case "sh", "bash", "zsh", "node":
 		default:

@@ -67,6 +67,9 @@ func (s *Server) classify(kind string, v view) (state, rule string) {
 	if kind == "claude" {
 		return classifyClaude(v, s.old())
 	}
+	if kind != "codex" {
+		return idle, "" // Maestro asks only the link for the state of any other
+	}
 	if state, rule = classifyCodex(v); rule == "" && !s.old() {
 		state = unknown
 	}

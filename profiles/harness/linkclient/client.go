@@ -23,6 +23,7 @@ var ErrRefused = errors.New("the plugin process refuses the request")
 type Client struct {
 	sender link.Sender
 	socket string
+	file   string
 	http   *http.Client
 }
 
@@ -42,12 +43,16 @@ func New(addressFile, pane string) (*Client, error) {
 	return &Client{
 		sender: link.Sender{Key: address.Key, Pane: pane},
 		socket: address.Socket,
+		file:   addressFile,
 		http:   &http.Client{Transport: transport, Timeout: link.PollTime + link.SilentAfter},
 	}, nil
 }
 
 // Socket returns the path at which the plugin process serves links.
 func (c *Client) Socket() string { return c.socket }
+
+// AddressFile returns the file that the client was made from.
+func (c *Client) AddressFile() string { return c.file }
 
 // Post reports events outside any stream.
 func (c *Client) Post(ctx context.Context, events ...link.Event) error {

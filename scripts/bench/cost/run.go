@@ -176,7 +176,12 @@ func options(denied []string) rig.Options {
 		"promptSuggestionEnabled": false,
 		"disableBundledSkills":    len(denied) > 0,
 	})
-	return rig.Options{RealHarnesses: true, Shell: "bash", Files: map[string]string{".claude/settings.json": string(settings)}}
+	return rig.Options{
+		RealHarnesses: true,
+		Harnesses:     []string{"claude", "codex", "pi"},
+		Shell:         "bash",
+		Files:         map[string]string{".claude/settings.json": string(settings)},
+	}
 }
 
 func tail(text string, n int) string { return text[max(0, len(text)-n):] }

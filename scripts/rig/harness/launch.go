@@ -73,7 +73,8 @@ func Main(name string, args []string) error {
 	}
 	if program, err := os.Readlink(filepath.Join(dir, "real", name)); err == nil {
 		who := os.Getenv("MAESTRO_INSTANCE") + "/" + line.profile
-		env := append(os.Environ(), LaunchVariable+"="+who, "ANTHROPIC_CUSTOM_HEADERS="+model.LaunchHeader+": "+who)
+		header := model.LaunchHeader + ": " + who
+		env := append(os.Environ(), LaunchVariable+"="+who, "ANTHROPIC_CUSTOM_HEADERS="+header, "COPILOT_PROVIDER_HEADERS="+header)
 		return syscall.Exec(program, append([]string{program}, args...), env)
 	}
 	if line.query {

@@ -74,6 +74,9 @@ func Start(script Script) (*Server, error) {
 	routes := http.NewServeMux()
 	routes.Handle("POST /v1/messages", s.handler(wire{readClaude, writeClaude}))
 	routes.Handle("POST /v1/responses", s.handler(wire{readCodex, writeCodex}))
+	for name, guest := range guests() {
+		routes.Handle("POST /"+name+"/v1/messages", s.handler(guest.wire(name)))
+	}
 	routes.Handle("POST "+FakePath, s.handler(wire{readFake, writeFake}))
 	s.http = &http.Server{Handler: routes, BaseContext: func(net.Listener) context.Context { return ctx }}
 	go func() { _ = s.http.Serve(listener) }()

@@ -1,0 +1,73 @@
+package opencode
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"time"
+
+	"maestro/profiles/harness/script"
+	"maestro/runtime/slp"
+)
+
+// inlineConfig is laid over the user's files.
+const inlineConfig = "OPENCODE_CONFIG_CONTENT"
+
+// Finish adds the plugin to the person's own inline config. It refuses OpenCode 1, which has the
+// same command and cannot load the plugin.
+func (Harness) Finish(program, addressFile string) error {
+	output, _ := exec.Command(program, "--version").Output()
+	version := regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(string(output))
+	if strings.HasPrefix(version, "1.") {
+		return slp.Errorf(slp.HarnessNotFound, "OpenCode 1 (%s) cannot fill a seat", version).
+			Hintf("install OpenCode 2: npm install -g @opencode/cli")
+	}
+	openDatabaseAlone(program, version, filepath.Dir(filepath.Dir(addressFile)))
+	config, err := withPlugin(os.Getenv(inlineConfig), script.Folder(addressFile))
+	if err != nil {
+		return slp.Errorf(slp.InvalidArgument, "your %s cannot be read: %v", inlineConfig, err).
+			Hintf("make it plain JSON, or move it into opencode.json")
+	}
+	return os.Setenv(inlineConfig, config)
+}
+
+// openDatabaseAlone has one of a team's seats open OpenCode's database while the others wait. Of
+// two servers that create or migrate it at once, one quits. If this fails, the launch may still succeed.
+func openDatabaseAlone(program, version, teamFolder string) {
+	opened, err := os.OpenFile(filepath.Join(teamFolder, "opencode.opened"), os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return
+	}
+	defer opened.Close()
+	_ = syscall.Flock(int(opened.Fd()), syscall.LOCK_EX)
+	openedBy, _ := io.ReadAll(opened)
+	if string(openedBy) == version {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	_ = exec.CommandContext(ctx, program, "session", "list", "--standalone").Run()
+	_ = os.WriteFile(opened.Name(), []byte(version), 0o600)
+}
+
+func withPlugin(own, folder string) (string, error) {
+	var config map[string]any
+	if strings.TrimSpace(own) != "" {
+		if err := json.Unmarshal([]byte(own), &config); err != nil {
+			return "", err
+		}
+	}
+	if config == nil {
+		config = map[string]any{}
+	}
+	plugins, _ := config["plugins"].([]any)
+	config["plugins"] = append(plugins, folder)
+	merged, err := json.Marshal(config)
+	return string(merged), err
+}

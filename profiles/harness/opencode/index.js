@@ -1,0 +1,29 @@
+// The half of the plugin that runs in OpenCode's server.
+import { spawnSync } from "node:child_process";
+import { readSeat } from "../script/seat.mjs";
+
+/** @type {import("@opencode/plugin").ServerPlugin} */
+export default {
+	id: "maestro.seat",
+	async setup(ctx) {
+		const seat = readSeat();
+
+		await ctx.session.hook("context", async ({ sessionID, system }) => {
+			const { parentID } = await ctx.session.get({ sessionID });
+			if (parentID === undefined) system.push({ type: "text", text: seat.instructions });
+		});
+
+		// What the user denies stays denied.
+		await ctx.permission.hook("evaluate", (request) => {
+			if (request.action !== "shell" || request.effect !== "ask") return;
+			const input = JSON.stringify({ toolName: "bash", toolInput: { command: request.resources.join("\n") } });
+			const { stdout } = spawnSync(seat.hook[0], seat.hook.slice(1), { input, encoding: "utf8" });
+			if (stdout && JSON.parse(stdout).behavior === "allow") request.effect = "allow";
+		});
+
+		// An OpenCode that the seat starts must not take its role and link.
+		await ctx.shell.hook("create.before", ({ env }) => {
+			delete env.OPENCODE_CONFIG_CONTENT;
+		});
+	},
+};

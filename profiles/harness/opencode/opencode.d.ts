@@ -1,0 +1,38 @@
+// The part of OpenCode's plugin API that index.js and tui.js use.
+declare module "@opencode/plugin" {
+	type Session = { id: string; parentID?: string };
+	type InSession = { sessionID: string };
+	type Hook<Name, Event> = (name: Name, handle: (event: Event) => void | Promise<void>) => Promise<void>;
+
+	type Server = {
+		session: {
+			get(input: InSession): Promise<Session>;
+			hook: Hook<"context", InSession & { system: { type: "text"; text: string }[] }>;
+		};
+		permission: { hook: Hook<"evaluate", { action: string; resources: string[]; effect: "allow" | "ask" | "deny" }> };
+		shell: { hook: Hook<"create.before", { env: Record<string, string | undefined> }> };
+	};
+	export type ServerPlugin = { id: string; setup(context: Server): Promise<void> };
+
+	type EventData = InSession & { id: string; requestID: string; inboxID: string; input?: unknown; source?: { id: string } };
+	export type Tui = {
+		app: { version: string };
+		location?: { directory: string };
+		ui: { router: { current(): { type: string }; navigate(route: InSession & { type: "session" }): void } };
+		data: {
+			listen(handle: (event: { details: { type: string; data: EventData } }) => void): () => void;
+			session: { root(sessionID: string): string };
+		};
+		client: {
+			permission: { reply(input: Partial<InSession> & { requestID: string; decision: string; message?: string }): Promise<void> };
+			session: {
+				get(input: InSession): Promise<Session>;
+				create(input: { title: string; model?: { providerID: string; id: string; variant?: string } }): Promise<Session>;
+				prompt(input: InSession & { id: string; text: string; delivery: "steer" }): Promise<unknown>;
+				interrupt(input: InSession): Promise<unknown>;
+				inbox: { cancel(input: InSession & { inboxID: string }): Promise<void> };
+			};
+		};
+	};
+	export type TuiPlugin = { id: string; setup(context: Tui): Promise<() => Promise<void>> };
+}

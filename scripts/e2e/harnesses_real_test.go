@@ -1,0 +1,145 @@
+//go:build harness || live
+
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"maestro/scripts/rig"
+	"maestro/scripts/rig/model"
+)
+
+// The conformance suite's cases on what a seat is launched with.
+
+func TestHarnessSeatConformance(t *testing.T) { onEachLinkedHarness(t, rig.Options{}, seatConformance) }
+
+func seatConformance(t *testing.T, options rig.Options, h linkedHarness) {
+	const own = "Always sign as Ada."
+	options.Files = map[string]string{
+		h.ownInstructions:            own,
+		"maestro/profiles/lead.yaml": "model: " + h.model + "\neffort: high\n",
+	}
+	team := startLinkedTeam(t, options, h)
+	lead := team.lead
+
+	t.Log("the profile, the role and the person's own instructions")
+	last := lead.Last()
+	realCheckRole(t, last)
+	if !strings.Contains(string(last.Raw), own) || !strings.HasSuffix(h.model, last.Model) || last.Effort != "high" {
+		t.Errorf("want %q on %s at high effort, got %s at %q", own, h.model, last.Model, last.Effort)
+	}
+
+	t.Log("Maestro's commands need no approval, and talk goes through Maestro")
+	realDo(team.World, lead,
+		"maestro status | head -n 30",
+		"maestro work note w1 '/etc/hosts is wrong' && maestro status",
+		"maestro work note w1 - <<'EOF'\nTwo > one\nEOF",
+		`herdr agent prompt team-supervisor "A word from below"`)
+	if talk := team.supervisor.WaitPrompt("A word from below"); !strings.HasPrefix(talk, "[from lead]") {
+		t.Errorf("talk arrived as %q", talk)
+	}
+	path := realDo(team.World, lead, "printenv PATH")
+	if before, _, found := strings.Cut(path, filepath.Join(team.Room, "bin")); !found || strings.Contains(before, "/usr/") {
+		t.Errorf("a herdr of the system's would come before Maestro's in %s", path)
+	}
+	team.rest()
+
+	t.Log(endsTurns)
+	const ending = "maestro work note w1 Resting --end-turn"
+	lead.Order(model.Run(ending))
+	team.Wait("the note", func() bool { return strings.Contains(team.Hub.Must("status", rig.Team+":w1"), "Resting") })
+	team.await("idle")
+	if ended := lead.Last().Reply.Command == ending; ended != h.can(endsTurns) {
+		t.Errorf("the turn ended with no request: %t", ended)
+	}
+	team.hears()
+
+	t.Log(asks)
+	lead.Order(model.Reply{Command: "maestro status > widened.txt", Approval: true})
+	if h.can(asks) {
+		team.await("dialog")
+	} else {
+		team.Wait("the command to run", func() bool { return team.Read(filepath.Join(team.Project, "widened.txt")) != "" })
+	}
+}
+
+func TestHarnessTableHasTheAbilitiesThatAreTested(t *testing.T) {
+	page, err := os.ReadFile("../../docs/harnesses.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, a := range []ability{notesMidTurn, knowsLimit, asks, endsTurns} {
+		_, rest, _ := strings.Cut(string(page), "| "+string(a)+" |")
+		cells := strings.Split(rest, "|")
+		for i, h := range linkedHarnesses {
+			if i >= len(cells) || strings.HasPrefix(cells[i], " yes") != h.can(a) {
+				t.Errorf("the table is wrong about %s: %s", h.name, a)
+			}
+		}
+	}
+}
+
+func TestHarnessOpenCode1IsRefusedByName(t *testing.T) {
+	w := realWorld(t, rig.Options{Harnesses: []string{"opencode"}}, "")
+	program := filepath.Join(w.Dir, "bin", "opencode")
+	w.Check(os.Remove(program))
+	w.Check(os.Chmod(w.Write(program, "#!/bin/sh\necho 1.19.5\n"), 0o700))
+	r := w.Hub.Run("team", "start", w.Project, "Fix the till")
+	if r.Exit == 0 || !strings.Contains(r.Stdout+r.Stderr, "OpenCode 1 (1.19.5)") {
+		t.Errorf("the start gave %v", r)
+	}
+}
+
+func TestHarnessSeatWithNoLinkIsNeverTypedInto(t *testing.T) {
+	team := startLinkedTeam(t, rig.Options{RealHarnesses: true, Shell: "bash"}, linkedHarness{name: "pi"})
+	folder := filepath.Dir(filepath.Dir(team.lead.Launch.Args[1]))
+	team.Write(filepath.Join(folder, "harness", "extension.mjs"), "export default function () {}")
+	team.lead.Submit("/reload")
+	team.awaitNeed("link")
+	note := team.note()
+	team.awaitHeld(note, "link")
+	if typed, _ := team.tap.counts(team.lead.ID); typed != team.launchLines {
+		t.Errorf("Maestro typed into the pane %d times", typed-team.launchLines)
+	}
+}
+
+func TestHarnessFiveFinishOneJob(t *testing.T) { fiveHarnesses(t, rig.Options{}) }
+
+// fiveHarnesses has a Hub agent and four seats, each on another harness, work in worktrees under a check.
+func fiveHarnesses(t *testing.T, options rig.Options) {
+	cast := map[string]string{"team-supervisor": "codex", "lead": "opencode", "peer-code": "pi", "peer-docs": "copilot"}
+	options.Harnesses = []string{"claude", "codex", "pi", "opencode", "copilot"}
+	task := rig.TaskTeam()
+	const docs = "--to docs --profile docs --worktree"
+	options.Script = func(r *model.Request) model.Reply {
+		reply := task(r)
+		reply.Command = strings.Replace(reply.Command, "--to docs", docs, 1)
+		return reply
+	}
+	w := realWorld(t, options, "")
+	w.Patience *= 3
+	for profile, seat := range map[string]string{"team-supervisor": "team-supervisor", "lead": "lead", "peer": "peer-code", "docs": "peer-docs"} {
+		w.WriteProfile(profile, "harness: "+cast[seat]+"\n")
+	}
+	hub := w.HubAgent("claude")
+	if step := hub.Do("maestro team start " + w.Project + ` "` + rig.TaskObjective + `"`); step.Exit != 0 {
+		w.Fatalf("the Hub Supervisor got %+v", step)
+	}
+	hub.WaitPrompt("[from team-supervisor][shop:w1 DONE]")
+	w.Seat("peer-docs").WaitPrompt(rig.TaskThanks)
+	for _, role := range w.Status(rig.Team).Roles {
+		if got := w.Seat(role.Name).Last().Harness; got != cast[role.Name] || role.Delivery != "link" {
+			t.Errorf("%s runs on %s by %s", role.Name, got, role.Delivery)
+		}
+		if slices.ContainsFunc(w.Model.Commands(rig.Team, role.Name), func(s model.Step) bool { return strings.HasPrefix(s.Output, "error: ") }) {
+			t.Errorf("%s was refused a command", role.Name)
+		}
+	}
+	if got := w.Hub.In(w.Project).Sh("sh greet.sh Ada && cat USAGE.md"); !strings.Contains(got.Stdout, "Try: sh greet.sh Ada") {
+		t.Errorf("the project lacks the team's work: %v", got)
+	}
+}
