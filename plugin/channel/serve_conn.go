@@ -29,8 +29,8 @@ type call struct {
 }
 
 // serveConn serves one connection to its end. load counts the request bytes held for all who share its way in.
-func (s *Server) serveConn(w conn, folder string, load *atomic.Int64) {
-	ctx, cancel := context.WithCancel(s.draining)
+func (s *Server) serveConn(ctx context.Context, w conn, folder string, load *atomic.Int64) {
+	ctx, cancel := context.WithCancel(ctx)
 	hangUp := func() { cancel(); w.close() }
 	g := newGuard(w, hangUp, load)
 	c := &call{

@@ -8,13 +8,16 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"maestro/plugin/dialer"
 )
 
 // drainWait is shorter than a caller waits for an absent server, so that one who arrives meanwhile reaches the successor.
 const drainWait = 3 * time.Second
 
 // A Handler answers one request. folder is "" for the socket, else the channel folder that the call came through.
-// ctx ends when the caller hangs up or the server drains. A nil reply hangs up, and the caller retries.
+// On the socket, ctx carries the dialer.Process. It ends when the caller hangs up or the server drains.
+// A nil reply hangs up, and the caller retries.
 type Handler func(ctx context.Context, folder string, request []byte) []byte
 
 // A Server answers calls on sockets and in channel folders.
@@ -55,7 +58,8 @@ func (s *Server) Listen(socket string) error {
 			unixConn, err := listener.AcceptUnix()
 			switch {
 			case err == nil:
-				s.running.Go(func() { s.serveConn(conn{in: unixConn, out: unixConn}, "", new(atomic.Int64)) })
+				ctx := dialer.NewContext(s.draining, dialer.Of(unixConn))
+				s.running.Go(func() { s.serveConn(ctx, conn{in: unixConn, out: unixConn}, "", new(atomic.Int64)) })
 			case errors.Is(err, net.ErrClosed):
 				return
 			default:
@@ -84,7 +88,7 @@ func (s *Server) Serve(folder string) error {
 		go l.accept(func(w conn, done func()) {
 			s.running.Go(func() {
 				defer done()
-				s.serveConn(w, folder, &load)
+				s.serveConn(s.draining, w, folder, &load)
 			})
 		})
 	}

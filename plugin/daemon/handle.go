@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"maestro/plugin/dialer"
 	"maestro/plugin/ops"
 	"maestro/plugin/supervisor"
 	"maestro/runtime/api"
@@ -119,7 +120,29 @@ func (p *process) handle(ctx context.Context, folder string, message []byte) (an
 	if routeErr != nil {
 		return refusal(routeErr, nil)
 	}
+	// A person may have the whole harness start in a sandbox, launcher and all.
+	caller := dialer.FromContext(ctx)
+	if route.op != api.OpLaunch && caller.Sandboxed() {
+		folder = p.folderOf(caller)
+	}
 	return p.follow(ctx, route, folder, message)
+}
+
+// folderOf returns the folder that a sandboxed caller would have come through, had its sandbox
+// denied the socket. So a sandbox that allows the network gains nothing by it.
+func (e *engine) folderOf(caller dialer.Process) string {
+	if e.hub == nil {
+		return e.room.Channel()
+	}
+	for _, team := range e.hub.Running() {
+		g := team.View().Generation
+		for _, seat := range g.Seats {
+			if caller.DescendsFrom(seat.PID) {
+				return e.room.SeatChannel(g, seat.Name)
+			}
+		}
+	}
+	return e.room.Channel()
 }
 
 func (p *process) findRoute(message []byte) (route, error) {

@@ -24,7 +24,7 @@ var layers = []string{
 	"profiles/harness/linkclient plugin/deliver/linkserver",
 	"packs",
 	"store",
-	"store/failpoint store/files",
+	"plugin/dialer store/failpoint store/files",
 	"runtime/attention",
 	"runtime/show",
 	"runtime/api",

@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"maestro/plugin/dialer"
 	"maestro/runtime/link"
 )
 
@@ -51,7 +52,10 @@ func (s *Server) Listen() (stop func(), err error) {
 		ReadTimeout:       2 * link.PollTime,
 		WriteTimeout:      2 * link.PollTime,
 		MaxHeaderBytes:    16 << 10,
-		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
+			return dialer.NewContext(ctx, dialer.Of(conn.(*net.UnixConn)))
+		},
+		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
 	}
 	go func() { _ = server.Serve(listener) }()
 	return func() {
@@ -84,6 +88,11 @@ type request struct {
 
 // ServeHTTP answers one request of the protocol.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	// A sandboxed command can read any launch's key. No harness runs its link in its commands' sandbox.
+	if dialer.FromContext(r.Context()).Sandboxed() {
+		http.Error(w, "a link is not for a sandboxed process", http.StatusForbidden)
+		return
+	}
 	var body request
 	err := json.NewDecoder(http.MaxBytesReader(w, r.Body, link.MaxBody)).Decode(&body)
 	if _, tooLong := errors.AsType[*http.MaxBytesError](err); tooLong {

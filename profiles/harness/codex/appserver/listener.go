@@ -3,6 +3,8 @@ package appserver
 import (
 	"net"
 	"os"
+
+	"maestro/plugin/dialer"
 )
 
 // An ownerListener takes connections only from one process and its descendants. Whoever reaches
@@ -29,22 +31,9 @@ func (l *ownerListener) Accept() (net.Conn, error) {
 		if err != nil {
 			return nil, err
 		}
-		if l.isOwners(conn) {
+		if dialer.Of(conn).DescendsFrom(l.owner) {
 			return conn, nil
 		}
 		_ = conn.Close()
 	}
-}
-
-func (l *ownerListener) isOwners(conn *net.UnixConn) bool {
-	raw, err := conn.SyscallConn()
-	if err != nil {
-		return false
-	}
-	var pid int
-	_ = raw.Control(func(fd uintptr) { pid = peerOf(int(fd)) })
-	for pid > 1 && pid != l.owner {
-		pid = parentOf(pid)
-	}
-	return pid == l.owner
 }
