@@ -13,7 +13,6 @@ import (
 type rawEvent struct {
 	Event         string      `json:"event"`
 	Status        string      `json:"status,omitempty"`
-	Conversation  string      `json:"conversation,omitempty"`
 	Reason        string      `json:"reason,omitempty"`
 	IsTurnRunning bool        `json:"isTurnRunning,omitempty"`
 	Usage         usage       `json:"usage,omitzero"`
@@ -51,7 +50,6 @@ func (Harness) Decode(raw, memory json.RawMessage) ([]link.Event, json.RawMessag
 	var s session
 	_ = json.Unmarshal(memory, &s) // there is none at first
 
-	var events []link.Event
 	switch e.Event {
 	case "usage":
 		return []link.Event{{Usage: &link.Usage{Tokens: slp.Tokens(e.Usage)}}}, memory, nil
@@ -70,7 +68,6 @@ func (Harness) Decode(raw, memory json.RawMessage) ([]link.Event, json.RawMessag
 		s.Status = "busy"
 		s.Stopped = false
 		s.Failed = false
-		events = append(events, link.Event{Conversation: e.Conversation})
 	case "turn.complete":
 		s.Failed = e.Reason == "error"
 		if !s.Failed {
@@ -84,7 +81,7 @@ func (Harness) Decode(raw, memory json.RawMessage) ([]link.Event, json.RawMessag
 		return nil, nil, fmt.Errorf("an unknown event %.40q", e.Event)
 	}
 	memory, err := json.Marshal(s)
-	return append(events, link.Event{State: new(s.state())}), memory, err
+	return []link.Event{{State: new(s.state())}}, memory, err
 }
 
 func limitLifts(limits []rateLimit) (last time.Time) {

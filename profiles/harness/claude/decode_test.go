@@ -10,7 +10,7 @@ import (
 )
 
 var rawEvents = map[string]string{
-	"turn":       `{"event":"turn.start","conversation":"c1"}`,
+	"turn":       `{"event":"turn.start"}`,
 	"busy":       `{"event":"session.state","status":"busy"}`,
 	"waiting":    `{"event":"session.state","status":"waiting"}`,
 	"idle":       `{"event":"session.state","status":"idle"}`,
@@ -81,7 +81,7 @@ func TestALimitLiftsWhenItsOwnWindowDoes(t *testing.T) {
 }
 
 func TestEachRequestIsCountedAtOnce(t *testing.T) {
-	if got := statusAfter(t, "turn usage usage").Tokens["c1"]; got.Input != 6 || got.CacheRead != 8 {
+	if got := statusAfter(t, "turn usage usage").Tokens[""]; got.Input != 6 || got.CacheRead != 8 {
 		t.Errorf("got %+v", got)
 	}
 }

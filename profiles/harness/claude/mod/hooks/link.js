@@ -24,6 +24,8 @@ let fetched = 0;
 let runningTurn;
 // Whether the conversation has gained a failure or a new word since the model's last reply.
 let needsModel = false;
+// Whether Maestro has sent a text since the last step, which it does in no paused team.
+let justSent = false;
 
 /**
  * @param {Engine} $
@@ -93,7 +95,9 @@ async function poll($) {
  * @param {Send} order
  */
 async function send($, { attempt, text, midTurn }) {
+	justSent = true;
 	const result = await $.prompt.submit({ text, asUser: true, wait: !midTurn }).catch((error) => ({ drop: String(error) }));
+	if (result.drop) justSent = false;
 	post($, { receipt: { attempt, dropped: result.drop } });
 }
 
@@ -158,10 +162,12 @@ export const register = (on) => {
 		if ("usage" in result) post($, { raw: { event: "usage", usage: result.usage } });
 		return result;
 	});
-	on("turn.start", async ($, e, next) => {
+	on("turn.start", ($, e, next) => {
 		if (e.agentId === undefined) {
 			runningTurn = e.turnId;
-			post($, { raw: { event: "turn.start", conversation: await $.session.id() } });
+			post($, { raw: { event: "turn.start" } });
+			// Whatever a hook awaits delays the model's request.
+			void $.session.id().then((conversation) => post($, { conversation }));
 		}
 		return next(e);
 	});
@@ -174,7 +180,11 @@ export const register = (on) => {
 		return next(e);
 	});
 	on("turn.step", async function* ($, e, next) {
-		const step = await nextStep($);
+		// A wake's first step cannot be ended, so it does not wait for the answer.
+		const isWake = justSent && e.index === 0;
+		justSent = false;
+		const asked = nextStep($);
+		const step = isWake ? {} : await asked;
 		const endsTurn = step.endTurn && !needsModel && e.index > 0 && e.agentId === undefined;
 		if (e.agentId === undefined) needsModel = false;
 		if (endsTurn || step.paused) {
