@@ -20,10 +20,12 @@ const (
 type Arrival struct {
 	Memo   json.RawMessage
 	SentAt time.Time
+	// Dropped says why the message has not arrived after all.
+	Dropped string
 }
 
 // Collect deals with the receipts for one sender's Pending messages. It calls record for each
-// message that has arrived, and forgets it only once that has succeeded, so a crash loses no
+// receipt, and forgets the message only once that has succeeded, so a crash loses no
 // receipt. It returns a memo for each message that is still on its way: nil for another sender's.
 func (r *Router) Collect(t Target, sender string, record func(Arrival) error) ([]json.RawMessage, error) {
 	status, whyTyped := r.route(t)
@@ -42,8 +44,8 @@ func (r *Router) Collect(t Target, sender string, record func(Arrival) error) ([
 		case attempt.Receipt == nil, attempt.Receipt.Dropped != "" && !status.Since.After(attempt.At) && age < retryDropped:
 			pending = append(pending, attempt.Memo)
 			continue
-		case own && attempt.Receipt.Dropped == "":
-			if err := record(Arrival{Memo: attempt.Memo, SentAt: attempt.At}); err != nil {
+		case own:
+			if err := record(Arrival{Memo: attempt.Memo, SentAt: attempt.At, Dropped: attempt.Receipt.Dropped}); err != nil {
 				return nil, err
 			}
 		}

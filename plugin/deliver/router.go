@@ -102,7 +102,7 @@ func (r *Router) ignoresText(status link.Status) bool {
 }
 
 func (r *Router) linkedState(status link.Status) attention.PaneState {
-	state := attention.PaneState{Linked: true, Activity: slp.ActivityIdle, WorkedUntil: status.WorkedAt}
+	state := attention.PaneState{Linked: true, Activity: slp.ActivityIdle, WorkedUntil: status.WorkedAt, RepliedAt: status.RepliedAt}
 	switch status.State.Activity {
 	case link.Working:
 		state.Activity = slp.ActivityWorking
@@ -163,15 +163,15 @@ func (r *Router) sendLinked(ctx context.Context, t Target, m Message, state atte
 		return Result{Status: Pending}
 	}
 
-	// Nothing sends an urgent message again, so its sender must learn whether it has left.
+	// Nothing sends an urgent message again, so its sender must learn whether it has left. A
+	// working seat gives its receipt only at its next step, which is too long to wait.
 	ctx, cancel := context.WithTimeout(ctx, link.SilentAfter)
 	defer cancel()
-	err := t.Link.AwaitFetch(ctx, send.Attempt)
-	_ = t.Link.Settle(send.Attempt) // or else a later Collect does
-	if err != nil {
+	if err := t.Link.AwaitFetch(ctx, send.Attempt); err != nil {
+		_ = t.Link.Settle(send.Attempt) // or else a later Collect does
 		return Result{Status: Doubtful, Err: err}
 	}
-	return Result{Status: Sent}
+	return Result{Status: Pending}
 }
 
 // ErrNotLinked is returned for what only a link can do.

@@ -80,7 +80,12 @@ func (r *routed) send(want Status) {
 }
 
 func (r *routed) collect(sender string) (arrived, pending int) {
-	memos, err := r.router.Collect(r.target, sender, func(Arrival) error { arrived++; return nil })
+	memos, err := r.router.Collect(r.target, sender, func(a Arrival) error {
+		if a.Dropped == "" {
+			arrived++
+		}
+		return nil
+	})
 	r.must(err)
 	return arrived, len(memos)
 }

@@ -8,8 +8,9 @@ import (
 	"maestro/runtime/slp"
 )
 
-// readPane joins Herdr's status of an agent with what its screen shows.
-func readPane(t Target, agent herdr.Pane) attention.PaneState {
+// readPane joins Herdr's status of an agent with what its screen shows. typed is the text that was
+// last typed to it.
+func readPane(t Target, agent herdr.Pane, typed string) attention.PaneState {
 	inDialog := attention.PaneState{Activity: slp.ActivityDialog, Unsafe: slp.ObstacleDialog}
 	state := attention.PaneState{Activity: activityOf(agent, t.JustLaunched)}
 	if state.Activity == slp.ActivityDialog {
@@ -41,6 +42,9 @@ func readPane(t Target, agent herdr.Pane) attention.PaneState {
 		return inDialog
 	case harness.BoxDraft:
 		state.Unsafe = slp.ObstacleDraft
+		if profiles.InputBoxHolds(agent.Agent, screen, typed) {
+			state.Unsafe = slp.ObstacleUnsent
+		}
 	default:
 		state.Unsafe = slp.ObstacleNoBox
 	}

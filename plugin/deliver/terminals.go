@@ -10,10 +10,15 @@ import (
 // that the agent works.
 const settleTime = 700 * time.Millisecond
 
+// rememberedTexts bounds terminals.texts.
+const rememberedTexts = 1024
+
 // terminals keeps prompts to one terminal apart, since two close together would merge.
 type terminals struct {
 	mutex sync.Mutex
 	busy  map[string]lastPrompt
+	// texts holds what was last typed into each, which stays in its box if Enter does not send.
+	texts map[string]string
 }
 
 type lastPrompt struct {
@@ -40,15 +45,26 @@ func (ts *terminals) claim(t Target, now time.Time) bool {
 	if ts.busy == nil {
 		ts.busy = map[string]lastPrompt{}
 	}
+	if ts.texts == nil || len(ts.texts) > rememberedTexts {
+		ts.texts = map[string]string{}
+	}
 	ts.busy[t.TerminalID] = lastPrompt{}
 	return true
 }
 
 // typed keeps a claimed terminal until its prompt is through.
-func (ts *terminals) typed(t Target, prompt lastPrompt) {
+func (ts *terminals) typed(t Target, prompt lastPrompt, text string) {
 	ts.mutex.Lock()
 	defer ts.mutex.Unlock()
 	ts.busy[t.TerminalID] = prompt
+	ts.texts[t.TerminalID] = text
+}
+
+// lastText returns what was last typed into the target's terminal.
+func (ts *terminals) lastText(t Target) string {
+	ts.mutex.Lock()
+	defer ts.mutex.Unlock()
+	return ts.texts[t.TerminalID]
 }
 
 // release frees a claimed terminal into which nothing was typed.

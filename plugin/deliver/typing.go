@@ -79,7 +79,7 @@ func (ty *Typist) Send(ctx context.Context, t Target, m Message) Result {
 		return Result{Status: Withheld, Obstacle: obstacle}
 	}
 	err := t.Herdr.Prompt(paneID, m.Text)
-	ty.terminals.typed(t, lastPrompt{typedAt: ty.now(), toIdle: !m.Urgent})
+	ty.terminals.typed(t, lastPrompt{typedAt: ty.now(), toIdle: !m.Urgent}, m.Text)
 	switch {
 	case err == nil:
 		return Result{Status: Sent}
@@ -118,7 +118,7 @@ func (ty *Typist) look(t Target) (attention.PaneState, string) {
 		return unknown(slp.ObstacleNoAgent), ""
 	}
 	t.PaneID = paneID
-	state := readPane(t, agent)
+	state := readPane(t, agent, ty.terminals.lastText(t))
 	// A harness that has just died leaves its box on the screen, with a shell behind it.
 	if state.Unsafe == "" && t.PID != 0 && !ty.processes.Alive(t.PID) {
 		return unknown(slp.ObstacleNoAgent), ""

@@ -16,7 +16,8 @@ import (
 // This file finds the Hub Supervisor's agent, which Maestro does not launch.
 
 // hubPatience is how long the agent that started the team may be missed before its notices are dropped.
-const hubPatience = 3 * time.Second
+// Herdr may have yet to detect it.
+const hubPatience = 2 * detectionTime
 
 // CallerAgent returns the agent that is calling from a pane of the server, if one is.
 func (s *Supervisor) CallerAgent(caller api.Caller, socket string) slp.HubTarget {
@@ -29,7 +30,9 @@ func (s *Supervisor) CallerAgent(caller api.Caller, socket string) slp.HubTarget
 		pane = s.workingAgent(session, kind, pane)
 	}
 	pids, _ := session.herdr.Foreground(pane.ID)
-	if pane.Agent == "" || len(pids) == 0 {
+	// An agent's first command may come before Herdr has detected it.
+	isAgent := pane.Agent != "" || len(caller.Conversations) > 0
+	if !isAgent || len(pids) == 0 {
 		return slp.HubTarget{}
 	}
 	return slp.HubTarget{PaneID: pane.ID, PID: pids[0], Session: pane.Session}
@@ -51,13 +54,14 @@ func (s *Supervisor) workingAgent(session *session, kind string, claimed herdr.P
 		if len(candidates) == 0 {
 			candidates = filter(layout.Panes, isClaimed)
 		}
+		undetected := len(candidates) == 0 && slices.ContainsFunc(panesInRoom(s.env.Room, layout), func(p herdr.Pane) bool { return p.Agent == "" })
 		working := filter(candidates, func(p herdr.Pane) bool { return p.Status == "working" })
 		switch {
 		case len(working) == 1:
 			return working[0]
 		case slices.ContainsFunc(working, isClaimed):
 			return claimed
-		case len(candidates) == 0 || s.env.Now().After(deadline):
+		case len(candidates) == 0 && !undetected, s.env.Now().After(deadline):
 			return herdr.Pane{}
 		}
 		time.Sleep(startingPoll)
@@ -69,7 +73,7 @@ func (l *loop) observeHub() {
 	delete(l.observed.Seats, slp.Hub)
 	l.observed.NoHub = false
 	view := l.team.View()
-	if !tellsHub(view) {
+	if !tellsHub(view) && !l.talksToHub.Load() {
 		l.delivery.hubMissedAt = time.Time{}
 		return
 	}
@@ -89,6 +93,7 @@ func (l *loop) observeHub() {
 		l.delivery.hubMissedAt = now
 	}
 	l.observed.NoHub = view.HubTarget.PaneID == "" || now.Sub(l.delivery.hubMissedAt) >= hubPatience
+	l.talksToHub.Store(false)
 }
 
 // hubTarget finds the agent that started the team, or else one named supervisor. It returns an
@@ -157,9 +162,13 @@ func (l *loop) followHub(recorded slp.HubTarget) slp.HubTarget {
 }
 
 func agentsInRoom(room slp.Room, layout layout) []herdr.Pane {
+	return filter(panesInRoom(room, layout), func(p herdr.Pane) bool { return p.Agent != "" })
+}
+
+func panesInRoom(room slp.Room, layout layout) []herdr.Pane {
 	return filter(layout.Panes, func(p herdr.Pane) bool {
 		cwd, _ := filepath.EvalSymlinks(p.Cwd)
-		return p.Agent != "" && room.Holds(cwd)
+		return room.Holds(cwd)
 	})
 }
 

@@ -21,7 +21,8 @@ const (
 	panicPause   = 30 * time.Second
 	// replyFirst lets the caller that woke a loop have the processor until it has its reply.
 	replyFirst = 2 * time.Millisecond
-	// sidebarPause lets a seat's run of commands end first, since each change there runs a hook.
+	// sidebarPause lets a seat's run of commands end first, and the seat that they wake get to its
+	// model, since each change there runs a hook.
 	sidebarPause = 200 * time.Millisecond
 	// rememberedExits bounds loop.exited.
 	rememberedExits = 16
@@ -45,6 +46,8 @@ type loop struct {
 	// passView is the team as the latest pass found it, and last is that pass's result.
 	passView atomic.Pointer[slp.Team]
 	last     atomic.Pointer[Pass]
+	// talksToHub is set while talk to the Hub may await its receipt.
+	talksToHub atomic.Bool
 	// passes and allPasses fire after each pass. All loops share allPasses.
 	passes    signal
 	allPasses *signal
@@ -61,6 +64,8 @@ type loop struct {
 	// exited holds panes whose shells Herdr has said to have ended.
 	exited   []string
 	tickedAt time.Time
+	// sidebarAt is when the sidebar may next be changed.
+	sidebarAt time.Time
 	// next is when the next pass is due.
 	next time.Time
 	// failingSince is when the passes began to fail, and unreachableSince when they began to get no layout.
@@ -201,10 +206,13 @@ func (l *loop) supervise(events events, began time.Time) (bool, error) {
 	needs := attention.NeedsHuman(l.team.View(), l.observed)
 	l.readLastLines(needs)
 	var notifyErr error
-	if len(events.heard) == 0 || ticked {
+	if len(events.heard) > 0 {
+		l.sidebarAt = began.Add(sidebarPause)
+	}
+	if ticked || !began.Before(l.sidebarAt) {
 		notifyErr = l.tellHuman(needs)
 	} else {
-		l.comeAt(began.Add(sidebarPause))
+		l.comeAt(l.sidebarAt)
 	}
 	return again.IsZero(), errors.Join(storeErr, paneErr, observeErr, guardErr, judgeErr, notifyErr)
 }

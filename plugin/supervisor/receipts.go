@@ -18,6 +18,8 @@ type memo struct {
 	Stops []string `json:"stops,omitempty"`
 	// Shown is what the prompt has of the items that its notices point at.
 	Shown []ops.Showing `json:"shown,omitempty"`
+	// Talker is whose talk the prompt is.
+	Talker slp.Actor `json:"talker,omitempty"`
 }
 
 func memoOf(plan *attention.Plan, prompt attention.Prompt, stops bool, shown []ops.Showing) json.RawMessage {
@@ -25,6 +27,10 @@ func memoOf(plan *attention.Plan, prompt attention.Prompt, stops bool, shown []o
 	if stops {
 		m = memo{Stops: plan.UntoldStops()[:len(prompt.Notices)]}
 	}
+	return m.encode()
+}
+
+func (m memo) encode() json.RawMessage {
 	encoded, _ := json.Marshal(m)
 	return encoded
 }
@@ -41,6 +47,8 @@ func (l *loop) collectReceipts() error {
 				continue
 			}
 			target = l.target(seat, seen)
+		} else {
+			l.talksToHub.Store(false)
 		}
 		pending, err := l.env.Carrier.Collect(target, view.ID, func(arrival deliver.Arrival) error { return l.recordArrival(to, arrival) })
 		if err != nil {
@@ -50,6 +58,9 @@ func (l *loop) collectReceipts() error {
 		seen.InFlight = nil
 		for _, encoded := range pending {
 			m := readMemo(encoded)
+			if to == slp.Hub && m.Talker != "" {
+				l.talksToHub.Store(true)
+			}
 			seen.InFlight = append(seen.InFlight, m.Notices...)
 			l.delivery.underWay[to] = append(l.delivery.underWay[to], m.Shown...)
 		}
@@ -59,12 +70,18 @@ func (l *loop) collectReceipts() error {
 }
 
 func readMemo(encoded json.RawMessage) (m memo) {
-	_ = json.Unmarshal(encoded, &m) // talk has none
+	_ = json.Unmarshal(encoded, &m) // another team's is nil
 	return m
 }
 
 func (l *loop) recordArrival(to slp.Actor, arrival deliver.Arrival) error {
 	m := readMemo(arrival.Memo)
+	if m.Talker != "" && arrival.Dropped != "" {
+		return l.reportUnheard(m.Talker, to, arrival.Dropped)
+	}
+	if m.Talker != "" || arrival.Dropped != "" {
+		return nil // the store has a dropped notice still, and it goes again
+	}
 	told := 0
 	for _, line := range l.team.View().UntoldStops() {
 		if slices.Contains(m.Stops, line) {

@@ -13,6 +13,9 @@ import (
 // The simulation's agents. Each knows nothing but what the next: lines tell it.
 
 type simAgent struct {
+	// undetected is an agent that Herdr has yet to notice.
+	undetected bool
+
 	pid            int
 	pane           *simPane
 	seat, instance string

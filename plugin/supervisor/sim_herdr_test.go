@@ -108,7 +108,7 @@ func (s *sim) removePane(pane *simPane) {
 func (s *sim) seen(p *simPane) herdr.Pane {
 	pane, a := p.Pane, p.process
 	// Herdr takes a moment to notice that an agent has gone.
-	if a == nil || a.runtime || a.dead && s.clock.Sub(a.diedAt) > 300*time.Millisecond {
+	if a == nil || a.runtime || a.undetected || a.dead && s.clock.Sub(a.diedAt) > 300*time.Millisecond {
 		pane.Name = ""
 		return pane
 	}

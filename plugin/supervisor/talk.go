@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"maestro/plugin/deliver"
@@ -49,7 +50,7 @@ func (s *Supervisor) Talk(ctx context.Context, team *store.Team, request string,
 	}
 	// The last space ends a word that a harness would offer to complete at the Enter.
 	line := "[from " + sender + "] " + slp.Shorten(text, slp.MaxTalk) + " "
-	result := s.env.Carrier.Send(ctx, target, deliver.Message{Text: line, Urgent: true, Sender: view.ID})
+	result := s.env.Carrier.Send(ctx, target, deliver.Message{Text: line, Urgent: true, Sender: view.ID, Memo: memo{Talker: from}.encode()})
 	reason := show.Obstacle(result.Obstacle)
 	if result.Err != nil {
 		reason = result.Err.Error()
@@ -59,10 +60,25 @@ func (s *Supervisor) Talk(ctx context.Context, team *store.Team, request string,
 		return talkRefused(to, reason)
 	case deliver.Doubtful:
 		return talkInDoubt(slp.HerdrUnavailable, to, reason)
+	case deliver.Pending:
+		if to == slp.Hub {
+			l.talksToHub.Store(true)
+		}
 	}
 	// The words have gone, so a store that cannot count them must not make them seem refused.
 	_ = l.changeTeam(func(change *slp.Change) { change.CountTalk(from, to) })
 	return nil
+}
+
+// reportUnheard tells a talker that the harness which had fetched its words has dropped them.
+func (l *loop) reportUnheard(talker, to slp.Actor, why string) error {
+	if !l.running() {
+		return nil
+	}
+	line := fmt.Sprintf("[from runtime] your talk did not reach %s: %s; %s", to, slp.Summary(why), noteInstead)
+	return l.changeTeam(func(change *slp.Change) {
+		change.Send(slp.Notice{Kind: slp.Unheard, To: talker, About: to, Line: line})
+	})
 }
 
 // checkTalk refuses talk in a paused team, and talk that has come to stand in for work. The Hub
@@ -98,5 +114,5 @@ func talkInDoubt(code slp.Code, to slp.Actor, reason string) error {
 }
 
 func talkRefused(to slp.Actor, reason string) error {
-	return slp.Errorf(slp.TalkRefused, "nothing was typed to %s: %s", to, reason).Hintf(noteInstead)
+	return slp.Errorf(slp.TalkRefused, "nothing was sent to %s: %s", to, reason).Hintf(noteInstead)
 }

@@ -70,6 +70,10 @@ func (p *Plan) obsolete(n *slp.Notice) bool {
 	switch {
 	case n.Sent > 0 && !n.Pressing() && workedSince(n.To, n.SentAt):
 		return true // it has arrived, and asks for nothing
+	case n.Kind == slp.AfterDialog && p.observed.Seats[n.To].Linked:
+		// A harness works for a moment even to end its turn on a No.
+		seen := p.observed.Seats[n.To]
+		return latest(seen.RepliedAt, seen.HeardAt).After(n.At.Time)
 	case n.Kind == slp.AfterDialog, n.Kind == slp.AfterLimit:
 		return workedSince(n.To, n.At)
 	case n.Kind == slp.Overworked:

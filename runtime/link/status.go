@@ -21,6 +21,8 @@ type Status struct {
 	// Since is when the activity began, and WorkedAt when the seat last worked.
 	Since    time.Time `json:"since,omitzero"`
 	WorkedAt time.Time `json:"workedAt,omitzero"`
+	// RepliedAt is when a model request last ended.
+	RepliedAt time.Time `json:"repliedAt,omitzero"`
 
 	Conversation string `json:"conversation,omitempty"`
 	// Tokens has an entry for each conversation that the seat has had, in any launch.
@@ -90,7 +92,10 @@ func (s *Status) Apply(e Event, now time.Time) error {
 	case e.State != nil:
 		s.become(*e.State, now)
 	case e.Usage != nil:
-		return s.count(*e.Usage)
+		if err := s.count(*e.Usage); err != nil {
+			return err
+		}
+		s.RepliedAt = now
 	case e.Conversation != "":
 		if err := s.count(Usage{Conversation: e.Conversation}); err != nil {
 			return err

@@ -56,6 +56,8 @@ func Obstacle(o slp.Obstacle) string {
 		return "it shows a dialog"
 	case slp.ObstacleDraft:
 		return "its input box holds an unsent draft"
+	case slp.ObstacleUnsent:
+		return "Enter has not sent the notice in its input box: send it by hand, and bind Enter to send again or let the seat have its link"
 	case slp.ObstacleNoBox:
 		return "it shows a menu, a search or shell mode, and no empty input box"
 	case slp.ObstacleStopped:

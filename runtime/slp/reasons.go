@@ -63,6 +63,7 @@ const (
 	ObstacleUnknown   Obstacle = "unknown"
 	ObstacleDialog    Obstacle = "dialog"
 	ObstacleDraft     Obstacle = "draft"
+	ObstacleUnsent    Obstacle = "unsent"
 	ObstacleNoBox     Obstacle = "no-box"
 	ObstacleStopped   Obstacle = "stopped"
 	ObstacleLimited   Obstacle = "limited"

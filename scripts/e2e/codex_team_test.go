@@ -39,11 +39,19 @@ func TestHarnessHubCodexIsLinked(t *testing.T) {
 	w.Hub.Must("slp", "restore")
 	ask("Which coin?", 0)
 
+	first := hub.Last().Session
 	hub.Clear()
 	ask("Which shop?", 1)
+
+	// The first conversation is still loaded, so the daemon says nothing of a return to it.
 	realDo(w, hub, "maestro status")
 	hub.Rest()
-	ask("Which day?", 0)
+	hub.Submit("/resume " + first)
+	hub.WaitScreen("Which coin?")
+	ask("Which day?", 1)
+	if got := hub.Last().Session; got != first {
+		t.Errorf("the pane shows %s, and the question went to %s", first, got)
+	}
 }
 
 func TestHarnessOldCodexIsTypedTo(t *testing.T) {

@@ -213,6 +213,9 @@ func TestTheHubIsTheAgentThatStartedTheTeamOrOneNamedSupervisor(t *testing.T) {
 	hub.WaitPrompt("[from team-supervisor][shop:w1 BLOCKED] First?; read: maestro status shop:w1")
 
 	// Another agent in the same pane is not the one that started the team.
+	w.Wait("the receipt", func() bool {
+		return !slices.ContainsFunc(w.Hub.JSON("slp", "status").Pending, func(q rig.Queued) bool { return strings.Contains(q.Line, "First?") })
+	})
 	hub.WaitStatus("idle")
 	hub.Submit("/exit")
 	hub.WaitStatus("")
@@ -220,6 +223,9 @@ func TestTheHubIsTheAgentThatStartedTheTeamOrOneNamedSupervisor(t *testing.T) {
 	supervisor.Must("work", "note", "w1", "Second?", "--blocked")
 	w.Wait("an unreachable notice", func() bool {
 		dropped := w.Hub.JSON("slp", "status").Unreachable
+		if len(dropped) > 1 {
+			w.Fatalf("more than the second question was dropped: %+v", dropped)
+		}
 		return len(dropped) == 1 && strings.Contains(dropped[0].Line, "Second?")
 	})
 	faultNeeds(w, "team-supervisor", "Second?")

@@ -21,6 +21,11 @@ const (
 	codexKeys  = "[tui.keymap.composer]\nsubmit = \"f9\"\n[tui.keymap.editor]\ninsert_newline = \"enter\"\n"
 )
 
+func rebindEnter(w *rig.World) {
+	w.Write(".claude/keybindings.json", claudeKeys)
+	w.Write(".codex/config.toml", w.Read(".codex/config.toml")+codexKeys)
+}
+
 // handsOff has a team do its task and stop with a draft in every box and Enter rebound. It wants
 // no key sent to any pane after the launch line.
 func handsOff(t *testing.T, options rig.Options, castName string) {
@@ -29,8 +34,7 @@ func handsOff(t *testing.T, options rig.Options, castName string) {
 	options.Harnesses = slices.Compact(slices.Sorted(slices.Values(cast[:])))
 	w := rig.New(t, options)
 	w.Patience *= 2
-	w.Write(".claude/keybindings.json", claudeKeys)
-	w.Write(".codex/config.toml", w.Read(".codex/config.toml")+codexKeys)
+	rebindEnter(w)
 	for i, profile := range []string{"team-supervisor", "lead", "peer"} {
 		w.WriteProfile(profile, "harness: "+cast[i+1]+"\n")
 	}
@@ -53,17 +57,12 @@ func handsOff(t *testing.T, options rig.Options, castName string) {
 		return task(r)
 	})
 
-	// A Hub Codex is linked through the daemon that it shares, and has a test of its own.
-	var hub rig.Agent
-	if cast[0] == "codex" {
-		w.Start(rig.TaskObjective)
-	} else {
-		start := model.Run("maestro team start " + w.Project + ` "` + rig.TaskObjective + `"`)
-		hub = w.StartAgentDoing(w.OpenPane("hub", w.Room), []model.Reply{start}, cast[0])
-		hub.Type(draft)
-		launchLines.Store(hub.ID, 0)
-		hub.WaitPrompt("w1 DONE")
-	}
+	// With no flags, a Hub Codex runs in the daemon through which it is linked.
+	start := model.Run("maestro team start " + w.Project + ` "` + rig.TaskObjective + `"`)
+	hub := w.StartAgentDoing(w.OpenPane("hub", w.Room), []model.Reply{start}, cast[0], "")
+	hub.Type(draft)
+	launchLines.Store(hub.ID, 0)
+	hub.WaitPrompt("w1 DONE")
 	w.Wait("the work to be done", func() bool { return w.Status(rig.Team).WorkCounts["DONE"] == 3 })
 	w.Seat("peer-docs").WaitPrompt(rig.TaskThanks)
 	for _, role := range w.Status(rig.Team).Roles {
@@ -77,10 +76,8 @@ func handsOff(t *testing.T, options rig.Options, castName string) {
 		w.Fatalf("%v", r)
 	}
 	w.Wait("the team to stop", func() bool { return w.Status(rig.Team).State == "STOPPED" })
-	if hub.ID != "" {
-		hub.WaitPrompt("STOPPED")
-		hub.WaitScreen(draft)
-	}
+	hub.WaitPrompt("STOPPED")
+	hub.WaitScreen(draft)
 	for pane, before := range launchLines.Range {
 		if typed, _ := tap.counts(pane.(string)); typed != before {
 			t.Errorf("pane %s was typed into %d times, of which %d were its launch line", pane, typed, before)

@@ -100,7 +100,7 @@ func launchLinked(t *testing.T, w *rig.World, name string) (rig.Agent, deliver.T
 	})
 	w.Check(err)
 	var flags []string
-	for _, arg := range command.Args[:len(command.Args)-1] { // the rig adds a first prompt of its own
+	for _, arg := range command.Args {
 		flags = append(flags, slp.ShellQuote(arg))
 	}
 	return w.StartAgent(w.OpenPane("seat", w.Project), name, flags...), deliver.Target{Link: server.Link(folder, "")}

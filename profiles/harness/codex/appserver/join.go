@@ -18,7 +18,7 @@ import (
 
 var (
 	errNoDaemon  = errors.New("this Codex does not run in its shared daemon: start it as plain `codex`")
-	errMovedOn   = errors.New("another conversation was opened in the folder; the link is back at its first command")
+	errMovedOn   = errors.New("Codex has another conversation open in the folder, and does not say which is on show")
 	errElsewhere = errors.New("the conversation was begun in another folder")
 	errUnloaded  = errors.New("the conversation was closed")
 )
@@ -108,7 +108,8 @@ func (j *joined) subscribe(ctx context.Context, conversation string, checkVersio
 	return nil
 }
 
-// checkOnShow takes a conversation that is at work, or else the only one in its folder.
+// checkOnShow takes a conversation only if it is the only one in its folder. The daemon says
+// nothing when a pane resumes another that is still loaded.
 func (j *joined) checkOnShow(ctx context.Context, conversation string, loaded []string) error {
 	var own openedThread
 	if err := j.server.call(ctx, "thread/read", object{"threadId": conversation}, &own); err != nil {
@@ -116,9 +117,6 @@ func (j *joined) checkOnShow(ctx context.Context, conversation string, loaded []
 	}
 	if cwd, _ := filepath.EvalSymlinks(own.Thread.Cwd); cwd != j.cwd {
 		return errElsewhere
-	}
-	if own.Thread.Status.Type == "active" {
-		return nil
 	}
 	for _, id := range loaded {
 		var other openedThread
