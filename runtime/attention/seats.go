@@ -94,7 +94,7 @@ func judgeLaunch(config slp.Config, seat *slp.Seat, observed Observations, now t
 	if asking == slp.TroubleLimited {
 		v.Trouble.Detail = observed.Seats[seat.Name].LimitLifts.Format(time.RFC3339)
 	}
-	deadline := latest(seat.Since.Time, observed.Since).Add(config.ReadyTimeout)
+	deadline := latest(seat.Since.Time, observed.Since).Add(launchPatience(config, observed.Seats[seat.Name]))
 	v.Overdue = seat.Overdue || !now.Before(deadline)
 	if !v.Overdue {
 		v.Next = deadline
@@ -102,6 +102,14 @@ func judgeLaunch(config slp.Config, seat *slp.Seat, observed Observations, now t
 		v.Trouble = slp.Trouble{Kind: slp.TroubleOverdue, Detail: config.ReadyTimeout.String()}
 	}
 	return v
+}
+
+// launchPatience is longer for a seat that is known to be in its first turn: a model may think for minutes.
+func launchPatience(config slp.Config, seen Observation) time.Duration {
+	if seen.Linked && seen.Activity == slp.ActivityWorking {
+		return 5 * config.ReadyTimeout
+	}
+	return config.ReadyTimeout
 }
 
 // question says what a launch waits for the human to answer in its pane, if anything.
