@@ -53,7 +53,8 @@ lint:
 	go vet -tags live,harness,failpoints ./...
 	GOLANGCI_LINT_CACHE="$(CURDIR)/bin/.lint" golangci-lint run
 	cd profiles/harness && tsc && biome check --error-on-warnings
-	shellcheck .ci/run $$(git ls-files '*.sh')
+	actionlint
+	shellcheck .ci/run .ci/install $$(git ls-files '*.sh')
 
 bench: build
 	go run -trimpath ./scripts/bench bin/maestro $(ONLY)
