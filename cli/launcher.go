@@ -66,6 +66,10 @@ func (a *app) launch(ctx context.Context, start shell.Start, program string, fla
 	}
 	request.Caller = launchingCaller()
 	plan, err := a.plan(ctx, start, request)
+	if err == nil && plan.Setup != "" {
+		request.Setup = runSetup(plan)
+		plan, err = a.plan(ctx, start, request)
+	}
 	if err != nil {
 		return err
 	}

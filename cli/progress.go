@@ -67,6 +67,8 @@ func (p *progress) update(team api.TeamView) {
 
 func seatProgress(team api.TeamView, role api.RoleView) string {
 	switch {
+	case role.SettingUp && !team.Stopping:
+		return "runs setup in pane " + string(role.PaneID)
 	case !team.Stopping && team.State != api.Stopped:
 		return string(role.State)
 	case role.State == slp.Gone:

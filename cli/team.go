@@ -22,7 +22,7 @@ func (a *app) startCommand() *cobra.Command {
 	var budget string
 	var unattended bool
 	cmd := command("start <project> [<objective>]", "Start a team in a project, resume a paused one, or reopen what it has lost",
-		"maestro team start ~/code/shop \"Add a cart. Done when make test passes.\"\nmaestro team start ~/code/shop",
+		"maestro team start ~/code/shop \"Add a cart\" --branch cart --check \"make test\"\nmaestro team start ~/code/shop --branch cart",
 		func(cmd *cobra.Command, args []string) error {
 			opts.Project = args[0]
 			if len(args) > 1 {
@@ -31,6 +31,10 @@ func (a *app) startCommand() *cobra.Command {
 				if opts.Objective == "" {
 					return slp.CheckText("the objective", "")
 				}
+			}
+			// An empty name, as from an unset variable, must not put the team in the person's own checkout.
+			if cmd.Flags().Changed("branch") && opts.Branch == "" {
+				return slp.CheckText("--branch", "")
 			}
 			if cmd.Flags().Changed("unattended") {
 				opts.Unattended = &unattended
@@ -45,6 +49,7 @@ func (a *app) startCommand() *cobra.Command {
 			return a.runStart(cmd.Context(), &opts)
 		})
 	flag(cmd, &opts.PeerProfile, "peer-profile", "name", "the profile of this generation's Peers")
+	flag(cmd, &opts.Branch, "branch", "name", "work on this branch, in a worktree, as a team of its own")
 	flag(cmd, &opts.Check, "check", "command", "the shell command that a return must pass")
 	flag(cmd, &budget, "budget", "tokens", "pause at so many tokens in all, such as 2M, or none (default 20M)")
 	cmd.Flags().BoolVar(&unattended, "unattended", false, "refuse an approval that nobody answers")
@@ -92,7 +97,13 @@ func (a *app) runStart(ctx context.Context, opts *api.StartRequest) error {
 		for _, warning := range result.Warnings {
 			a.out.Printf("%s %s\n", a.out.Paint(show.Yellow, "warning:"), show.Indented(warning))
 		}
-		a.out.Printf("\nThe team card is %s. The team works by itself now.\n", a.out.ItemID(*result.Work))
+		if result.Team.Branch != "" && !result.Repeated {
+			a.out.Printf("\nYour checkout stays as it is, and its uncommitted changes are not on the branch.")
+		}
+		a.out.Printf("\nThe team card is %s.\n", a.out.ItemID(*result.Work))
+		if !result.Team.Paused {
+			a.out.Printf("The team works by itself now.\n")
+		}
 		a.out.Next(slp.HubRests + ", in maestro status and on maestro board")
 	})
 	return nil

@@ -107,26 +107,26 @@ func (h *Hub) Team(id string) (*Team, error) {
 	return h.adopt(g), nil
 }
 
-// TeamAt returns a project's team, or nil.
-func (h *Hub) TeamAt(project string) (*Team, error) {
+// TeamAt returns the team of a project's branch, or nil. No branch means the project itself.
+func (h *Hub) TeamAt(project, branch string) (*Team, error) {
 	var id string
-	if err := h.file.get(`SELECT id FROM teams WHERE project = ?`, []any{project}, &id); err != nil {
+	if err := h.file.get(`SELECT id FROM teams WHERE project = ? AND branch = ?`, []any{project, branch}, &id); err != nil {
 		return nil, err
 	}
 	if id == "" {
-		return h.teamAtSameFolder(project)
+		return h.teamAtSameFolder(project, branch)
 	}
 	return h.Team(id)
 }
 
 // teamAtSameFolder finds a project by another spelling of its path, as on a disk that ignores case.
-func (h *Hub) teamAtSameFolder(project string) (*Team, error) {
+func (h *Hub) teamAtSameFolder(project, branch string) (*Team, error) {
 	generations, err := h.generations("WHERE number = (SELECT max(number) FROM generations AS later WHERE later.team = generations.team)")
 	if err != nil {
 		return nil, err
 	}
 	for _, g := range generations {
-		if files.Same(g.Project, project) {
+		if g.Branch.Name == branch && files.Same(g.Project, project) {
 			return h.Team(g.ID)
 		}
 	}
@@ -223,7 +223,8 @@ func (h *Hub) Begin(g *slp.Generation, pack []byte) (*Team, error) {
 		g.EarlierStops = earlier.View().UntoldStops()
 	}
 	err = h.file.write(func(tx *transaction) {
-		tx.exec(`INSERT INTO teams (id, project) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET project = excluded.project`, g.ID, g.Project)
+		tx.exec(`INSERT INTO teams (id, project, branch) VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET project = excluded.project`,
+			g.ID, g.Project, g.Branch.Name)
 		tx.exec(`INSERT OR IGNORE INTO packs VALUES (?, ?, ?)`, g.PackDigest, g.PackVersion, pack)
 		tx.exec(`INSERT INTO charters VALUES (?, ?, ?, ?, ?, ?)`, g.ID, g.Number, g.Objective, g.PackDigest, asJSON{g.Config}, string(g.Pin))
 		tx.exec(`UPDATE generations SET active = 0 WHERE team = ? AND active`, g.ID)

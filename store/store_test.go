@@ -229,3 +229,28 @@ func TestDamageStandsUntilTheStoreIsReplaced(t *testing.T) {
 		})
 	}
 }
+
+func TestAMigratedHubTakesATeamForEachBranch(t *testing.T) {
+	inFixtures(t, latestFixtures)
+	hub, shop, _ := openShop(t)
+	begin := func(id string) error {
+		g := shop.View().Clone()
+		g.ID = id
+		g.Tag = id
+		g.StorePath = id + ".db"
+		g.Branch.Name = "cart"
+		_, err := hub.Begin(g, []byte("pack"))
+		return err
+	}
+	check(t, begin("shop-cart"))
+	if begin("shop-cart-2") == nil {
+		t.Error("one branch has two teams")
+	}
+	for branch, want := range map[string]string{"": "shop", "cart": "shop-cart"} {
+		team, err := hub.TeamAt(shop.View().Project, branch)
+		check(t, err)
+		if team.View().ID != want {
+			t.Errorf("the branch %q has the team %s", branch, team.View().ID)
+		}
+	}
+}

@@ -79,6 +79,16 @@ func (e *engine) prepare(c call, r *api.StartRequest) (ops.Setup, error) {
 	if err != nil {
 		return ops.Setup{}, err
 	}
+	if r.Branch != "" && setup.CommonDir == "" {
+		return ops.Setup{}, slp.Errorf(slp.WorktreeFailed, "--branch needs git, and %s is in no repository, or in one that tracks nothing of it", r.Project).
+			Hintf("commit the project first, or leave --branch out")
+	}
+	if r.Branch != "" {
+		setup.Branch, err = worktree.PlanBranch(r.Project, r.Branch, setup.GitEnv)
+		if err != nil {
+			return ops.Setup{}, err
+		}
+	}
 	setup.Worktrees = worktree.Root()
 	setup.HubTarget = e.supervisor.CallerAgent(r.Caller, setup.Socket)
 	return setup, nil

@@ -8,6 +8,8 @@ import (
 	"maestro/plugin/worktree"
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
+	"maestro/store"
+	"maestro/store/files"
 )
 
 // apply answers slp apply. Git runs here, outside the caller's sandbox, so a sandboxed caller may
@@ -24,7 +26,7 @@ func (e *engine) apply(_ context.Context, c call, r *api.ApplyRequest) (slp.Merg
 }
 
 func (e *engine) folderFor(c call, r *api.ApplyRequest) (worktree.Folder, error) {
-	team, err := e.hub.TeamAt(r.Project)
+	team, err := e.teamIn(r.Project)
 	if err != nil {
 		return worktree.Folder{}, err
 	}
@@ -46,16 +48,29 @@ func (e *engine) folderFor(c call, r *api.ApplyRequest) (worktree.Folder, error)
 	return folder.Archive(), err
 }
 
+// teamIn returns the team whose folder that is, or nil.
+func (e *engine) teamIn(folder string) (*store.Team, error) {
+	for _, team := range e.hub.Running() {
+		if files.Same(team.View().Folder(), folder) {
+			return team, nil
+		}
+	}
+	return e.hub.TeamAt(folder, "")
+}
+
 // noteStart records what is loose in a new team's folder. A team needs none of this until it makes a worktree.
 func (e *engine) noteStart(id string) {
 	team, _ := e.hub.Team(id)
 	if team == nil || team.View().CommonDir == "" {
 		return
 	}
+	defer func() { go e.tidyTrees() }()
+	if team.View().Branch.Name != "" { // it begins with nothing loose
+		return
+	}
 	if err := worktree.Of(team.View().Generation).NoteOrigin(); err != nil {
 		e.log.Info("cannot record the loose changes", "team", id, "error", err)
 	}
-	go e.tidyTrees()
 }
 
 // tidyTrees takes back merges that a crash left half made, moves the snapshots of 0.1.0 out of their

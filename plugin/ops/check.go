@@ -93,7 +93,8 @@ func (t *tx) admitCheck(item *slp.Item, e slp.Entry) error {
 
 // leadsFiles returns the present stamp of the team's folder, if a check of the Lead's can be compared with it.
 func leadsFiles(g *slp.Generation) string {
-	if g.Config.Project.Check == "" {
+	// On a branch the Lead's return is a snapshot, as a Peer's is.
+	if g.Config.Project.Check == "" || g.Branch.Name != "" {
 		return ""
 	}
 	folder := worktree.Of(g)

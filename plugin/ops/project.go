@@ -26,7 +26,7 @@ func (s *Service) movedTeam(g *slp.Generation) *store.Team {
 			continue
 		}
 		old := team.View().Generation
-		if old.Stopped() && !files.Exists(old.StorePath) && placeInRepository(old) == placeInRepository(g) {
+		if old.Stopped() && !files.Exists(old.StorePath) && placeInRepository(old) == placeInRepository(g) && old.Branch.Name == g.Branch.Name {
 			return team
 		}
 	}
@@ -38,11 +38,16 @@ func placeInRepository(g *slp.Generation) string {
 	return within
 }
 
-// snapshotPack puts the pack at <project>/.maestro/SLP.md, where git does not show it.
+// snapshotPack puts the pack at .maestro/SLP.md in the team's folder, where git does not show it.
 func (s *Service) snapshotPack(g *slp.Generation, pack []byte) (undo func(), err error) {
 	const folder, snapshot, ignore = ".maestro", ".maestro/SLP.md", ".maestro/.gitignore"
+	if g.Branch.Name != "" { // the team's loop makes the worktree around it
+		if err := os.MkdirAll(g.Folder(), 0o700); err != nil {
+			return nil, err
+		}
+	}
 	// Seats can write the project, so no link out of it is followed.
-	project, err := os.OpenRoot(g.Project)
+	project, err := os.OpenRoot(g.Folder())
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +70,7 @@ func (s *Service) snapshotPack(g *slp.Generation, pack []byte) (undo func(), err
 		}
 	}
 	// What is not an earlier snapshot is somebody's own text.
-	old, found, _ := packs.File{Path: filepath.Join(g.Project, snapshot)}.Read()
+	old, found, _ := packs.File{Path: filepath.Join(g.Folder(), snapshot)}.Read()
 	if found && !s.Hub.Archived(packs.Digest(old)) {
 		if err := project.Rename(snapshot, snapshot+".before-"+g.Tag); err != nil {
 			return nil, err
@@ -77,7 +82,7 @@ func (s *Service) snapshotPack(g *slp.Generation, pack []byte) (undo func(), err
 	}
 	undo = func() {
 		for _, name := range append(made, folder) {
-			_ = os.Remove(filepath.Join(g.Project, name))
+			_ = os.Remove(filepath.Join(g.Folder(), name))
 		}
 	}
 	return undo, nil

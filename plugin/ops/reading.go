@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"maestro/plugin/worktree"
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
 	"maestro/store"
@@ -36,6 +37,13 @@ func (s *Service) Report(r *api.ReportRequest, observed Observed) (*store.Team, 
 			Hintf("maestro status --all shows what the Hub keeps of it")
 	}
 	report := api.Report{Team: view, Work: []api.ItemRecord{}, Decisions: decisions}
+	if view.Branch != "" {
+		g, err := s.Hub.Generation(view.TeamID, generation)
+		if err != nil {
+			return nil, api.Report{}, err
+		}
+		report.Diffstat = worktree.Of(g).Diffstat()
+	}
 	files := ""
 	if latest := team.View(); generation == latest.Number {
 		files = leadsFiles(latest.Generation)
@@ -63,7 +71,7 @@ func (s *Service) teamToReport(r *api.ReportRequest) (*store.Team, error) {
 	for dir := r.Caller.Cwd; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		var ids []string
 		for _, g := range generations {
-			if g.Project == dir && !slices.Contains(ids, g.ID) {
+			if (g.Project == dir || g.Folder() == dir) && !slices.Contains(ids, g.ID) {
 				ids = append(ids, g.ID)
 			}
 		}

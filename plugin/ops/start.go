@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"maestro/packs"
+	"maestro/plugin/worktree"
 	"maestro/profiles"
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
@@ -24,6 +25,8 @@ type Setup struct {
 	// CommonDir is the project's git common directory, if it has one.
 	CommonDir string
 	GitEnv    []string
+	// Branch is as worktree.PlanBranch returns it.
+	Branch slp.Branch
 	// Worktrees is the folder below which all teams' worktrees lie.
 	Worktrees string
 	Socket    string
@@ -31,7 +34,7 @@ type Setup struct {
 }
 
 // CheckStart refuses a start on what the stores know. It returns the team that already runs in
-// the project, if one does: the start is then a repair.
+// the project, on that branch, if one does: the start is then a repair.
 func (s *Service) CheckStart(who Who, r *api.StartRequest) (*store.Team, error) {
 	const usage = `maestro team start <path to the project> "<objective>"`
 	info, err := os.Stat(r.Project)
@@ -41,14 +44,13 @@ func (s *Service) CheckStart(who Who, r *api.StartRequest) (*store.Team, error) 
 	if files.Within(r.Project, string(s.Room)) {
 		return nil, invalid("the first argument is the project's folder, which may not lie in the Hub room, as %s does", r.Project).Hintf(usage)
 	}
-	team, err := s.Hub.TeamAt(r.Project)
+	team, err := s.Hub.TeamAt(r.Project, r.Branch)
 	if err != nil {
 		return nil, err
 	}
 	runs := team != nil && !team.View().Stopped()
 	if !runs && r.Objective == "" {
-		return nil, slp.Errorf(slp.NoActiveTeam, "no team runs in %s, and a new one needs an objective", r.Project).
-			Hintf(`maestro team start %s "<objective>"`, slp.ShellQuote(r.Project))
+		return nil, s.noTeamAt(r.Project, r.Branch)
 	}
 	if who.Actor != slp.Hub {
 		return nil, forbidden("only the Hub starts a team")
@@ -78,7 +80,8 @@ func checkSameJob(t *slp.Team, r *api.StartRequest) error {
 			Hintf("leave --check out; or maestro team stop %s, and start again", t.ID)
 	}
 	return slp.Errorf(slp.TeamRunning, "%s already runs, with the Peer profile %s and the objective: %s", t.Name(), t.PeerProfile, slp.Shorten(t.Objective, 80)).
-		Hintf(`maestro work note %s "<the change>" tells the running team; or maestro team stop %s, and start again`, t.Card.For(slp.Hub, t.ID), t.ID)
+		Hintf(`for a second job beside it, give --branch <new name>; maestro work note %s "<the change>" tells the running team; or maestro team stop %s, and start again`,
+			t.Card.For(slp.Hub, t.ID), t.ID)
 }
 
 // Start begins a generation and writes its card. The team's loop then opens its panes.
@@ -100,7 +103,7 @@ func (s *Service) Start(who Who, r *api.StartRequest, setup Setup) (api.TeamResu
 	undo, err := s.snapshotPack(g, setup.Pack.Bytes)
 	if err != nil {
 		return api.TeamResult{}, slp.Errorf(slp.StoreFailed, "cannot write the pack's snapshot: %v", err).
-			Hintf("make %s a folder that you can write, then start again", slp.ShellQuote(filepath.Join(g.Project, ".maestro")))
+			Hintf("make %s a folder that you can write, then start again", slp.ShellQuote(filepath.Join(g.Folder(), ".maestro")))
 	}
 	team, err = s.Hub.Begin(g, setup.Pack.Bytes)
 	if err != nil {
@@ -121,6 +124,7 @@ func (s *Service) newGeneration(r *api.StartRequest, setup Setup) (*slp.Generati
 		Project:     r.Project,
 		CommonDir:   setup.CommonDir,
 		GitEnv:      setup.GitEnv,
+		Branch:      setup.Branch,
 		PackVersion: setup.Pack.Version,
 		PackDigest:  setup.Pack.Digest,
 		PeerProfile: setup.PeerProfile,
@@ -135,6 +139,9 @@ func (s *Service) newGeneration(r *api.StartRequest, setup Setup) (*slp.Generati
 		return nil, err
 	}
 	g.Worktrees = filepath.Join(setup.Worktrees, g.ID+"-"+g.Tag)
+	if g.Branch.Name != "" {
+		g.Branch.Folder = filepath.Join(worktree.BranchRoot(g.Worktrees), setup.Branch.Folder)
+	}
 	for _, name := range []slp.Actor{slp.Supervisor, slp.Lead} {
 		profile := setup.Pin.Profiles[setup.Pin.Seats[name.Role()]]
 		g.Seats = append(g.Seats, s.newSeat(g, name, profile))
@@ -145,7 +152,7 @@ func (s *Service) newGeneration(r *api.StartRequest, setup Setup) (*slp.Generati
 
 // assignTeam gives g the id and the store of the project's earlier generations, or new ones.
 func (s *Service) assignTeam(g *slp.Generation) error {
-	earlier, err := s.Hub.TeamAt(g.Project)
+	earlier, err := s.Hub.TeamAt(g.Project, g.Branch.Name)
 	if err != nil {
 		return err
 	}
@@ -153,7 +160,7 @@ func (s *Service) assignTeam(g *slp.Generation) error {
 		earlier = s.movedTeam(g)
 	}
 	if earlier == nil {
-		g.ID, err = s.Hub.FreeID(slp.TeamSlug(filepath.Base(g.Project)))
+		g.ID, err = s.Hub.FreeID(slp.TeamSlug(filepath.Base(g.Project) + " " + g.Branch.Name))
 		if err != nil {
 			return err
 		}

@@ -8,7 +8,7 @@ import (
 	"maestro/runtime/slp"
 )
 
-// This file holds the git half of the operations on an item with a worktree. Each locks that
+// This file holds the git half of the operations on an item with a worktree, a Peer's or the branch's. Each locks that
 // worktree, checks its entry, runs git with the team unlocked, and then commits. The git half can
 // be repeated, so a request that is sent again after a crash ends the same way.
 
@@ -18,6 +18,8 @@ type treeTurn struct {
 	team   *slp.Team
 	item   *slp.Item
 	unlock func()
+	// branch is set, in the Tree's place, for an item of the Lead's on a branch.
+	branch *worktree.Branch
 	// due says that the entry is allowed, and has not been written yet.
 	due bool
 }
@@ -31,18 +33,25 @@ func (turn treeTurn) end() {
 // beginTurn locks the item's worktree, and refuses an entry that would be refused after git has run.
 // The caller must call end.
 func (s *Service) beginTurn(who Who, id string, e slp.Entry) (treeTurn, error) {
-	// Only the Lead and the item's Peer may do what needs git.
+	// Only seats may do what needs git.
 	if who.Team == nil {
 		return treeTurn{}, nil
 	}
 	view := who.Team.View()
 	item := view.Item(workID(id))
 	e.Actor = who.Actor
-	if item == nil || item.Worktree == "" || item.Authorize(e, view.ID) != nil {
+	if item == nil || item.Worktree == "" && !view.Commits(item) || item.Authorize(e, view.ID) != nil {
 		return treeTurn{}, nil
 	}
-	turn := treeTurn{Tree: worktree.Of(view.Generation).Tree(item.AssignedTo)}
-	turn.unlock = turn.Lock()
+	var turn treeTurn
+	folder := worktree.Of(view.Generation)
+	if view.Commits(item) {
+		turn.branch = new(folder.OnBranch())
+		turn.unlock = turn.branch.Lock()
+	} else {
+		turn.Tree = folder.Tree(item.AssignedTo)
+		turn.unlock = turn.Lock()
+	}
 	t, err := s.beginFor(who, id)
 	if err != nil {
 		return turn, err
@@ -95,7 +104,7 @@ func (s *Service) Take(who Who, r *api.TakeRequest) (api.ItemRecord, error) {
 	if turn.item == nil || turn.item.State == slp.Done || !turn.due && turn.item.State != slp.Active {
 		return s.take(who, r)
 	}
-	briefing, err := turn.Take(turn.item, len(turn.team.InHand(who.Actor)) > 1)
+	briefing, err := turn.ready()
 	if err != nil {
 		return api.ItemRecord{}, err
 	}
@@ -104,10 +113,22 @@ func (s *Service) Take(who Who, r *api.TakeRequest) (api.ItemRecord, error) {
 	return record, err
 }
 
+// ready gets the worktree ready for a take.
+func (turn treeTurn) ready() (slp.Briefing, error) {
+	if turn.branch != nil {
+		return turn.branch.Take(turn.item.ID)
+	}
+	return turn.Take(turn.item, len(turn.team.InHand(turn.item.AssignedTo)) > 1)
+}
+
 // snapshot records the worktree for a return. It returns nil if there is none, or nothing is to be written.
 func (turn treeTurn) snapshot(request string) (*slp.Snapshot, error) {
 	if !turn.due {
 		return nil, nil
+	}
+	if turn.branch != nil {
+		snapshot, err := turn.branch.Return(turn.item.ID)
+		return &snapshot, err
 	}
 	var held []slp.WorkID
 	for _, item := range turn.team.InHand(turn.item.AssignedTo) {
@@ -119,7 +140,7 @@ func (turn treeTurn) snapshot(request string) (*slp.Snapshot, error) {
 	return &snapshot, err
 }
 
-// Accept makes an item DONE. Work from a worktree is merged into the team's folder first.
+// Accept makes an item DONE. Work from a worktree is merged into the team's folder first, and the Lead's is committed to its branch.
 func (s *Service) Accept(who Who, r *api.AcceptRequest) (api.WorkResult, error) {
 	entry := slp.Entry{Act: slp.ActAccept, Flag: r.Outcome, Body: r.Reason, Request: r.ID}
 	turn, err := s.beginTurn(who, r.Item, entry)
@@ -128,6 +149,13 @@ func (s *Service) Accept(who Who, r *api.AcceptRequest) (api.WorkResult, error) 
 		return api.WorkResult{}, err
 	}
 	if !turn.due {
+		return s.writeEntry(who, r.Head(), r.Item, entry)
+	}
+	if turn.branch != nil {
+		entry.Snapshot, err = s.commit(who, turn, r.Outcome)
+		if err != nil {
+			return api.WorkResult{}, err
+		}
 		return s.writeEntry(who, r.Head(), r.Item, entry)
 	}
 	entry.Snapshot, err = s.merge(who, turn, r.Outcome)
@@ -179,7 +207,7 @@ func (s *Service) merge(who Who, turn treeTurn, outcome slp.Flag) (*slp.Snapshot
 
 // treeResult adds to the reply to a return or an accept what its stored entry says of the worktree.
 func treeResult(t *tx, item *slp.Item, act slp.Act, result *api.WorkResult) error {
-	if item.Worktree == "" || act != slp.ActReturn && act != slp.ActAccept {
+	if item.Worktree == "" && !t.Commits(item) || act != slp.ActReturn && act != slp.ActAccept {
 		return nil
 	}
 	entries, err := t.records.Entries(item.ID, item.Moved)

@@ -44,6 +44,7 @@ func (s *Service) TeamView(team *store.Team, all Observed, brief bool) api.TeamV
 		role := &view.Roles[i]
 		role.State = seat.State
 		role.Since = seat.Since
+		role.SettingUp = seat.SettingUp && seat.Launching()
 		role.PaneID = slp.Optional(seat.PaneID)
 		if seen := observed.Seats[seat.Name]; seat.Answered() && seen.Activity != "" {
 			role.Activity = seen.Activity
@@ -130,7 +131,7 @@ func generationView(g *slp.Generation, brief bool) api.TeamView {
 	view := api.TeamView{
 		TeamID: g.ID, Generation: g.Number, ProjectPath: g.Project, Objective: shortenIf(brief, g.Objective),
 		PackVersion: g.PackVersion, PackDigest: g.PackDigest, RuntimePane: "off", StartedAt: g.StartedAt,
-		Check: slp.Optional(g.Config.Project.Check),
+		Check: slp.Optional(g.Config.Project.Check), Branch: slp.Optional(g.Branch.Name), Folder: g.Folder(),
 		Roles: make([]api.RoleView, 0, len(g.Seats)), NeedsHuman: []slp.Need{},
 		Budget: cmp.Or(g.Budget, slp.NoBudget), Unattended: g.Unattended,
 	}

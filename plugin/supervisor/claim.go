@@ -86,8 +86,13 @@ func (k *keeper) plan(seat *slp.Seat, r *api.LaunchRequest) (plan api.LaunchPlan
 		return plan, slp.Errorf(slp.HarnessNotFound, "%s", show.Trouble(trouble)).
 			Hintf("put it on PATH in your shell's rc file, then: %s", g.RepairCommand())
 	}
+	plan.Dir = cmp.Or(seat.Worktree, g.Folder())
+	plan.Setup, err = k.setUp(seat, r.Setup)
+	if plan.Setup != "" || err != nil {
+		return plan, err
+	}
 	launch := profiles.Launch{
-		Role: seat.Name.Role(), Profile: seat.Profile, Dirs: r.Caller.Dirs, Cwd: cmp.Or(seat.Worktree, g.Project), Tag: g.Tag,
+		Role: seat.Name.Role(), Profile: seat.Profile, Dirs: r.Caller.Dirs, Cwd: plan.Dir, Tag: g.Tag,
 		Folder: k.env.Room.SeatFolder(g, seat.Name), Channel: k.env.Room.SeatChannel(g, seat.Name),
 	}
 	launch.Project = g.Config.Project
@@ -116,7 +121,6 @@ func (k *keeper) plan(seat *slp.Seat, r *api.LaunchRequest) (plan api.LaunchPlan
 	if err := k.noteHindrances(seat, pin, launch); err != nil {
 		return plan, err
 	}
-	plan.Dir = launch.Cwd
 	plan.Argv, plan.Env, err = pin.Prepare(launch)
 	return plan, err
 }

@@ -24,6 +24,10 @@ func (k *keeper) open(seat *slp.Seat) error {
 	if !ready {
 		return nil
 	}
+	wait, err := k.awaitSetup(g, seat)
+	if wait {
+		return err
+	}
 	k.callAgain(0)
 	// The launch may be newer than the layout, in which the workspace may have gone.
 	if k.layout.at.Before(seat.Since.Time) {
@@ -58,6 +62,10 @@ func (k *keeper) open(seat *slp.Seat) error {
 		seat.TerminalID = pane.TerminalID
 		seat.Server = k.layout.Server
 		g.Workspace = workspace
+		// The time that its worktree took is not the launch's.
+		if g.Branch.Name != "" && seat.State == slp.Starting {
+			seat.Since = k.now()
+		}
 	})
 }
 
@@ -69,7 +77,7 @@ func (k *keeper) create(g *slp.Generation, seat *slp.Seat) (pane herdr.Pane, err
 	if seat.Name == slp.Runtime {
 		return k.createRuntime(g)
 	}
-	cwd := cmp.Or(seat.Worktree, g.Project)
+	cwd := cmp.Or(seat.Worktree, g.Folder())
 	env := map[string]string{slp.EnvLauncher: k.env.Room.Launcher()}
 	if g.Workspace.ID == "" {
 		pane, err = k.herdr.CreateWorkspace(mark(g, seat), cwd, env)

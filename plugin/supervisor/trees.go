@@ -33,13 +33,41 @@ func (k *keeper) offLoop(name string, work func(*gitJob)) *gitJob {
 		delete(k.gitJobs, name)
 		return job
 	default:
-		k.callAgain(50 * time.Millisecond)
+		k.callAgain(20 * time.Millisecond)
 		return nil
 	}
 }
 
+// makeBranch makes the worktree of the team's branch, if that is missing, and reports whether it is there.
+func (k *keeper) makeBranch(g *slp.Generation, seat *slp.Seat) (ready bool, err error) {
+	if g.Branch.Name == "" || seat.Name == slp.Runtime {
+		return true, nil
+	}
+	// The Team Supervisor's pane opens first.
+	if seat.Name != slp.Supervisor && k.gitJobs["branch for "+string(slp.Supervisor)] != nil {
+		return false, nil
+	}
+	name := "branch for " + string(seat.Name)
+	branch := worktree.Of(g).OnBranch()
+	if k.gitJobs[name] == nil && branch.Made() {
+		return true, nil
+	}
+	job := k.offLoop(name, func(job *gitJob) {
+		defer branch.Lock()()
+		job.err = branch.Make()
+	})
+	if job == nil {
+		return false, nil
+	}
+	return job.err == nil, job.err
+}
+
 // mendTree brings back a seat's worktree if it was deleted, and reports whether its pane can open.
 func (k *keeper) mendTree(g *slp.Generation, seat *slp.Seat) (ready bool, err error) {
+	ready, err = k.makeBranch(g, seat)
+	if !ready {
+		return false, err
+	}
 	if seat.Worktree == "" || k.gitJobs[string(seat.Name)] == nil && files.Exists(seat.Worktree) {
 		return true, nil
 	}

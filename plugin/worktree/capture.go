@@ -20,6 +20,8 @@ type capture struct {
 	changed, nested, ignored, submodules []string
 	// hidden are the files that the person's index tells git not to look at.
 	hidden []string
+	// fromSetup has a stamp for each file that the setup made.
+	fromSetup map[string]string
 }
 
 // newCapture starts from a copy of an index, which knows the tracked files and spares reading the unchanged.
@@ -33,7 +35,8 @@ func (r *repo) newCapture(dir, index string) (*capture, error) {
 	if err := copyIndex(index, c.index); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	return c, nil
+	_, err = readJSON(r.setupFile(dir), &c.fromSetup)
+	return c, err
 }
 
 // copyIndex keeps the time, by which git knows which files may have changed in the second it was written.
@@ -60,16 +63,20 @@ func copyIndex(from, to string) error {
 func (c *capture) scan() error {
 	lines, err := c.list("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=all")
 	c.changed, c.nested, c.ignored = nil, nil, nil
+	var untracked []string
 	for _, line := range lines {
 		switch state, path := line[1], line[3:]; {
 		case state == '!':
 			c.ignored = append(c.ignored, path)
 		case strings.HasSuffix(path, "/"):
 			c.nested = append(c.nested, path)
+		case state == '?':
+			untracked = append(untracked, path)
 		case state != ' ':
 			c.changed = append(c.changed, path)
 		}
 	}
+	c.changed = append(c.changed, c.withoutSetupFiles(untracked)...)
 	return err
 }
 

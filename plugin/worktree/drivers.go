@@ -135,16 +135,22 @@ func realPath(path string) string {
 	return path
 }
 
-// borrowLFS returns an object folder that leads Git LFS to the person's own storage. LFS looks for
-// content in the folder "lfs" beside each borrowed object folder.
-func (r *repo) borrowLFS() (string, error) {
+// lfsStorage is where the person's Git LFS keeps content.
+func (r *repo) lfsStorage() string {
 	storage := r.setting("lfs.storage")
 	if storage == "" {
 		storage = "lfs"
 	}
-	if !filepath.IsAbs(storage) {
-		storage = filepath.Join(r.CommonDir, storage)
+	if filepath.IsAbs(storage) {
+		return storage
 	}
+	return filepath.Join(r.CommonDir, storage)
+}
+
+// borrowLFS returns an object folder that leads Git LFS to the person's own storage. LFS looks for
+// content in the folder "lfs" beside each borrowed object folder.
+func (r *repo) borrowLFS() (string, error) {
+	storage := r.lfsStorage()
 	objects := r.store("borrowed", "objects")
 	link := r.store("borrowed", "lfs")
 	if target, _ := os.Readlink(link); target == storage {

@@ -42,6 +42,10 @@ func (w *openTree) moveTo(next state, held *capture) error {
 			return err
 		}
 	}
+	next.Setup = w.Setup
+	if w.folder.Setup != "" && !w.occupied() {
+		next.Setup = setupUnfilled
+	}
 	w.state = next
 	w.Filling = true
 	if err := w.save(); err != nil {
@@ -59,7 +63,7 @@ func (w *openTree) spare(held *capture, tree string) error {
 	if err != nil {
 		return err
 	}
-	for _, dir := range slices.Concat(held.nested, w.filledSubmodules()) {
+	for _, dir := range slices.Concat(held.nested, filled(w.dir, w.Submodules)) {
 		dir = strings.TrimSuffix(dir, "/")
 		for _, c := range changes {
 			if c.to.exists() && c.to.mode != submoduleMode && (within(dir, c.path) || within(c.path, dir)) {
@@ -94,13 +98,16 @@ func (w *openTree) setAside(tree string) error {
 
 // fill makes the folder hold Last. It can be repeated from any point.
 func (w *openTree) fill(held *capture) error {
+	if w.Setup != "" {
+		return w.fillForSetup()
+	}
 	fresh := !w.occupied()
 	if err := w.link(); err != nil {
 		return err
 	}
 	var err error
 	if fresh {
-		held, err = w.checkOutHead()
+		held, err = w.checkOut(w.Head)
 	} else if held == nil {
 		held, err = w.capture()
 		if err == nil {
@@ -136,13 +143,13 @@ func (w *openTree) fill(held *capture) error {
 	return w.save()
 }
 
-// checkOutHead writes the committed files to an empty folder.
-func (w *openTree) checkOutHead() (*capture, error) {
+// checkOut writes the files of a commit or a tree to an empty folder.
+func (w *openTree) checkOut(revision string) (*capture, error) {
 	c, err := w.repo.newCapture(w.dir, "")
 	if err != nil {
 		return nil, err
 	}
-	c.tree, err = w.repo.treeOf(w.Head)
+	c.tree, err = w.repo.treeOf(revision)
 	if err != nil {
 		return nil, err
 	}

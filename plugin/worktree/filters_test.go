@@ -2,7 +2,11 @@
 
 package worktree
 
-import "testing"
+import (
+	"os"
+	"testing"
+	"time"
+)
 
 func TestLFSAndGitCrypt(t *testing.T) {
 	for name, settings := range map[string]string{
@@ -48,4 +52,15 @@ func TestLFSAndGitCryptInAWorktreeOfTheLastVersion(t *testing.T) {
 	j := &job{fixture: f, Tree: tree, id: 2}
 	f.lists(j.work("echo new >new").Changed, "new")
 	f.want(tree.dir, "cat model.bin secret", "big key")
+}
+
+func TestLFSAndGitCryptOnABranch(t *testing.T) {
+	f := setUp(t)
+	f.sh(f.project, `git lfs install --local; git-crypt init; printf '*.bin filter=lfs -text\nsecret filter=git-crypt\n' >.gitattributes
+		echo big >model.bin; echo key=1 >secret; commit`)
+	b := f.onBranch("cart")
+	f.lists(b.accept(1, b.work(1, "cat model.bin secret >new.bin; echo key=2 >secret")).Changed, "new.bin secret")
+	b.team.Stop(nil, time.Now())
+	f.ok(os.RemoveAll(b.team.Home))
+	f.want(f.project, "git switch -q cart; cat new.bin secret; git show cart:new.bin | head -c 7; git show cart:secret | grep -ac GITCRYPT", "big key=1 key=2 version1")
 }

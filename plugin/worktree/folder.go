@@ -1,6 +1,7 @@
 // Package worktree gives a Peer a git worktree of its own, and merges its work into the team's folder.
 //
-// Start with Folder, the team's folder, and Tree, one Peer's worktree. Git does the reading and the
+// Start with Folder, the team's folder, and Tree, one Peer's worktree. With --branch the team's folder
+// is a worktree too, a Branch, to which the Lead's work is committed. Git does the reading and the
 // merging, as the person configured it, but with an index and an object folder of Maestro's. So
 // nothing that is uncommitted reaches the repository. A snapshot is a git tree in that object folder.
 package worktree
@@ -28,6 +29,11 @@ type Folder struct {
 	Home      string   // holds the team's worktrees and snapshots
 	Env       []string // see Environment; this process's if empty
 	OldRefs   string   // the prefix of the refs that 0.1.0 made for the team
+
+	// With a Branch, Path lies in that branch's worktree, and Project is the person's own folder.
+	Branch  slp.Branch
+	Project string
+	Setup   string // the command that prepares a new worktree
 }
 
 // Root holds every team's Home. It lies outside the Hub room, whose instructions a harness would load from above.
@@ -41,9 +47,14 @@ func Root() string {
 
 // Of returns a generation's folder.
 func Of(g *slp.Generation) Folder {
-	return Folder{Path: g.Project, CommonDir: g.CommonDir, Home: g.Worktrees, Env: g.GitEnv,
-		OldRefs: fmt.Sprintf("%s%s/g%d/", oldRefs, g.ID, g.Number)}
+	return Folder{
+		Path: g.Folder(), CommonDir: g.CommonDir, Home: g.Worktrees, Env: g.GitEnv,
+		OldRefs: fmt.Sprintf("%s%s/g%d/", oldRefs, g.ID, g.Number),
+		Branch:  g.Branch, Project: g.Project, Setup: g.Config.Project.Setup,
+	}
 }
+
+func (f Folder) repairCommand() string { return slp.StartCommand(f.checkout().Path, f.Branch.Name) }
 
 // store names a file among the snapshots. Their folder is a bare repository, so that git can show them.
 func (f Folder) store(names ...string) string {

@@ -27,6 +27,7 @@ type git struct {
 // Environment picks the variables that decide how git and its filters behave for a person.
 func Environment(environ []string) []string {
 	names := []string{"HOME", "PATH", "USER", "TMPDIR", "XDG_CONFIG_HOME", "GNUPGHOME", "GIT_EXEC_PATH", "GIT_ATTR_NOSYSTEM", "GIT_CEILING_DIRECTORIES"}
+	names = append(names, "EMAIL", "TZ", "GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL")
 	var picked []string
 	for _, variable := range environ {
 		name, _, _ := strings.Cut(variable, "=")
@@ -51,6 +52,20 @@ func newGit(dir string, env []string) git {
 }
 
 const author = "maestro@localhost"
+
+// asPerson takes Maestro's name off the commits. env is the one that newGit was given.
+func (g git) asPerson(env []string) git {
+	isIdentity := func(variable string) bool {
+		return strings.HasPrefix(variable, "GIT_AUTHOR_") || strings.HasPrefix(variable, "GIT_COMMITTER_")
+	}
+	g.env = slices.DeleteFunc(slices.Clone(g.env), isIdentity)
+	for _, variable := range env {
+		if isIdentity(variable) {
+			g.env = append(g.env, variable)
+		}
+	}
+	return g
+}
 
 func (g git) withEnv(variables ...string) git {
 	g.env = slices.Concat(g.env, variables)
@@ -116,8 +131,11 @@ func (g git) stream(input io.Reader, args ...string) (string, error) {
 }
 
 // run returns git's output without the last newline.
-func (g git) run(args ...string) (string, error) {
-	out, err := g.pipe("", args...)
+func (g git) run(args ...string) (string, error) { return g.line("", args...) }
+
+// line is run with an input.
+func (g git) line(input string, args ...string) (string, error) {
+	out, err := g.pipe(input, args...)
 	return strings.TrimSuffix(out, "\n"), err
 }
 

@@ -12,11 +12,30 @@ import (
 
 const includeFile = ".worktreeinclude"
 
+// listsIncludes reports whether the folder has a .worktreeinclude.
+func (r *repo) listsIncludes() bool {
+	return files.Exists(filepath.Join(r.top, includeFile)) || files.Exists(filepath.Join(r.Path, includeFile))
+}
+
+// includeFrom is include for a folder that has not been scanned.
+func (w *openTree) includeFrom(source *repo) error {
+	if !source.listsIncludes() {
+		return w.copyIncluded(&capture{}, false)
+	}
+	c, err := source.scanFolder()
+	if err != nil {
+		return err
+	}
+	return w.copyIncluded(c, true)
+}
+
 // include copies the team's ignored files that match .worktreeinclude, and saves the state.
 // A copy that the Peer has changed stays.
-func (w *openTree) include(team *capture) error {
+func (w *openTree) include(team *capture) error { return w.copyIncluded(team, w.repo.listsIncludes()) }
+
+func (w *openTree) copyIncluded(team *capture, listed bool) error {
 	var matches []string
-	if files.Exists(filepath.Join(w.repo.top, includeFile)) || files.Exists(filepath.Join(w.folder.Path, includeFile)) {
+	if listed {
 		var err error
 		matches, err = team.list("ls-files", "-z", "--others", "--ignored", "--exclude-per-directory="+includeFile)
 		if err != nil {
@@ -34,7 +53,7 @@ func (w *openTree) include(team *capture) error {
 		if info, err := os.Lstat(to); err == nil && stamp(info) != w.Included[path] || blockedBy(w.dir, path) != "" {
 			continue
 		}
-		if err := copyFile(filepath.Join(w.repo.top, path), to); err != nil {
+		if err := copyFile(filepath.Join(team.dir, path), to); err != nil {
 			return err
 		}
 		info, err := os.Lstat(to)

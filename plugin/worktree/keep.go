@@ -38,7 +38,7 @@ func (f Folder) DropIfUnused() bool {
 		return false
 	}
 	defer home.Unlock()
-	if len(f.peers()) > 0 || files.Exists(f.store("returns")) || files.Exists(f.store("merges")) {
+	if f.Branch.Name != "" || len(f.peers()) > 0 || files.Exists(f.store("returns")) || files.Exists(f.store("merges")) {
 		return false
 	}
 	os.RemoveAll(f.store())
@@ -67,6 +67,11 @@ func (f Folder) Stop(unfinished map[slp.Actor]slp.WorkID, now time.Time) (lines 
 				s.Unfinished[peer] = strings.ReplaceAll(line, "\n", "; ")
 			}
 		}
+		if f.Branch.Name != "" {
+			if line := f.OnBranch().stop(); line != "" {
+				s.Unfinished[branchTree] = strings.ReplaceAll(line, "\n", "; ")
+			}
+		}
 		_ = writeJSON(f.stopFile(), s) // without it nothing is ever removed
 	}
 	for peer, line := range s.Unfinished {
@@ -80,6 +85,9 @@ func (t Tree) stop(item slp.WorkID) (line string) {
 	where := "kept at " + slp.ShellQuote(t.dir)
 	err := t.with(func(w *openTree) error {
 		if err := w.mend(); err != nil {
+			return err
+		}
+		if err := w.finishSetup(); err != nil {
 			return err
 		}
 		// A branch that the Peer has checked out could not be checked out anywhere else.
@@ -109,7 +117,7 @@ func (t Tree) stop(item slp.WorkID) (line string) {
 		}
 		last, err := w.keep(work, c)
 		if err == nil {
-			line += "; bring it into the project with: " + last.ApplyCommand
+			line += "; bring it into the project with: " + t.folder.checkout().applyCommand(last.Commit)
 		}
 		return err
 	})
@@ -138,14 +146,18 @@ func Sweep(root string, now time.Time) (err error) {
 			continue
 		}
 		f.CommonDir = s.CommonDir
-		for _, peer := range f.peers() {
+		trees := f.peers()
+		if files.Exists(BranchRoot(f.Home)) {
+			trees = append(trees, branchTree)
+		}
+		for _, peer := range trees {
 			t := f.Tree(peer)
 			// Somebody who has gone on working in a worktree has made it unfinished.
 			if _, written := measure(t.dir); s.Unfinished[peer] == "" && written.Before(s.At.Add(time.Minute)) {
 				err = errors.Join(err, t.erase())
 			}
 		}
-		if len(f.peers()) == 0 && len(s.Unfinished) == 0 {
+		if len(f.peers()) == 0 && !files.Exists(BranchRoot(f.Home)) && len(s.Unfinished) == 0 {
 			err = errors.Join(err, removeAll(f.Home))
 		}
 	}

@@ -64,6 +64,8 @@ var errNoSnapshot = errors.New("it is not a snapshot of a Peer's worktree, or is
 type conflictError struct {
 	paths    []string
 	inTheWay bool
+	// onBranch says that the other side is the branch's tip.
+	onBranch bool
 }
 
 func (c *conflictError) Error() string { return c.coded().Message }
@@ -71,6 +73,9 @@ func (c *conflictError) Error() string { return c.coded().Message }
 func (c *conflictError) coded() *slp.Error {
 	if c.inTheWay {
 		return slp.Errorf(slp.ApplyConflict, "nothing was changed: the return would replace what git does not hold, such as an ignored file: %s", slp.FileList(c.paths))
+	}
+	if c.onBranch {
+		return slp.Errorf(slp.ApplyConflict, "nothing was committed: the branch's new commits and the Lead both changed: %s", slp.FileList(c.paths))
 	}
 	return slp.Errorf(slp.ApplyConflict, "nothing was changed: the team's folder and this return both changed: %s", slp.FileList(c.paths))
 }

@@ -94,19 +94,24 @@ func (r *repo) own(from, to string) ([]change, error) {
 	if missing.Len() == 0 {
 		return changes, nil
 	}
-	// Unpacked, so that the next call can tell by its name that an object is there.
-	prefix := filepath.Join(r.temp, "own")
-	name, err := r.pipe(missing.String(), "pack-objects", "--quiet", "--window=0", prefix)
+	return changes, r.copyObjects(r.storeOnly(), missing.String())
+}
+
+// copyObjects copies the objects that are named, one a line. They arrive unpacked, so that own can
+// tell by its name that an object is there.
+func (r *repo) copyObjects(to git, names string, options ...string) error {
+	prefix := filepath.Join(r.temp, "copy")
+	name, err := r.line(names, slices.Concat([]string{"pack-objects", "--quiet", "--window=0"}, options, []string{prefix})...)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	pack, err := os.Open(prefix + "-" + strings.TrimSpace(name) + ".pack")
+	pack, err := os.Open(prefix + "-" + name + ".pack")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer pack.Close()
-	_, err = r.storeOnly().stream(pack, "unpack-objects", "-q")
-	return changes, err
+	_, err = to.stream(pack, "unpack-objects", "-q")
+	return err
 }
 
 // setEntries makes the changes in the index.
@@ -143,6 +148,7 @@ type side struct{ tree, name string }
 const (
 	teamSide = "the team"
 	peerSide = "the Peer"
+	leadSide = "the Lead"
 )
 
 // mergeTrees merges three ways. A text file that conflicts has markers in the result; any other stays as in ours.

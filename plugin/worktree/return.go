@@ -72,9 +72,8 @@ func (w *openTree) handIn(item slp.WorkID, request string, held []slp.WorkID) (s
 		return slp.Snapshot{}, err
 	}
 	if len(w.Briefing.Markers) > 0 {
-		if left := w.withMarkers(pathsOf(work.changes)); len(left) > 0 {
-			return slp.Snapshot{}, slp.Errorf(slp.ApplyConflict, "%s was not returned, since conflict markers are left in: %s", item, slp.FileList(left)).
-				Hintf("resolve each, keeping what both sides meant, and return again")
+		if err := refuseMarkers(item, withMarkers(w.dir, pathsOf(work.changes))); err != nil {
+			return slp.Snapshot{}, err
 		}
 	}
 	if err := w.refuseUndone(item, request, work); err != nil {
@@ -85,43 +84,54 @@ func (w *openTree) handIn(item slp.WorkID, request string, held []slp.WorkID) (s
 	return w.keep(work, c)
 }
 
-// keep stores the work under a commit of its own, and describes it.
-func (w *openTree) keep(work review, c *capture) (slp.Snapshot, error) {
-	r := w.repo
+// keepWork stores the work in dir under a commit of its own, and describes it.
+func (r *repo) keepWork(work snapshot, dir string) (slp.Snapshot, error) {
 	changes, err := r.own(work.Start, work.Tree)
 	if err != nil {
 		return slp.Snapshot{}, err
 	}
-	work.Commit, err = r.run("commit-tree", "-m", fmt.Sprintf("%s of %s\n\n%s %s", work.Item, w.peer, work.Start, w.folder.Home), work.Tree)
+	work.Commit, err = r.run("commit-tree", "-m", fmt.Sprintf("%s of %s\n\n%s %s", work.Item, work.Peer, work.Start, r.Home), work.Tree)
 	if err != nil {
 		return slp.Snapshot{}, err
 	}
 	work.Sums = map[string]string{}
 	for _, change := range changes {
-		if file, err := readVersion(w.dir, change.path); err == nil && !slices.Contains(work.Stays, change.path) {
+		if file, err := readVersion(dir, change.path); err == nil && !slices.Contains(work.Stays, change.path) {
 			work.Sums[change.path] = file.Sum
 		}
 	}
-	if err := writeJSON(w.folder.store("returns", work.Commit), work.snapshot); err != nil {
+	if err := writeJSON(r.store("returns", work.Commit), work); err != nil {
 		return slp.Snapshot{}, err
 	}
 	result := slp.Snapshot{
 		Commit:       work.Commit,
 		Changed:      pathsOf(changes),
-		DiffCommand:  w.folder.diffCommand(work.Start, work.Commit),
-		ApplyCommand: w.folder.applyCommand(work.Commit),
+		DiffCommand:  r.diffCommand(work.Start, work.Commit),
+		ApplyCommand: r.applyCommand(work.Commit),
 		Stays:        work.Stays,
-		Ignored:      slices.DeleteFunc(c.ignored, func(path string) bool { return !w.peerWrote(path) }),
 	}
-	for _, path := range slices.Concat(c.nested, c.submodules) {
-		result.Repositories = append(result.Repositories, strings.TrimSuffix(path, "/"))
+	result.Lines, _, err = r.storeOnly().countLines(work.Start, work.Tree)
+	return result, err
+}
+
+// repositories lists nested repositories and submodules as one.
+func repositories(nested, submodules []string) (all []string) {
+	for _, path := range slices.Concat(nested, submodules) {
+		all = append(all, strings.TrimSuffix(path, "/"))
 	}
-	slices.Sort(result.Repositories)
-	result.Repositories = slices.Compact(result.Repositories)
-	result.Lines, err = r.countLines(work.Start, work.Tree)
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// keep is keepWork for a Peer, whose worktree it leaves at that snapshot.
+func (w *openTree) keep(work review, c *capture) (slp.Snapshot, error) {
+	r := w.repo
+	result, err := r.keepWork(work.snapshot, w.dir)
 	if err != nil {
 		return slp.Snapshot{}, err
 	}
+	result.Ignored = slices.DeleteFunc(c.ignored, func(path string) bool { return !w.peerWrote(path) })
+	result.Repositories = repositories(c.nested, c.submodules)
 	if work.Tree != c.tree {
 		if _, err := r.own(work.Start, c.tree); err != nil {
 			return slp.Snapshot{}, err
@@ -137,18 +147,20 @@ func (w *openTree) keep(work review, c *capture) (slp.Snapshot, error) {
 	return result, w.save()
 }
 
-// countLines leaves out the files that are not text.
-func (r *repo) countLines(from, to string) (map[string]slp.Lines, error) {
-	records, err := r.storeOnly().list("diff-tree", "-z", "-r", "--numstat", from, to)
-	counts := map[string]slp.Lines{}
+// countLines counts the changes to each text file, and names the others.
+func (g git) countLines(from, to string) (counts map[string]slp.Lines, binary []string, err error) {
+	records, err := g.list("diff-tree", "-z", "-r", "--numstat", from, to)
+	counts = map[string]slp.Lines{}
 	for _, record := range records {
 		fields := strings.SplitN(record, "\t", 3)
 		if added, err := strconv.Atoi(fields[0]); err == nil {
 			removed, _ := strconv.Atoi(fields[1])
 			counts[fields[2]] = slp.Lines{Added: added, Removed: removed}
+		} else {
+			binary = append(binary, fields[2])
 		}
 	}
-	return counts, err
+	return counts, binary, err
 }
 
 // strayed reports whether the worktree's HEAD no longer descends from where it began.
@@ -179,10 +191,18 @@ func (w *openTree) refuseStrayed(item slp.WorkID) error {
 		Hintf("commit your own changes, run git merge %s, and return again", w.Head)
 }
 
+func refuseMarkers(item slp.WorkID, marked []string) error {
+	if len(marked) == 0 {
+		return nil
+	}
+	return slp.Errorf(slp.ApplyConflict, "%s was not returned, since conflict markers are left in: %s", item, slp.FileList(marked)).
+		Hintf("resolve each, keeping what both sides meant, and return again")
+}
+
 // withMarkers returns those of the paths that hold a conflict marker from a take.
-func (w *openTree) withMarkers(paths []string) (marked []string) {
+func withMarkers(dir string, paths []string) (marked []string) {
 	for _, path := range paths {
-		if hasMarkers(filepath.Join(w.dir, path)) {
+		if hasMarkers(filepath.Join(dir, path)) {
 			marked = append(marked, path)
 		}
 	}

@@ -35,7 +35,7 @@ func (f Folder) peers() (peers []slp.Actor) {
 func (t Tree) Lock() (unlock func()) {
 	home := mutexOf(t.folder.Home)
 	home.RLock()
-	unlockTree := lock(t.dir)
+	unlockTree := lock(t.file("")) // not its path, which for a branch is the lock of the team's folder
 	return func() {
 		unlockTree()
 		home.RUnlock()
@@ -55,6 +55,8 @@ type state struct {
 	// Filling is set until the folder holds Last, and Detach if its HEAD must then be at Head.
 	Filling bool `json:"filling,omitempty"`
 	Detach  bool `json:"detach,omitempty"`
+	// Setup holds the filling back until the project's setup has run.
+	Setup setupPhase `json:"setup,omitempty"`
 
 	Briefing   slp.Briefing `json:"briefing"`
 	Submodules []string     `json:"submodules,omitempty"`
@@ -121,7 +123,7 @@ func (w *openTree) begin(item slp.WorkID) error {
 		return err
 	}
 	var held *capture
-	if w.occupied() {
+	if w.occupied() && w.Setup == "" {
 		var err error
 		held, err = w.capture()
 		if err != nil {
@@ -143,12 +145,15 @@ func (w *openTree) begin(item slp.WorkID) error {
 		}
 		return err
 	}
+	if w.Setup != "" {
+		return nil
+	}
 	return w.include(team)
 }
 
 // checkTracked refuses a folder that 0.1.0 took to be in git, and that no longer counts as such.
 func (r *repo) checkTracked() error {
-	if r.prefix == "." {
+	if r.prefix == "." || r.Branch.Name != "" {
 		return nil
 	}
 	dir, err := CommonDir(r.Path, r.Env)
@@ -225,6 +230,10 @@ func (w *openTree) take(item *slp.Item, shared bool) error {
 	if err := w.mend(); err != nil {
 		return err
 	}
+	// The Peer runs already, so no launcher will set up a worktree that has been made anew.
+	if err := w.finishSetup(); err != nil {
+		return err
+	}
 	switch {
 	case shared:
 		return nil
@@ -280,7 +289,7 @@ func (w *openTree) catchUp(item slp.WorkID) error {
 	next.Last = plan.tree
 	next.Detach = next.Head != w.Head
 	// A take that is sent again finds nothing new to merge, and must name the same files.
-	conflicts := slices.Concat(plan.conflicts, w.withMarkers(w.Briefing.Markers))
+	conflicts := slices.Concat(plan.conflicts, withMarkers(w.dir, w.Briefing.Markers))
 	if next.Start == w.Start {
 		conflicts = append(conflicts, w.Briefing.Unmarked...)
 	}
@@ -292,7 +301,7 @@ func (w *openTree) catchUp(item slp.WorkID) error {
 	if err := w.repo.settle(plan.absorbed); err != nil {
 		return err
 	}
-	marked := w.withMarkers(w.Briefing.Markers)
+	marked := withMarkers(w.dir, w.Briefing.Markers)
 	w.Briefing.Unmarked = slices.DeleteFunc(w.Briefing.Markers, func(path string) bool { return slices.Contains(marked, path) })
 	w.Briefing.Markers = marked
 	return w.include(team)
@@ -300,7 +309,7 @@ func (w *openTree) catchUp(item slp.WorkID) error {
 
 // Mend brings back a worktree that was deleted, from its last snapshot.
 func (t Tree) Mend() error {
-	return failed(t.with((*openTree).mend), "restore the worktree "+t.dir, "mend that, then: maestro team start "+slp.ShellQuote(t.folder.Path))
+	return failed(t.with((*openTree).mend), "restore the worktree "+t.dir, "mend that, then: "+t.folder.repairCommand())
 }
 
 func (w *openTree) mend() error {
@@ -320,11 +329,10 @@ func (w *openTree) mend() error {
 	if err := w.moveTo(next, nil); err != nil {
 		return err
 	}
-	team, err := w.repo.scanFolder()
-	if err != nil {
-		return err
+	if w.Setup != "" {
+		return nil
 	}
-	return w.include(team)
+	return w.includeFrom(w.repo)
 }
 
 // capture takes a snapshot of the worktree. Maestro's own index says what belongs to it, so that
@@ -338,7 +346,7 @@ func (w *openTree) capture() (*capture, error) {
 		return nil, err
 	}
 	paths := c.changed
-	c.submodules = w.filledSubmodules()
+	c.submodules = filled(w.dir, w.Submodules)
 	// Only ignored files and submodules need a look at the Peer's index.
 	if len(c.ignored)+len(c.nested)+len(w.Submodules) > 0 {
 		staged, err := w.staged()
@@ -371,11 +379,12 @@ func (w *openTree) staged() ([]change, error) {
 	return w.asPeer().changes("diff-index", "-z", "--cached", "--ignore-submodules=none", committed)
 }
 
-func (w *openTree) filledSubmodules() (filled []string) {
-	for _, path := range w.Submodules {
-		if inside, _ := os.ReadDir(filepath.Join(w.dir, path)); len(inside) > 0 {
-			filled = append(filled, path)
+// filled returns those of the submodules below dir that are not empty.
+func filled(dir string, submodules []string) (found []string) {
+	for _, path := range submodules {
+		if inside, _ := os.ReadDir(filepath.Join(dir, path)); len(inside) > 0 {
+			found = append(found, path)
 		}
 	}
-	return filled
+	return found
 }

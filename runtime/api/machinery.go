@@ -86,6 +86,13 @@ type LaunchRequest struct {
 	FlagsFixed bool     `json:"flagsFixed,omitempty"`
 	// Startup holds the variables that name the person's start-up files for commands.
 	Startup map[string]string `json:"startup,omitempty"`
+	// Setup is the result of the setup that the last plan asked for.
+	Setup *SetupResult `json:"setupResult,omitempty"`
+}
+
+// A SetupResult says how a setup ended. Failure is empty if it ended well.
+type SetupResult struct {
+	Failure string `json:"failure,omitempty"`
 }
 
 func (*LaunchRequest) Operation() Op { return OpLaunch }

@@ -33,6 +33,8 @@ type StartRequest struct {
 	Unattended *bool      `json:"unattended,omitempty"`
 	// Check takes the place of the project's in config.yaml.
 	Check string `json:"checkCommand,omitempty"`
+	// Branch is empty for a team in the project itself.
+	Branch string `json:"branch,omitempty"`
 }
 
 func (*StartRequest) Operation() Op { return OpStart }
@@ -43,6 +45,9 @@ func (r *StartRequest) Validate() error {
 	}
 	if err := checkName(r.Project); err != nil {
 		return err
+	}
+	if r.Branch != "" && (slp.Inert(r.Branch) != r.Branch || len(r.Branch) > 200) {
+		return badFlag(OpStart, "--branch takes a name of at most 200 bytes, with no control characters")
 	}
 	if err := checkCommand("--check", r.Check); err != nil {
 		return err

@@ -26,6 +26,8 @@ type TeamView struct {
 	Budget             slp.Budget   `json:"budget"`
 	Spent              int64        `json:"spent"`
 	ProjectPath        string       `json:"projectPath"`
+	Branch             slp.Optional `json:"branch"`
+	Folder             string       `json:"folder"`
 	Objective          string       `json:"objective"`
 	Check              slp.Optional `json:"check"`
 	WorkspaceID        slp.Optional `json:"workspaceId"`
@@ -67,6 +69,8 @@ type RoleView struct {
 	Since    slp.Time     `json:"since"`
 	Holds    slp.Optional `json:"holds"`
 	Worktree string       `json:"worktree,omitempty"`
+	// SettingUp is set while the project's setup runs in the seat's pane.
+	SettingUp bool `json:"settingUp,omitempty"`
 	// Delivery is how a seat that has answered its challenge gets its notices.
 	Delivery Delivery `json:"delivery,omitempty"`
 	WhyTyped string   `json:"whyTyped,omitempty"`
@@ -292,6 +296,8 @@ type Report struct {
 	Team      TeamView       `json:"team"`
 	Work      []ItemRecord   `json:"work"`
 	Decisions []slp.Decision `json:"decisions"`
+	// Diffstat is set for a team with a branch, while the repository has that.
+	Diffstat *slp.Diffstat `json:"diffstat,omitempty"`
 }
 
 // A LaunchPlan tells a launcher what to become.
@@ -299,6 +305,8 @@ type LaunchPlan struct {
 	Argv []string          `json:"argv"`
 	Env  map[string]string `json:"env"`
 	Dir  string            `json:"dir"`
+	// Setup, if set, must run in Dir first. The launcher then asks again, with the result.
+	Setup string `json:"setup,omitempty"`
 	// Retyped says that spare copies of the launcher's line may still be on their way.
 	Retyped bool `json:"retyped"`
 }

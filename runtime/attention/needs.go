@@ -81,7 +81,7 @@ func seatNeed(team *slp.Team, seat *slp.Seat, observed Observations) (slp.Need, 
 	if seat.State == slp.NeedsHuman {
 		return newNeed(seat, slp.NeedStuck, cause, seat.Transitions), true
 	}
-	failedToStart := seat.Failures > 0 && seat.Name.Role() != slp.RolePeer
+	failedToStart := seat.Failures > 0 && (seat.Name.Role() != slp.RolePeer || seat.Trouble.Kind == slp.TroubleSetup && team.Unfinished(seat.Name) != nil)
 	if seat.State == slp.Gone && (cause.Item != 0 || failedToStart) {
 		return newNeed(seat, slp.NeedGone, cause, seat.Transitions), true
 	}

@@ -25,6 +25,8 @@ func Judge(team *slp.Team, seat *slp.Seat, observed Observations, now time.Time)
 		v = judgeUndetected(seat, observed, now)
 	case seat.Answered():
 		v = judgeAnswered(team.Config, seat, observed.Seats[seat.Name], now)
+	case seat.Launching() && seat.SettingUp:
+		v = judgeSetup(team.Config, seat, now)
 	case isBackUnprompted(seat, observed.Seats[seat.Name]):
 		return Verdict{Event: slp.SeatAnswered}
 	case seat.Launching() && seat.TerminalID != "":
@@ -51,6 +53,15 @@ func judgeUndetected(seat *slp.Seat, observed Observations, now time.Time) Verdi
 		return Verdict{Next: deadline}
 	}
 	return Verdict{Trouble: slp.Trouble{Kind: slp.TroubleUndetected}}
+}
+
+// judgeSetup gives the project's setup as long as a check.
+func judgeSetup(config slp.Config, seat *slp.Seat, now time.Time) Verdict {
+	deadline := seat.Since.Add(config.CheckTimeout)
+	if seat.State == slp.Starting && now.Before(deadline) {
+		return Verdict{Next: deadline}
+	}
+	return Verdict{Trouble: slp.Trouble{Kind: slp.TroubleSetup, Detail: "it still runs after " + config.CheckTimeout.String()}}
 }
 
 func isBackUnprompted(seat *slp.Seat, seen Observation) bool {

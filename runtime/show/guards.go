@@ -51,7 +51,7 @@ func (p *Page) pauseAndApprovals(team api.TeamView, row func(label, format strin
 		if team.PauseReason != "" {
 			row("paused", "%s", team.PauseReason)
 		}
-		row("to resume", "maestro team start %s", slp.ShellQuote(team.ProjectPath))
+		row("to resume", "%s", slp.StartCommand(team.ProjectPath, string(team.Branch)))
 	}
 	for _, role := range team.Roles {
 		if team.Paused && role.Delivery == api.Typed && role.Activity == slp.ActivityWorking {

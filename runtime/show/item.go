@@ -28,6 +28,9 @@ func (p *Page) Item(record api.ItemRecord) {
 	} else {
 		p.WriteString(Objective(w.Objective))
 	}
+	if w.ReturnRevision == 0 && record.Worktree == nil { // a return and a take name it themselves
+		p.field("worktree", w.Worktree)
+	}
 	for _, event := range record.History {
 		if event.Return == nil || event.Return.Revision == w.ReturnRevision {
 			p.WriteString(Event(event))

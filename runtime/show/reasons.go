@@ -35,6 +35,8 @@ func Trouble(t slp.Trouble) string {
 		return "its harness quit in pane " + t.Detail
 	case slp.TroubleNoHarness:
 		return t.Detail + " is not on the PATH of its pane's shell"
+	case slp.TroubleSetup:
+		return "has a worktree whose setup did not succeed (" + t.Detail + ")"
 	case slp.TroubleNoReport:
 		return "its process did not report"
 	case slp.TroubleStopping:

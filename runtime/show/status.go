@@ -138,6 +138,11 @@ func (p *Page) Team(team api.TeamView) {
 		}
 	}
 	row("objective", "%s", team.Objective)
+	if team.Branch != "" && team.State == api.Stopped {
+		row("branch", "%s, which is free to check out", team.Branch)
+	} else if team.Branch != "" {
+		row("branch", "%s, in %s", team.Branch, team.Folder)
+	}
 	if team.Check != "" {
 		row("check", "%s", slp.Shorten(string(team.Check), slp.SummaryLength))
 	}
@@ -183,6 +188,9 @@ func (p *Page) seats(roles []api.RoleView) {
 		state := string(role.State)
 		if role.State == slp.Ready && role.Activity != "" && role.Activity != slp.ActivityUnknown {
 			state += ", " + string(role.Activity)
+		}
+		if role.SettingUp {
+			state += ", in setup"
 		}
 		rows = append(rows, [6]string{
 			string(role.Name), state, cmp.Or(string(role.Holds), "-"), role.Profile + " (" + role.Harness + ")", cmp.Or(string(role.PaneID), "-"), role.AgentName,

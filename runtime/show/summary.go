@@ -72,6 +72,9 @@ func (p *Page) results(results []result) {
 
 // changes says how much work there was. It may take three lines.
 func (p *Page) changes(report api.Report) {
+	if report.Team.Branch != "" {
+		p.branchLines(report)
+	}
 	counts := report.Team.WorkCounts
 	p.Printf("- Work: %d DONE, %d unfinished\n", counts.Done, counts.Unfinished())
 }

@@ -16,6 +16,9 @@ func (p *Page) briefing(b *slp.Briefing) {
 		return
 	}
 	p.field("your worktree", b.Path)
+	if b.Branch != "" {
+		p.Printf("An accept commits your return to the branch %s. Stay on it, and never push.\n", Indented(b.Branch))
+	}
 	p.Printf("Work only there. Your return takes the files as they are, so you need not commit. Do not git stash: the stash is shared. "+
 		"Install any dependencies there, and borrow none from %s\n", Indented(b.Folder))
 	p.files("uncommitted changes that are not yours to commit or undo", b.Loose)
@@ -61,6 +64,16 @@ func (p *Page) leftOut(s *slp.Snapshot) {
 
 func (p *Page) merge(m *slp.Merge, outcome slp.Flag) {
 	if m == nil {
+		return
+	}
+	if m.Branch != "" {
+		p.commit(m)
+		return
+	}
+	if m.SetAside != "" {
+		p.files("its changes are set aside, and taken out of", m.Changed)
+		p.files("its changes have been built on or committed, and remain in", m.Remains)
+		p.field("to bring them back", m.SetAside)
 		return
 	}
 	if outcome == slp.Cancelled {

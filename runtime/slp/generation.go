@@ -25,6 +25,8 @@ type Generation struct {
 	PeerProfile string `json:"peerProfile"`
 	StartedAt   Time   `json:"startedAt"`
 
+	Branch Branch `json:"branch,omitzero"`
+
 	// GitEnv holds the variables with which the person who started the team runs git.
 	GitEnv []string `json:"gitEnv,omitempty"`
 
@@ -158,7 +160,7 @@ func (g *Generation) FirstPrompt(s *Seat) string {
 }
 
 // RepairCommand reopens whatever the team is missing.
-func (g *Generation) RepairCommand() string { return "maestro team start " + ShellQuote(g.Project) }
+func (g *Generation) RepairCommand() string { return StartCommand(g.Project, g.Branch.Name) }
 
 // EmergencyCommand abandons the generation.
 func (g *Generation) EmergencyCommand() string {

@@ -22,6 +22,7 @@ const (
 	TroublePaneExited TroubleKind = "pane-exited"
 	TroubleQuit       TroubleKind = "quit"       // the pane's id
 	TroubleNoHarness  TroubleKind = "no-harness" // the harness's name
+	TroubleSetup      TroubleKind = "setup"      // the command, and how it ended
 	TroubleNoReport   TroubleKind = "no-report"
 	TroubleStopping   TroubleKind = "stopping"
 	TroubleOther      TroubleKind = "other" // an error's message

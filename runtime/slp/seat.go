@@ -53,6 +53,8 @@ type Launch struct {
 	// PID is the launcher's, and so the harness's. It is zero until the launcher has called.
 	PID       int  `json:"pid"`
 	ClaimedAt Time `json:"claimedAt,omitzero"`
+	// SettingUp is set while the launcher runs the project's setup.
+	SettingUp bool `json:"settingUp,omitempty"`
 	// Overdue is set once ready_timeout has passed.
 	Overdue bool `json:"overdue,omitempty"`
 	// Unprompted is set for a launch with no first prompt, which is ready once its link is up.

@@ -39,6 +39,12 @@ type Merge struct {
 	UndoCommand string   `json:"undoCommand,omitempty"`
 	// Remains are the files from which cancelled work, applied earlier, could not be taken out.
 	Remains []string `json:"remains,omitempty"`
+	// Commit is the tip at which accepting a Lead's item left the Branch. Unchecked says that it holds more than was returned.
+	Branch    string `json:"branch,omitempty"`
+	Commit    string `json:"commit,omitempty"`
+	Unchecked bool   `json:"unchecked,omitempty"`
+	// SetAside is the command that brings back the changes of a Lead's cancelled item.
+	SetAside string `json:"setAside,omitempty"`
 }
 
 // A Briefing is what a Peer must know of its worktree when it takes an item.
@@ -46,6 +52,8 @@ type Briefing struct {
 	Path string `json:"path"`
 	// Folder is the team's folder.
 	Folder string `json:"folder"`
+	// Branch is set for the Lead of a team with one. Folder is then the person's own.
+	Branch string `json:"branch,omitempty"`
 	// Loose are the files with uncommitted changes that are not the Peer's own.
 	Loose []string `json:"loose,omitempty"`
 	// Missing are the team's ignored files, submodules and nested repositories.

@@ -81,9 +81,23 @@ func (b *bench) worktree() {
 		}
 	})
 
+	// Each start on the branch is a new generation, with a new worktree.
+	b.must(abandon(w, rig.Team))
+	b.must(other(user, "sh", "-c", "git add . && git -c gc.auto=0 -c maintenance.auto=false commit -qm More"))
+	interleave(adds, func() {
+		settle()
+		watch.time("start", w.Hub.Command("team", "start", w.Project, objective))
+		b.must(abandon(w, rig.Team))
+	}, func() {
+		settle()
+		watch.time("start on a branch", w.Hub.Command("team", "start", w.Project, objective, "--branch", "cart"))
+		b.must(abandon(w, rig.Team+"-cart"))
+	})
+
 	ours, theirs := watch.times["return"], watch.times["git status"]
 	b.table("A repository of %d files, %d adds and %d returns. Before each return or `git status`, one file is changed and one is made.", files, adds, returns)
 	b.ratio("work add --worktree, beside git worktree add", watch.median("add"), watch.median("git add"), 1.5)
+	b.ratio("what --branch adds to a start, beside git worktree add", watch.median("start on a branch")-watch.median("start"), watch.median("git add"), 1.5)
 	b.ratio("work return, beside git status", percentile(ours[1:], 50), percentile(theirs[1:], 50), 3)
 	b.ratio("work accept, beside git status", watch.median("accept"), watch.median("git status in the project"), 5)
 	b.ratio("the first return after the checkout, beside the first git status", ours[0], theirs[0], 0)

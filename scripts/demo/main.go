@@ -13,6 +13,8 @@ import (
 	"maestro/scripts/rig/model"
 )
 
+const teamID = rig.Team + "-greet"
+
 func main() {
 	if len(os.Args) != 2 {
 		fmt.Fprintln(os.Stderr, "usage: demo <path of maestro>")
@@ -30,24 +32,25 @@ func demo(t rig.T) {
 	w := rig.New(t, rig.Options{Binary: os.Args[1], Script: rig.TaskTeam()})
 	n, began := &narrator{w: w}, time.Now()
 
-	heading("You start a team from the Hub room")
-	n.human(w.Hub, fmt.Sprintf("maestro team start %s %q", w.Project, rig.TaskObjective))
+	project := w.Hub.In(w.Project)
+
+	heading("You start a team from the Hub room, with a branch and a check")
+	n.human(w.Hub, fmt.Sprintf("maestro team start %s %q --branch greet --check %q", w.Project, rig.TaskObjective, "sh greet.sh Ada"))
 
 	heading("The team works from its notices (<) and types its commands ($)")
 	n.followUntil("the team card to be accepted", func(team rig.TeamStatus) bool { return team.WorkCounts["DONE"] == 3 })
 
-	heading("You try the result")
-	n.human(w.Hub.In(w.Project), "sh greet.sh Ada")
-	n.human(w.Hub.In(w.Project), "cat USAGE.md")
-
 	heading("You tell the Team Supervisor to stop")
-	n.human(w.Hub, fmt.Sprintf("./bin/herdr agent prompt %s %q", w.Seat("team-supervisor").AgentName, rig.TaskStop))
+	n.human(w.Hub, fmt.Sprintf("./bin/herdr agent prompt %s %q", w.SeatOf(teamID, "team-supervisor").AgentName, rig.TaskStop))
 	n.followUntil("the team to stop", func(team rig.TeamStatus) bool { return team.State == "STOPPED" })
 
-	heading("The panes have gone, and the records remain")
-	n.human(w.Hub, "maestro status --all")
-	n.human(w.Hub, "maestro status w2")
-	n.human(w.Hub, "maestro status w3")
+	heading("The panes have gone. In the project, you read the report's summary")
+	n.human(project, "maestro report "+teamID+` | sed '/<details>/,$d'`)
+
+	heading("Your checkout is as it was, and the branch is ready for a pull request")
+	n.human(project, "git status --short --branch")
+	n.human(project, "git switch greet && git --no-pager log -1 --stat")
+	n.human(project, "sh greet.sh Ada")
 	fmt.Printf("\nFrom start to stop in %.1f s. For a real team: make install\n", time.Since(began).Seconds())
 }
 
@@ -69,7 +72,7 @@ func (n *narrator) human(who rig.Caller, line string) {
 
 func (n *narrator) followUntil(what string, done func(rig.TeamStatus) bool) {
 	n.w.Wait(what, func() bool {
-		finished := done(n.w.Status(rig.Team))
+		finished := done(n.w.Status(teamID))
 		for _, e := range n.w.Model.Log()[n.told:] {
 			if e.Reply == nil {
 				return false

@@ -310,5 +310,10 @@ func TestLiveHandoffAtWork(t *testing.T) {
 
 func TestLiveWorktrees(t *testing.T) {
 	t.Parallel()
-	realConflict(t, realWorld(t, realHerdr, "harness: claude\n"), "codex")
+	realConflict(t, realWorld(t, realHerdr, claudeEditing), "codex")
+}
+
+func TestLiveBranches(t *testing.T) {
+	t.Parallel()
+	realBranches(t, realWorld(t, realHerdr, claudeEditing))
 }

@@ -9,14 +9,17 @@ import (
 	"maestro/scripts/rig"
 )
 
+// claudeEditing is the profile with which people leave Claude Code to work.
+const claudeEditing = "harness: claude\npermission: acceptEdits\n"
+
 func TestHarnessWorktrees(t *testing.T) {
 	t.Parallel()
-	realConflict(t, realWorld(t, rig.Options{}, "harness: claude\n"), "claude")
+	realConflict(t, realWorld(t, rig.Options{}, claudeEditing), "claude")
 }
 
 // realConflict has a Claude Peer and a Codex Peer change one line. Both changes land, and no seat is asked anything.
 func realConflict(t *testing.T, w *rig.World, leadHarness string) {
-	w.WriteProfile("lead", "harness: "+leadHarness+"\n")
+	w.WriteProfile("lead", realPick(leadHarness, claudeEditing, "harness: codex\n"))
 	w.WriteProfile("other", "harness: codex\n")
 	const prices = "tea 1\nmilk 2\n"
 	file := w.Write("code/shop/prices", prices)

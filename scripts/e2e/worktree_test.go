@@ -131,20 +131,22 @@ func TestSlowGitDelaysNoOtherOperationOrNotice(t *testing.T) {
 	lead.WaitPrompt("w2 RETURNED")
 }
 
+// killAt has the plugin process killed at a failpoint, which the operation must reach.
+func killAt(t *testing.T, w *rig.World, name string, operation func()) {
+	t.Helper()
+	failpoint := filepath.Join(w.Room, "failpoint")
+	w.Write(failpoint, name+" *\n")
+	operation()
+	if crashCount(strings.Split(w.Read(failpoint), "\n")[1:], name) == 0 {
+		t.Errorf("no kill at %s:\n%s", name, w.Read(failpoint))
+	}
+	w.Check(os.Remove(failpoint))
+}
+
 // TestCrashMatrixOfAWorktree kills the plugin process at each step of a take that merges, a return, an accept and a stop.
 func TestCrashMatrixOfAWorktree(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{})
-	failpoint := filepath.Join(w.Room, "failpoint")
-	killAt := func(name string, operation func()) {
-		t.Helper()
-		w.Write(failpoint, name+" *\n")
-		operation()
-		if crashCount(strings.Split(w.Read(failpoint), "\n")[1:], name) == 0 {
-			t.Errorf("no kill at %s:\n%s", name, w.Read(failpoint))
-		}
-		w.Check(os.Remove(failpoint))
-	}
 	const before, after = "before commit to project", "after commit to project"
 	rounds := []struct{ take, handIn, accept, stop string }{
 		{"after filling a worktree", before, "after merging a file", "after the last snapshots"},
@@ -167,10 +169,10 @@ func TestCrashMatrixOfAWorktree(t *testing.T) {
 		lead.Must("work", "note", id, "More", "--rework")
 		peer.WaitPrompt(id + " REWORK")
 
-		killAt(at.take, func() { peer.Must("work", "take", id) })
+		killAt(t, w, at.take, func() { peer.Must("work", "take", id) })
 		installSh(w, peer.Caller, "cat mine >three")
-		killAt(at.handIn, func() { peer.Must("work", "return", id, "second") })
-		killAt(at.accept, func() { treeSays(t, lead.Must("work", "accept", id), "(3): one, three, two") })
+		killAt(t, w, at.handIn, func() { peer.Must("work", "return", id, "second") })
+		killAt(t, w, at.accept, func() { treeSays(t, lead.Must("work", "accept", id), "(3): one, three, two") })
 		treeHolds(t, w, "cat one two three mine; test ! -e .maestro-merge", fmt.Sprintf("peer%d peer%[1]d mine %[1]d mine %[1]d", i))
 		if returns := lead.JSON("status", id).Returns; len(returns) != 2 {
 			t.Errorf("%d returns", len(returns))
@@ -181,7 +183,7 @@ func TestCrashMatrixOfAWorktree(t *testing.T) {
 		installSh(w, peer.Caller, fmt.Sprintf("maestro work take %s && echo precious%d >unreturned", id, i))
 		lead.Must("work", "note", id, "A notice for the stop to drop")
 		lead.Must("work", "add", "And another", "--to", "ui")
-		killAt(at.stop, func() {
+		killAt(t, w, at.stop, func() {
 			treeSays(t, w.Hub.Must("team", "stop", "shop", "--emergency", "--reason", "next round"), "maestro slp apply")
 		})
 		_, apply, _ := strings.Cut(w.Hub.Must("report", "shop"), "maestro slp apply")

@@ -37,15 +37,15 @@ type Data struct {
 
 // TeamStatus is a generation of a team.
 type TeamStatus struct {
-	TeamID, State, ProjectPath, Objective, WorkspaceID  string
-	PackVersion, PackDigest, RuntimePane, RuntimePaneID string
-	StoppedBy, StopReason                               string
-	Generation, AbandonedWorkCount                      int
-	Paused                                              bool
-	Spent                                               int
-	WorkCounts                                          map[string]int
-	Roles                                               []Role
-	NeedsHuman                                          []struct{ Seat, WorkID, Reason, PaneID, Command string }
+	TeamID, State, ProjectPath, Branch, Folder, Objective, WorkspaceID string
+	PackVersion, PackDigest, RuntimePane, RuntimePaneID                string
+	StoppedBy, StopReason                                              string
+	Generation, AbandonedWorkCount                                     int
+	Paused                                                             bool
+	Spent                                                              int
+	WorkCounts                                                         map[string]int
+	Roles                                                              []Role
+	NeedsHuman                                                         []struct{ Seat, WorkID, Reason, PaneID, Command string }
 }
 
 // Seat returns the role of that name, or the zero Role.

@@ -1,0 +1,262 @@
+package worktree
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"maestro/runtime/slp"
+	"maestro/store/failpoint"
+	"maestro/store/files"
+)
+
+// This file makes the worktree of a team's branch, and gives the branch back at the stop.
+
+// branchTree names that worktree among the Peers'.
+const branchTree slp.Actor = "branch"
+
+// A Branch is the worktree that is the team's folder. Its methods are called under its Lock.
+type Branch struct{ tree Tree }
+
+// OnBranch returns the worktree of a team that has a branch.
+func (f Folder) OnBranch() Branch { return Branch{f.Tree(branchTree)} }
+
+// Lock begins a turn at the branch. Only operations on the Lead's items wait for it, and a stop.
+func (b Branch) Lock() (unlock func()) { return b.tree.Lock() }
+
+// BranchRoot is the root of the branch's worktree in a team's Home.
+func BranchRoot(home string) string { return Folder{Home: home}.Tree(branchTree).dir }
+
+func (f Folder) ref() string { return "refs/heads/" + f.Branch.Name }
+
+// checkout returns the person's own checkout.
+func (f Folder) checkout() Folder {
+	if f.Branch.Name != "" {
+		f.Path = f.Project
+	}
+	return f
+}
+
+// PlanBranch checks that a team can work on the branch, and changes nothing. The result's Folder is
+// relative to the BranchRoot.
+func PlanBranch(project, name string, env []string) (slp.Branch, error) {
+	branch, err := planBranch(newGit(project, env).withoutPathBelow(project), name, env)
+	return branch, failed(err, "use the branch "+name, "git -C "+slp.ShellQuote(project)+" status")
+}
+
+func planBranch(g git, name string, env []string) (slp.Branch, error) {
+	err := g.do("check-ref-format", "refs/heads/"+name)
+	if saidNo(err) || strings.HasPrefix(name, "-") || strings.HasPrefix(name, "refs/") || name == "HEAD" || name == "@" {
+		return slp.Branch{}, slp.Errorf(slp.InvalidArgument, "%q cannot name a branch", slp.Shorten(name, 60)).
+			Hintf("use letters, digits, - and /, as in --branch fix/vat-rounding")
+	}
+	if err != nil {
+		return slp.Branch{}, err
+	}
+	head, err := g.head()
+	if err != nil {
+		return slp.Branch{}, err
+	}
+	tip, err := g.freeBranch(name, "")
+	if err != nil {
+		return slp.Branch{}, err
+	}
+	if tip == "" && head == "" {
+		return slp.Branch{}, slp.Errorf(slp.WorktreeFailed, "%s has no commit for a branch to begin at", g.dir).Hintf("commit the project first, or leave --branch out")
+	}
+	if err := g.asPerson(env).checkIdentity(); err != nil {
+		return slp.Branch{}, err
+	}
+	branch := slp.Branch{Name: name, Start: head, Base: head}
+	if tip != "" {
+		branch.Start = tip
+		branch.Base, err = g.run("merge-base", "HEAD", tip)
+		if err != nil { // they share no commit
+			branch.Base = tip
+		}
+	}
+	branch.Folder, err = g.run("rev-parse", "--show-prefix")
+	return branch, err
+}
+
+// freeBranch returns the branch's tip, or "" if it is new. It refuses one that is checked out anywhere but in own.
+func (g git) freeBranch(name, own string) (tip string, err error) {
+	out, err := g.run("for-each-ref", "--format=%(refname:lstrip=2) %(objectname) %(worktreepath)%00", "refs/heads")
+	if err != nil {
+		return "", err
+	}
+	for line := range strings.SplitSeq(strings.TrimSuffix(out, "\x00"), "\x00\n") {
+		other, rest, _ := strings.Cut(line, " ")
+		commit, worktree, _ := strings.Cut(rest, " ")
+		switch {
+		case other == name && worktree != "" && worktree != own:
+			return "", slp.Errorf(slp.WorktreeFailed, "the branch %s is checked out in %s, and git allows that in only one place", name, worktree).
+				Hintf("name another branch, or switch away from it there; if that folder has gone: git worktree prune")
+		case other == name:
+			tip = commit
+		case other != "" && (within(other, name) || within(name, other) || strings.EqualFold(name, other)):
+			return "", slp.Errorf(slp.InvalidArgument, "there cannot be a branch %s beside the branch %s", name, other).Hintf("give --branch another name")
+		}
+	}
+	return tip, nil
+}
+
+func (g git) checkIdentity() error {
+	if errors.Join(g.do("var", "GIT_AUTHOR_IDENT"), g.do("var", "GIT_COMMITTER_IDENT")) == nil {
+		return nil
+	}
+	return slp.Errorf(slp.WorktreeFailed, "the branch's commits are made in the human's name, and git does not know it").
+		Hintf(`the human runs git config --global user.name "<name>" and git config --global user.email <address>; then run this again`)
+}
+
+// Made reports whether the worktree is there. It runs no git.
+func (b Branch) Made() bool {
+	return files.Exists(b.tree.file("made")) && files.Exists(filepath.Join(b.tree.dir, ".git")) && files.Exists(b.tree.admin("HEAD"))
+}
+
+// Make makes the branch and its worktree, or brings back a worktree that was deleted. It can be repeated from any point.
+func (b Branch) Make() error {
+	return failed(b.make(), "make a worktree for the branch "+b.tree.folder.Branch.Name, "mend that, then: "+b.tree.folder.repairCommand())
+}
+
+func (b Branch) make() error {
+	if b.Made() {
+		return nil
+	}
+	f := b.tree.folder
+	if files.Exists(f.stopFile()) {
+		return errors.New("the team has stopped")
+	}
+	if files.Exists(b.tree.file("made")) && b.tree.occupied() {
+		return fmt.Errorf("%s is no longer a worktree; move it away", b.tree.dir)
+	}
+	r, err := f.checkout().open()
+	if err != nil {
+		return err
+	}
+	defer r.close()
+	if err := errors.Join(os.RemoveAll(b.tree.file("made")), os.RemoveAll(f.setupFile(b.tree.dir))); err != nil {
+		return err
+	}
+	failpoint.Hit("before making a branch")
+	w := &openTree{Tree: b.tree, repo: r, state: state{Head: f.Branch.Start, Filling: true}}
+	if err := w.attach(); err != nil {
+		return err
+	}
+	failpoint.Hit("after making a branch")
+	c, err := w.checkOut(w.Head)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(os.MkdirAll(f.Path, 0o700), copyIndex(c.index, w.admin("index"))); err != nil {
+		return err
+	}
+	if err := w.includeFrom(r); err != nil {
+		return err
+	}
+	if err := r.keepOrigin(origin{Committed: c.tree, Tree: c.tree}); err != nil {
+		return err
+	}
+	if err := files.Write(b.tree.file("restore"), nil, 0o600); err != nil {
+		return err
+	}
+	defer failpoint.Hit("after filling a branch's worktree")
+	return files.Write(b.tree.file("made"), nil, 0o600)
+}
+
+// attach makes the branch if it is new, and gives it to the worktree.
+func (w *openTree) attach() error {
+	f := w.folder
+	// Two teams in one repository may want the same branch.
+	defer lock(f.CommonDir)()
+	tip, err := w.repo.plain.freeBranch(f.Branch.Name, filepath.Join(realPath(f.Home), string(branchTree)))
+	if err != nil {
+		return err
+	}
+	if tip == "" {
+		if err := w.repo.plain.do("update-ref", "-m", "branch: Created from HEAD", f.ref(), f.Branch.Start, ""); err != nil {
+			return err
+		}
+	}
+	if err := w.link(); err != nil {
+		return err
+	}
+	return f.noteBase(w.repo.plain.withEnv("GIT_DIR="+w.admin()), f.Branch.Start)
+}
+
+// noteBase puts HEAD on the branch, and a commit in HEAD's log as the one that the files rest on.
+func (f Folder) noteBase(g git, commit string) error {
+	if err := g.do("update-ref", "--no-deref", "--create-reflog", "-m", "maestro: checked out", "HEAD", commit); err != nil {
+		return err
+	}
+	return g.do("symbolic-ref", "HEAD", f.ref())
+}
+
+// stop frees the branch. If there is uncommitted work, it returns a line on how to get that back.
+func (b Branch) stop() (line string) {
+	f := b.tree.folder
+	defer b.release()
+	if !files.Exists(b.tree.file("made")) || b.setupDue() && !files.Exists(b.tree.file("journal.json")) {
+		return ""
+	}
+	where := "kept at " + slp.ShellQuote(b.tree.dir)
+	err := b.with(func(o *openBranch) error {
+		c, err := o.captureFolder()
+		if err != nil {
+			return err
+		}
+		if len(c.nested) > 0 {
+			line = fmt.Sprintf("the worktree is %s, since no snapshot holds the repositories in it: %s", where, slp.FileList(c.nested))
+		}
+		if c.tree == o.baseTree {
+			return nil
+		}
+		kept, err := o.keepWork(snapshot{Peer: slp.Lead, Start: o.baseTree, Tree: c.tree}, o.top)
+		line = fmt.Sprintf("uncommitted work is %s; to bring it into the project, switch to %s there, then: %s",
+			where, f.Branch.Name, f.checkout().applyCommand(kept.Commit))
+		return err
+	})
+	if err != nil {
+		return fmt.Sprintf("the worktree is %s, with no last snapshot: %v", where, err)
+	}
+	return line
+}
+
+// release detaches the worktree's HEAD, so that the branch can be checked out elsewhere.
+func (b Branch) release() {
+	f := b.tree.folder
+	failpoint.Hit("before freeing a branch")
+	defer failpoint.Hit("after freeing a branch")
+	g := newGit(f.CommonDir, f.Env).withoutPathBelow(f.Project, f.Home).withEnv("GIT_DIR=" + b.tree.admin())
+	os.Remove(b.tree.admin("HEAD.lock")) // the seats have gone
+	base, err := g.base()
+	if err == nil {
+		err = g.do("update-ref", "--no-deref", "HEAD", base)
+	}
+	if err != nil || !b.tree.occupied() {
+		os.RemoveAll(b.tree.admin())
+	}
+}
+
+// Diffstat returns what the branch holds, or nil if it has gone.
+func (f Folder) Diffstat() *slp.Diffstat {
+	g := newGit(f.CommonDir, f.Env).withoutPathBelow(f.Project, f.Home).withEnv("GIT_DIR=" + f.CommonDir)
+	tip, err := g.run("rev-parse", "--verify", f.ref())
+	if err != nil {
+		return nil
+	}
+	commits, err := g.list("log", "-z", "--no-show-signature", "--format=%H", f.Branch.Base+".."+tip, "--")
+	if err != nil {
+		return nil
+	}
+	lines, binary, err := g.countLines(f.Branch.Base, tip)
+	if err != nil {
+		return nil
+	}
+	for _, path := range binary {
+		lines[path] = slp.Lines{}
+	}
+	return &slp.Diffstat{Base: f.Branch.Base, Tip: tip, Commits: len(commits), Files: lines}
+}

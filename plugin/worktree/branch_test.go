@@ -1,0 +1,236 @@
+package worktree
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"maestro/runtime/slp"
+)
+
+// A branchTeam is a fixture whose team works on a branch.
+type branchTeam struct {
+	*fixture
+	Branch
+	team Folder
+	dir  string
+}
+
+const identify = `git config user.name Owner; git config user.email owner@localhost; `
+
+func (f *fixture) plan(name, setup string) *branchTeam {
+	f.Helper()
+	f.sh(f.project, identify)
+	team := f.folder()
+	var err error
+	team.Branch, err = PlanBranch(f.project, name, nil)
+	f.ok(err)
+	team.Home = filepath.Join(f.root, "trees", slp.TeamSlug(name))
+	team.Project = f.project
+	team.Path = filepath.Join(BranchRoot(team.Home), team.Branch.Folder)
+	team.Setup = setup
+	return &branchTeam{fixture: f, Branch: team.OnBranch(), team: team, dir: team.Path}
+}
+
+func (f *fixture) onBranch(name string) *branchTeam {
+	f.Helper()
+	b := f.plan(name, "")
+	f.ok(b.Make())
+	return b
+}
+
+func (b *branchTeam) take(item slp.WorkID) slp.Briefing {
+	b.Helper()
+	briefing, err := b.Take(item)
+	b.ok(err)
+	return briefing
+}
+
+// work takes the item, runs a script, and returns the item.
+func (b *branchTeam) work(item slp.WorkID, script string) string {
+	b.Helper()
+	b.take(item)
+	b.sh(b.dir, script)
+	snapshot, err := b.Return(item)
+	b.ok(err)
+	return snapshot.Commit
+}
+
+func (b *branchTeam) accept(item slp.WorkID, work string) slp.Merge {
+	b.Helper()
+	merge, err := b.Commit(item, "Do "+item.String()+"\n", work)
+	b.ok(err)
+	return merge
+}
+
+// gains commits to the branch from outside its worktree.
+func (b *branchTeam) gains(script string) {
+	b.Helper()
+	b.sh(b.project, `git worktree add -q --detach "$ROOT/else" cart; cd "$ROOT/else"; `+script+`; commit
+		git update-ref refs/heads/cart HEAD; cd "$PROJECT"; git worktree remove "$ROOT/else"`)
+}
+
+func TestAnAcceptCommitsWhatWasReturnedAndTouchesNoCheckout(t *testing.T) {
+	f := setUp(t)
+	f.sh(f.project, `echo loose >>a; echo staged >s; git add s; echo secret >key.log; echo key.log >.worktreeinclude
+		git config commit.gpgSign true; git config gpg.program "$ROOT/asks"
+		printf '#!/bin/sh\ntouch "%s/ran"; exit 1\n' "$ROOT" >"$ROOT/asks"; chmod +x "$ROOT/asks"
+		mkdir -p .git/hooks; cp "$ROOT/asks" .git/hooks/reference-transaction; cp "$ROOT/asks" .git/hooks/pre-commit`)
+	before := f.files(f.project)
+	const state = `git symbolic-ref HEAD; git rev-parse HEAD; cksum <.git/index`
+	was := f.sh(f.project, state)
+
+	b := f.onBranch("fix/$(é)'s")
+	f.want(b.dir, `git branch --show-current; git status --porcelain; ls`, "fix/$(é)'s a key.log src")
+	work := b.work(1, `edit a 1 one; echo new >new; rm src/b`)
+	f.sh(b.dir, `echo late >late`)
+	merge := b.accept(1, work)
+	f.lists(merge.Changed, "a new src/b")
+	if again := b.accept(1, work); again.Commit != merge.Commit || len(again.Changed) != 3 || merge.Unchecked {
+		t.Errorf("first %+v, then %+v", merge, again)
+	}
+	f.want(b.dir, `git log -1 --format='%s %an %ce'; git rev-list --count HEAD; git status --porcelain`, "Do w1 Owner owner@localhost 2 ?? late")
+	if stat := b.team.Diffstat(); stat.Commits != 1 || stat.Files["a"] != (slp.Lines{Added: 1, Removed: 1}) || len(stat.Files) != 3 {
+		t.Errorf("the diffstat is %+v", stat)
+	}
+	f.holds(f.project, before)
+	f.want(f.project, `test ! -e "$ROOT/ran"; `+state, was)
+
+	lines := b.team.Stop(nil, time.Now())
+	f.sh(f.project, `rm .git/hooks/*; git reset -q --hard; git fsck --no-dangling; git switch -q "fix/\$(é)'s"`)
+	f.lists(f.apply(lastWord(lines[0])).Changed, "late")
+}
+
+func TestBranchesThatCannotBeUsedAreRefused(t *testing.T) {
+	f := setUp(t)
+	f.sh(f.project, `git config user.useConfigOnly true; git branch -m trunk; git branch fix/vat`)
+	_, err := PlanBranch(f.project, "cart", nil)
+	f.refused(err, slp.WorktreeFailed, "git does not know it")
+	second := f.plan("cart", "")
+	second.team.Home += "-2"
+	f.onBranch("cart")
+	f.refused(second.team.OnBranch().Make(), slp.WorktreeFailed, "is checked out in")
+	for name, words := range map[string]string{
+		"trunk": "is checked out in", "cart": "is checked out in", "fix": "beside the branch fix/vat", "Trunk": "beside the branch trunk",
+		"a b": "cannot name", "-x": "cannot name", "HEAD": "cannot name", "a..b": "cannot name", "@{-1}": "cannot name",
+	} {
+		_, err := PlanBranch(f.project, name, nil)
+		f.refused(err, slp.AsError(err).Code, words)
+	}
+}
+
+func TestABranchThatExistsIsContinuedFromASubfolder(t *testing.T) {
+	f := setUp(t)
+	f.sh(f.project, `git init -q "$ROOT/lib"; (cd "$ROOT/lib"; touch lib; commit); git submodule -q add "$ROOT/lib" lib; commit
+		git switch -qc cart; echo earlier >src/c; commit; git switch -q -`)
+	f.project = filepath.Join(f.project, "src")
+	b := f.onBranch("cart")
+	f.lists(b.accept(1, b.work(1, `cat c >d`)).Changed, "src/d")
+	f.want(b.dir, `git ls-tree --format='%(objecttype)' HEAD ../lib; git status --porcelain`, "commit")
+	if stat := b.team.Diffstat(); stat.Commits != 2 {
+		t.Errorf("the diffstat is %+v", stat)
+	}
+}
+
+func TestAReturnIsMergedOntoATipThatHasMoved(t *testing.T) {
+	b := setUp(t).onBranch("cart")
+	work := b.work(1, `edit a 1 one`)
+	b.gains(`edit a 10 ten; echo theirs >theirs`)
+	if merge := b.accept(1, work); !merge.Unchecked {
+		t.Errorf("%+v passes for checked", merge)
+	}
+	b.want(b.dir, `git status --porcelain; cat a theirs`, "one 2 3 4 5 6 7 8 9 ten theirs")
+
+	work = b.work(2, `edit a 5 ours`)
+	b.gains(`edit a 5 theirs`)
+	_, err := b.Commit(2, "Five\n", work)
+	b.refused(err, slp.ApplyConflict, "both changed: a")
+	b.lists(b.take(2).Markers, "a")
+	_, err = b.Return(2)
+	b.refused(err, slp.ApplyConflict, "markers are left")
+	b.accept(2, b.work(2, `git show HEAD:a >a; edit a theirs both`))
+	b.want(b.dir, `git status --porcelain; git rev-list --count HEAD; cat a`, "5 one 2 3 4 both 6 7 8 9 ten")
+}
+
+func TestALeadMayCommitByItself(t *testing.T) {
+	b := setUp(t).onBranch("cart")
+	b.lists(b.accept(1, b.work(1, `edit a 1 one; commit`)).Changed, "")
+	b.lists(b.accept(2, b.work(2, `edit a 2 two; commit; edit a two second`)).Changed, "a")
+	b.want(b.dir, `git status --porcelain; git log --format=%s; head -2 a`, "Do w2 work work work one second")
+	b.take(3)
+	b.sh(b.dir, `git switch -qc other`)
+	_, err := b.Return(3)
+	b.refused(err, slp.WorktreeFailed, "no longer on its branch")
+}
+
+func TestTheLeadsItemsShareTheFolder(t *testing.T) {
+	b := setUp(t).onBranch("cart")
+	first, second := b.work(1, `edit a 1 one`), b.work(2, `edit a one first`)
+	b.accept(1, first)
+	b.accept(2, second)
+	first, second = b.work(3, `edit a 2 two`), b.work(4, `edit a two second`)
+	b.accept(4, second)
+	b.lists(b.accept(3, first).Changed, "")
+	b.want(b.dir, `git status --porcelain; head -2 a`, "first second")
+
+	b.work(5, `echo unwanted >unwanted; edit a 9 nine`)
+	wanted := b.work(6, `echo wanted >wanted`)
+	for range 2 {
+		merge, err := b.Cancel(5, true)
+		b.ok(err)
+		b.lists(merge.Changed, "a unwanted")
+		b.want(b.dir, `git status --porcelain`, "?? wanted")
+		first = lastWord(merge.SetAside)
+	}
+	_, err := b.Commit(6, "Six\n", wanted)
+	b.refused(err, slp.ApplyConflict, "w5, which has been cancelled")
+	b.lists(b.accept(6, b.work(6, `:`)).Changed, "wanted")
+	merge, err := b.team.Apply(first)
+	b.ok(err)
+	b.lists(merge.Changed, "a unwanted")
+}
+
+func TestADeletedBranchWorktreeComesBackAndIsSweptAtLast(t *testing.T) {
+	b := setUp(t).onBranch("cart")
+	work := b.work(1, `echo new >new`)
+	b.ok(os.RemoveAll(b.dir))
+	b.accept(1, work)
+	b.want(b.dir, `git status --porcelain; cat new`, "new")
+	b.lists(b.team.Stop(nil, time.Now()), "")
+	b.ok(Sweep(filepath.Dir(b.team.Home), time.Now().Add(KeptFor+time.Hour)))
+	b.want(b.project, `git worktree list | wc -l; ls "$ROOT/trees"; git switch -q cart; git fsck --no-dangling; cat new`, "1 new")
+}
+
+func TestSetupSeesNoSeatsChangeAndMakesNoWork(t *testing.T) {
+	const setup = `cat a >seen.log; echo made >made; echo rewritten >src/b`
+	b := setUp(t).plan("cart", setup)
+	b.ok(b.Make())
+	runSetup := func(seat *slp.Seat, dir string) {
+		t.Helper()
+		if !b.team.SetupDue(seat) {
+			t.Fatalf("no setup is due for %s", seat.Name)
+		}
+		b.sh(dir, setup)
+		b.ok(b.team.FinishSetup(seat))
+		if b.team.SetupDue(seat) {
+			t.Fatalf("the setup is still due for %s", seat.Name)
+		}
+	}
+	runSetup(&slp.Seat{Name: slp.Supervisor}, b.dir)
+	b.lists(b.accept(1, b.work(1, `echo committed >a`)).Changed, "a")
+	b.sh(b.dir, `echo loose >loose`)
+
+	tree := b.team.Tree("peer-api")
+	cwd, err := tree.Begin(2)
+	b.ok(err)
+	b.sh(cwd, `test ! -e loose; git rev-parse HEAD`)
+	runSetup(&slp.Seat{Name: "peer-api", Worktree: cwd}, cwd)
+	b.want(cwd, `head -1 seen.log; cat a loose made src/b; echo peer >peer`, "1 committed loose made b")
+	snapshot, err := tree.Return(2, "request")
+	b.ok(err)
+	b.lists(snapshot.Changed, "peer")
+	_, err = b.team.Accept(2, snapshot.Commit)
+	b.ok(err)
+	b.lists(b.accept(3, b.work(3, `:`)).Changed, "loose peer")
+}

@@ -1,0 +1,325 @@
+package worktree
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"maestro/runtime/slp"
+	"maestro/store/files"
+)
+
+// This file holds the Lead's take, return and cancel on a branch. All its items share the one folder.
+
+// A step is one thing that happened to an item of the Lead's.
+type step struct {
+	Kind stepKind   `json:"kind"`
+	Item slp.WorkID `json:"item"`
+	// Tree is the folder as the step left it, and Base the commit that its files rested on.
+	Base string `json:"base"`
+	Tree string `json:"tree"`
+	// Work is the return that the step made or committed.
+	Work   string    `json:"work,omitempty"`
+	Result slp.Merge `json:"result,omitzero"`
+}
+
+type stepKind string
+
+const (
+	taken     stepKind = "taken"
+	returned  stepKind = "returned"
+	committed stepKind = "committed"
+	cancelled stepKind = "cancelled"
+)
+
+// A journal is what Maestro remembers of the branch's worktree.
+type journal struct {
+	Steps []step `json:"steps"`
+	// Conflicts are the files that conflicted when a take merged the branch's new commits in.
+	Conflicts []string `json:"conflicts,omitempty"`
+}
+
+// last returns the index of the item's latest step of that kind, or -1.
+func (j journal) last(kind stepKind, item slp.WorkID) int {
+	for i, s := range slices.Backward(j.Steps) {
+		if s.Kind == kind && s.Item == item {
+			return i
+		}
+	}
+	return -1
+}
+
+// An openBranch is a Branch with its repository and its journal, while the team's folder is locked.
+type openBranch struct {
+	*repo
+	journal
+	tree Tree
+	// base is the commit that the files rest on. The branch's tip may have moved on from it.
+	base, baseTree string
+}
+
+// with is open for a team at work: it first brings back a worktree that was deleted.
+func (b Branch) with(do func(*openBranch) error) error {
+	if err := b.make(); err != nil {
+		return err
+	}
+	return b.open(func(o *openBranch) error {
+		if err := o.restore(); err != nil {
+			return err
+		}
+		return do(o)
+	})
+}
+
+func (b Branch) open(do func(*openBranch) error) error {
+	return b.tree.folder.withFolder(func(r *repo) error {
+		o := &openBranch{repo: r, tree: b.tree}
+		if _, err := readJSON(b.tree.file("journal.json"), &o.journal); err != nil {
+			return err
+		}
+		base, err := r.plain.base()
+		if err != nil {
+			return err
+		}
+		o.base = base
+		o.baseTree, err = r.treeOf(base)
+		if err != nil {
+			return err
+		}
+		return do(o)
+	})
+}
+
+// base returns the commit that a worktree's files rest on. A commit made in the worktree is in the
+// log of its HEAD. One that reaches the branch in another way is not, and leaves the files as they were.
+func (g git) base() (string, error) {
+	logged, _ := g.run("rev-list", "--walk-reflogs", "-1", "HEAD", "--") // the log may have expired
+	if logged != "" {
+		return logged, nil
+	}
+	return g.run("rev-parse", "--verify", "HEAD")
+}
+
+func (o *openBranch) save() error { return writeJSON(o.tree.file("journal.json"), o.journal) }
+
+func (o *openBranch) note(s step) error {
+	s.Base = o.base
+	o.Steps = append(o.Steps, s)
+	return o.save()
+}
+
+// restore gives a worktree that was made anew the files that the last step saw.
+func (o *openBranch) restore() error {
+	if !files.Exists(o.tree.file("restore")) {
+		return nil
+	}
+	if len(o.Steps) > 0 {
+		last := o.Steps[len(o.Steps)-1]
+		if err := o.write(func(string) (string, error) { return last.Tree, nil }); err != nil {
+			return err
+		}
+		if err := o.restOn(last.Base); err != nil {
+			return err
+		}
+	}
+	return os.Remove(o.tree.file("restore"))
+}
+
+// write takes the folder from the tree that it holds to the one that plan makes of it.
+func (o *openBranch) write(plan func(now string) (string, error)) error {
+	return retried(func() error {
+		c, err := o.captureFolder()
+		if err != nil {
+			return err
+		}
+		next, err := plan(c.tree)
+		if err != nil || next == c.tree {
+			return err
+		}
+		_, err = o.install(c, merge{Before: c.tree, After: next}, nil)
+		return err
+	})
+}
+
+// stageAll brings git's own index from the base to a commit.
+func (o *openBranch) stageAll(commit string) ([]change, error) {
+	changes, err := o.diff(o.base, commit)
+	if err != nil {
+		return nil, err
+	}
+	return changes, o.plain.in(o.top, filepath.Join(o.gitDir, "index")).setEntries(changes)
+}
+
+// restOn records that the files now rest on the commit.
+func (o *openBranch) restOn(commit string) (err error) {
+	if _, err := o.stageAll(commit); err != nil {
+		return err
+	}
+	if err := o.noteBase(o.plain, commit); err != nil {
+		return err
+	}
+	o.base = commit
+	o.baseTree, err = o.treeOf(commit)
+	return err
+}
+
+// checkOnBranch refuses a worktree in which somebody has switched to another branch.
+func (o *openBranch) checkOnBranch() error {
+	ref, err := o.plain.run("symbolic-ref", "--quiet", "HEAD")
+	if ref == o.ref() || err != nil && !saidNo(err) {
+		return err
+	}
+	return slp.Errorf(slp.WorktreeFailed, "the team's folder is no longer on its branch, %s", o.Branch.Name).
+		Hintf("the Lead runs git switch %s, and merges in what it has committed elsewhere; then run this again", slp.ShellQuote(o.Branch.Name))
+}
+
+// follow merges into the folder the commits that the branch has gained. Unless force is set, a conflict changes nothing.
+func (o *openBranch) follow(force bool) error {
+	tip, err := o.run("rev-parse", "--verify", o.ref())
+	if err != nil || tip == o.base {
+		return err
+	}
+	tipTree, err := o.treeOf(tip)
+	if err != nil {
+		return err
+	}
+	err = o.write(func(now string) (string, error) {
+		tree, conflicts, err := o.mergeTrees(o.baseTree, side{now, leadSide}, side{tipTree, teamSide})
+		if err != nil || len(conflicts) == 0 {
+			return tree, err
+		}
+		if !force {
+			return "", &conflictError{paths: conflicts, onBranch: true}
+		}
+		o.Conflicts = conflicts
+		return tree, o.save()
+	})
+	if err != nil {
+		return err
+	}
+	return o.restOn(tip)
+}
+
+// Take merges the branch's new commits into the folder, and returns what the Lead must know.
+func (b Branch) Take(item slp.WorkID) (slp.Briefing, error) {
+	f := b.tree.folder
+	briefing := slp.Briefing{Path: f.Path, Folder: f.Project, Branch: f.Branch.Name}
+	err := b.with(func(o *openBranch) error {
+		// On another branch there is nothing to merge. The return will say how to get back.
+		if o.checkOnBranch() == nil {
+			if err := o.follow(true); err != nil {
+				return err
+			}
+		}
+		briefing.Markers = withMarkers(o.top, o.Conflicts)
+		briefing.Unmarked = slices.DeleteFunc(slices.Clone(o.Conflicts), func(path string) bool { return slices.Contains(briefing.Markers, path) })
+		if o.last(taken, item) >= 0 {
+			return nil
+		}
+		c, err := o.captureFolder()
+		if err != nil {
+			return err
+		}
+		return o.note(step{Kind: taken, Item: item, Tree: c.tree})
+	})
+	return briefing, failed(err, "get the worktree "+b.tree.dir+" ready", "mend that and take it again, or say so in a note with --blocked")
+}
+
+// Return takes the snapshot that an accept will commit.
+func (b Branch) Return(item slp.WorkID) (result slp.Snapshot, err error) {
+	err = b.with(func(o *openBranch) error {
+		if err := o.checkOnBranch(); err != nil {
+			return err
+		}
+		if err := refuseMarkers(item, withMarkers(o.top, o.Conflicts)); err != nil {
+			return err
+		}
+		c, err := o.captureFolder()
+		if err != nil {
+			return err
+		}
+		result, err = o.keepWork(snapshot{Item: item, Peer: slp.Lead, Start: o.baseTree, Tree: c.tree}, o.top)
+		if err != nil {
+			return err
+		}
+		result.ApplyCommand = "" // the files are in the team's folder already
+		result.Repositories = repositories(c.nested, filled(o.top, c.submodules))
+		o.Conflicts = nil
+		return o.note(step{Kind: returned, Item: item, Tree: c.tree, Work: result.Commit})
+	})
+	return result, failed(err, "record the worktree "+b.tree.dir, "mend that and return again, or say so in a note with --blocked")
+}
+
+// Cancel takes the item's uncommitted changes out of the folder, and keeps them in a snapshot.
+// handedIn says that the item is RETURNED, so that what has changed since is other work.
+func (b Branch) Cancel(item slp.WorkID, handedIn bool) (result slp.Merge, err error) {
+	err = b.with(func(o *openBranch) error {
+		if o.last(taken, item) < 0 {
+			return nil
+		}
+		err := o.write(func(now string) (string, error) {
+			without, remains, err := o.without(item, handedIn, now)
+			result = slp.Merge{Remains: remains}
+			if err != nil || without == now {
+				return now, err
+			}
+			aside, err := o.keepWork(snapshot{Peer: slp.Lead, Start: without, Tree: now}, o.top)
+			if err != nil {
+				return "", err
+			}
+			result.Changed = aside.Changed
+			result.SetAside = aside.ApplyCommand
+			return without, o.note(step{Kind: cancelled, Item: item, Tree: without, Result: result})
+		})
+		// A cancel that is sent again finds nothing left to take out.
+		if at := o.last(cancelled, item); at >= 0 {
+			result = o.Steps[at].Result
+		}
+		return err
+	})
+	return result, failed(err, "set the changes of "+item.String()+" aside", "mend that, and cancel it again")
+}
+
+// without returns the folder's tree less the item's changes, and the files in which those must remain.
+func (o *openBranch) without(item slp.WorkID, handedIn bool, now string) (tree string, remains []string, err error) {
+	began := o.Steps[o.last(taken, item)]
+	ended := step{Base: o.base, Tree: now}
+	if at := o.last(returned, item); handedIn && at >= 0 {
+		ended = o.Steps[at]
+	}
+	beganOn, beganErr := o.treeOf(began.Base)
+	endedOn, endedErr := o.treeOf(ended.Base)
+	if err := errors.Join(beganErr, endedErr); err != nil {
+		return "", nil, err
+	}
+	// What was loose at the take is other work, unless it has been committed since.
+	before, conflicts, err := o.mergeTrees(beganOn, side{endedOn, teamSide}, side{began.Tree, leadSide})
+	if err != nil {
+		return "", nil, err
+	}
+	if len(conflicts) > 0 {
+		before = endedOn
+	}
+	tree, conflicts, err = o.mergeTrees(ended.Tree, side{now, teamSide}, side{before, leadSide})
+	if err != nil {
+		return "", nil, err
+	}
+	undoing, undoErr := o.diff(now, tree)
+	loose, looseErr := o.diff(o.baseTree, now)
+	if err := cmp.Or(undoErr, looseErr); err != nil {
+		return "", nil, err
+	}
+	isLoose := byPath(loose)
+	var out []change
+	for _, c := range undoing {
+		if isLoose[c.path].path == "" || slices.Contains(conflicts, c.path) {
+			remains = append(remains, c.path)
+		} else {
+			out = append(out, c)
+		}
+	}
+	tree, err = o.edit(now, out)
+	return tree, remains, err
+}

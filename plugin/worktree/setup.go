@@ -1,0 +1,173 @@
+package worktree
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"maestro/runtime/slp"
+	"maestro/store/failpoint"
+	"maestro/store/files"
+)
+
+// The project's setup command runs outside any sandbox, so it must read nothing that a seat has
+// written. A new worktree therefore holds the files as the team found them until it has run.
+// The seat's launcher runs it; this file holds what comes before and after.
+
+// A setupPhase says how far a Peer's new worktree has come. The zero phase is after the setup, or without one.
+type setupPhase string
+
+const (
+	setupUnfilled setupPhase = "unfilled"
+	setupDue      setupPhase = "due"
+)
+
+// setupFile holds a stamp for each file that the setup made in the worktree at dir, and that git does
+// not ignore. Those are nobody's work until somebody changes them.
+func (f Folder) setupFile(dir string) string {
+	sum := sha256.Sum256([]byte(filepath.Join(realPath(filepath.Dir(dir)), filepath.Base(dir))))
+	return f.store("setups", fmt.Sprintf("%x.json", sum[:6]))
+}
+
+// withoutSetupFiles returns those of the paths that are not as the setup made them.
+func (c *capture) withoutSetupFiles(paths []string) []string {
+	return slices.DeleteFunc(paths, func(path string) bool {
+		if c.fromSetup[path] == "" {
+			return false
+		}
+		info, err := os.Lstat(filepath.Join(c.dir, path))
+		return err == nil && stamp(info) == c.fromSetup[path]
+	})
+}
+
+// SetupDue reports whether the setup has yet to run in the seat's folder. It runs no git.
+func (f Folder) SetupDue(seat *slp.Seat) bool {
+	switch {
+	case f.Setup == "":
+		return false
+	case seat.Worktree != "":
+		var s state
+		_, _ = readJSON(f.Tree(seat.Name).file("state.json"), &s) // the take will report it
+		return s.Setup != ""
+	}
+	return f.Branch.Name != "" && f.OnBranch().setupDue()
+}
+
+// setupDue is false once the Lead has worked in the folder, since its files are then not the person's alone.
+func (b Branch) setupDue() bool {
+	return b.tree.folder.Setup != "" && files.Exists(b.tree.file("restore"))
+}
+
+// FinishSetup records that the setup has run in the seat's folder, and lays the team's changes on.
+func (f Folder) FinishSetup(seat *slp.Seat) error {
+	failpoint.Hit("before finishing a setup")
+	defer failpoint.Hit("after finishing a setup")
+	var err error
+	if seat.Worktree != "" {
+		t := f.Tree(seat.Name)
+		defer t.Lock()()
+		err = t.with((*openTree).finishSetup)
+	} else {
+		b := f.OnBranch()
+		defer b.Lock()()
+		err = b.open((*openBranch).finishSetup)
+	}
+	return failed(err, "record the setup", "mend that, then: "+f.repairCommand())
+}
+
+// noteSetup records the untracked files in a worktree as the setup's.
+func (r *repo) noteSetup(dir, index string) error {
+	c, err := r.newCapture(dir, index)
+	if err != nil {
+		return err
+	}
+	untracked, err := c.list("ls-files", "-z", "--others", "--exclude-standard")
+	if err != nil {
+		return err
+	}
+	stamps := map[string]string{}
+	for _, path := range untracked {
+		if info, err := os.Lstat(filepath.Join(dir, path)); err == nil {
+			stamps[path] = stamp(info)
+		}
+	}
+	return writeJSON(r.setupFile(dir), stamps)
+}
+
+// finishSetup puts back the tracked files that the setup has changed, such as a lock file.
+func (o *openBranch) finishSetup() error {
+	if !files.Exists(o.tree.file("restore")) {
+		return nil
+	}
+	if err := o.noteSetup(o.top, filepath.Join(o.gitDir, "index")); err != nil {
+		return err
+	}
+	if err := o.write(func(string) (string, error) { return o.baseTree, nil }); err != nil {
+		return err
+	}
+	return o.restore()
+}
+
+// fillForSetup gives a Peer's new worktree the files as the team found them.
+func (w *openTree) fillForSetup() error {
+	if w.Setup == setupDue {
+		return w.save()
+	}
+	var o origin
+	if _, err := readJSON(w.folder.store("origin.json"), &o); err != nil {
+		return err
+	}
+	if err := w.link(); err != nil {
+		return err
+	}
+	c, err := w.checkOut(o.Tree)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Join(w.dir, w.repo.prefix), 0o700); err != nil {
+		return err
+	}
+	if err := copyIndex(c.index, w.file("index")); err != nil {
+		return err
+	}
+	if err := w.detach(); err != nil {
+		return err
+	}
+	// No seat of a branch's team writes the person's checkout, so the setup may have its ignored files.
+	if w.folder.Branch.Name != "" {
+		checkout, err := w.folder.checkout().open()
+		if err != nil {
+			return err
+		}
+		defer checkout.close()
+		if err := w.includeFrom(checkout); err != nil {
+			return err
+		}
+	}
+	w.Setup = setupDue
+	return w.save()
+}
+
+// finishSetup ends the wait for the setup, whether or not that has run.
+func (w *openTree) finishSetup() error {
+	if w.Setup == "" {
+		return nil
+	}
+	if err := w.repo.noteSetup(w.dir, w.file("index")); err != nil {
+		return err
+	}
+	held, err := w.capture()
+	if err != nil {
+		return err
+	}
+	w.Setup = ""
+	if err := w.save(); err != nil {
+		return err
+	}
+	if err := w.fill(held); err != nil {
+		return err
+	}
+	return w.includeFrom(w.repo)
+}

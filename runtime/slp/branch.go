@@ -1,0 +1,60 @@
+package slp
+
+import (
+	"cmp"
+	"strings"
+)
+
+// A Branch is where a team started with --branch works. The zero Branch is for a team in the project itself.
+type Branch struct {
+	Name string `json:"name"`
+	// Folder is the project's counterpart in the branch's worktree.
+	Folder string `json:"folder"`
+	// Start is the branch's tip when the generation began, and Base where it leaves the person's HEAD.
+	Start string `json:"start"`
+	Base  string `json:"base"`
+}
+
+// A Diffstat is what a branch holds beyond its base.
+type Diffstat struct {
+	Base    string `json:"base"`
+	Tip     string `json:"tip"`
+	Commits int    `json:"commits"`
+	// Files has every changed file. One that is not text counts no lines.
+	Files map[string]Lines `json:"files"`
+}
+
+// Folder returns the team's folder, in which its Team Supervisor and its Lead work.
+func (g *Generation) Folder() string { return cmp.Or(g.Branch.Folder, g.Project) }
+
+// Commits reports whether accepting the item commits to the team's branch.
+func (g *Generation) Commits(item *Item) bool { return g.Branch.Name != "" && item.AssignedTo == Lead }
+
+// StartCommand is the team start that names a team. branch may be empty.
+func StartCommand(project, branch string) string {
+	command := "maestro team start " + ShellQuote(project)
+	if branch != "" {
+		command += " --branch " + ShellQuote(branch)
+	}
+	return command
+}
+
+// CommitMessage makes a message from an item's objective and its accepted return.
+func CommitMessage(objective string, returned *Entry) string {
+	const subjectLength = 72
+	objective = strings.TrimSpace(objective)
+	subject, _, _ := strings.Cut(objective, "\n")
+	if sentence, _, found := strings.Cut(subject, ". "); found && strings.Contains(sentence, " ") {
+		subject = sentence
+	}
+	subject = Shorten(strings.TrimRight(subject, ". \r"), subjectLength)
+
+	paragraphs := []string{subject, strings.TrimSpace(returned.Body)}
+	if returned.Blocker != "" {
+		paragraphs = append(paragraphs, "Blocker: "+returned.Blocker)
+	}
+	if returned.Risk != "" {
+		paragraphs = append(paragraphs, "Risk: "+returned.Risk)
+	}
+	return Inert(strings.Join(paragraphs, "\n\n")) + "\n"
+}
