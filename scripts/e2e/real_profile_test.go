@@ -66,6 +66,8 @@ func TestHarnessProfileKeys(t *testing.T) {
 func TestHarnessPin(t *testing.T) {
 	t.Parallel()
 	realOnBoth(t, rig.Options{}, func(t *testing.T, w *rig.World, harness string) {
+		w.Model.CompactionUsage = model.Usage{Input: 7001, Output: 90, CacheRead: 5000}
+		var compacted model.Usage
 		w.WriteProfile("peer", "harness: "+harness+"\nmodel: pinned-model\neffort: low\nmandate: Mind the pennies.\n")
 		w.Write("maestro/SLP.md", w.Read("maestro/SLP.md")+"Sweep the floor.\n")
 		w.Write("code/shop/.codex/config.toml", "developer_instructions = 'Wipe your feet.'\nmodel_reasoning_effort = 'high'\n")
@@ -102,7 +104,7 @@ func TestHarnessPin(t *testing.T) {
 		repair := func() {
 			t.Helper()
 			before := peer.Last()
-			realCheckTokens(w) // a kill loses what the harness has yet to write
+			realCheckTokens(w, compacted) // a kill loses what the harness has yet to write
 			realKill(w, peer)
 			peer.WaitStatus("")
 			w.Hub.Must("team", "start", w.Project)
@@ -112,6 +114,7 @@ func TestHarnessPin(t *testing.T) {
 		compact := func() {
 			peer.Submit("/compact")
 			peer.WaitScreen("ompacted")
+			compacted = w.Model.CompactionUsage
 		}
 
 		check("opened late")
@@ -130,14 +133,15 @@ func TestHarnessPin(t *testing.T) {
 
 		lead.Rest()
 		w.Seat("team-supervisor").Rest()
-		realCheckTokens(w)
+		realCheckTokens(w, compacted)
 		w.Hub.Must("team", "stop", rig.Team, "--emergency", "--reason", "Closing time")
-		realCheckTokens(w)
+		realCheckTokens(w, compacted)
 	})
 }
 
 // realCheckTokens waits, since a harness writes its transcript a moment after the reply.
-func realCheckTokens(w *rig.World) {
+// compacted is what the Peer's compaction has cost.
+func realCheckTokens(w *rig.World, compacted model.Usage) {
 	var report struct {
 		Team struct {
 			Roles []struct {
@@ -149,6 +153,9 @@ func realCheckTokens(w *rig.World) {
 	for _, seat := range []string{"team-supervisor", "lead", "peer-late"} {
 		w.Wait("the report to give what the model has counted for "+seat, func() bool {
 			want := w.Model.Usage(rig.Team, seat)
+			if seat == "peer-late" {
+				want = want.Plus(compacted)
+			}
 			if w.Status(rig.Team).Seat(seat).Harness == "codex" { // its wire counts them as plain input
 				want.Input, want.CacheWrite = want.Input+want.CacheWrite, 0
 			}

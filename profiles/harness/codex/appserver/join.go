@@ -18,7 +18,7 @@ import (
 
 var (
 	errNoDaemon  = errors.New("this Codex does not run in its shared daemon: start it as plain `codex`")
-	errMovedOn   = errors.New("Codex has another conversation open in the folder, and does not say which is on show")
+	errMovedOn   = errors.New("another conversation is open in the folder, and Codex does not say which is on show")
 	errElsewhere = errors.New("the conversation was begun in another folder")
 	errUnloaded  = errors.New("the conversation was closed")
 )
