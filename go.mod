@@ -23,7 +23,10 @@ require (
 
 require mvdan.cc/sh/v3 v3.15.0
 
+require github.com/atotto/clipboard v0.1.4 // indirect
+
 require (
+	charm.land/bubbles/v2 v2.2.2
 	github.com/charmbracelet/colorprofile v0.4.3 // indirect
 	github.com/charmbracelet/x/exp/ordered v0.1.0 // indirect
 	github.com/charmbracelet/x/term v0.2.2 // indirect
@@ -39,10 +42,10 @@ require (
 	github.com/lucasb-eyer/go-colorful v1.4.1 // indirect
 	github.com/mattn/go-colorable v0.1.12 // indirect
 	github.com/mattn/go-isatty v0.0.17 // indirect
-	github.com/mattn/go-runewidth v0.0.30 // indirect
+	github.com/mattn/go-runewidth v0.0.31 // indirect
 	github.com/muesli/cancelreader v0.2.2 // indirect
 	github.com/oklog/run v1.1.0 // indirect
-	github.com/rivo/uniseg v0.4.7 // indirect
+	github.com/rivo/uniseg v0.4.8-0.20261110175422-3a370411ca06 // indirect
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/xo/terminfo v1.0.0 // indirect
 	golang.org/x/net v0.63.0 // indirect
@@ -53,3 +56,6 @@ require (
 	google.golang.org/grpc v1.85.0 // indirect
 	google.golang.org/protobuf v1.36.12 // indirect
 )
+
+// See the package's comment.
+replace github.com/atotto/clipboard => ./plugin/pane/noclipboard

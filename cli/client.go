@@ -13,6 +13,7 @@ import (
 	"maestro/plugin/channel"
 	"maestro/plugin/daemon"
 	"maestro/plugin/herdr"
+	"maestro/plugin/notify"
 	"maestro/plugin/worktree"
 	"maestro/profiles"
 	"maestro/runtime/api"
@@ -86,6 +87,9 @@ func (a *app) send(ctx context.Context, r api.Request) ([]byte, error) {
 	if head.Caller.Cwd == "" {
 		head.Caller = caller()
 	}
+	if a.hub && !inSeat() {
+		head.Caller.Cwd = string(a.room)
+	}
 	client := channel.Client{Socket: a.room.Socket(), Folder: cmp.Or(os.Getenv(slp.EnvChannel), a.room.Channel())}
 	client.Start = func() (bool, error) { return a.startPlugin(head.Op) }
 	request, _ := json.Marshal(r)
@@ -95,7 +99,7 @@ func (a *app) send(ctx context.Context, r api.Request) ([]byte, error) {
 func (a *app) startPlugin(op api.Op) (there bool, err error) {
 	if _, err := os.Stat(string(a.room)); err != nil {
 		return false, slp.Errorf(slp.RoleUnproven, "this is no team's seat, and there is no Hub room at %s yet", a.room).
-			Hintf("maestro install, then: cd %s", slp.ShellQuote(string(a.room)))
+			Hintf("maestro install, then run it again with --hub")
 	}
 	// A board that was left open must not undo an uninstall.
 	if op == api.OpQuit || op == api.OpWatch && !files.Exists(a.room.Launcher()) {
@@ -124,6 +128,7 @@ func caller() api.Caller {
 func launchingCaller() api.Caller {
 	c := caller()
 	c.GitEnv = worktree.Environment(os.Environ())
+	c.NotifyEnv = notify.Environment(os.Environ())
 	c.Harnesses, c.Dirs, c.PID = profiles.Installed(os.Getenv("PATH")), profiles.DirsFrom(os.Getenv), os.Getpid()
 	return c
 }

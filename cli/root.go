@@ -25,6 +25,7 @@ import (
 type app struct {
 	room slp.Room
 	json bool
+	hub  bool
 	out  show.Page
 }
 
@@ -118,10 +119,10 @@ func realPath(path string) string {
 func (a *app) root() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := group("maestro", "Run supervised teams of coding agents in Herdr", `  maestro install
-  cd ~/maestro
-  maestro team start ~/code/shop "Add a cart. Done when make test passes."`)
+  maestro --hub team start ~/code/shop "Add a cart. Done when make test passes."`)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one line of JSON")
+	root.PersistentFlags().BoolVar(&a.hub, "hub", false, "act as if run in the Hub room")
 	add := func(id, title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: id, Title: title})
 		for _, cmd := range commands {

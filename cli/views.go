@@ -35,20 +35,8 @@ func (a *app) reportCommand() *cobra.Command {
 }
 
 func (a *app) boardCommand() *cobra.Command {
-	return command("board", "Watch all teams, and jump to the pane that needs you", "maestro board",
+	return command("board", "Watch all teams, and answer what needs you", "maestro board",
 		func(cmd *cobra.Command, _ []string) error { return a.runBoard(cmd.Context()) })
-}
-
-func (a *app) runBoard(ctx context.Context) error {
-	if err := a.needTerminal(); err != nil {
-		return err
-	}
-	source := a.source("", 0)
-	// A first failure is printed as an error. Later ones are shown in the view.
-	if _, err := source.Watch(ctx, ""); err != nil {
-		return err
-	}
-	return pane.Board(ctx, source)
 }
 
 func (a *app) runtimeCommand() *cobra.Command {
@@ -85,20 +73,4 @@ func (a *app) needTerminal() error {
 		return slp.Errorf(slp.InvalidArgument, "this is a view for a terminal").Hintf("maestro status --json")
 	}
 	return nil
-}
-
-// source connects a view to the plugin process, for one generation, or for all teams if team is empty.
-func (a *app) source(team string, generation int) pane.Source {
-	return pane.Source{
-		Watch: func(ctx context.Context, seen string) (api.Board, error) {
-			return call[api.Board](ctx, a, &api.WatchRequest{Wait: api.Wait{Team: team, Generation: generation, Seen: seen}})
-		},
-		Item: func(ctx context.Context, team, id string) (string, error) {
-			request := &api.PeekRequest{Item: team + ":" + id}
-			request.Form = api.AsText
-			text, err := a.printed(ctx, request)
-			return string(text), err
-		},
-		Look: func(ctx context.Context) { _, _ = call[bool](ctx, a, &api.LookRequest{Team: team}) },
-	}
 }

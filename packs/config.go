@@ -29,6 +29,8 @@ func LoadConfigFor(path, project string) (slp.Config, error) {
 		"max_stalls":      Set(&config.MaxStalls, Value.Count),
 		"max_talk":        Set(&config.MaxTalk, Value.Count),
 		"busy_after":      Set(&config.BusyAfter, Value.Duration),
+		"notify":          Set(&config.Notify, Value.Command),
+		"keep_awake":      Set(&config.MaySleep, readOpposite),
 		"projects":        Set(&config.Project, projectAt(project)),
 	})
 	if err != nil {
@@ -47,4 +49,9 @@ func readBudget(v Value) (slp.Budget, error) {
 		return 0, v.Errorf("%v", err)
 	}
 	return budget, nil
+}
+
+func readOpposite(v Value) (bool, error) {
+	value, err := v.Bool()
+	return !value, err
 }

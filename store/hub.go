@@ -18,8 +18,9 @@ type Hub struct {
 	sync.Mutex
 	file *file
 
-	teamsLock sync.Mutex
-	teams     map[string]*Team
+	stoppedLoaded sync.Once
+	teamsLock     sync.Mutex
+	teams         map[string]*Team
 }
 
 // OpenHub opens the Hub store, which it makes if fresh is set, and loads the active teams.

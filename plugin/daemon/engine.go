@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"time"
 
+	"maestro/plugin/notify"
 	"maestro/plugin/ops"
 	"maestro/plugin/supervisor"
 	"maestro/runtime/slp"
@@ -17,6 +18,7 @@ type engine struct {
 	hub        *store.Hub
 	ops        *ops.Service
 	supervisor *supervisor.Supervisor
+	outbox     *notify.Outbox
 	now        func() time.Time
 	log        *slog.Logger
 }

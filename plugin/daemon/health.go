@@ -31,6 +31,9 @@ func (p *process) health(thorough bool) api.Health {
 	if p.broken == nil {
 		if thorough && faults[0] == nil {
 			faults = append(p.hub.Examine(), p.fullDisk())
+			if failure := p.outbox.Failure(""); failure != nil {
+				faults = append(faults, failure)
+			}
 		}
 		for _, team := range p.hub.Running() {
 			health.Running, faults = append(health.Running, team.View().ID), append(faults, team.Fault())

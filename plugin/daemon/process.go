@@ -11,14 +11,17 @@ import (
 	"os"
 	ossignal "os/signal"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
 
+	"maestro/plugin/awake"
 	"maestro/plugin/channel"
 	"maestro/plugin/deliver"
 	"maestro/plugin/deliver/linkserver"
 	"maestro/plugin/herdr"
+	"maestro/plugin/notify"
 	"maestro/plugin/ops"
 	"maestro/plugin/supervisor"
 	"maestro/runtime/slp"
@@ -80,9 +83,13 @@ func (p *process) run(ctx context.Context, room slp.Room) error {
 		p.ops = &ops.Service{Hub: hub, Room: room, Now: p.now, Random: random}
 		linkSocket := linkserver.SocketIn(room.Private())
 		links := linkserver.New(linkSocket, p.now, log)
+		p.outbox = notify.OpenOutbox(room, p.now, log)
+		var notifying sync.WaitGroup
+		notifying.Go(func() { p.outbox.Run(ctx) })
+		defer notifying.Wait()
 		p.supervisor = supervisor.New(ctx, supervisor.Env{
 			Room: room, Hub: hub, Ops: p.ops, Carrier: deliver.NewRouter(p.now, deliver.NewTypist(p.now, system)), Links: links, Channels: server, Log: log,
-			Now: p.now, Random: random, Processes: system,
+			Now: p.now, Random: random, Processes: system, Outbox: p.outbox, Awake: awake.New(log),
 			Herdr: func(socket string) supervisor.Herdr { return herdr.Client{Socket: socket} },
 		})
 		defer p.supervisor.Wait()

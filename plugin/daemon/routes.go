@@ -34,6 +34,8 @@ func (p *process) routeTable() []route {
 		newRoute(anyone, notFromSeats, p.watch, nil),
 		newRoute(anyone, notFromSeats, p.peek, (*show.Page).Peeked),
 		newRoute(anyone, notFromSeats, p.report, (*show.Page).Report),
+		newRoute(anyone, socketOnly, p.diff, nil),
+		newRoute(seatOrHub, socketOnly, p.approve, nil),
 
 		// For worktrees.
 		newRoute(seatOrPerson, anyChannel, p.apply, (*show.Page).Applied),

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"syscall"
 
+	"maestro/plugin/notify"
 	"maestro/plugin/worktree"
 	"maestro/profiles"
 	"maestro/runtime/slp"
@@ -86,6 +87,7 @@ func environment(room slp.Room) []string {
 	names := []string{"LANG", "XDG_STATE_HOME", "GORACE"}
 	names = append(names, profiles.ConfigVariables()...)
 	env := append(worktree.Environment(os.Environ()), slp.EnvHome+"="+string(room))
+	env = append(env, notify.Environment(os.Environ())...)
 	for _, name := range names {
 		if value, set := os.LookupEnv(name); set {
 			env = append(env, name+"="+value)

@@ -31,6 +31,9 @@ func (e *engine) start(ctx context.Context, c call, r *api.StartRequest) (api.Te
 		return api.TeamResult{}, slp.Errorf(slp.RoleForbidden, "%s needs the human's approval, so it is not taken from inside a sandbox", r.PersonsFlag()).
 			Hintf("ask to run the same command outside the sandbox, or have the human run it")
 	}
+	if !c.sandboxed && len(r.Caller.NotifyEnv) > 0 {
+		e.outbox.UseEnvironment(r.Caller.NotifyEnv)
+	}
 	if running != nil {
 		return e.repair(ctx, running, r)
 	}

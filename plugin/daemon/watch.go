@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"maestro/runtime/api"
@@ -19,6 +20,8 @@ const (
 	// watchPause spaces a watcher's pictures, so that a burst of operations does not pay for each.
 	watchPause = 250 * time.Millisecond
 	watchLimit = time.Minute
+	// stoppedShown keeps a team that has stopped in the night on the morning's board.
+	stoppedShown = 24 * time.Hour
 )
 
 // watch returns the board of one team, or of all, once it differs from the one last seen.
@@ -34,7 +37,7 @@ func (e *engine) watch(ctx context.Context, _ call, r *api.WatchRequest) (api.Bo
 				return api.Board{}, err
 			}
 		}
-		board := e.board(teams)
+		board := e.board(teams, r.Team == "")
 		if board.Version != r.Seen || e.now().Sub(began) > watchLimit {
 			return board, nil
 		}
@@ -60,14 +63,22 @@ func (e *engine) watched(r *api.WatchRequest) ([]*store.Team, <-chan struct{}, e
 	return []*store.Team{team}, e.supervisor.NextPass(team), nil
 }
 
-func (e *engine) board(teams []*store.Team) api.Board {
+func (e *engine) board(teams []*store.Team, withStopped bool) api.Board {
 	board := api.Board{Teams: []api.BoardTeam{}}
 	observed := e.observed()
 	for _, team := range teams {
 		shown := api.BoardTeam{TeamView: e.ops.TeamView(team, observed, true), Socket: team.View().Socket, Held: e.supervisor.Held(team)}
 		shown.Work, _ = e.ops.RecentWork(team) // a store's fault stands among the needs
+		shown.Approvals = e.supervisor.Approvals(team)
 		addTokens(&shown.TeamView, e.supervisor.RecentTokens(team))
 		board.Teams = append(board.Teams, shown)
+	}
+	if withStopped {
+		for _, team := range e.hub.StoppedSince(e.now().Add(-stoppedShown)) {
+			if !slices.Contains(teams, team) { // it may have stopped just now
+				board.Stopped = append(board.Stopped, api.BoardTeam{TeamView: e.ops.TeamView(team, observed, true)})
+			}
+		}
 	}
 	encoded, _ := json.Marshal(board)
 	board.Version = fmt.Sprintf("%.8x", sha256.Sum256(encoded))

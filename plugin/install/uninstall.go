@@ -42,7 +42,7 @@ func (h Host) requireNoTeams() error {
 	}
 	if len(health.Running) > 0 {
 		return slp.Errorf(slp.TeamRunning, "still running: %s", strings.Join(health.Running, ", ")).
-			Hintf("in %s, run: maestro team stop %s (with --emergency --reason \"<why>\" if work is unfinished)", h.Room, health.Running[0])
+			Hintf("maestro --hub team stop %s (with --emergency --reason \"<why>\" if work is unfinished)", health.Running[0])
 	}
 	// A store that cannot be read may hide a running team.
 	teamFolders, _ := os.ReadDir(h.Room.Run())
@@ -93,7 +93,7 @@ func (h Host) unwire(r *receipt) ([]Check, error) {
 // ownFiles returns what install and the plugin process have put in the room, less the records and
 // what the user has edited.
 func (h Host) ownFiles(r *receipt) []string {
-	paths := []string{h.Room.Binary(), h.Room.Socket(), h.Room.Lock(), h.Room.Channel(), h.Room.Run(), h.Room.HubLinks()}
+	paths := []string{h.Room.Binary(), h.Room.Socket(), h.Room.Lock(), h.Room.Channel(), h.Room.Run(), h.Room.HubLinks(), h.Room.Outbox()}
 	paths = slices.AppendSeq(paths, maps.Keys(h.wiring()))
 	linkFolders, _ := profiles.HubLinkFiles(h.Room) // a harness may have added files of its own
 	paths = append(paths, linkFolders...)

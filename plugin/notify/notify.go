@@ -1,8 +1,10 @@
-// Package notify tells the human how a team is doing, in Herdr's sidebar and its notifications.
+// Package notify tells the human how a team is doing, in Herdr's sidebar and its notifications
+// (Notifier), and through the notify command (Outbox).
 package notify
 
 import (
 	"slices"
+	"time"
 
 	"maestro/runtime/slp"
 )
@@ -22,6 +24,7 @@ type State struct {
 	Server string
 	// Missing holds the seats whose panes have just gone missing.
 	Missing map[slp.Actor]bool
+	Now     time.Time
 }
 
 // A Notifier shows one generation. It remembers what it has shown, and sends only changes.
@@ -33,7 +36,8 @@ type Notifier struct {
 	workspace slp.Workspace
 	label     string
 	// needs holds the keys of the needs that have been announced.
-	needs []string
+	needs  []string
+	absent absences
 }
 
 // A display is a seat's text in the sidebar. A new launch or server starts without one.
@@ -41,17 +45,16 @@ type display struct{ instance, server, text string }
 
 // New returns a Notifier that has shown nothing yet.
 func New(h Herdr) *Notifier {
-	return &Notifier{herdr: h, displays: map[slp.Actor]display{}}
+	return &Notifier{herdr: h, displays: map[slp.Actor]display{}, absent: absences{}}
 }
 
-// Show brings the sidebar up to date, and raises a notification for each new need. "Needs you"
-// and the outcome go in the sidebar too, because Herdr's notifications are off by default.
+// Show brings the sidebar up to date. "Needs you" and the outcome go there too, because Herdr's
+// notifications are off by default.
 func (n *Notifier) Show(state State) {
 	for i := range state.Team.Seats {
 		n.showSeat(state, &state.Team.Seats[i])
 	}
 	n.showWorkspace(state)
-	n.announceNeeds(state)
 }
 
 func (n *Notifier) showSeat(state State, seat *slp.Seat) {
@@ -109,44 +112,58 @@ func (n *Notifier) showWorkspace(state State) {
 }
 
 // workspaceLabel puts a sign first and the words last, since a narrow sidebar cuts the end off.
+// Herdr repeats it in each seat's row, so it tells only of a need that no such row can show.
 func workspaceLabel(state State) string {
 	name := state.Team.Name()
 	outcome := state.Team.Outcome()
 	switch {
-	case len(state.Needs) > 0:
+	case slices.ContainsFunc(state.Needs, state.hasNoRow):
 		return "! " + name + " needs you"
 	case outcome == slp.OutcomeDone:
 		return "✓ " + name + " done"
 	case outcome.Finished():
 		return "✗ " + name + " " + string(outcome)
+	case state.Team.Paused():
+		return name + " paused"
 	}
 	return name
 }
 
-func (n *Notifier) announceNeeds(state State) {
-	var announced []string
+// hasNoRow reports whether a need is the whole team's, or that of a seat that is not in the sidebar.
+func (s State) hasNoRow(need slp.Need) bool {
+	seat := s.Team.Seat(need.Seat)
+	return need.Seat == slp.Runtime || seat == nil || seat.State == slp.Gone || seat.PID == 0
+}
+
+// AnnounceNeeds raises a notification for each new need, and returns the keys of all that have had one.
+func (n *Notifier) AnnounceNeeds(state State) []string {
+	if n.needs == nil {
+		n.needs = state.Team.AnnouncedNeeds
+	}
+	var standing []string
 	for _, need := range state.Needs {
-		line := string(need.Seat) + " " + need.Reason
-		if !slices.Contains(n.needs, need.Key) {
-			if err := n.herdr.Notify(state.Team.ID+" needs you", line, "request"); err != nil {
-				continue
-			}
+		standing = append(standing, need.Key)
+	}
+	announced := append([]string{}, n.absent.keep(n.needs, standing, state.Now)...)
+	for _, need := range state.Needs {
+		if slices.Contains(announced, need.Key) {
+			continue
 		}
-		announced = append(announced, need.Key)
+		message := needMessage(state.Team, need)
+		if err := n.herdr.Notify(message.Title, message.Body, "request"); err == nil {
+			announced = append(announced, need.Key)
+		}
 	}
 	n.needs = announced
+	return announced
 }
 
 // AnnounceOutcome says how the team's work has ended, and reports whether Herdr took that.
 func (n *Notifier) AnnounceOutcome(team *slp.Team) bool {
-	outcome := team.Outcome()
-	body := slp.Shorten(team.Objective, slp.SummaryLength)
+	message := outcomeMessage(team)
 	sound := "request"
-	if outcome == slp.OutcomeDone {
+	if message.Outcome == slp.OutcomeDone {
 		sound = "done"
 	}
-	if outcome == slp.OutcomeBlocked {
-		body = team.Result.Blocker
-	}
-	return n.herdr.Notify(team.ID+" is "+string(outcome), body, sound) == nil
+	return n.herdr.Notify(message.Title, message.Body, sound) == nil
 }

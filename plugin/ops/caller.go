@@ -38,7 +38,7 @@ func (s *Service) Identify(c api.Caller, stillBound PaneCheck) (Who, error) {
 	}
 	if !s.Room.Holds(c.Cwd) && !files.Within(c.Cwd, string(s.Room)) {
 		return Who{}, slp.Errorf(slp.RoleUnproven, "teams are run from the Hub room, %s, and this is another folder", s.Room).
-			Hintf("cd %s, and run it again there", slp.ShellQuote(string(s.Room)))
+			Hintf("run it again with --hub, as in: maestro --hub status")
 	}
 	return Who{Actor: slp.Hub}, nil
 }
@@ -76,7 +76,7 @@ func (s *Service) checkNotInSeatPane(c api.Caller, stillBound PaneCheck) error {
 
 func (s *Service) unproven(format string, args ...any) error {
 	return slp.Errorf(slp.RoleUnproven, format, args...).
-		Hintf("in a pane that is no team's: cd %s && maestro status", slp.ShellQuote(string(s.Room)))
+		Hintf("in a pane that is no team's: maestro --hub status")
 }
 
 // NoteConversation records the conversation in which a seat's command runs, so that the seat

@@ -9,7 +9,7 @@ import (
 
 // checkAnswer refuses an answer to one question, unless that is still open.
 func checkAnswer(item *slp.Item, e slp.Entry, team string) error {
-	if e.Answers == 0 || slices.ContainsFunc(item.Questions, e.Settles) {
+	if e.Answers <= 0 || slices.ContainsFunc(item.Questions, e.Settles) {
 		return nil
 	}
 	id := item.ID.For(e.Actor, team)
@@ -32,7 +32,7 @@ func answeredBy(e slp.Entry, item *slp.Item) []string {
 
 // namingItsQuestion has an answer say which of several questions it is for, since its asker cannot tell.
 func namingItsQuestion(e slp.Entry, item *slp.Item) slp.Entry {
-	if e.Answers != 0 && len(item.HumanQuestions()) > 1 {
+	if e.Answers > 0 && len(item.HumanQuestions()) > 1 {
 		e.Body = fmt.Sprintf("%s\n\n(This answers only: %s)", e.Body, answeredBy(e, item)[0])
 	}
 	return e

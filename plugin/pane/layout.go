@@ -11,6 +11,13 @@ import (
 	"maestro/runtime/slp"
 )
 
+const (
+	// margin is where the cursor stands.
+	margin = "  "
+	// narrow is the width below which cells are shortened.
+	narrow = 60
+)
+
 // A target is what a row stands for, and so what the keys do there.
 type target struct {
 	key string // the same for the same row of a later board
@@ -18,6 +25,9 @@ type target struct {
 	team, item, command string
 	isItem              bool
 }
+
+// opensItem reports whether Enter opens the row's item, and does not go to a pane.
+func (t target) opensItem() bool { return t.isItem || t.item != "" && t.pane == "" }
 
 // A row is one line of the view. The cursor stops only at one with a key.
 type row struct {
@@ -32,15 +42,6 @@ type frame struct {
 	cursor target
 	top    int
 	panes  []place // whose output it has room for
-}
-
-// A page covers the view with an item in full, or with the help.
-type page struct {
-	target
-	text  string
-	lines []string // text, wrapped to width
-	width int
-	top   int
 }
 
 // choose puts the cursor on the chosen row, or else on the first.
@@ -64,17 +65,18 @@ func (m *model) draw() frame {
 	room := m.room()
 	switch {
 	case m.page != nil:
-		return m.drawPage(f, room)
+		f.text = m.drawPage()
+		return f
 	case len(m.teams) == 0:
 		m.inside = false
-		f.text = m.compose(m.wrap(m.absence(), " "), m.keys(f.cursor))
+		f.text = m.compose(m.wrap(m.absence(), margin), m.rowHints(f.cursor))
 		return f
 	}
-	rows := m.needs()
+	rows := m.needRows()
 	var list []row
 	if m.all {
-		list = m.teamList()
-		m.inside = m.inside && m.teamIndex() >= 0
+		list = m.teamRows()
+		m.inside = m.inside && m.teamIndex() >= 0 && m.teams[m.teamIndex()].State != api.Stopped
 		if !m.inside {
 			f.choose(slices.Concat(rows, list), m.chosen)
 			m.team = f.cursor.team
@@ -89,14 +91,21 @@ func (m *model) draw() frame {
 	case !m.all:
 		f.choose(slices.Concat(rows, detail), m.chosen)
 	}
-	if most := max(room/3, 5); len(list) > most {
-		from := clamp(shown-most/2, len(list)-most)
-		list = append(list[from:from+most], row{text: faint(fmt.Sprintf("%d–%d of %d", from+1, from+most, len(list)))})
-	}
-	rows = slices.Concat(rows, m.section("TEAMS", "", list), detail)
-	output, panes := m.paneOutput(team, f.cursor.place, room-len(rows))
+	list = around(list, shown, max(room/3, 5))
+	rows = slices.Concat(rows, m.section("TEAMS", "with tokens spent, of budget", list), detail)
+	output, panes := m.outputRows(team, f.cursor.place, room-len(rows))
 	f.panes = panes
 	return m.scroll(f, append(rows, output...), room)
+}
+
+// around cuts a list down to the rows around one of them, and says which those are.
+func around(list []row, index, most int) []row {
+	if len(list) <= most {
+		return list
+	}
+	from := clamp(index-most/2, len(list)-most)
+	extent := faint(fmt.Sprintf("%d–%d of %d", from+1, from+most, len(list)))
+	return append(list[from:from+most], row{text: extent})
 }
 
 // scroll finishes a frame. It moves no further than it takes to show the cursor's rows, and at
@@ -105,7 +114,7 @@ func (m *model) scroll(f frame, rows []row, room int) frame {
 	var lines []string
 	first, last := len(rows), 0
 	for i, r := range rows {
-		mark := "  "
+		mark := margin
 		if r.key != "" && r.target == f.cursor {
 			mark = paint(cyan, "▌") + " "
 			first = min(first, i)
@@ -119,7 +128,7 @@ func (m *model) scroll(f frame, rows []row, room int) frame {
 		f.top = len(lines)
 	}
 	f.top = clamp(min(max(f.top, last+2-room), first), len(lines)-room)
-	footer := m.keys(f.cursor)
+	footer := m.rowHints(f.cursor)
 	if below := len(lines) - f.top - room; below > 0 {
 		footer = m.spread(footer, faint(fmt.Sprintf("↓%d", below)))
 	}
@@ -129,24 +138,6 @@ func (m *model) scroll(f frame, rows []row, room int) frame {
 
 func (m *model) teamIndex() int {
 	return slices.IndexFunc(m.teams, func(t api.BoardTeam) bool { return t.TeamID == m.team })
-}
-
-func (m *model) drawPage(f frame, room int) frame {
-	p := m.page
-	if p.lines == nil || p.width != m.width {
-		p.lines = m.wrap("\n"+strings.TrimRight(p.text, "\n"), " ")
-		p.width = m.width
-	}
-	p.top = clamp(p.top, len(p.lines)-room)
-	footer := hints("esc", "back", "↑↓", "scroll")
-	if p.pane != "" {
-		footer += hints("enter", "go to its pane")
-	}
-	if len(p.lines) > room {
-		footer = m.spread(footer, faint(fmt.Sprintf("%d%%", 100*(p.top+room)/len(p.lines))))
-	}
-	f.text = m.compose(p.lines[p.top:], footer)
-	return f
 }
 
 // compose puts the header and the footer around as much of the body as fits.
@@ -177,11 +168,13 @@ func (m *model) section(title, note string, rows []row) []row {
 
 // gap is one blank row, or none in a short terminal.
 func (m *model) gap() []row {
-	if m.height < 24 {
+	if !m.tall() {
 		return nil
 	}
 	return []row{{}}
 }
+
+func (m *model) tall() bool { return m.height >= 24 }
 
 // room is the height of the body.
 func (m *model) room() int { return max(m.height-2-len(m.gap()), 1) }
@@ -201,55 +194,4 @@ func (m *model) wrap(text, indent string) []string {
 		lines[i] = indent + lines[i]
 	}
 	return lines
-}
-
-// table aligns the cells of each row. Column flex takes the width that is left. If that is less
-// than need, the spare columns go, in order, and after them the first column shrinks.
-func (m *model) table(cells [][]string, targets []target, flex, need int, spare ...int) []row {
-	if len(cells) == 0 {
-		return nil
-	}
-	widths := make([]int, len(cells[0]))
-	for _, line := range cells {
-		for i, text := range line {
-			widths[i] = max(widths[i], width(text))
-		}
-	}
-	widths[flex] = 0
-	left := func() int {
-		n := m.inner()
-		for _, w := range widths {
-			if w > 0 {
-				n -= w + 2
-			}
-		}
-		return n
-	}
-	for _, column := range spare {
-		if left() < need {
-			widths[column] = 0
-		}
-	}
-	if left() < 0 {
-		widths[0] = max(widths[0]+left()+2, 6)
-	}
-	widths[flex] = left()
-
-	rows := make([]row, len(cells))
-	for n, line := range cells {
-		var parts []string
-		for i, text := range line {
-			if widths[i] > 0 {
-				parts = append(parts, cell(text, widths[i]))
-			}
-		}
-		rows[n] = row{strings.Join(parts, "  "), targets[n]}
-	}
-	return rows
-}
-
-// cell cuts or pads text to a width.
-func cell(text string, size int) string {
-	text = ansi.Truncate(text, size, "…")
-	return text + strings.Repeat(" ", max(size-width(text), 0))
 }

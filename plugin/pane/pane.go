@@ -1,6 +1,8 @@
 // Package pane draws running teams for the human: one team in its runtime pane, or all of them
-// on the board. Both are the same view. model.go holds its state and keys, sections.go says what
-// it shows, and layout.go fits that to the terminal.
+// on the board. Both are the same view, but only the board acts.
+//
+// model.go holds the state, and keys.go and actions.go say what a key does. needs.go, teams.go and
+// edges.go make the rows, which layout.go fits to the terminal. A page (page.go) covers them.
 package pane
 
 import (
@@ -30,6 +32,12 @@ type Source struct {
 	Watch func(ctx context.Context, seen string) (api.Board, error)
 	// Item returns an item in full, as plain inert text.
 	Item func(ctx context.Context, team, id string) (string, error)
+	// Record returns the same as data.
+	Record func(ctx context.Context, team, id string) (api.ItemRecord, error)
+	// Diff returns an item's patch, or the team's if id is empty.
+	Diff func(ctx context.Context, team, id string) (api.Diff, error)
+	// Act sends a request as the Hub. It is nil for a view that only looks.
+	Act func(ctx context.Context, r api.Request) error
 	// Look tells the plugin process to look at the team again. Only the runtime pane calls it.
 	Look func(ctx context.Context)
 }

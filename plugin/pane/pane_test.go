@@ -191,7 +191,7 @@ func must(t *testing.T, err error) {
 func TestBoardByKeys(t *testing.T) {
 	term := start(t, "board", fiveTeams())
 	term.press("", "2 teams need you", "▌ ! shop · peer-api w3", "said in w1:p2")
-	term.press("?", "Tokens include")
+	term.press("?", "a cache read")
 	term.press("\x1b", "TEAMS")
 	term.press("o", "shop:w3 in full")
 	term.press("G", "the last note", "100%")
@@ -226,7 +226,7 @@ func TestEnterGoesToTheNeedAndClosesAnOverlay(t *testing.T) {
 func TestRuntimePaneOutlivesKeysAndThePluginProcess(t *testing.T) {
 	term := start(t, "runtime", api.Board{Teams: []api.BoardTeam{shop()}})
 	term.press("", "shop g2")
-	term.press("q\x03\x04\x1a\x1c?", "Tokens include")
+	term.press("q\x03\x04\x1a\x1c?", "a cache read")
 	must(t, os.Remove(term.board))
 	term.press("?", "Not live, trying again: the plugin process is away", "peer-api")
 	changed := shop()

@@ -1,6 +1,7 @@
 package pane
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -33,7 +34,7 @@ func seat(name slp.Actor, pane slp.Optional, activity slp.Activity, ago time.Dur
 func smallTeam(id, objective string, activity slp.Activity, counts slp.Counts) api.BoardTeam {
 	team := slp.Team{Generation: &slp.Generation{}, Ledger: slp.Ledger{Counts: counts, Result: &slp.Result{Item: 1}}}
 	return api.BoardTeam{
-		TeamView: api.TeamView{TeamID: id, Generation: 1, Outcome: slp.Optional(team.Outcome()), Objective: objective, WorkCounts: counts, Roles: []api.RoleView{
+		TeamView: api.TeamView{TeamID: id, Generation: 1, Spent: 330_000, Budget: 20_000_000, Outcome: slp.Optional(team.Outcome()), Objective: objective, WorkCounts: counts, Roles: []api.RoleView{
 			seat(slp.Supervisor, slp.Optional(id+":p1"), slp.ActivityIdle, time.Hour, "", 20_000),
 			seat(slp.Lead, slp.Optional(id+":p2"), activity, time.Minute, "w1", 310_000),
 		}},
@@ -44,7 +45,7 @@ func smallTeam(id, objective string, activity slp.Activity, counts slp.Counts) a
 func shop() api.BoardTeam {
 	return api.BoardTeam{
 		TeamView: api.TeamView{
-			TeamID: "shop", Generation: 2, WorkspaceID: "w1", Objective: "Add discount codes to the checkout, with tests",
+			TeamID: "shop", Generation: 2, ProjectPath: "/code/shop", Spent: 1_200_000, Budget: 2_000_000, WorkspaceID: "w1", Objective: "Add discount codes to the checkout, with tests",
 			WorkCounts: slp.Counts{Active: 2, Returned: 1, Open: 1, Done: 1},
 			Roles: []api.RoleView{
 				seat(slp.Supervisor, "w1:p1", slp.ActivityIdle, 3*time.Hour, "", 48_200),
@@ -53,7 +54,7 @@ func shop() api.BoardTeam {
 				seat("peer-ui", "w1:p4", slp.ActivityIdle, 12*time.Minute, "", 0),
 			},
 			NeedsHuman: []slp.Need{{
-				Seat: "peer-api", WorkID: "w3", PaneID: "w1:p3", Reason: "waits in a dialog",
+				Kind: slp.NeedStuck, Key: "stuck", Seat: "peer-api", WorkID: "w3", PaneID: "w1:p3", Reason: "waits in a dialog",
 				LastLines: []string{"────────", " Bash command", "   make migrate", "", " Do you want to proceed?", " ❯ 1. Yes", "   2. No"},
 			}},
 		},
@@ -70,7 +71,7 @@ func shop() api.BoardTeam {
 
 func fiveTeams() api.Board {
 	asking := smallTeam("billing", "Move invoices to the new tax service", slp.ActivityIdle, slp.Counts{Active: 1, Done: 2})
-	asking.NeedsHuman = []slp.Need{{Seat: slp.Supervisor, WorkID: "w1", Reason: "asks: May we drop the old VAT columns?", Command: `maestro work note billing:w1 "<answer>"`}}
+	asking.NeedsHuman = []slp.Need{{Kind: slp.NeedQuestion, Key: "q7", Question: 7, Seat: slp.Supervisor, WorkID: "w1", Reason: "asks: May we drop the old VAT columns?", Command: `maestro work note billing:w1 "<answer>"`}}
 	return api.Board{Version: "1", Teams: []api.BoardTeam{
 		smallTeam("docs", "把安装指南翻译成中文，并检查所有链接", slp.ActivityWorking, slp.Counts{Active: 1, Done: 3}),
 		shop(),
@@ -80,9 +81,12 @@ func fiveTeams() api.Board {
 	}}
 }
 
-// show feeds messages to a view and runs none of its commands. A string is a key.
-func show(all bool, width, height int, msgs ...tea.Msg) *model {
+// viewOf feeds messages to a view and runs none of its commands. A string is a key.
+func viewOf(all bool, width, height int, msgs ...tea.Msg) *model {
 	m := &model{all: all, readRequests: make(chan readRequest, 1), now: func() time.Time { return noon }}
+	if all {
+		m.source.Act = func(context.Context, api.Request) error { return nil }
+	}
 	m.Update(tea.WindowSizeMsg{Width: width, Height: height})
 	feed(m, msgs...)
 	return m
@@ -112,9 +116,9 @@ func TestGolden(t *testing.T) {
 		{pane: "w1:p3"}: {" Do you want to proceed?", " ❯ 1. Yes", "   2. No"},
 		{pane: "w1:p4"}: {"• 入力欄を追加しました。"},
 	}}
-	for _, size := range [][2]int{{40, 16}, {60, 40}, {110, 44}} {
+	for _, size := range [][2]int{{40, 16}, {60, 40}, {120, 44}} {
 		for name, board := range map[string]api.Board{"board": fiveTeams(), "runtime": {Teams: []api.BoardTeam{shop()}}} {
-			m := show(name == "board", size[0], size[1], board, output)
+			m := viewOf(name == "board", size[0], size[1], board, output)
 			path := filepath.Join("testdata", fmt.Sprintf("%s-%dx%d.txt", name, size[0], size[1]))
 			if *update {
 				if err := os.WriteFile(path, []byte(plain(m)), 0o600); err != nil {
@@ -134,7 +138,7 @@ func TestEveryPictureFitsAndShowsTheCursor(t *testing.T) {
 		board.Teams = append(board.Teams, smallTeam(fmt.Sprint(strings.Repeat("long-", 7), i), "", slp.ActivityUnknown, slp.Counts{}))
 	}
 	for _, size := range [][2]int{{0, 0}, {1, 1}, {7, 3}, {40, 5}, {41, 12}, {59, 24}, {200, 60}} {
-		m := show(true, size[0], size[1], board)
+		m := viewOf(true, size[0], size[1], board)
 		for _, key := range strings.Split("jjjGgljjGkh??", "") {
 			feed(m, key)
 			text := m.View().Content
@@ -154,11 +158,14 @@ func TestNoTextSteersTheTerminal(t *testing.T) {
 	team.Objective, team.Work[0].Objective = evil, evil
 	team.Held = []api.Queued{{Target: evil, Line: evil, Reason: evil}}
 	team.NeedsHuman = []slp.Need{{Seat: slp.Lead, WorkID: "w1", Reason: evil, Command: evil, LastLines: []string{evil}}}
-	m := show(true, 100, 50, api.Board{Teams: []api.BoardTeam{team}})
+	m := viewOf(true, 100, 50, api.Board{Teams: []api.BoardTeam{team}})
 	for _, msg := range []tea.Msg{
 		reading{lines: map[place][]string{{pane: "w1:p2"}: outputLines(evil)}},
-		lost{errors.New(evil)}, remark(evil), "o", loaded{m.frame.cursor, evil},
+		lost{errors.New(evil)}, remark(evil), "o", loaded{text: evil},
 	} {
+		if text, ok := msg.(loaded); ok {
+			msg = loaded{m.page, text.text}
+		}
 		feed(m, msg)
 		text := m.View().Content
 		if strings.ContainsAny(text, "\a\u009b\u202e\r\t") || strings.Contains(text, "\x1b[2J") || strings.Count(text, "\n") != 49 {
@@ -173,10 +180,10 @@ func TestNoTextSteersTheTerminal(t *testing.T) {
 func TestTheCursorKeepsItsRowAndOtherwiseFindsANewNeed(t *testing.T) {
 	calm := fiveTeams()
 	calm.Teams[1].NeedsHuman, calm.Teams[3].NeedsHuman = nil, nil
-	if at := show(true, 80, 30, calm, fiveTeams()).frame.cursor; at.pane != "w1:p3" {
+	if at := viewOf(true, 80, 30, calm, fiveTeams()).frame.cursor; at.pane != "w1:p3" {
 		t.Errorf("an untouched cursor is on %+v", at)
 	}
-	m := show(true, 80, 30, calm, "j", "j", fiveTeams())
+	m := viewOf(true, 80, 30, calm, "j", "j", fiveTeams())
 	if at := m.frame.cursor; at.key != "infra" {
 		t.Errorf("a moved cursor is on %+v", at)
 	}
@@ -187,7 +194,7 @@ func TestTheCursorKeepsItsRowAndOtherwiseFindsANewNeed(t *testing.T) {
 }
 
 func TestAQuietViewChangesOnceAMinute(t *testing.T) {
-	m, pictures := show(true, 100, 40, fiveTeams()), map[string]bool{}
+	m, pictures := viewOf(true, 100, 40, fiveTeams()), map[string]bool{}
 	for passed := time.Duration(0); passed < 40*time.Second; passed += readEvery {
 		m.now = func() time.Time { return noon.Add(passed) }
 		feed(m, tick{}, fiveTeams())
@@ -195,20 +202,6 @@ func TestAQuietViewChangesOnceAMinute(t *testing.T) {
 	}
 	if len(pictures) != 1 {
 		t.Errorf("%d pictures", len(pictures))
-	}
-}
-
-func TestTokens(t *testing.T) {
-	for want, used := range map[string][]int64{
-		"?": {0}, "7": {7}, "999": {999}, "1.0k": {1000}, "10k": {9960}, "1.0M": {999_600}, "30k+": {30_000, 0}, "2.5G": {2e9, 5e8},
-	} {
-		var seats []api.RoleView
-		for _, n := range used {
-			seats = append(seats, seat("", "", "", 0, "", n))
-		}
-		if got := strings.TrimSpace(tokens(seats...)); got != want+" tok" {
-			t.Errorf("%v: got %q, want %q", used, got, want)
-		}
 	}
 }
 

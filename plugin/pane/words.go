@@ -33,12 +33,16 @@ func badge(text string) string {
 	return lipgloss.NewStyle().Foreground(red).Bold(true).Reverse(true).Render(" " + text + " ")
 }
 
-// hints sets out pairs of a key and what it does.
-func hints(pairs ...string) (text string) {
-	for pair := range slices.Chunk(pairs, 2) {
-		text += "  " + pair[0] + " " + faint(pair[1])
+// colour is paint as a style.
+func colour(c ansi.BasicColor) func(string) string {
+	return func(text string) string { return paint(c, text) }
+}
+
+func styled(lines []string, style func(string) string) []string {
+	for i, line := range lines {
+		lines[i] = style(line)
 	}
-	return text
+	return lines
 }
 
 // oneLine makes any text safe for a cell.
@@ -100,10 +104,14 @@ func teamState(t *api.BoardTeam) state {
 		return needsYou
 	case t.Stopping:
 		return state{"◌", "stopping", magenta}
+	case t.Paused && !outcome.Finished():
+		return state{"‖", "paused", magenta}
 	case outcome == slp.OutcomeDone:
 		return state{"✓", string(outcome), cyan}
 	case outcome.Finished():
 		return state{"×", string(outcome), magenta}
+	case t.State == api.Stopped:
+		return state{"○", "stopped", 0}
 	case has(working):
 		return working
 	case has(starting):
@@ -139,27 +147,11 @@ func workCounts(c slp.Counts) string {
 	return strings.Join(parts, " · ")
 }
 
-// tokens adds up what the seats have used. A + marks a sum that lacks some of them.
-func tokens(seats ...api.RoleView) string {
-	sum, known := 0.0, 0
-	for _, seat := range seats {
-		if seat.Tokens != nil {
-			sum += float64(seat.Tokens.Total())
-			known++
-		}
-	}
-	units := []string{"", "k", "M", "G", "T"}
-	for ; sum >= 999.5 && len(units) > 1; units = units[1:] {
-		sum /= 1000
-	}
-	text := fmt.Sprintf("%.0f%s", sum, units[0])
-	if sum < 9.95 && units[0] != "" {
-		text = fmt.Sprintf("%.1f%s", sum, units[0])
-	}
-	if known == 0 {
-		text = "?"
-	} else if known < len(seats) {
-		text += "+"
+// tokens is what a seat has used, cached input and all.
+func tokens(seat api.RoleView) string {
+	text := "?"
+	if seat.Tokens != nil {
+		text = slp.ShortCount(seat.Tokens.Total())
 	}
 	return fmt.Sprintf("%5s tok", text)
 }

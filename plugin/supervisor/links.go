@@ -153,16 +153,6 @@ func (s *Supervisor) Interrupt(team *store.Team, seat slp.Actor) error {
 	return s.env.Carrier.Interrupt(s.seatTarget(team, seat))
 }
 
-// Approvals returns the requests for which a linked seat awaits a person.
-func (s *Supervisor) Approvals(team *store.Team, seat slp.Actor) []link.Approval {
-	return s.env.Carrier.Approvals(s.seatTarget(team, seat))
-}
-
-// Approve allows or refuses one of them.
-func (s *Supervisor) Approve(team *store.Team, seat slp.Actor, answer link.Answer) error {
-	return s.env.Carrier.Approve(s.seatTarget(team, seat), answer)
-}
-
 // Operated tells a seat's link how an operation has ended, which decides whether its turn may end.
 func (s *Supervisor) Operated(team *store.Team, name slp.Actor, endsTurn, refused bool) {
 	if l := s.seatTarget(team, name).Link; l != nil {

@@ -61,6 +61,8 @@ type loop struct {
 	channels channelState
 	guards   guardState
 	disk     diskState
+	// keepsAwake is set while the team keeps the machine from sleeping.
+	keepsAwake bool
 	// exited holds panes whose shells Herdr has said to have ended.
 	exited   []string
 	tickedAt time.Time
@@ -129,7 +131,10 @@ func (l *loop) guardedPass() (next time.Time) {
 			return
 		}
 		fault := Panicked(l.env.Log, l.env.Room, cause)
-		l.publish(Pass{Observations: attention.Observations{Fault: fault}, Began: l.env.Now(), syncs: l.inbox.take().syncs})
+		observed := attention.Observations{Fault: fault}
+		l.env.Outbox.Post(l.team.View(), []slp.Need{attention.FaultNeed(fault)})
+		l.keepAwake(false)
+		l.publish(Pass{Observations: observed, Began: l.env.Now(), syncs: l.inbox.take().syncs})
 		next = l.env.Now().Add(panicPause)
 	}()
 	return l.pass()
@@ -141,6 +146,7 @@ func (l *loop) pass() time.Time {
 	events := l.inbox.take()
 	l.passView.Store(l.team.View())
 	l.next = began.Add(tick)
+	l.observed.NotifyFailure = l.env.Outbox.Failure(l.team.View().ID)
 
 	var settled bool
 	var err error
@@ -163,6 +169,8 @@ func (l *loop) pass() time.Time {
 		result.Fault = l.observed.Fault
 		result.Spent = l.observed.Spent
 	}
+	result.NotifyFailure = l.observed.NotifyFailure
+	l.callHuman(result.Observations, began)
 	l.publish(result)
 	if l.over() {
 		return time.Time{}
@@ -210,7 +218,7 @@ func (l *loop) supervise(events events, began time.Time) (bool, error) {
 		l.sidebarAt = began.Add(sidebarPause)
 	}
 	if ticked || !began.Before(l.sidebarAt) {
-		notifyErr = l.tellHuman(needs)
+		notifyErr = l.showInHerdr(needs)
 	} else {
 		l.comeAt(l.sidebarAt)
 	}
@@ -259,23 +267,6 @@ func (l *loop) trackHerdr(now time.Time) bool {
 		l.observed.Since = now
 	}
 	return true
-}
-
-// tellHuman updates the sidebar, and raises notifications. An outcome is announced once, even
-// across restarts.
-func (l *loop) tellHuman(needs []slp.Need) error {
-	view := l.team.View()
-	l.notifier.Show(notify.State{Team: view, Needs: needs, Server: l.keeper.layout.Server, Missing: l.keeper.missing()})
-	if !view.Outcome().Finished() || view.Announced == view.LastWork {
-		return nil
-	}
-	if !l.notifier.AnnounceOutcome(view) {
-		return nil // it is tried again in the next pass
-	}
-	return l.team.Edit(view.Generation, func(g *slp.Generation) bool {
-		g.Announced = view.LastWork
-		return true
-	})
 }
 
 func (l *loop) publish(result Pass) {

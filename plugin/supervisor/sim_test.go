@@ -16,6 +16,7 @@ import (
 	"maestro/packs"
 	"maestro/plugin/deliver"
 	"maestro/plugin/deliver/linkserver"
+	"maestro/plugin/notify"
 	"maestro/plugin/ops"
 	"maestro/profiles"
 	"maestro/runtime/api"
@@ -391,6 +392,7 @@ func (s *sim) boot() {
 	s.ops = &ops.Service{Hub: s.hub, Room: s.room, Now: s.now, Random: s.random}
 	s.links = linkserver.New("", s.now, slog.New(slog.DiscardHandler))
 	s.supervisor = New(s.t.Context(), Env{
+		Outbox: notify.OpenOutbox(slp.Room(s.t.TempDir()), time.Now, slog.New(slog.DiscardHandler)), Awake: neverSleeps{},
 		Room: s.room, Hub: s.hub, Ops: s.ops, Carrier: deliver.NewRouter(s.now, deliver.NewTypist(s.now, s)), Links: s.links, Channels: s, Log: slog.New(slog.DiscardHandler),
 		Now: s.now, Random: s.random, Processes: s, Herdr: func(string) Herdr { return s },
 	})
@@ -490,3 +492,7 @@ func (s *sim) failf(format string, args ...any) {
 	}
 	s.t.Fatalf("seed %d (replay with -first-seed %[1]d -seeds 1) at %s: %s\n%s", s.seed, s.clock.Format(time.TimeOnly), fmt.Sprintf(format, args...), strings.Join(lines, "\n"))
 }
+
+type neverSleeps struct{}
+
+func (neverSleeps) Set(string, bool) {}

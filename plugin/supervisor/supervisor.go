@@ -14,6 +14,7 @@ import (
 
 	"maestro/plugin/deliver"
 	"maestro/plugin/deliver/linkserver"
+	"maestro/plugin/notify"
 	"maestro/plugin/ops"
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
@@ -28,6 +29,8 @@ type Env struct {
 	Carrier  *deliver.Router
 	Links    *linkserver.Server
 	Channels Channels
+	Outbox   *notify.Outbox
+	Awake    Awake
 	Log      *slog.Logger
 
 	Now       func() time.Time

@@ -156,7 +156,7 @@ type NoteRequest struct {
 	Text string `json:"text"`
 	// Flag is empty, slp.Blocked or slp.Rework.
 	Flag slp.Flag `json:"flag,omitempty"`
-	// Answers is the id of the one question that the note closes. Zero closes all.
+	// Answers is the id of the one question that the note closes. Zero closes all, and slp.NoQuestion none.
 	Answers int `json:"answers,omitempty"`
 }
 

@@ -278,6 +278,8 @@ type Restored struct {
 // Board answers a watch: one team for the runtime pane, all running teams for maestro board.
 type Board struct {
 	Teams []BoardTeam `json:"teams"`
+	// Stopped holds the teams that have stopped in the last day.
+	Stopped []BoardTeam `json:"stopped,omitempty"`
 	// Version goes back as the next request's Seen.
 	Version string `json:"version"`
 }
@@ -286,9 +288,10 @@ type Board struct {
 type BoardTeam struct {
 	TeamView
 	// Socket is that of the team's Herdr session.
-	Socket string     `json:"socket"`
-	Work   []ItemView `json:"work"`
-	Held   []Queued   `json:"held"`
+	Socket    string     `json:"socket"`
+	Work      []ItemView `json:"work"`
+	Held      []Queued   `json:"held"`
+	Approvals []Approval `json:"approvals,omitempty"`
 }
 
 // Report is a generation's whole record.

@@ -56,6 +56,8 @@ type Caller struct {
 	PID       int               `json:"pid,omitempty"`
 	// GitEnv holds the variables that configure git. A start and an apply send it.
 	GitEnv []string `json:"gitEnv,omitempty"`
+	// NotifyEnv holds those that the notify command needs. A start sends it.
+	NotifyEnv []string `json:"notifyEnv,omitempty"`
 }
 
 // A Form is a way to print a reply.

@@ -14,7 +14,7 @@ func NeedsHuman(team *slp.Team, observed Observations) []slp.Need {
 		return needs
 	}
 	if observed.Fault != nil {
-		needs = append(needs, faultNeed(observed.Fault))
+		needs = append(needs, FaultNeed(observed.Fault))
 	}
 	if team.Stopping() {
 		return needs
@@ -42,10 +42,17 @@ func NeedsHuman(team *slp.Team, observed Observations) []slp.Need {
 		}
 		needs = append(needs, need)
 	}
+	if observed.NotifyFailure != nil {
+		need := FaultNeed(observed.NotifyFailure)
+		need.Kind = slp.NeedNotify
+		need.Key = string(slp.NeedNotify)
+		needs = append(needs, need)
+	}
 	return needs
 }
 
-func faultNeed(fault *slp.Error) slp.Need {
+// FaultNeed is the need that a fault makes.
+func FaultNeed(fault *slp.Error) slp.Need {
 	return slp.Need{
 		Kind:    slp.NeedFault,
 		Key:     fmt.Sprintf("%s/%s", slp.NeedFault, fault.Code),

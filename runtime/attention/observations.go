@@ -16,6 +16,8 @@ type Observations struct {
 	Since time.Time
 	// Fault is what keeps the team's loop from its work, if anything does.
 	Fault *slp.Error
+	// NotifyFailure is why the notify command has not taken a message, if it has not.
+	NotifyFailure *slp.Error
 	// NoHub is set when a notice waits for the Hub and no agent is there to take it.
 	NoHub bool
 	// Spent is what the seats have used of the budget.

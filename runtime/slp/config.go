@@ -18,6 +18,10 @@ type Config struct {
 	MaxStalls  int           `json:"maxStalls"`
 	MaxTalk    int           `json:"maxTalk"`
 	BusyAfter  time.Duration `json:"busyAfter"`
+	// Notify is used only while config.yaml cannot be read: the line there now comes first.
+	Notify string `json:"notify,omitempty"`
+	// MaySleep is keep_awake: false.
+	MaySleep bool `json:"maySleep,omitempty"`
 	// Project is the entry of the team's own project.
 	Project ProjectConfig `json:"project,omitzero"`
 }

@@ -46,6 +46,8 @@ type Generation struct {
 	EarlierStops []string `json:"earlierStops,omitempty"`
 	// Announced is the team's last item when the human was last notified of an outcome.
 	Announced WorkID `json:"announced,omitempty"`
+	// AnnouncedNeeds holds the keys of the needs for which Herdr has shown a notification.
+	AnnouncedNeeds []string `json:"announcedNeeds,omitempty"`
 	// Talks holds the ids of the latest talk requests, so that a repeat sends nothing.
 	Talks []string `json:"talks,omitempty"`
 }

@@ -23,6 +23,8 @@ const (
 	NeedBusy NeedKind = "busy"
 	// NeedTyped is a seat of an unattended team whose approvals cannot be refused.
 	NeedTyped NeedKind = "typed"
+	// NeedNotify is a notify command that fails. It stops nothing else.
+	NeedNotify NeedKind = "notify"
 	// NeedFault is a fault in Herdr, a store or Maestro.
 	NeedFault NeedKind = "fault"
 )

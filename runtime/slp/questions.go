@@ -2,6 +2,9 @@ package slp
 
 import "slices"
 
+// NoQuestion is what a note answers that only releases a guard.
+const NoQuestion = -1
+
 // A Question is an unanswered --blocked note.
 type Question struct {
 	By      Actor  `json:"by"`

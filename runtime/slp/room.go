@@ -45,6 +45,7 @@ func (r Room) Store() string   { return r.Path(".maestro", "hub.db") }
 func (r Room) Socket() string  { return r.Path(".maestro", "plugin.sock") }
 func (r Room) Lock() string    { return r.Path(".maestro", "plugin.lock") }
 func (r Room) Log() string     { return r.Path(".maestro", "plugin.log") }
+func (r Room) Outbox() string  { return r.Path(".maestro", "notify.json") }
 func (r Room) Channel() string { return r.Path(".maestro", "channel") }
 func (r Room) Run() string     { return r.Path(".maestro", "run") }
 

@@ -14,7 +14,7 @@ var layers = []string{
 	"cli",
 	"plugin/daemon cli/check",
 	"plugin/supervisor plugin/pane plugin/install",
-	"plugin/ops plugin/deliver plugin/notify",
+	"plugin/ops plugin/deliver plugin/notify plugin/awake",
 	"plugin/worktree plugin/channel plugin/herdr",
 	"plugin plugin/shell",
 	"profiles",

@@ -33,7 +33,7 @@ var linkedHarnesses = []linkedHarness{
 	{
 		name: "copilot", model: "claude-opus-4-6", ownInstructions: ".copilot/copilot-instructions.md",
 		escTwice: true, compacted: "compaction completed",
-		lacks: []ability{notesMidTurn, knowsLimit, endsTurns},
+		lacks: []ability{notesMidTurn, knowsLimit, endsTurns, allowsAtBoard},
 	},
 }
 

@@ -40,10 +40,11 @@ type linkedHarness struct {
 type ability string
 
 const (
-	notesMidTurn ability = "Notes and talk enter a running turn"
-	knowsLimit   ability = "Is woken when a usage limit lifts"
-	asks         ability = "Asks for approvals"
-	endsTurns    ability = "Ends a turn with no request"
+	notesMidTurn  ability = "Notes and talk enter a running turn"
+	knowsLimit    ability = "Is woken when a usage limit lifts"
+	asks          ability = "Asks for approvals"
+	allowsAtBoard ability = "You can allow one from the board"
+	endsTurns     ability = "Ends a turn with no request"
 )
 
 func (h linkedHarness) can(a ability) bool { return !slices.Contains(h.lacks, a) }

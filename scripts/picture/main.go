@@ -5,14 +5,11 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
-	"github.com/charmbracelet/x/vt"
-	"github.com/creack/pty"
 
 	"maestro/scripts/rig"
 	"maestro/scripts/rig/model"
@@ -21,7 +18,7 @@ import (
 const columns, rows = 100, 46
 
 // cues are all on the board once every seat has played its part.
-var cues = []string{"shop needs you", "make migrate", "w5  OPEN", "✓ infra", "● billing", "● docs", "● peer-ui", "○ lead", "Working…"}
+var cues = []string{"2 teams need you", "make migrate", "w5  OPEN", "✓ infra", "● billing", "● peer-ui", "○ lead", "Working…"}
 
 func main() {
 	if len(os.Args) != 2 {
@@ -44,17 +41,10 @@ func picture(t rig.T, path string) {
 		w.Hub.Must("team", "start", project, team.objective)
 	}
 
-	board := w.Hub.Command("board")
-	terminal, err := pty.StartWithSize(board, &pty.Winsize{Cols: columns, Rows: rows})
-	w.Check(err)
-	t.Cleanup(func() { _, _ = terminal.WriteString("q"); _ = board.Wait() })
-	emulator := vt.NewSafeEmulator(columns, rows)
-	go func() { _, _ = io.Copy(emulator, terminal) }()
-	go func() { _, _ = io.Copy(terminal, emulator) }()
-
+	board := w.Hub.Board(columns, rows)
 	var screen string
 	w.Wait("the board to show "+strings.Join(cues, ", "), func() bool {
-		screen = emulator.Render()
+		screen = board.Render()
 		text := ansi.Strip(screen)
 		return !strings.Contains(text, "? tok") && !slices.ContainsFunc(cues, func(cue string) bool { return !strings.Contains(text, cue) })
 	})

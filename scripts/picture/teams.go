@@ -10,7 +10,7 @@ import (
 var teams = []struct{ name, objective string }{
 	{"shop", "Add discount codes to the checkout, with tests"},
 	{"billing", "Move invoices to the new tax service"},
-	{"docs", "Rewrite the install guide and check every link"},
+	{"website", "Rewrite the install guide and check every link"},
 	{"infra", "Cache dependencies in CI"},
 }
 
@@ -39,12 +39,13 @@ var parts = map[string][]string{
 		`maestro work take w4`,
 		ask + "  createdb shop_test &&\n  make migrate &&\n  make seed",
 	},
-	"shop/peer-ui":          {`maestro work take w3`, `touch discount-field.tsx`, `git status --short`, busy},
-	"billing/lead":          {`maestro work take w1`, `maestro work add "Map the tax codes" --to tax`, busy},
-	"billing/peer-tax":      {`maestro work take w2`, busy},
-	"docs/lead":             {`maestro work take w1`, busy},
-	"infra/lead":            {`maestro work take w1`, `maestro work return w1 "Modules and build output are cached"`},
-	"infra/team-supervisor": {await + "w1 RETURNED", `maestro work accept w1`},
+	"shop/peer-ui":            {`maestro work take w3`, `touch discount-field.tsx`, `git status --short`, busy},
+	"billing/lead":            {`maestro work take w1`, `maestro work add "Map the tax codes" --to tax`, busy},
+	"billing/peer-tax":        {`maestro work take w2`, busy},
+	"website/team-supervisor": {await + "w1 BLOCKED", `maestro work note w1 "May the guide drop Windows 10?" --blocked`},
+	"website/lead":            {`maestro work take w1`, `maestro work note w1 "Is Windows 10 still supported?" --blocked`},
+	"infra/lead":              {`maestro work take w1`, `maestro work return w1 "Modules and build output are cached"`},
+	"infra/team-supervisor":   {await + "w1 RETURNED", `maestro work accept w1`},
 }
 
 // play gives a seat the first line of its part that it has not yet done.

@@ -84,6 +84,10 @@ func (w *World) placePrograms() {
 	for link, target := range links {
 		w.Check(os.Symlink(target, filepath.Join(w.Dir, link)))
 	}
+	// No test may ask the machine's own power management for anything.
+	for _, name := range []string{"caffeinate", "systemd-inhibit"} {
+		w.Check(os.Symlink(helper, filepath.Join(w.Dir, "bin", name)))
+	}
 	maestro, err := binary("maestro/cli/maestro", cmp.Or(w.Binary, os.Getenv("MAESTRO_BIN")))
 	w.Check(err)
 	w.Check(os.Link(maestro, w.Maestro))

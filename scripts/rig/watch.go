@@ -133,3 +133,9 @@ func (w *World) endProcesses(signal syscall.Signal) bool {
 		return len(left) == 0
 	})
 }
+
+// KeptAwake names each process that would keep the machine awake.
+func (w *World) KeptAwake() []string {
+	marks, _ := filepath.Glob(filepath.Join(w.Dir, "awake-*"))
+	return marks
+}

@@ -1,0 +1,67 @@
+package rig
+
+import (
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/vt"
+	"github.com/creack/pty"
+)
+
+// A Board is maestro board on a terminal of its own.
+type Board struct {
+	w        *World
+	terminal *os.File
+	screen   *vt.SafeEmulator
+}
+
+// Board opens the board, until the test ends.
+func (c Caller) Board(columns, rows int) Board {
+	cmd := c.Command("board")
+	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: uint16(columns), Rows: uint16(rows)})
+	c.w.Check(err)
+	b := Board{c.w, terminal, vt.NewSafeEmulator(columns, rows)}
+	c.w.t.Cleanup(func() {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+		terminal.Close()
+	})
+	go func() { _, _ = io.Copy(b.screen, terminal) }()
+	go func() { _, _ = io.Copy(terminal, b.screen) }()
+	return b
+}
+
+// Render returns the screen with its colours.
+func (b Board) Render() string { return b.screen.Render() }
+
+// Shows reports whether the screen holds the text.
+func (b Board) Shows(text string) bool { return strings.Contains(ansi.Strip(b.Render()), text) }
+
+// Await waits for a text on the screen.
+func (b Board) Await(text string) {
+	b.w.t.Helper()
+	if !within(b.w.Patience, func() bool { return b.Shows(text) }) {
+		b.w.Fatalf("no %q on the board:\n%s", text, ansi.Strip(b.Render()))
+	}
+}
+
+// Type sends keys.
+func (b Board) Type(keys string) {
+	_, err := b.terminal.WriteString(keys)
+	b.w.Check(err)
+}
+
+// Press sends a key until the screen holds the text, since the board ignores a key that comes too soon.
+func (b Board) Press(key, text string) {
+	b.w.t.Helper()
+	pressed := func() bool {
+		b.Type(key)
+		return within(time.Second, func() bool { return b.Shows(text) })
+	}
+	if !within(b.w.Patience, pressed) {
+		b.w.Fatalf("%q brings no %q to the board:\n%s", key, text, ansi.Strip(b.Render()))
+	}
+}
