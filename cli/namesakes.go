@@ -52,7 +52,9 @@ func (a *app) becomeHerdr(args []string) error {
 // tool for mobile tests, which a seat's PATH would hide. It returns if there is none.
 func passOn(root *cobra.Command, args []string) {
 	flags, words := flagsAndWords(args)
-	isOurs := func(flag string) bool { return slices.Contains([]string{"--json", "--hub", "--help", "-h", "--version"}, flag) }
+	isOurs := func(flag string) bool {
+		return slices.Contains([]string{"--json", "--hub", "--help", "-h", "--version"}, flag)
+	}
 	foreign := slices.ContainsFunc(flags, func(flag string) bool { return !isOurs(flag) })
 	if len(words) > 0 {
 		named := func(cmd *cobra.Command) bool { return cmd.Name() == words[0] }

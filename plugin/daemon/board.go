@@ -58,6 +58,9 @@ func (e *engine) wholeDiff(r *api.DiffRequest) (api.Diff, error) {
 		return api.Diff{}, slp.Errorf(slp.InvalidState, "%s is not in git, so there is no diff", g.Project).Hintf("maestro report %s", g.ID)
 	}
 	patch, err := worktree.Of(g).Changes()
+	if g.Branch.Name != "" {
+		return api.Diff{Title: "The branch " + g.Branch.Name, Patch: patch}, err
+	}
 	return api.Diff{Title: g.ID + "'s folder, since the team started", Patch: patch}, err
 }
 

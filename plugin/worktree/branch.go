@@ -242,7 +242,7 @@ func (b Branch) release() {
 
 // Diffstat returns what the branch holds, or nil if it has gone.
 func (f Folder) Diffstat() *slp.Diffstat {
-	g := newGit(f.CommonDir, f.Env).withoutPathBelow(f.Project, f.Home).withEnv("GIT_DIR=" + f.CommonDir)
+	g := f.commonGit()
 	tip, err := g.run("rev-parse", "--verify", f.ref())
 	if err != nil {
 		return nil
@@ -259,4 +259,9 @@ func (f Folder) Diffstat() *slp.Diffstat {
 		lines[path] = slp.Lines{}
 	}
 	return &slp.Diffstat{Base: f.Branch.Base, Tip: tip, Commits: len(commits), Files: lines}
+}
+
+// commonGit reads the repository through none of its checkouts.
+func (f Folder) commonGit() git {
+	return newGit(f.CommonDir, f.Env).withoutPathBelow(f.Project, f.Home).withEnv("GIT_DIR=" + f.CommonDir)
 }

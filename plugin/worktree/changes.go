@@ -1,13 +1,23 @@
 package worktree
 
-// Changes returns the patch of all that has changed in the folder since the team's start, be it
-// committed or loose.
+import (
+	"cmp"
+
+	"maestro/store/files"
+)
+
+// Changes returns the patch of all that has changed in the folder, be it committed or loose: since
+// the team's start, or since its branch left the person's HEAD.
 func (f Folder) Changes() (string, error) {
 	patch, err := f.changes()
 	return patch, failed(err, "show the changes in "+f.Path, "git status")
 }
 
 func (f Folder) changes() (string, error) {
+	// A branch outlives its worktree.
+	if f.Branch.Name != "" && !files.Exists(f.Path) {
+		return f.commonGit().pipe("", "diff-tree", "-r", "-p", "-M", f.Branch.Base, f.ref())
+	}
 	r, err := f.open()
 	if err != nil {
 		return "", err
@@ -17,12 +27,10 @@ func (f Folder) changes() (string, error) {
 	if _, err := readJSON(r.store("origin.json"), &start); err != nil {
 		return "", err
 	}
-	if start.Tree == "" {
-		start.Tree = "HEAD" // 0.1.0 recorded no start
-	}
+	base := cmp.Or(f.Branch.Base, start.Tree, "HEAD") // 0.1.0 recorded no start
 	now, err := r.captureFolder()
 	if err != nil {
 		return "", err
 	}
-	return r.pipe("", "diff-tree", "-r", "-p", "-M", start.Tree, now.tree)
+	return r.pipe("", "diff-tree", "-r", "-p", "-M", base, now.tree)
 }

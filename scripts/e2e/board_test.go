@@ -180,3 +180,35 @@ func TestKeepAwakeCanBeTurnedOff(t *testing.T) {
 		t.Errorf("held by %v", held)
 	}
 }
+
+func TestTheBoardShowsAPeersDiffAndABranchsAfterItsStop(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{Harnesses: []string{"claude"}})
+	w.Start("Add a cart", "--branch", "cart")
+	lead := w.SeatOf("shop-cart", "lead")
+	lead.Must("work", "take", "w1")
+	lead.Must("work", "add", "Count", "--to", "api", "--worktree")
+	peer := w.SeatOf("shop-cart", "peer-api")
+	peer.Must("work", "take", "w2")
+	peer.Sh("echo counted > till.txt")
+	peer.Must("work", "return", "w2", "Counted")
+
+	board := w.Hub.Board(80, 30)
+	board.Press("p", "‖ shop-cart")
+	board.Press("r", "shop-cart has resumed.")
+	board.Await("RETURNED")
+	board.Type("ljjjd") // past the three seats
+	board.Await("w2, as peer-api returned it")
+	board.Await("+counted")
+	board.Type("qh")
+
+	lead.Must("work", "accept", "w2")
+	lead.Must("work", "return", "w1", "The cart is in")
+	w.SeatOf("shop-cart", "team-supervisor").Must("work", "accept", "w1")
+	w.Hub.Must("team", "stop", "shop-cart")
+	board.Await("stopped at")
+	board.Await("Result: The cart is in")
+	board.Type("d")
+	board.Await("The branch cart")
+	board.Await("+counted")
+}
