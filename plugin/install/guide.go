@@ -4,10 +4,10 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"maestro/profiles"
+	"maestro/store/files"
 )
 
 // A guide is a file of instructions that a harness reads in the Hub room. It is shared with the
@@ -40,9 +40,7 @@ func hasGuide(path string) bool {
 // setGuide makes part the marked part of a file, and keeps every other byte. An empty part takes it out.
 func setGuide(path, part string) error {
 	// People link one guide to another.
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
+	path = files.Real(path)
 	mode := os.FileMode(0o600)
 	if info, err := os.Stat(path); err == nil {
 		mode = info.Mode()

@@ -15,17 +15,21 @@ func (s *Service) Add(who Who, r *api.AddRequest) (api.WorkResult, error) {
 		return api.WorkResult{}, forbidden("only the Team Supervisor and the Lead add work").
 			Hintf(`ask for it: maestro work note <id> "<what is needed>"`)
 	}
-	// A refusal is given only further down, since this request may have been committed before.
-	spec, refusal := itemSpec(who.Team.View().Generation, who.Actor, r)
-	tree := worktree.Of(who.Team.View().Generation).Tree(spec.AssignedTo)
-	if refusal == nil && (r.Worktree || spec.Worktree != "") {
+	g := who.Team.View().Generation
+	spec, err := itemSpec(g, who.Actor, r)
+	if err != nil {
+		return s.refuseUnlessAdded(who, r, err)
+	}
+	// Git is slow, so the worktree is made before the team is locked.
+	tree := worktree.Of(g).Tree(spec.AssignedTo)
+	worktreeDir := ""
+	if r.Worktree || spec.Worktree != "" {
 		unlock := tree.Lock()
 		defer unlock()
-		cwd, err := beginTree(who, r, tree)
+		worktreeDir, err = beginTree(who, r, tree)
 		if err != nil {
 			return api.WorkResult{}, err
 		}
-		spec.Worktree = cwd
 	}
 
 	t, err := s.begin(who, who.Team)
@@ -33,18 +37,9 @@ func (s *Service) Add(who Who, r *api.AddRequest) (api.WorkResult, error) {
 		return api.WorkResult{}, err
 	}
 	defer t.end()
-	id, err := t.records.WrittenBy(r.ID)
+	id, err := s.addOnce(t, who, r, worktreeDir)
 	if err != nil {
 		return api.WorkResult{}, err
-	}
-	if id == 0 {
-		if refusal != nil {
-			return api.WorkResult{}, refusal
-		}
-		id, err = s.commitAdd(t, who, r, spec.Worktree)
-		if err != nil {
-			return api.WorkResult{}, err
-		}
 	}
 	item, err := t.item(id, who.Actor)
 	if err != nil {
@@ -56,19 +51,45 @@ func (s *Service) Add(who Who, r *api.AddRequest) (api.WorkResult, error) {
 	return s.workResult(t, who, item, r.Brief())
 }
 
-func (s *Service) commitAdd(t *tx, who Who, r *api.AddRequest, tree string) (slp.WorkID, error) {
+// refuseUnlessAdded returns the refusal, unless the request is a repeat of one that succeeded.
+func (s *Service) refuseUnlessAdded(who Who, r *api.AddRequest, refusal error) (api.WorkResult, error) {
+	t, err := s.begin(who, who.Team)
+	if err != nil {
+		return api.WorkResult{}, err
+	}
+	defer t.end()
+	id, err := t.records.WrittenBy(r.ID)
+	if err != nil {
+		return api.WorkResult{}, err
+	}
+	if id == 0 {
+		return api.WorkResult{}, refusal
+	}
+	item, err := t.item(id, who.Actor)
+	if err != nil {
+		return api.WorkResult{}, err
+	}
+	return s.workResult(t, who, item, r.Brief())
+}
+
+// addOnce commits the item, unless this request has done so before.
+func (s *Service) addOnce(t *tx, who Who, r *api.AddRequest, worktreeDir string) (slp.WorkID, error) {
+	id, err := t.records.WrittenBy(r.ID)
+	if err != nil || id != 0 {
+		return id, err
+	}
 	// Another add may have opened the Peer since the first check.
 	spec, err := itemSpec(t.Generation, who.Actor, r)
 	if err != nil {
 		return 0, err
 	}
-	if tree != "" {
-		spec.Worktree = tree
+	if worktreeDir != "" {
+		spec.Worktree = worktreeDir
 	}
 	spec.Waiting = spec.Worktree != "" && t.Unfinished(spec.AssignedTo) != nil
-	// The Peer's seat is a second commit, which the reply does not wait for.
+	// A new Peer's seat is a follow-up, which the reply does not wait for: see seatPeers.
 	if t.Seat(spec.AssignedTo) == nil {
-		s.fallBehind(t.handle)
+		s.markFollowUpDue(t.handle)
 	}
 	change := t.Change(t.now)
 	item := change.Add(spec, slp.Entry{Actor: who.Actor, Body: r.Objective, Request: r.ID})
@@ -104,8 +125,7 @@ func peerItemSpec(g *slp.Generation, to slp.Actor, r *api.AddRequest) (slp.Item,
 		return slp.Item{}, invalid("the Lead adds work for a Peer, whom --to names").Hintf(`maestro work add "<objective>" --to <name>`)
 	}
 	seat := g.Seat(to)
-	peers := len(g.Seats) - 2 // all but the Team Supervisor and the Lead
-	if seat == nil && peers >= slp.MaxPeers {
+	if seat == nil && len(g.Peers()) >= slp.MaxPeers {
 		return slp.Item{}, invalid("a team has at most %d Peers", slp.MaxPeers).Hintf("give --to a Peer that maestro status lists")
 	}
 	if seat != nil && r.Worktree && seat.Worktree == "" {

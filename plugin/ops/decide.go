@@ -122,11 +122,11 @@ func (s *Service) decideOnce(t *tx, actor slp.Actor, r *api.DecideRequest) (*slp
 	d.TeamID = slp.Optional(t.ID)
 	d.Generation = t.Number
 	if actor == slp.Hub {
-		s.fallBehind(t.handle)
+		s.markFollowUpDue(t.handle)
 		if err := s.Hub.Decide(d); err != nil {
 			return nil, err
 		}
-		_ = s.catchUp(t) // the decision stands, and the loop tries again
+		_ = s.finishFollowUps(t) // the decision stands, and the loop tries again
 		return d, nil
 	}
 	change := t.Change(t.now)

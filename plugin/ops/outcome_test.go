@@ -70,7 +70,7 @@ func TestTheOutcome(t *testing.T) {
 				for step := range strings.SplitSeq(strings.TrimSuffix(c.steps, ", "), ", ") {
 					caller, line, _ := strings.Cut(step, " ")
 					w.must(strings.Replace(caller, "boss", boss, 1), line)
-					w.check(w.CatchUp(w.team("shop")))
+					w.check(w.FinishFollowUps(w.team("shop")))
 				}
 				if version == "0.1.0" {
 					w.forgetResult()

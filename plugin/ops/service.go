@@ -19,8 +19,8 @@ type Service struct {
 	Now    func() time.Time
 	Random func() string
 
-	// caughtUp holds, for each team with no second step outstanding, the open store that showed it.
-	caughtUp sync.Map
+	// followedUp holds, for each team with no follow-up due, the open project store that showed it.
+	followedUp sync.Map
 	// beforeCheck holds a stampedSnapshot for each worktree whose check is running.
 	beforeCheck sync.Map
 	// memories holds a *memory for each seatKey.

@@ -36,8 +36,8 @@ func (s *Service) hubStatus(r *api.StatusRequest, observed Observed) (*api.Statu
 	}
 	status := &api.Status{Teams: []api.TeamView{}}
 	for _, team := range s.Hub.Running() {
-		if s.Behind(team) {
-			_ = s.CatchUp(team) // a store's fault stands among the needs
+		if s.FollowUpDue(team) {
+			_ = s.FinishFollowUps(team) // a store's fault stands among the needs
 		}
 		status.Teams = append(status.Teams, s.TeamView(team, observed, r.Brief()))
 	}

@@ -36,7 +36,7 @@ func (s *Service) begin(who Who, team *store.Team) (*tx, error) {
 		return nil, err
 	}
 	t := &tx{Team: team.View(), handle: team, records: records, hub: s.Hub, now: s.Now()}
-	if err := s.catchUp(t); err != nil {
+	if err := s.finishFollowUps(t); err != nil {
 		return nil, err
 	}
 	opened = true

@@ -192,7 +192,7 @@ func (w *world) refused(name, line string, code slp.Code) slp.Error {
 func (w *world) add(name, line string) string {
 	w.t.Helper()
 	added := w.must(name, "add "+line).(api.WorkResult).Work
-	w.check(w.CatchUp(w.team(added.TeamID))) // as the loop would
+	w.check(w.FinishFollowUps(w.team(added.TeamID))) // as the loop would
 	return added.ID
 }
 

@@ -229,11 +229,11 @@ func (l *loop) supervise(events events, began time.Time) (bool, error) {
 // that has vanished or come back.
 func (l *loop) catchUp(ticked bool) error {
 	view := l.team.View()
-	due := ticked || view.Card == 0 || l.env.Ops.Behind(l.team)
+	due := ticked || view.Card == 0 || l.env.Ops.FollowUpDue(l.team)
 	if view.Stopping() || !due {
 		return nil
 	}
-	return l.env.Ops.CatchUp(l.team)
+	return l.env.Ops.FinishFollowUps(l.team)
 }
 
 func (l *loop) hints(events events, began time.Time, ticked bool) hints {

@@ -28,8 +28,8 @@ type sentPrompt struct {
 	attention.Prompt
 	at        time.Time
 	delivered bool
-	// stops says that the prompt's notices are the generation's StopNotices.
-	stops bool
+	// ofStops says that the prompt tells of stops, whose lines are in the Hub store.
+	ofStops bool
 }
 
 // sendNotices commits what attention decides, and then sends the prompts that are due.
@@ -42,12 +42,7 @@ func (l *loop) sendNotices() error {
 	if err := l.collectReceipts(); err != nil {
 		return err
 	}
-
-	stops := attention.Deliver(l.team.View().StopNotices(), l.observed, l.env.Now())
-	if err := l.dropStopNotices(len(stops.Unreachable)); err != nil {
-		return err
-	}
-	if err := l.carryOut(stops, true); err != nil {
+	if err := l.tellHubOfStops(); err != nil {
 		return err
 	}
 	if !l.running() {
@@ -65,6 +60,15 @@ func (l *loop) sendNotices() error {
 		}
 	}
 	return l.carryOut(plan, false)
+}
+
+// tellHubOfStops sends the Hub the STOPPED lines that it has yet to get. With no Hub agent, they are dropped.
+func (l *loop) tellHubOfStops() error {
+	plan := attention.Deliver(l.team.View().StopNotices(), l.observed, l.env.Now())
+	if err := l.dropStopNotices(len(plan.Unreachable)); err != nil {
+		return err
+	}
+	return l.carryOut(plan, true)
 }
 
 // decide commits attention's plan, and returns it. It is nil for a team that has stopped.
@@ -96,71 +100,83 @@ func (l *loop) anyDialog() bool {
 }
 
 // carryOut sends a plan's prompts, and records each as it goes.
-func (l *loop) carryOut(plan *attention.Plan, stops bool) error {
+func (l *loop) carryOut(plan *attention.Plan, ofStops bool) error {
 	for _, n := range plan.Unreachable {
 		l.dropped.add(plan.ID, n.Line)
 	}
 	for _, prompt := range plan.Prompts {
-		at := l.env.Now()
-		status := l.send(plan, prompt, stops)
-		if status != deliver.Sent && status != deliver.Doubtful {
+		// A resume may have come since this pass halted the links. A halted seat would ignore the prompt.
+		if prompt.To != slp.Hub && !l.guards.pausedAt.IsZero() {
 			continue
 		}
-		// A crash here repeats the prompt, which is harmless. The other order would lose it.
-		l.delivery.unrecorded = &sentPrompt{Prompt: prompt, at: at, stops: stops}
-		if err := l.recordSent(); err != nil {
+		if err := l.sendAndRecord(plan, prompt, ofStops); err != nil {
 			return err
-		}
-		l.comeAt(at.Add(plan.Config.RedeliverAfter))
-		if l.observed.Seats[prompt.To].Activity == slp.ActivityBackground {
-			l.comeAt(at.Add(startingPoll))
 		}
 	}
 	return nil
 }
 
-// send sends one prompt. If it does not go, a later pass tries again.
-func (l *loop) send(plan *attention.Plan, prompt attention.Prompt, stops bool) deliver.Status {
+// sendAndRecord sends one prompt. If it does not go, a later pass tries again.
+func (l *loop) sendAndRecord(plan *attention.Plan, prompt attention.Prompt, ofStops bool) error {
+	at := l.env.Now()
+	status := l.send(plan, prompt, ofStops)
+	retry := l.earnsRetry(prompt.To, status)
+	switch {
+	case status == deliver.Busy:
+		l.comeAt(l.env.Now().Add(deliver.BusyPause))
+		return nil
+	case status == deliver.Withheld || retry:
+		delete(l.watch.lookedAt, prompt.To)
+		l.comeAt(l.env.Now().Add(waitingPoll))
+		return nil
+	case status == deliver.Pending:
+		// This is a link's success. collectReceipts records the prompt when it arrives.
+		seen := l.observed.Seats[prompt.To]
+		seen.Sending = true
+		seen.InFlight = append(seen.InFlight, prompt.Notices...)
+		l.observed.Seats[prompt.To] = seen
+		return nil
+	}
+
+	// It has been typed. A crash here repeats it, which is harmless. The other order would lose it.
+	l.delivery.unrecorded = &sentPrompt{Prompt: prompt, at: at, ofStops: ofStops}
+	if err := l.recordSent(); err != nil {
+		return err
+	}
+	l.comeAt(at.Add(plan.Config.RedeliverAfter))
+	if l.observed.Seats[prompt.To].Activity == slp.ActivityBackground {
+		l.comeAt(at.Add(startingPoll))
+	}
+	return nil
+}
+
+// send hands a prompt to the carrier, with its briefing if the seat is linked.
+func (l *loop) send(plan *attention.Plan, prompt attention.Prompt, ofStops bool) deliver.Status {
+	seen := l.observed.Seats[prompt.To]
 	target := l.delivery.hub
 	if prompt.To != slp.Hub {
-		target = l.target(plan.Seat(prompt.To), l.observed.Seats[prompt.To])
-		// A resume may have come since this pass halted the links. A halted seat would ignore the prompt.
-		if !l.guards.pausedAt.IsZero() {
-			return deliver.Withheld
-		}
+		target = l.target(plan.Seat(prompt.To), seen)
 	}
 	var briefing ops.Briefing
-	if l.observed.Seats[prompt.To].Linked && !stops {
+	if seen.Linked && !ofStops {
 		// Without a briefing, the line still says what to read.
 		briefing, _ = l.env.Ops.Brief(l.team, prompt, plan.LastEntry, l.delivery.underWay[prompt.To])
 	}
 	message := deliver.Message{
 		Text: prompt.Text, Detail: briefing.Text, MidTurn: prompt.MidTurn,
-		Sender: plan.ID, Memo: memoOf(plan, prompt, stops, briefing.Shown),
+		Sender: plan.ID, Memo: memoOf(plan, prompt, ofStops, briefing.Shown),
 	}
-	status := l.env.Carrier.Send(context.Background(), target, message).Status
-	if status == deliver.Pending {
-		seen := l.observed.Seats[prompt.To]
-		seen.Sending = true
-		seen.InFlight = append(seen.InFlight, prompt.Notices...)
-		l.observed.Seats[prompt.To] = seen
-	}
+	return l.env.Carrier.Send(context.Background(), target, message).Status
+}
 
-	// The store tells whether a seat got its notice. The Hub is told once, so a doubt earns it one more try.
-	if prompt.To == slp.Hub && status != deliver.Withheld && status != deliver.Busy {
-		l.delivery.hubRetried = status == deliver.Doubtful && !l.delivery.hubRetried
-		if l.delivery.hubRetried {
-			status = deliver.Withheld
-		}
+// earnsRetry reports whether a prompt that may have gone is to be sent again. The store tells
+// whether a seat got its notice. The Hub is told only once, so a doubt earns it one more try.
+func (l *loop) earnsRetry(to slp.Actor, status deliver.Status) bool {
+	if to != slp.Hub || status == deliver.Withheld || status == deliver.Busy {
+		return false
 	}
-	if status == deliver.Busy {
-		l.comeAt(l.env.Now().Add(deliver.BusyPause))
-	}
-	if status == deliver.Withheld {
-		delete(l.watch.lookedAt, prompt.To)
-		l.comeAt(l.env.Now().Add(waitingPoll))
-	}
-	return status
+	l.delivery.hubRetried = status == deliver.Doubtful && !l.delivery.hubRetried
+	return l.delivery.hubRetried
 }
 
 func (l *loop) recordSent() error {
@@ -176,7 +192,7 @@ func (l *loop) recordSent() error {
 }
 
 func (l *loop) record(sent *sentPrompt) error {
-	if sent.stops {
+	if sent.ofStops {
 		return l.dropStopNotices(len(sent.Notices))
 	}
 	if !l.running() {

@@ -20,6 +20,15 @@ func Same(a, b string) bool {
 	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }
 
+// Real returns a path with its links resolved, or as it is if it leads nowhere.
+func Real(path string) string {
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return path
+	}
+	return resolved
+}
+
 // Within reports whether an absolute path is a folder, or lies below it, however each is spelled.
 func Within(path, folder string) bool {
 	for ; path != filepath.Dir(path); path = filepath.Dir(path) {

@@ -6,12 +6,12 @@ import (
 	"maestro/store"
 )
 
-// No commit spans the two stores. Where a write to one calls for a write to the other, that second
-// step is repeatable, and every transaction first takes any that is outstanding.
+// No commit spans the two stores. Where a write to one calls for a write to the other, that is a
+// follow-up. It is repeatable, and every transaction first makes any that is due.
 
-// CatchUp takes any second step that is outstanding.
-func (s *Service) CatchUp(team *store.Team) error {
-	t, err := s.begin(Who{}, team)
+// FinishFollowUps makes the follow-ups that are due, by way of an empty transaction.
+func (s *Service) FinishFollowUps(team *store.Team) error {
+	t, err := s.begin(Who{}, team) // begin calls finishFollowUps
 	if err != nil {
 		return err
 	}
@@ -19,20 +19,21 @@ func (s *Service) CatchUp(team *store.Team) error {
 	return nil
 }
 
-// Behind reports whether a second step may be outstanding.
-func (s *Service) Behind(team *store.Team) bool {
-	_, caughtUp := s.caughtUp.Load(team)
-	return !caughtUp
+// FollowUpDue reports whether a follow-up may be outstanding.
+func (s *Service) FollowUpDue(team *store.Team) bool {
+	_, followedUp := s.followedUp.Load(team)
+	return !followedUp
 }
 
-// fallBehind says that a write to one store is about to call for a second step in the other.
-func (s *Service) fallBehind(team *store.Team) { s.caughtUp.Delete(team) }
+// markFollowUpDue comes before a write that calls for a follow-up.
+func (s *Service) markFollowUpDue(team *store.Team) { s.followedUp.Delete(team) }
 
-// catchUp takes the repeatable second steps: the card that follows from a start, the entry that
-// follows from a decision of the Hub's, and the seat that follows from a Peer's item.
-func (s *Service) catchUp(t *tx) error {
-	seen, _ := s.caughtUp.Load(t.handle)
-	if seen == t.records || t.Stopped() {
+// finishFollowUps writes the card that follows from a start, the entry that follows from a
+// decision of the Hub's, and the seat that follows from a Peer's item.
+func (s *Service) finishFollowUps(t *tx) error {
+	// A project store that has been opened anew may be a backup, so it is checked again.
+	checkedStore, _ := s.followedUp.Load(t.handle)
+	if checkedStore == t.records || t.Stopped() {
 		return nil
 	}
 	if t.Card == 0 {
@@ -48,7 +49,7 @@ func (s *Service) catchUp(t *tx) error {
 	if err := s.seatPeers(t); err != nil {
 		return err
 	}
-	s.caughtUp.Store(t.handle, t.records)
+	s.followedUp.Store(t.handle, t.records)
 	return nil
 }
 
@@ -81,6 +82,7 @@ func (s *Service) linkHubDecisions(t *tx) error {
 	return nil
 }
 
+// seatPeers saves a seat for each assignee that has none. The team's loop then opens its pane.
 func (s *Service) seatPeers(t *tx) error {
 	g := t.Clone()
 	for _, item := range t.Items {
