@@ -125,7 +125,7 @@ func (p *process) handle(ctx context.Context, folder string, message []byte) (an
 	if route.op != api.OpLaunch && caller.Sandboxed() {
 		folder = p.folderOf(caller)
 	}
-	return p.follow(ctx, route, folder, message)
+	return p.dispatch(ctx, route, folder, message)
 }
 
 // folderOf returns the folder that a sandboxed caller would have come through, had its sandbox
@@ -160,8 +160,8 @@ func (p *process) findRoute(message []byte) (route, error) {
 	return p.routes[at], nil
 }
 
-// follow takes a request along its route.
-func (e *engine) follow(ctx context.Context, route route, folder string, message []byte) []byte {
+// dispatch takes a request along its route.
+func (e *engine) dispatch(ctx context.Context, route route, folder string, message []byte) []byte {
 	request := route.newRequest()
 	if err := json.Unmarshal(message, request); err != nil {
 		return refusal(err, nil)
@@ -175,9 +175,9 @@ func (e *engine) follow(ctx context.Context, route route, folder string, message
 		return refusal(err, nil)
 	}
 	if c.who.Team != nil {
-		e.supervisor.Heard(c.who.Team, c.who.Actor)
+		e.supervisor.NoteActivity(c.who.Team, c.who.Actor)
 		_ = e.ops.NoteConversation(c.who, head.Caller.Conversations)
-		_ = e.ops.Heard(c.who, request) // the next operation tries again
+		_ = e.ops.MarkReady(c.who, request) // the next operation tries again
 	}
 	if c.who.Actor == slp.Hub {
 		e.supervisor.JoinCaller(head.Caller)

@@ -28,32 +28,68 @@ type Arrival struct {
 // receipt, and forgets the message only once that has succeeded, so a crash loses no
 // receipt. It returns a memo for each message that is still on its way: nil for another sender's.
 func (r *Router) Collect(t Target, sender string, record func(Arrival) error) ([]json.RawMessage, error) {
-	status, whyTyped := r.route(t)
+	route := r.route(t)
 	var pending []json.RawMessage
-	for _, attempt := range status.Attempts {
-		own := sentBy(attempt, sender)
-		age := r.now().Sub(attempt.At).Abs()
-		switch {
-		case attempt.Receipt == nil && whyTyped != "":
-			continue // it may now be typed, and arrives by whichever way is first
-		case attempt.Receipt == nil && !own:
-			pending = append(pending, nil)
-			continue
-		case !own && age < abandonedAfter:
-			continue
-		case attempt.Receipt == nil, attempt.Receipt.Dropped != "" && !status.Since.After(attempt.At) && age < retryDropped:
+	for _, attempt := range route.status.Attempts {
+		var err error
+		switch r.stageOf(attempt, sender, route) {
+		case onItsWay:
 			pending = append(pending, attempt.Memo)
-			continue
-		case own:
-			if err := record(Arrival{Memo: attempt.Memo, SentAt: attempt.At, Dropped: attempt.Receipt.Dropped}); err != nil {
-				return nil, err
+		case anothersOnItsWay:
+			pending = append(pending, nil)
+		case answered:
+			err = record(Arrival{Memo: attempt.Memo, SentAt: attempt.At, Dropped: attempt.Receipt.Dropped})
+			if err == nil {
+				err = t.Link.Settle(attempt.ID)
 			}
+		case abandoned:
+			err = t.Link.Settle(attempt.ID)
+		case leftAlone:
 		}
-		if err := t.Link.Settle(attempt.ID); err != nil {
+		if err != nil {
 			return nil, err
 		}
 	}
 	return pending, nil
+}
+
+// A stage is how far an attempt has come, as one sender sees it.
+type stage int
+
+const (
+	onItsWay stage = iota
+	anothersOnItsWay
+	// answered has its receipt, which says that it has arrived or been dropped.
+	answered
+	// abandoned has a receipt that its own sender has not come for.
+	abandoned
+	leftAlone
+)
+
+func (r *Router) stageOf(attempt link.Attempt, sender string, route route) stage {
+	own := sentBy(attempt, sender)
+	if attempt.Receipt == nil {
+		switch {
+		case !route.linked():
+			return leftAlone // it may now be typed, and arrives by whichever way is first
+		case own:
+			return onItsWay
+		}
+		return anothersOnItsWay
+	}
+
+	age := r.now().Sub(attempt.At).Abs()
+	stateChanged := route.status.Since.After(attempt.At)
+	tooSoonToRetry := attempt.Receipt.Dropped != "" && !stateChanged && age < retryDropped
+	switch {
+	case !own && age < abandonedAfter:
+		return leftAlone
+	case !own:
+		return abandoned
+	case tooSoonToRetry:
+		return onItsWay
+	}
+	return answered
 }
 
 // withdraw takes back what a link that is down still holds of a sender's, now that it has been typed.

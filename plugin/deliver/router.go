@@ -30,61 +30,69 @@ func NewRouter(now func() time.Time, typist Carrier) *Router {
 
 // Look costs no call for a linked target.
 func (r *Router) Look(t Target) attention.PaneState {
-	status, whyTyped := r.route(t)
-	if whyTyped == "" {
-		return r.linkedState(status)
+	route := r.route(t)
+	if route.linked() {
+		return r.linkedState(route.status)
 	}
-	return typedState(t, status, whyTyped, r.typist.Look(t))
+	return typedState(t, route, r.typist.Look(t))
 }
 
 // Glance implements Carrier.
 func (r *Router) Glance(t Target, pane herdr.Pane, last attention.PaneState) attention.PaneState {
-	status, whyTyped := r.route(t)
-	if whyTyped == "" {
-		return r.linkedState(status)
+	route := r.route(t)
+	if route.linked() {
+		return r.linkedState(route.status)
 	}
-	return typedState(t, status, whyTyped, r.typist.Glance(t, pane, last))
+	return typedState(t, route, r.typist.Glance(t, pane, last))
 }
 
 // Linked reports whether the target's link is up.
 func (r *Router) Linked(t Target) bool {
-	_, whyTyped := r.route(t)
-	return whyTyped == ""
+	return r.route(t).linked()
 }
 
 // Send implements Carrier.
 func (r *Router) Send(ctx context.Context, t Target, m Message) Result {
-	status, whyTyped := r.route(t)
-	if whyTyped == "" {
-		return r.sendLinked(ctx, t, m, r.linkedState(status))
+	route := r.route(t)
+	if route.linked() {
+		return r.sendLinked(ctx, t, m, r.linkedState(route.status))
 	}
-	if obstacle := noTyping(t, status); obstacle != "" {
+	if obstacle := noTyping(t, route.status); obstacle != "" {
 		return Result{Status: Withheld, Obstacle: obstacle}
 	}
 	result := r.typist.Send(ctx, t, m)
 	if result.Status == Sent && !m.Urgent {
-		withdraw(t, status, m.Sender)
+		withdraw(t, route.status, m.Sender)
 	}
 	return result
 }
 
-// route returns what the target's link has reported, and why it cannot be used, if it cannot.
-func (r *Router) route(t Target) (status link.Status, whyTyped string) {
+// A route is the way to a target at one moment.
+type route struct {
+	// status is what the target's link has reported.
+	status link.Status
+	// whyTyped says why that link cannot be used, if it cannot.
+	whyTyped string
+}
+
+func (r route) linked() bool { return r.whyTyped == "" }
+
+func (r *Router) route(t Target) route {
 	if t.Link == nil {
-		return status, "it was started without a link"
+		return route{whyTyped: "it was started without a link"}
 	}
-	status = t.Link.Status()
+	status := t.Link.Status()
 	switch {
 	case status.Bye != "":
-		return status, status.Bye
+		return route{status, status.Bye}
 	case status.Hello == nil:
-		return status, "its harness has not opened the link"
+		return route{status, "its harness has not opened the link"}
 	case t.Link.Silent():
-		return status, "its link has gone silent"
+		return route{status, "its link has gone silent"}
 	case r.ignoresText(status):
-		return status, "its link takes text and gives no receipt"
+		return route{status, "its link takes text and gives no receipt"}
 	}
-	return status, ""
+	return route{status: status}
 }
 
 func (r *Router) ignoresText(status link.Status) bool {
@@ -126,9 +134,9 @@ func (r *Router) linkedState(status link.Status) attention.PaneState {
 	return state
 }
 
-func typedState(t Target, status link.Status, whyTyped string, state attention.PaneState) attention.PaneState {
-	state.WhyTyped = whyTyped
-	if obstacle := noTyping(t, status); obstacle != "" && state.Activity != slp.ActivityDialog {
+func typedState(t Target, route route, state attention.PaneState) attention.PaneState {
+	state.WhyTyped = route.whyTyped
+	if obstacle := noTyping(t, route.status); obstacle != "" && state.Activity != slp.ActivityDialog {
 		state.Unsafe = obstacle
 	}
 	return state
@@ -187,11 +195,11 @@ func (r *Router) Interrupt(t Target) error {
 
 // Approvals returns the requests for which a linked target awaits a person.
 func (r *Router) Approvals(t Target) []link.Approval {
-	status, whyTyped := r.route(t)
-	if whyTyped != "" {
+	route := r.route(t)
+	if !route.linked() {
 		return nil
 	}
-	return status.Approvals
+	return route.status.Approvals
 }
 
 // Approve allows or refuses one of them. It returns linkserver.ErrNoApproval if the pane was first.

@@ -21,13 +21,13 @@ const briefedItems = 4
 // A Briefing is what status <id> would add for a seat, and next:.
 type Briefing struct {
 	Text string
-	// Shown is for Briefed, once the text has arrived.
+	// Shown is for RecordBriefingArrived, once the text has arrived.
 	Shown []Showing
 }
 
-// Brief returns what follows a prompt's lines, which were made when upTo was the latest entry.
+// BuildBriefing returns what follows a prompt's lines, which were made when upTo was the latest entry.
 // underWay is what earlier prompts will bring once they arrive. It records nothing.
-func (s *Service) Brief(team *store.Team, prompt attention.Prompt, upTo int, underWay []Showing) (Briefing, error) {
+func (s *Service) BuildBriefing(team *store.Team, prompt attention.Prompt, upTo int, underWay []Showing) (Briefing, error) {
 	t, err := s.begin(Who{}, team)
 	if err != nil {
 		return Briefing{}, err
@@ -68,10 +68,10 @@ func (s *Service) Brief(team *store.Team, prompt attention.Prompt, upTo int, und
 	if len(readings) == 0 {
 		return Briefing{}, nil
 	}
-	return s.brief(t, prompt.To, readings)
+	return s.buildBriefing(t, prompt.To, readings)
 }
 
-func (s *Service) brief(t *tx, to slp.Actor, readings []reading) (Briefing, error) {
+func (s *Service) buildBriefing(t *tx, to slp.Actor, readings []reading) (Briefing, error) {
 	var briefing Briefing
 	page := show.Page{Form: api.AsText, InSeat: to != slp.Hub}
 	// next: is worked out on the team as it will be once the text has arrived.
@@ -107,17 +107,17 @@ func (s *Service) brief(t *tx, to slp.Actor, readings []reading) (Briefing, erro
 	return briefing, nil
 }
 
-// Briefed records that a briefing has reached the model.
-func (s *Service) Briefed(team *store.Team, to slp.Actor, shown []Showing) error {
+// RecordBriefingArrived records that a briefing has reached the model.
+func (s *Service) RecordBriefingArrived(team *store.Team, to slp.Actor, shown []Showing) error {
 	t, err := s.begin(Who{}, team)
 	if err != nil {
 		return err
 	}
 	defer t.end()
-	return s.briefed(t, to, shown)
+	return s.recordBriefingArrived(t, to, shown)
 }
 
-func (s *Service) briefed(t *tx, to slp.Actor, shown []Showing) error {
+func (s *Service) recordBriefingArrived(t *tx, to slp.Actor, shown []Showing) error {
 	if t.Stopping() {
 		return nil
 	}
@@ -148,7 +148,7 @@ func (s *Service) FirstPrompt(team *store.Team, name slp.Actor) (string, error) 
 	if !owes {
 		return head + "next: maestro status --ready " + seat.Challenge, nil
 	}
-	briefing, err := s.brief(t, name, []reading{s.whatIsNew(t, debt.Item, name, seatRoom(t.Team, name))})
+	briefing, err := s.buildBriefing(t, name, []reading{s.whatIsNew(t, debt.Item, name, seatRoom(t.Team, name))})
 	if err != nil {
 		return "", err
 	}
@@ -160,9 +160,9 @@ func (s *Service) FirstPrompt(team *store.Team, name slp.Actor) (string, error) 
 	return head + briefing.Text, nil
 }
 
-// Heard answers a launch's ready challenge, since any operation proves that its model can reach
+// MarkReady answers a launch's ready challenge, since any operation proves that its model can reach
 // Maestro. One that writes also shows that the first prompt has arrived.
-func (s *Service) Heard(who Who, r api.Request) error {
+func (s *Service) MarkReady(who Who, r api.Request) error {
 	seat := who.Team.View().Seat(who.Actor)
 	if seat == nil || !seat.Launching() {
 		return nil
@@ -182,5 +182,5 @@ func (s *Service) Heard(who Who, r api.Request) error {
 	if isStatus {
 		return nil
 	}
-	return s.briefed(t, who.Actor, s.memoryOf(t, who.Actor).firstPrompt)
+	return s.recordBriefingArrived(t, who.Actor, s.memoryOf(t, who.Actor).firstPrompt)
 }

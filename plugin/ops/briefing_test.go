@@ -9,7 +9,7 @@ import (
 )
 
 // brief returns what a link would bring with all of a seat's notices.
-func (w *world) brief(name slp.Actor, underWay ...Showing) Briefing {
+func (w *world) buildBriefing(name slp.Actor, underWay ...Showing) Briefing {
 	w.t.Helper()
 	var notices []int
 	for _, n := range w.shop().Notices {
@@ -17,7 +17,7 @@ func (w *world) brief(name slp.Actor, underWay ...Showing) Briefing {
 			notices = append(notices, n.ID)
 		}
 	}
-	briefing, err := w.Brief(w.team("shop"), attention.Prompt{To: name, Notices: notices}, w.shop().LastEntry, underWay)
+	briefing, err := w.BuildBriefing(w.team("shop"), attention.Prompt{To: name, Notices: notices}, w.shop().LastEntry, underWay)
 	w.check(err)
 	return briefing
 }
@@ -25,8 +25,8 @@ func (w *world) brief(name slp.Actor, underWay ...Showing) Briefing {
 // wake is brief, and the receipt.
 func (w *world) wake(name slp.Actor) string {
 	w.t.Helper()
-	briefing := w.brief(name)
-	w.check(w.Briefed(w.team("shop"), name, briefing.Shown))
+	briefing := w.buildBriefing(name)
+	w.check(w.RecordBriefingArrived(w.team("shop"), name, briefing.Shown))
 	return briefing.Text
 }
 
@@ -68,12 +68,12 @@ func TestANoteIsShownOnlyByTheReceiptOfATextThatHasIt(t *testing.T) {
 	w := newWorld(t)
 	id := w.itemIn(peerAPI, "active")
 	w.note(id, "FIRST")
-	underWay := w.brief(peerAPI)
+	underWay := w.buildBriefing(peerAPI)
 	if w.shop().Item(workID(id)).Unread == 0 {
 		t.Error("a note counts as shown before its receipt")
 	}
 	w.note(id, "SECOND")
-	w.check(w.Briefed(w.team("shop"), peerAPI, underWay.Shown))
+	w.check(w.RecordBriefingArrived(w.team("shop"), peerAPI, underWay.Shown))
 	has(t, w.refused(peerAPI, "return "+id+" result", slp.UnreadNote).Message, "SECOND", "!FIRST")
 
 	w.note(id, strings.Repeat("x", 38_000))
@@ -86,15 +86,15 @@ func TestANoteIsSentOnce(t *testing.T) {
 	w := newWorld(t)
 	id := w.itemIn(peerAPI, "active")
 	w.note(id, "FIRST")
-	lost := w.brief(peerAPI)
+	lost := w.buildBriefing(peerAPI)
 	w.note(id, "SECOND")
-	second := w.brief(peerAPI, lost.Shown...)
+	second := w.buildBriefing(peerAPI, lost.Shown...)
 	has(t, second.Text, "SECOND", "!FIRST")
-	w.check(w.Briefed(w.team("shop"), peerAPI, second.Shown))
+	w.check(w.RecordBriefingArrived(w.team("shop"), peerAPI, second.Shown))
 
 	// The first never arrives, so it is still unread. Its line has it whole.
 	n := w.shop().Notices[len(w.shop().Notices)-1]
-	again, err := w.Brief(w.team("shop"), attention.Prompt{To: peerAPI, Text: n.Line, Notices: []int{n.ID}}, w.shop().LastEntry, nil)
+	again, err := w.BuildBriefing(w.team("shop"), attention.Prompt{To: peerAPI, Text: n.Line, Notices: []int{n.ID}}, w.shop().LastEntry, nil)
 	w.check(err)
 	has(t, n.Line, "FIRST")
 	has(t, again.Text, "!FIRST")
@@ -115,7 +115,7 @@ func TestTheFirstPromptHoldsWhatIsOwedAndAnyOperationAnswersIt(t *testing.T) {
 	answers := func(name, line string) bool {
 		who, err := w.Identify(w.caller(name), nil)
 		w.check(err)
-		w.check(w.Heard(who, w.request(line)))
+		w.check(w.MarkReady(who, w.request(line)))
 		return w.shop().Seat(slp.Actor(name)).Answered()
 	}
 	if answers(boss, "status --ready=wrong") || !answers(boss, "status") || !answers(lead, "take w1") {

@@ -34,8 +34,8 @@ func (s *Supervisor) Launch(r *api.LaunchRequest) (api.LaunchPlan, error) {
 	return api.LaunchPlan{}, ErrSpent
 }
 
-// Heard records that a seat has just run a command.
-func (s *Supervisor) Heard(team *store.Team, seat slp.Actor) {
+// NoteActivity records that a seat has just run a command.
+func (s *Supervisor) NoteActivity(team *store.Team, seat slp.Actor) {
 	if l := s.loop(team); l != nil {
 		l.inbox.add(func(e *events) { e.heard[seat] = s.env.Now() })
 	}

@@ -78,7 +78,7 @@ func (s *Supervisor) Held(team *store.Team) []api.Queued {
 	add := func(to slp.Actor, line, reason string) {
 		held = append(held, api.Queued{TeamID: view.ID, Target: to, Line: line, Reason: reason})
 	}
-	for _, n := range slices.Concat(view.StopNotices().Notices, view.Notices) {
+	for _, n := range slices.Concat(view.UntoldStopsAsTeam().Notices, view.Notices) {
 		switch {
 		case view.Dormant(n) && view.Holds(n) == "", n.Kind == slp.Challenge:
 		case n.Sent == 0:
@@ -99,26 +99,24 @@ func (s *Supervisor) Dropped() []api.Queued {
 
 // Tokens counts what each seat of a running team has used.
 func (s *Supervisor) Tokens(team *store.Team) map[slp.Actor]*slp.Tokens {
-	l := s.loop(team)
-	if l == nil {
-		return nil
-	}
-	tokens := map[slp.Actor]*slp.Tokens{}
-	for _, seat := range team.View().Seats {
-		tokens[seat.Name] = l.meters.tokens(&seat)
-	}
-	return tokens
+	return s.tokensBySeat(team, func(l *loop, seat *slp.Seat) *slp.Tokens { return l.meters.tokens(seat) })
 }
 
 // RecentTokens is Tokens for a view that is drawn often. A count may be some seconds old.
 func (s *Supervisor) RecentTokens(team *store.Team) map[slp.Actor]*slp.Tokens {
+	return s.tokensBySeat(team, func(l *loop, seat *slp.Seat) *slp.Tokens {
+		return l.meters.recent(seat, l.last.Load().Seats[seat.Name], s.env.Now())
+	})
+}
+
+func (s *Supervisor) tokensBySeat(team *store.Team, count func(*loop, *slp.Seat) *slp.Tokens) map[slp.Actor]*slp.Tokens {
 	l := s.loop(team)
 	if l == nil {
 		return nil
 	}
 	tokens := map[slp.Actor]*slp.Tokens{}
 	for _, seat := range team.View().Seats {
-		tokens[seat.Name] = l.meters.recent(&seat, l.last.Load().Seats[seat.Name], s.env.Now())
+		tokens[seat.Name] = count(l, &seat)
 	}
 	return tokens
 }

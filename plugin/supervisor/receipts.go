@@ -92,7 +92,7 @@ func (l *loop) recordArrival(to slp.Actor, arrival deliver.Arrival) error {
 		return err
 	}
 	if len(m.Shown) > 0 && l.running() {
-		if err := l.env.Ops.Briefed(l.team, to, m.Shown); err != nil {
+		if err := l.env.Ops.RecordBriefingArrived(l.team, to, m.Shown); err != nil {
 			return err
 		}
 	}

@@ -64,7 +64,7 @@ func (l *loop) sendNotices() error {
 
 // tellHubOfStops sends the Hub the STOPPED lines that it has yet to get. With no Hub agent, they are dropped.
 func (l *loop) tellHubOfStops() error {
-	plan := attention.Deliver(l.team.View().StopNotices(), l.observed, l.env.Now())
+	plan := attention.Deliver(l.team.View().UntoldStopsAsTeam(), l.observed, l.env.Now())
 	if err := l.dropStopNotices(len(plan.Unreachable)); err != nil {
 		return err
 	}
@@ -160,7 +160,7 @@ func (l *loop) send(plan *attention.Plan, prompt attention.Prompt, ofStops bool)
 	var briefing ops.Briefing
 	if seen.Linked && !ofStops {
 		// Without a briefing, the line still says what to read.
-		briefing, _ = l.env.Ops.Brief(l.team, prompt, plan.LastEntry, l.delivery.underWay[prompt.To])
+		briefing, _ = l.env.Ops.BuildBriefing(l.team, prompt, plan.LastEntry, l.delivery.underWay[prompt.To])
 	}
 	message := deliver.Message{
 		Text: prompt.Text, Detail: briefing.Text, MidTurn: prompt.MidTurn,

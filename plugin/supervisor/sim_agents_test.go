@@ -283,7 +283,7 @@ func (s *sim) operate(r *simCommand) (any, error) {
 		return nil, err
 	}
 	if who.Team != nil {
-		s.supervisor.Heard(who.Team, who.Actor)
+		s.supervisor.NoteActivity(who.Team, who.Actor)
 		_ = s.ops.NoteConversation(who, r.Caller.Conversations)
 	}
 	defer s.supervisor.WakeChanged()

@@ -109,11 +109,11 @@ func (p *Plan) advance(n *slp.Notice) bool {
 		p.Drop(func(other *slp.Notice) bool { return other == n })
 		return false
 	}
-	if p.Dormant(n) != n.Slept {
+	if p.Dormant(n) != n.WasDormant {
 		n = p.restart(n)
 	}
 	// A copy asks for nothing, so it goes with whatever next wakes its seat.
-	if n.Slept || n.Kind == slp.Copy {
+	if n.WasDormant || n.Kind == slp.Copy {
 		return false
 	}
 	// A working seat is not nudged, and is given long for what it has been told. A turn may hang.
@@ -154,12 +154,12 @@ func (p *Plan) overdue(n *slp.Notice, due time.Time) bool {
 // restart starts the timers of a notice afresh, when it becomes dormant or stops being so.
 func (p *Plan) restart(n *slp.Notice) *slp.Notice {
 	afresh := *n
-	afresh.Slept = p.Dormant(n)
+	afresh.WasDormant = p.Dormant(n)
 	afresh.At = slp.Time{Time: p.Now}
 	afresh.Sent = 0
 	afresh.Escalated = false
-	afresh.Held = p.Holds(n) != ""
-	if n.Kind == slp.Owed && !afresh.Slept && !n.Held {
+	afresh.DormantByGuard = p.Holds(n) != ""
+	if n.Kind == slp.Owed && !afresh.WasDormant && !n.DormantByGuard {
 		// Its seat knows of the debt, having passed it up, and the answer brings a notice of its own.
 		afresh.Sent = 1
 		afresh.SentAt = afresh.At

@@ -62,10 +62,10 @@ type Notice struct {
 	Sent      int  `json:"typed,omitempty"`
 	SentAt    Time `json:"typedAt,omitzero"`
 	Escalated bool `json:"escalated,omitempty"`
-	// Slept is set while the notice is dormant, so that its timers start afresh afterwards.
-	Slept bool `json:"slept,omitempty"`
-	// Held says that it was a pause or a loop that made it so, and its seat may not know of it.
-	Held bool `json:"held,omitempty"`
+	// WasDormant says that the notice was dormant when last looked at, so that its timers start afresh afterwards.
+	WasDormant bool `json:"slept,omitempty"`
+	// DormantByGuard says that a pause or a loop guard made it so, and its seat may not know of it.
+	DormantByGuard bool `json:"held,omitempty"`
 }
 
 // FromTeammate reports whether an operation sent the notice. Only those reopen a gone seat.
@@ -94,7 +94,8 @@ func (t *Team) Dormant(n *Notice) bool {
 // meant for a seat at rest.
 func (t *Team) Waiting(seat Actor) (lines []string) {
 	for _, n := range t.Notices {
-		if n.To == seat && n.Sent == 0 && n.Kind != Challenge && n.Kind != AfterDialog && n.Kind != AfterLimit && n.Kind != GoOn && n.Kind != Nudge && !t.Dormant(n) {
+		onlyAtRest := slices.Contains([]NoticeKind{Challenge, AfterDialog, AfterLimit, GoOn, Nudge}, n.Kind)
+		if n.To == seat && n.Sent == 0 && !onlyAtRest && !t.Dormant(n) {
 			lines = append(lines, n.Line)
 		}
 	}
@@ -217,9 +218,9 @@ func (g *Generation) UntoldStops() []string {
 	return lines
 }
 
-// StopNotices returns a team that has only the untold stops, as notices. They are kept in the
-// Hub store, since they outlive their generation and may outlive its project.
-func (g *Generation) StopNotices() *Team {
+// UntoldStopsAsTeam dresses the untold stops as the notices of a team with no work, so that the
+// same rules deliver them. They are in the Hub store, since they may outlive their project.
+func (g *Generation) UntoldStopsAsTeam() *Team {
 	team := &Team{Generation: g}
 	for i, line := range g.UntoldStops() {
 		team.Notices = append(team.Notices, &Notice{ID: i + 1, Kind: StopNews, To: Hub, Line: line})
