@@ -4,13 +4,13 @@ import (
 	"maestro/runtime/slp"
 )
 
-// This file holds the git half of accepting a Lead's item on a branch. tree.go has the turn that it runs in.
+// This file holds the git half of accepting a Lead's item on a branch. tree.go has the treeTx that it runs in.
 
 // commit commits accepted work to the team's branch, and sets cancelled work aside.
-func (s *Service) commit(who Who, turn treeTurn, outcome slp.Flag) (*slp.Snapshot, error) {
-	item := turn.item
+func (s *Service) commit(who Who, tree treeTx, outcome slp.Flag) (*slp.Snapshot, error) {
+	item := tree.item
 	if outcome == slp.Cancelled {
-		merge, err := turn.branch.Cancel(item.ID, item.State == slp.Returned)
+		merge, err := tree.branch.Cancel(item.ID, item.State == slp.Returned)
 		if len(merge.Changed)+len(merge.Remains) == 0 {
 			return nil, err
 		}
@@ -25,7 +25,7 @@ func (s *Service) commit(who Who, turn treeTurn, outcome slp.Flag) (*slp.Snapsho
 	if err != nil {
 		return nil, err
 	}
-	merge, err := turn.branch.Commit(item.ID, slp.CommitMessage(objective, returned), returned.Snapshot.Commit)
+	merge, err := tree.branch.Commit(item.ID, slp.CommitMessage(objective, returned), returned.Snapshot.Commit)
 	return &slp.Snapshot{Commit: returned.Snapshot.Commit, Merge: &merge}, err
 }
 

@@ -55,16 +55,16 @@ func checkOrder(who Who, id string) *slp.CheckOrder {
 
 // snapshotOnce spares a return a second snapshot of files that its check has left as they were.
 // The first is taken before the check, since taking it can refuse the return.
-func (s *Service) snapshotOnce(turn treeTurn, e slp.Entry, order *slp.CheckOrder) (*slp.Snapshot, error) {
-	if !turn.due || order == nil || order.Files == "" {
-		return turn.snapshot(e.Request)
+func (s *Service) snapshotOnce(tree treeTx, e slp.Entry, order *slp.CheckOrder) (*slp.Snapshot, error) {
+	if !tree.due || order == nil || order.Files == "" {
+		return tree.snapshot(e.Request)
 	}
 	stored, _ := s.beforeCheck.LoadAndDelete(order.Dir)
 	earlier, _ := stored.(stampedSnapshot)
 	if e.Check != nil && earlier.files == order.Files {
 		return earlier.snapshot, nil
 	}
-	snapshot, err := turn.snapshot(e.Request)
+	snapshot, err := tree.snapshot(e.Request)
 	if err == nil && e.Check == nil {
 		s.beforeCheck.Store(order.Dir, stampedSnapshot{order.Files, snapshot})
 	}

@@ -12,8 +12,8 @@ import (
 // worktree, checks its entry, runs git with the team unlocked, and then commits. The git half can
 // be repeated, so a request that is sent again after a crash ends the same way.
 
-// A treeTurn is an operation's hold on the worktree of one item. The zero turn is for an item without one.
-type treeTurn struct {
+// A treeTx is an operation's hold on the worktree of one item. The zero value is for an item without one.
+type treeTx struct {
 	worktree.Tree
 	team   *slp.Team
 	item   *slp.Item
@@ -24,51 +24,51 @@ type treeTurn struct {
 	due bool
 }
 
-func (turn treeTurn) end() {
-	if turn.unlock != nil {
-		turn.unlock()
+func (tree treeTx) end() {
+	if tree.unlock != nil {
+		tree.unlock()
 	}
 }
 
-// beginTurn locks the item's worktree, and refuses an entry that would be refused after git has run.
+// beginTreeTx locks the item's worktree, and refuses an entry that would be refused after git has run.
 // The caller must call end.
-func (s *Service) beginTurn(who Who, id string, e slp.Entry) (treeTurn, error) {
+func (s *Service) beginTreeTx(who Who, id string, e slp.Entry) (treeTx, error) {
 	// Only seats may do what needs git.
 	if who.Team == nil {
-		return treeTurn{}, nil
+		return treeTx{}, nil
 	}
 	view := who.Team.View()
 	item := view.Item(workID(id))
 	e.Actor = who.Actor
 	if item == nil || item.Worktree == "" && !view.Commits(item) || item.Authorize(e, view.ID) != nil {
-		return treeTurn{}, nil
+		return treeTx{}, nil
 	}
-	var turn treeTurn
+	var tree treeTx
 	folder := worktree.Of(view.Generation)
 	if view.Commits(item) {
-		turn.branch = new(folder.OnBranch())
-		turn.unlock = turn.branch.Lock()
+		tree.branch = new(folder.OnBranch())
+		tree.unlock = tree.branch.Lock()
 	} else {
-		turn.Tree = folder.Tree(item.AssignedTo)
-		turn.unlock = turn.Lock()
+		tree.Tree = folder.Tree(item.AssignedTo)
+		tree.unlock = tree.Lock()
 	}
 	t, err := s.beginFor(who, id)
 	if err != nil {
-		return turn, err
+		return tree, err
 	}
 	defer t.end()
-	turn.team = t.Team
-	turn.item, err = t.item(item.ID, who.Actor)
+	tree.team = t.Team
+	tree.item, err = t.item(item.ID, who.Actor)
 	if err != nil {
-		return turn, err
+		return tree, err
 	}
 	written, err := t.records.WrittenBy(e.Request)
 	if err != nil || written != 0 {
-		return turn, err
+		return tree, err
 	}
-	repeated, err := t.admit(turn.item, e)
-	turn.due = !repeated
-	return turn, err
+	repeated, err := t.admit(tree.item, e)
+	tree.due = !repeated
+	return tree, err
 }
 
 // beginTree makes the Peer's worktree match the team's folder, unless an earlier item still has it.
@@ -96,15 +96,15 @@ func refreshSoon(tree worktree.Tree) {
 
 // Take makes an item ACTIVE, and returns it in full, with what its Peer must know of its worktree.
 func (s *Service) Take(who Who, r *api.TakeRequest) (api.ItemRecord, error) {
-	turn, err := s.beginTurn(who, r.Item, slp.Entry{Act: slp.ActTake, Request: r.ID})
-	defer turn.end()
+	tree, err := s.beginTreeTx(who, r.Item, slp.Entry{Act: slp.ActTake, Request: r.ID})
+	defer tree.end()
 	if err != nil {
 		return api.ItemRecord{}, err
 	}
-	if turn.item == nil || turn.item.State == slp.Done || !turn.due && turn.item.State != slp.Active {
+	if tree.item == nil || tree.item.State == slp.Done || !tree.due && tree.item.State != slp.Active {
 		return s.take(who, r)
 	}
-	briefing, err := turn.ready()
+	briefing, err := tree.ready()
 	if err != nil {
 		return api.ItemRecord{}, err
 	}
@@ -114,75 +114,75 @@ func (s *Service) Take(who Who, r *api.TakeRequest) (api.ItemRecord, error) {
 }
 
 // ready gets the worktree ready for a take.
-func (turn treeTurn) ready() (slp.Briefing, error) {
-	if turn.branch != nil {
-		return turn.branch.Take(turn.item.ID)
+func (tree treeTx) ready() (slp.Briefing, error) {
+	if tree.branch != nil {
+		return tree.branch.Take(tree.item.ID)
 	}
-	return turn.Take(turn.item, len(turn.team.InHand(turn.item.AssignedTo)) > 1)
+	return tree.Take(tree.item, len(tree.team.InHand(tree.item.AssignedTo)) > 1)
 }
 
 // snapshot records the worktree for a return. It returns nil if there is none, or nothing is to be written.
-func (turn treeTurn) snapshot(request string) (*slp.Snapshot, error) {
-	if !turn.due {
+func (tree treeTx) snapshot(request string) (*slp.Snapshot, error) {
+	if !tree.due {
 		return nil, nil
 	}
-	if turn.branch != nil {
-		snapshot, err := turn.branch.Return(turn.item.ID)
+	if tree.branch != nil {
+		snapshot, err := tree.branch.Return(tree.item.ID)
 		return &snapshot, err
 	}
 	var held []slp.WorkID
-	for _, item := range turn.team.InHand(turn.item.AssignedTo) {
+	for _, item := range tree.team.InHand(tree.item.AssignedTo) {
 		if item.State == slp.Active {
 			held = append(held, item.ID)
 		}
 	}
-	snapshot, err := turn.Return(turn.item.ID, request, held...)
+	snapshot, err := tree.Return(tree.item.ID, request, held...)
 	return &snapshot, err
 }
 
 // Accept makes an item DONE. Work from a worktree is merged into the team's folder first, and the Lead's is committed to its branch.
 func (s *Service) Accept(who Who, r *api.AcceptRequest) (api.WorkResult, error) {
 	entry := slp.Entry{Act: slp.ActAccept, Flag: r.Outcome, Body: r.Reason, Request: r.ID}
-	turn, err := s.beginTurn(who, r.Item, entry)
-	defer turn.end()
+	tree, err := s.beginTreeTx(who, r.Item, entry)
+	defer tree.end()
 	if err != nil {
 		return api.WorkResult{}, err
 	}
-	if !turn.due {
+	if !tree.due {
 		return s.writeEntry(who, r.Head(), r.Item, entry)
 	}
-	if turn.branch != nil {
-		entry.Snapshot, err = s.commit(who, turn, r.Outcome)
+	if tree.branch != nil {
+		entry.Snapshot, err = s.commit(who, tree, r.Outcome)
 		if err != nil {
 			return api.WorkResult{}, err
 		}
 		return s.writeEntry(who, r.Head(), r.Item, entry)
 	}
-	entry.Snapshot, err = s.merge(who, turn, r.Outcome)
+	entry.Snapshot, err = s.merge(who, tree, r.Outcome)
 	if err != nil {
 		return api.WorkResult{}, err
 	}
 	result, err := s.writeEntry(who, r.Head(), r.Item, entry)
 	// After a store error the item may be DONE all the same, so only a stop takes the merge back.
 	if slp.Is(err, slp.StopInProgress) {
-		_, _ = worktree.Of(turn.team.Generation).Withdraw(turn.item.ID)
+		_, _ = worktree.Of(tree.team.Generation).Withdraw(tree.item.ID)
 	}
 	if err != nil {
 		return api.WorkResult{}, err
 	}
-	next := who.Team.View().Unfinished(turn.item.AssignedTo)
-	if next != nil && !next.Waiting && turn.team.Item(next.ID).Waiting {
-		_, _ = turn.Begin(next.ID) // if it fails, the take tries again and says why
-		refreshSoon(turn.Tree)
+	next := who.Team.View().Unfinished(tree.item.AssignedTo)
+	if next != nil && !next.Waiting && tree.team.Item(next.ID).Waiting {
+		_, _ = tree.Begin(next.ID) // if it fails, the take tries again and says why
+		refreshSoon(tree.Tree)
 	}
 	return result, nil
 }
 
 // merge brings accepted work into the team's folder, and takes cancelled work that was applied out of it.
-func (s *Service) merge(who Who, turn treeTurn, outcome slp.Flag) (*slp.Snapshot, error) {
-	folder := worktree.Of(turn.team.Generation)
+func (s *Service) merge(who Who, tree treeTx, outcome slp.Flag) (*slp.Snapshot, error) {
+	folder := worktree.Of(tree.team.Generation)
 	if outcome == slp.Cancelled {
-		merge, err := folder.Withdraw(turn.item.ID)
+		merge, err := folder.Withdraw(tree.item.ID)
 		if len(merge.Changed)+len(merge.Remains) == 0 {
 			return nil, err
 		}
@@ -192,16 +192,16 @@ func (s *Service) merge(who Who, turn treeTurn, outcome slp.Flag) (*slp.Snapshot
 	if err != nil {
 		return nil, err
 	}
-	returned, err := t.records.LastReturn(turn.item.ID)
+	returned, err := t.records.LastReturn(tree.item.ID)
 	t.end()
 	if err != nil {
 		return nil, err
 	}
 	if returned.Snapshot == nil { // 0.1.0 could store such a return
-		return nil, slp.Errorf(slp.WorktreeFailed, "the return of %s has no snapshot, so there is nothing to merge", turn.item.ID).
-			Hintf(`maestro work note %s "return it again" --rework`, turn.item.ID)
+		return nil, slp.Errorf(slp.WorktreeFailed, "the return of %s has no snapshot, so there is nothing to merge", tree.item.ID).
+			Hintf(`maestro work note %s "return it again" --rework`, tree.item.ID)
 	}
-	merge, err := folder.Accept(turn.item.ID, returned.Snapshot.Commit)
+	merge, err := folder.Accept(tree.item.ID, returned.Snapshot.Commit)
 	return &slp.Snapshot{Commit: returned.Snapshot.Commit, Merge: &merge}, err
 }
 

@@ -44,12 +44,12 @@ func (s *Service) Note(who Who, r *api.NoteRequest) (api.WorkResult, error) {
 // handIn writes a return, with a snapshot if its holder has a worktree.
 func (s *Service) handIn(who Who, r *api.ReturnRequest, entry slp.Entry, order *slp.CheckOrder) (api.WorkResult, error) {
 	entry.Request = r.ID
-	turn, err := s.beginTurn(who, r.Item, entry)
-	defer turn.end()
+	tree, err := s.beginTreeTx(who, r.Item, entry)
+	defer tree.end()
 	if err != nil {
 		return api.WorkResult{}, err
 	}
-	entry.Snapshot, err = s.snapshotOnce(turn, entry, order)
+	entry.Snapshot, err = s.snapshotOnce(tree, entry, order)
 	if err != nil {
 		return api.WorkResult{}, err
 	}

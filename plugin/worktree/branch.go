@@ -23,7 +23,7 @@ type Branch struct{ tree Tree }
 // OnBranch returns the worktree of a team that has a branch.
 func (f Folder) OnBranch() Branch { return Branch{f.Tree(branchTree)} }
 
-// Lock begins a turn at the branch. Only operations on the Lead's items wait for it, and a stop.
+// Lock locks the branch. Only operations on the Lead's items wait for it, and a stop.
 func (b Branch) Lock() (unlock func()) { return b.tree.Lock() }
 
 // BranchRoot is the root of the branch's worktree in a team's Home.
@@ -141,7 +141,7 @@ func (b Branch) make() error {
 		return err
 	}
 	failpoint.Hit("before making a branch")
-	w := &openTree{Tree: b.tree, repo: r, state: state{Head: f.Branch.Start, Filling: true}}
+	w := &loadedTree{Tree: b.tree, repo: r, state: state{Head: f.Branch.Start, Filling: true}}
 	if err := w.attach(); err != nil {
 		return err
 	}
@@ -167,11 +167,11 @@ func (b Branch) make() error {
 }
 
 // attach makes the branch if it is new, and gives it to the worktree.
-func (w *openTree) attach() error {
+func (w *loadedTree) attach() error {
 	f := w.folder
 	// Two teams in one repository may want the same branch.
 	defer lock(f.CommonDir)()
-	tip, err := w.repo.plain.freeBranch(f.Branch.Name, filepath.Join(realPath(f.Home), string(branchTree)))
+	tip, err := w.repo.plain.freeBranch(f.Branch.Name, filepath.Join(files.Real(f.Home), string(branchTree)))
 	if err != nil {
 		return err
 	}
@@ -202,7 +202,7 @@ func (b Branch) stop() (line string) {
 		return ""
 	}
 	where := "kept at " + slp.ShellQuote(b.tree.dir)
-	err := b.with(func(o *openBranch) error {
+	err := b.with(func(o *loadedBranch) error {
 		c, err := o.captureFolder()
 		if err != nil {
 			return err

@@ -15,7 +15,7 @@ import (
 // Commit commits a return of the Lead's to the branch, merged onto its tip. Repeating it changes nothing more.
 // It runs no hook and signs nothing: a seat may have written the one, and nobody is there to unlock the other.
 func (b Branch) Commit(item slp.WorkID, message string, work string) (result slp.Merge, err error) {
-	err = b.with(func(o *openBranch) error {
+	err = b.with(func(o *loadedBranch) error {
 		result, err = o.commit(item, message, work)
 		return err
 	})
@@ -25,7 +25,7 @@ func (b Branch) Commit(item slp.WorkID, message string, work string) (result slp
 	return result, failed(err, "commit "+item.String()+" to "+b.tree.folder.Branch.Name, "mend that, and accept it again")
 }
 
-func (o *openBranch) commit(item slp.WorkID, message, work string) (slp.Merge, error) {
+func (o *loadedBranch) commit(item slp.WorkID, message, work string) (slp.Merge, error) {
 	at := slices.IndexFunc(o.Steps, func(s step) bool { return s.Kind == returned && s.Work == work })
 	if at < 0 {
 		return slp.Merge{}, errNoSnapshot
@@ -74,13 +74,13 @@ func (o *openBranch) commit(item slp.WorkID, message, work string) (slp.Merge, e
 }
 
 // holds reports whether the commit is on the branch.
-func (o *openBranch) holds(commit string) bool {
+func (o *loadedBranch) holds(commit string) bool {
 	return o.plain.do("merge-base", "--is-ancestor", commit, o.ref()) == nil
 }
 
 // alreadyCommitted returns the tree from which the changes of the return at that step count.
 // The Lead's items share a folder, so another's commit may hold some of them, or all.
-func (o *openBranch) alreadyCommitted(at int) (string, error) {
+func (o *loadedBranch) alreadyCommitted(at int) (string, error) {
 	own := o.Steps[at]
 	latest := -1
 	for _, s := range o.Steps[at+1:] {
@@ -99,7 +99,7 @@ func (o *openBranch) alreadyCommitted(at int) (string, error) {
 }
 
 // publish makes the person's commit of a snapshot, and copies into the repository all that it needs.
-func (o *openBranch) publish(tree, message string) (string, error) {
+func (o *loadedBranch) publish(tree, message string) (string, error) {
 	person := o.asPerson(o.Env)
 	if err := person.checkIdentity(); err != nil {
 		return "", err
@@ -115,7 +115,7 @@ func (o *openBranch) publish(tree, message string) (string, error) {
 }
 
 // publishLFS copies the content of the tree's new Git LFS pointers to the person's own storage.
-func (o *openBranch) publishLFS(tree string) error {
+func (o *loadedBranch) publishLFS(tree string) error {
 	if !files.Exists(o.store("lfs", "objects")) {
 		return nil
 	}

@@ -98,8 +98,8 @@ func (r *repo) writable(path string) bool {
 		inGit := strings.HasPrefix(filepath.Clean(path), ".git/")
 		return !inGit
 	}
-	for _, spelling := range []string{filepath.Clean(path), realPath(path)} {
-		if !within(r.CommonDir, spelling) && (within(filepath.Join(r.top, r.prefix), spelling) || within(realPath(r.Home), spelling)) {
+	for _, spelling := range []string{filepath.Clean(path), files.Real(path)} {
+		if !within(r.CommonDir, spelling) && (within(filepath.Join(r.top, r.prefix), spelling) || within(files.Real(r.Home), spelling)) {
 			return true
 		}
 	}
@@ -121,19 +121,12 @@ func (r *repo) isSeatsFile(path string) bool {
 // withoutPathBelow takes off PATH the folders in which a seat could plant a program.
 func (g git) withoutPathBelow(roots ...string) git {
 	dirs := slices.DeleteFunc(filepath.SplitList(g.getenv("PATH")), func(dir string) bool {
-		return !filepath.IsAbs(dir) || slices.ContainsFunc(roots, func(root string) bool { return within(root, dir) || within(root, realPath(dir)) })
+		return !filepath.IsAbs(dir) || slices.ContainsFunc(roots, func(root string) bool { return within(root, dir) || within(root, files.Real(dir)) })
 	})
 	return g.withEnv("PATH=" + strings.Join(dirs, ":"))
 }
 
 func within(dir, path string) bool { return path == dir || strings.HasPrefix(path, dir+"/") }
-
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
-}
 
 // lfsStorage is where the person's Git LFS keeps content.
 func (r *repo) lfsStorage() string {

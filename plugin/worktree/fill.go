@@ -25,7 +25,7 @@ func (t Tree) admin(names ...string) string {
 }
 
 // asPeer runs git with the worktree's own HEAD and index.
-func (w *openTree) asPeer() git {
+func (w *loadedTree) asPeer() git {
 	return w.repo.in(w.dir, w.admin("index")).withEnv("GIT_DIR=" + w.admin())
 }
 
@@ -36,9 +36,9 @@ func (t Tree) occupied() bool {
 }
 
 // moveTo gives the worktree a new state, and the files of its Last. held is what it holds now, if anything.
-func (w *openTree) moveTo(next state, held *capture) error {
+func (w *loadedTree) moveTo(next state, held *capture) error {
 	if held != nil {
-		if err := w.spare(held, next.Last); err != nil {
+		if err := w.protectOverwritten(held, next.Last); err != nil {
 			return err
 		}
 	}
@@ -56,9 +56,9 @@ func (w *openTree) moveTo(next state, held *capture) error {
 	return w.fill(held)
 }
 
-// spare looks at what a move to the tree would write over, and no snapshot holds. An ignored file
+// protectOverwritten looks at what a move to the tree would write over, and no snapshot holds. An ignored file
 // goes into one. A nested repository cannot, and stops the move.
-func (w *openTree) spare(held *capture, tree string) error {
+func (w *loadedTree) protectOverwritten(held *capture, tree string) error {
 	changes, err := w.repo.diff(held.tree, tree)
 	if err != nil {
 		return err
@@ -81,7 +81,7 @@ func (w *openTree) spare(held *capture, tree string) error {
 }
 
 // setAside keeps a snapshot that belongs to no return, and lists it in the store's file "set-aside".
-func (w *openTree) setAside(tree string) error {
+func (w *loadedTree) setAside(tree string) error {
 	if tree == w.Last || w.Start == "" {
 		return nil
 	}
@@ -97,7 +97,7 @@ func (w *openTree) setAside(tree string) error {
 }
 
 // fill makes the folder hold Last. It can be repeated from any point.
-func (w *openTree) fill(held *capture) error {
+func (w *loadedTree) fill(held *capture) error {
 	if w.Setup != "" {
 		return w.fillForSetup()
 	}
@@ -117,7 +117,7 @@ func (w *openTree) fill(held *capture) error {
 	if err != nil {
 		return err
 	}
-	if err := w.layOn(held); err != nil {
+	if err := w.checkOutLast(held); err != nil {
 		return err
 	}
 	if !fresh && w.Last == w.Start {
@@ -129,7 +129,7 @@ func (w *openTree) fill(held *capture) error {
 		if err := w.setAside(held.tree); err != nil {
 			return err
 		}
-		if err := w.layOn(held); err != nil {
+		if err := w.checkOutLast(held); err != nil {
 			return err
 		}
 	}
@@ -144,7 +144,7 @@ func (w *openTree) fill(held *capture) error {
 }
 
 // checkOut writes the files of a commit or a tree to an empty folder.
-func (w *openTree) checkOut(revision string) (*capture, error) {
+func (w *loadedTree) checkOut(revision string) (*capture, error) {
 	c, err := w.repo.newCapture(w.dir, "")
 	if err != nil {
 		return nil, err
@@ -160,8 +160,8 @@ func (w *openTree) checkOut(revision string) (*capture, error) {
 // removes a folder that it empties.
 const anchorName = ".maestro-anchor"
 
-// layOn takes the folder from what it holds to Last.
-func (w *openTree) layOn(held *capture) error {
+// checkOutLast takes the folder from what it holds to Last.
+func (w *loadedTree) checkOutLast(held *capture) error {
 	root, err := os.OpenRoot(w.dir)
 	if err != nil {
 		return err
@@ -183,7 +183,7 @@ func (w *openTree) layOn(held *capture) error {
 }
 
 // detach puts the worktree's HEAD and index at Head. It moves no branch.
-func (w *openTree) detach() error {
+func (w *loadedTree) detach() error {
 	// A merge or rebase that the Peer left unfinished must not reach into the next work.
 	for _, name := range []string{"index.lock", "HEAD.lock", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "sequencer", "rebase-merge", "rebase-apply"} {
 		os.RemoveAll(w.admin(name))
@@ -210,11 +210,11 @@ func (t Tree) unbornBranch() string {
 
 // link makes the folder a linked worktree, or mends one. It writes the files that gitrepository-layout(5)
 // describes, since "git worktree add" takes no folder with files in it and fails beside another add.
-func (w *openTree) link() error {
+func (w *loadedTree) link() error {
 	if err := os.MkdirAll(w.dir, 0o700); err != nil {
 		return err
 	}
-	dotGit := filepath.Join(realPath(w.dir), ".git")
+	dotGit := filepath.Join(files.Real(w.dir), ".git")
 	if err := files.Write(w.admin("commondir"), []byte("../..\n"), 0o600); err != nil {
 		return err
 	}
@@ -250,7 +250,7 @@ func (t Tree) Refresh() {
 	if !files.Exists(t.file("index")) || !t.occupied() {
 		return
 	}
-	_ = t.with(func(w *openTree) error {
+	_ = t.with(func(w *loadedTree) error {
 		for _, index := range []string{w.file("index"), w.admin("index")} {
 			before, err := os.Stat(index)
 			if err != nil {

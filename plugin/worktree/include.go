@@ -18,7 +18,7 @@ func (r *repo) listsIncludes() bool {
 }
 
 // includeFrom is include for a folder that has not been scanned.
-func (w *openTree) includeFrom(source *repo) error {
+func (w *loadedTree) includeFrom(source *repo) error {
 	if !source.listsIncludes() {
 		return w.copyIncluded(&capture{}, false)
 	}
@@ -31,9 +31,11 @@ func (w *openTree) includeFrom(source *repo) error {
 
 // include copies the team's ignored files that match .worktreeinclude, and saves the state.
 // A copy that the Peer has changed stays.
-func (w *openTree) include(team *capture) error { return w.copyIncluded(team, w.repo.listsIncludes()) }
+func (w *loadedTree) include(team *capture) error {
+	return w.copyIncluded(team, w.repo.listsIncludes())
+}
 
-func (w *openTree) copyIncluded(team *capture, listed bool) error {
+func (w *loadedTree) copyIncluded(team *capture, listed bool) error {
 	var matches []string
 	if listed {
 		var err error
@@ -69,7 +71,7 @@ func (w *openTree) copyIncluded(team *capture, listed bool) error {
 }
 
 // peerWrote reports whether an ignored file or folder holds anything but untouched copies from include.
-func (w *openTree) peerWrote(path string) (wrote bool) {
+func (w *loadedTree) peerWrote(path string) (wrote bool) {
 	_ = filepath.WalkDir(filepath.Join(w.dir, path), func(name string, d fs.DirEntry, err error) error {
 		if err != nil || d.IsDir() {
 			return err

@@ -33,7 +33,7 @@ func (r *repo) makeStaging() error {
 	return os.WriteFile(r.staging(".gitignore"), []byte("*\n"), 0o600)
 }
 
-// lockFolder begins a turn at the team's folder, and takes back a merge that a crash left half made.
+// lockFolder locks the team's folder, and takes back a merge that a crash left half made.
 func (r *repo) lockFolder() (unlock func(), err error) {
 	unlock = lock(r.top)
 	var m merge
@@ -123,7 +123,8 @@ func inTheWay(top string, changes []change) (blocked []string) {
 			continue
 		}
 		_ = filepath.WalkDir(filepath.Join(top, c.path), func(path string, d fs.DirEntry, err error) error {
-			if path = strings.TrimPrefix(path, top+"/"); err == nil && !d.IsDir() && !going[path] {
+			path = strings.TrimPrefix(path, top+"/")
+			if err == nil && !d.IsDir() && !going[path] {
 				blocked = append(blocked, path)
 				return fs.SkipAll
 			}
@@ -148,7 +149,7 @@ func (r *repo) keepReplaced(team *capture, m *merge, changes []change) error {
 	}
 	var present []string
 	for _, c := range changes {
-		file := swapping{Path: c.path}
+		file := fileSwap{Path: c.path}
 		if c.from.exists() && isFile(r.top, c.path) {
 			if err := copyFile(filepath.Join(r.top, c.path), filepath.Join(kept, c.path)); err != nil {
 				return err
@@ -256,7 +257,7 @@ func (r *repo) rollBack(m merge) error {
 		return err
 	}
 	defer os.RemoveAll(r.staging())
-	var back []swapping
+	var back []fileSwap
 	for _, file := range m.Files {
 		now, err := readVersion(r.top, file.Path)
 		// Where two files cannot change places in one step, a crash may have left none.
@@ -268,7 +269,7 @@ func (r *repo) rollBack(m merge) error {
 				return err
 			}
 		}
-		back = append(back, swapping{Path: file.Path, Before: now, After: file.Before})
+		back = append(back, fileSwap{Path: file.Path, Before: now, After: file.Before})
 	}
 	if err := swapAll(r.top, r.staging(), back); err != nil {
 		return err

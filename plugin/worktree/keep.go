@@ -46,7 +46,7 @@ func (f Folder) DropIfUnused() bool {
 	return true
 }
 
-// Stop takes a last snapshot of each worktree with unfinished work, and returns a line for each on how to get
+// Stop takes a last snapshot of every Peer's worktree. For each with unfinished work, it returns a line on how to get
 // that back. It removes no worktree. unfinished holds each Peer's first item that is not DONE.
 func (f Folder) Stop(unfinished map[slp.Actor]slp.WorkID, now time.Time) (lines []string) {
 	defer lock(f.Home)()
@@ -83,7 +83,7 @@ func (f Folder) Stop(unfinished map[slp.Actor]slp.WorkID, now time.Time) (lines 
 
 func (t Tree) stop(item slp.WorkID) (line string) {
 	where := "kept at " + slp.ShellQuote(t.dir)
-	err := t.with(func(w *openTree) error {
+	err := t.with(func(w *loadedTree) error {
 		if err := w.mend(); err != nil {
 			return err
 		}

@@ -51,8 +51,8 @@ func (j journal) last(kind stepKind, item slp.WorkID) int {
 	return -1
 }
 
-// An openBranch is a Branch with its repository and its journal, while the team's folder is locked.
-type openBranch struct {
+// A loadedBranch is a Branch with its repository and its journal, while the team's folder is locked.
+type loadedBranch struct {
 	*repo
 	journal
 	tree Tree
@@ -61,11 +61,11 @@ type openBranch struct {
 }
 
 // with is open for a team at work: it first brings back a worktree that was deleted.
-func (b Branch) with(do func(*openBranch) error) error {
+func (b Branch) with(do func(*loadedBranch) error) error {
 	if err := b.make(); err != nil {
 		return err
 	}
-	return b.open(func(o *openBranch) error {
+	return b.open(func(o *loadedBranch) error {
 		if err := o.restore(); err != nil {
 			return err
 		}
@@ -73,9 +73,9 @@ func (b Branch) with(do func(*openBranch) error) error {
 	})
 }
 
-func (b Branch) open(do func(*openBranch) error) error {
+func (b Branch) open(do func(*loadedBranch) error) error {
 	return b.tree.folder.withFolder(func(r *repo) error {
-		o := &openBranch{repo: r, tree: b.tree}
+		o := &loadedBranch{repo: r, tree: b.tree}
 		if _, err := readJSON(b.tree.file("journal.json"), &o.journal); err != nil {
 			return err
 		}
@@ -102,16 +102,16 @@ func (g git) base() (string, error) {
 	return g.run("rev-parse", "--verify", "HEAD")
 }
 
-func (o *openBranch) save() error { return writeJSON(o.tree.file("journal.json"), o.journal) }
+func (o *loadedBranch) save() error { return writeJSON(o.tree.file("journal.json"), o.journal) }
 
-func (o *openBranch) note(s step) error {
+func (o *loadedBranch) note(s step) error {
 	s.Base = o.base
 	o.Steps = append(o.Steps, s)
 	return o.save()
 }
 
 // restore gives a worktree that was made anew the files that the last step saw.
-func (o *openBranch) restore() error {
+func (o *loadedBranch) restore() error {
 	if !files.Exists(o.tree.file("restore")) {
 		return nil
 	}
@@ -128,7 +128,7 @@ func (o *openBranch) restore() error {
 }
 
 // write takes the folder from the tree that it holds to the one that plan makes of it.
-func (o *openBranch) write(plan func(now string) (string, error)) error {
+func (o *loadedBranch) write(plan func(now string) (string, error)) error {
 	return retried(func() error {
 		c, err := o.captureFolder()
 		if err != nil {
@@ -144,7 +144,7 @@ func (o *openBranch) write(plan func(now string) (string, error)) error {
 }
 
 // stageAll brings git's own index from the base to a commit.
-func (o *openBranch) stageAll(commit string) ([]change, error) {
+func (o *loadedBranch) stageAll(commit string) ([]change, error) {
 	changes, err := o.diff(o.base, commit)
 	if err != nil {
 		return nil, err
@@ -153,7 +153,7 @@ func (o *openBranch) stageAll(commit string) ([]change, error) {
 }
 
 // restOn records that the files now rest on the commit.
-func (o *openBranch) restOn(commit string) (err error) {
+func (o *loadedBranch) restOn(commit string) (err error) {
 	if _, err := o.stageAll(commit); err != nil {
 		return err
 	}
@@ -166,7 +166,7 @@ func (o *openBranch) restOn(commit string) (err error) {
 }
 
 // checkOnBranch refuses a worktree in which somebody has switched to another branch.
-func (o *openBranch) checkOnBranch() error {
+func (o *loadedBranch) checkOnBranch() error {
 	ref, err := o.plain.run("symbolic-ref", "--quiet", "HEAD")
 	if ref == o.ref() || err != nil && !saidNo(err) {
 		return err
@@ -176,7 +176,7 @@ func (o *openBranch) checkOnBranch() error {
 }
 
 // follow merges into the folder the commits that the branch has gained. Unless force is set, a conflict changes nothing.
-func (o *openBranch) follow(force bool) error {
+func (o *loadedBranch) follow(force bool) error {
 	tip, err := o.run("rev-parse", "--verify", o.ref())
 	if err != nil || tip == o.base {
 		return err
@@ -206,7 +206,7 @@ func (o *openBranch) follow(force bool) error {
 func (b Branch) Take(item slp.WorkID) (slp.Briefing, error) {
 	f := b.tree.folder
 	briefing := slp.Briefing{Path: f.Path, Folder: f.Project, Branch: f.Branch.Name}
-	err := b.with(func(o *openBranch) error {
+	err := b.with(func(o *loadedBranch) error {
 		// On another branch there is nothing to merge. The return will say how to get back.
 		if o.checkOnBranch() == nil {
 			if err := o.follow(true); err != nil {
@@ -229,7 +229,7 @@ func (b Branch) Take(item slp.WorkID) (slp.Briefing, error) {
 
 // Return takes the snapshot that an accept will commit.
 func (b Branch) Return(item slp.WorkID) (result slp.Snapshot, err error) {
-	err = b.with(func(o *openBranch) error {
+	err = b.with(func(o *loadedBranch) error {
 		if err := o.checkOnBranch(); err != nil {
 			return err
 		}
@@ -255,7 +255,7 @@ func (b Branch) Return(item slp.WorkID) (result slp.Snapshot, err error) {
 // Cancel takes the item's uncommitted changes out of the folder, and keeps them in a snapshot.
 // handedIn says that the item is RETURNED, so that what has changed since is other work.
 func (b Branch) Cancel(item slp.WorkID, handedIn bool) (result slp.Merge, err error) {
-	err = b.with(func(o *openBranch) error {
+	err = b.with(func(o *loadedBranch) error {
 		if o.last(taken, item) < 0 {
 			return nil
 		}
@@ -283,7 +283,7 @@ func (b Branch) Cancel(item slp.WorkID, handedIn bool) (result slp.Merge, err er
 }
 
 // without returns the folder's tree less the item's changes, and the files in which those must remain.
-func (o *openBranch) without(item slp.WorkID, handedIn bool, now string) (tree string, remains []string, err error) {
+func (o *loadedBranch) without(item slp.WorkID, handedIn bool, now string) (tree string, remains []string, err error) {
 	began := o.Steps[o.last(taken, item)]
 	ended := step{Base: o.base, Tree: now}
 	if at := o.last(returned, item); handedIn && at >= 0 {

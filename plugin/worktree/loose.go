@@ -93,7 +93,7 @@ type review struct {
 
 // review compares a snapshot of the worktree with its start. The result has again each undone loose
 // change that is the person's, or that the Peer has not been warned of.
-func (w *openTree) review(item slp.WorkID, tree string) (review, error) {
+func (w *loadedTree) review(item slp.WorkID, tree string) (review, error) {
 	r := w.repo
 	v := review{snapshot: snapshot{Item: item, Peer: w.peer, Start: w.Start, Tree: tree}}
 	if start := w.Starts[item]; start != "" {
@@ -139,7 +139,7 @@ type suspect struct {
 	unread bool
 }
 
-func (w *openTree) suspects(v review) ([]suspect, error) {
+func (w *loadedTree) suspects(v review) ([]suspect, error) {
 	r := w.repo
 	loose, err := r.diff(w.Committed, v.Start)
 	if err != nil {
@@ -262,7 +262,7 @@ func (r *repo) texts(entries ...entry) ([][]string, error) {
 }
 
 // refuseUndone stops a return once for each loose change that it undoes.
-func (w *openTree) refuseUndone(item slp.WorkID, request string, v review) error {
+func (w *loadedTree) refuseUndone(item slp.WorkID, request string, v review) error {
 	if w.Warned == nil {
 		w.Warned = map[string]string{}
 	}

@@ -228,8 +228,8 @@ func TestAFileSavedAtTheLastMomentStays(t *testing.T) {
 	f.sh(f.root, "mkdir -p staging/new; echo merged >staging/new/a")
 	after, err := readVersion(filepath.Join(f.root, "staging/new"), "a")
 	f.ok(err)
-	for _, file := range []swapping{{Path: "a", After: after}, {Path: "a", Before: after, After: after}, {Path: "a", Before: after}} {
-		if err := swapAll(f.project, filepath.Join(f.root, "staging"), []swapping{file}); !errors.Is(err, errEdited) {
+	for _, file := range []fileSwap{{Path: "a", After: after}, {Path: "a", Before: after, After: after}, {Path: "a", Before: after}} {
+		if err := swapAll(f.project, filepath.Join(f.root, "staging"), []fileSwap{file}); !errors.Is(err, errEdited) {
 			t.Errorf("%+v: %v", file, err)
 		}
 		f.want(f.project, "git status --short", "")

@@ -16,7 +16,7 @@ type merge struct {
 	// Before and After are snapshots of the team's folder.
 	Before string     `json:"before"`
 	After  string     `json:"after"`
-	Files  []swapping `json:"files"`
+	Files  []fileSwap `json:"files"`
 	Lossy  []string   `json:"lossy,omitempty"`
 	// Forced says that the merge wrote conflict markers.
 	Forced bool `json:"forced,omitempty"`

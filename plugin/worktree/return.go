@@ -39,14 +39,14 @@ func (f Folder) applyCommand(commit string) string {
 // Return takes the snapshot that an accept will merge. held are all the items that the Peer holds.
 // A request that was refused for undoing a loose change is refused again; another one confirms it.
 func (t Tree) Return(item slp.WorkID, request string, held ...slp.WorkID) (result slp.Snapshot, err error) {
-	err = t.with(func(w *openTree) error {
+	err = t.with(func(w *loadedTree) error {
 		result, err = w.handIn(item, request, held)
 		return err
 	})
 	return result, failed(err, "record the worktree "+t.dir, "mend that and return again, or tell the Lead in a note with --blocked")
 }
 
-func (w *openTree) handIn(item slp.WorkID, request string, held []slp.WorkID) (slp.Snapshot, error) {
+func (w *loadedTree) handIn(item slp.WorkID, request string, held []slp.WorkID) (slp.Snapshot, error) {
 	if !w.occupied() || w.Last == "" {
 		return slp.Snapshot{}, fmt.Errorf("it is missing; maestro work take %s restores it from its last snapshot", item)
 	}
@@ -124,7 +124,7 @@ func repositories(nested, submodules []string) (all []string) {
 }
 
 // keep is keepWork for a Peer, whose worktree it leaves at that snapshot.
-func (w *openTree) keep(work review, c *capture) (slp.Snapshot, error) {
+func (w *loadedTree) keep(work review, c *capture) (slp.Snapshot, error) {
 	r := w.repo
 	result, err := r.keepWork(work.snapshot, w.dir)
 	if err != nil {
@@ -164,7 +164,7 @@ func (g git) countLines(from, to string) (counts map[string]slp.Lines, binary []
 }
 
 // strayed reports whether the worktree's HEAD no longer descends from where it began.
-func (w *openTree) strayed() (bool, error) {
+func (w *loadedTree) strayed() (bool, error) {
 	if w.Head == "" {
 		return false, nil
 	}
@@ -182,7 +182,7 @@ func (w *openTree) strayed() (bool, error) {
 	return false, err
 }
 
-func (w *openTree) refuseStrayed(item slp.WorkID) error {
+func (w *loadedTree) refuseStrayed(item slp.WorkID) error {
 	strayed, err := w.strayed()
 	if !strayed {
 		return err

@@ -27,7 +27,7 @@ const (
 // setupFile holds a stamp for each file that the setup made in the worktree at dir, and that git does
 // not ignore. Those are nobody's work until somebody changes them.
 func (f Folder) setupFile(dir string) string {
-	sum := sha256.Sum256([]byte(filepath.Join(realPath(filepath.Dir(dir)), filepath.Base(dir))))
+	sum := sha256.Sum256([]byte(filepath.Join(files.Real(filepath.Dir(dir)), filepath.Base(dir))))
 	return f.store("setups", fmt.Sprintf("%x.json", sum[:6]))
 }
 
@@ -68,11 +68,11 @@ func (f Folder) FinishSetup(seat *slp.Seat) error {
 	if seat.Worktree != "" {
 		t := f.Tree(seat.Name)
 		defer t.Lock()()
-		err = t.with((*openTree).finishSetup)
+		err = t.with((*loadedTree).finishSetup)
 	} else {
 		b := f.OnBranch()
 		defer b.Lock()()
-		err = b.open((*openBranch).finishSetup)
+		err = b.open((*loadedBranch).finishSetup)
 	}
 	return failed(err, "record the setup", "mend that, then: "+f.repairCommand())
 }
@@ -97,7 +97,7 @@ func (r *repo) noteSetup(dir, index string) error {
 }
 
 // finishSetup puts back the tracked files that the setup has changed, such as a lock file.
-func (o *openBranch) finishSetup() error {
+func (o *loadedBranch) finishSetup() error {
 	if !files.Exists(o.tree.file("restore")) {
 		return nil
 	}
@@ -111,7 +111,7 @@ func (o *openBranch) finishSetup() error {
 }
 
 // fillForSetup gives a Peer's new worktree the files as the team found them.
-func (w *openTree) fillForSetup() error {
+func (w *loadedTree) fillForSetup() error {
 	if w.Setup == setupDue {
 		return w.save()
 	}
@@ -151,7 +151,7 @@ func (w *openTree) fillForSetup() error {
 }
 
 // finishSetup ends the wait for the setup, whether or not that has run.
-func (w *openTree) finishSetup() error {
+func (w *loadedTree) finishSetup() error {
 	if w.Setup == "" {
 		return nil
 	}

@@ -21,8 +21,8 @@ type version struct {
 	Sum  string      `json:"sum"`
 }
 
-// A swapping replaces one version of a file with another.
-type swapping struct {
+// A fileSwap replaces one version of a file with another.
+type fileSwap struct {
 	Path          string
 	Before, After version
 }
@@ -34,14 +34,14 @@ type storedSwapping struct {
 	After  version `json:"after,omitzero"`
 }
 
-func (s swapping) MarshalJSON() ([]byte, error) {
+func (s fileSwap) MarshalJSON() ([]byte, error) {
 	return json.Marshal(storedSwapping{[]byte(s.Path), s.Before, s.After})
 }
 
-func (s *swapping) UnmarshalJSON(data []byte) error {
+func (s *fileSwap) UnmarshalJSON(data []byte) error {
 	var stored storedSwapping
 	err := json.Unmarshal(data, &stored)
-	*s = swapping{string(stored.Path), stored.Before, stored.After}
+	*s = fileSwap{string(stored.Path), stored.Before, stored.After}
 	return err
 }
 
@@ -49,7 +49,7 @@ var errEdited = errors.New("keeps changing")
 
 // swapAll deletes files below top, and moves others there from staging/new. It stops with errEdited at a
 // file that is not what it was meant to replace, and leaves that one as it is.
-func swapAll(top, staging string, files []swapping) error {
+func swapAll(top, staging string, files []fileSwap) error {
 	for i, file := range files {
 		if file.After.Sum != "" {
 			continue
@@ -70,7 +70,7 @@ func swapAll(top, staging string, files []swapping) error {
 	return nil
 }
 
-func (s swapping) edited() error { return fmt.Errorf("%q %w", s.Path, errEdited) }
+func (s fileSwap) edited() error { return fmt.Errorf("%q %w", s.Path, errEdited) }
 
 // holds reports whether the file at path is the version.
 func holds(path string, want version) bool {
@@ -79,7 +79,7 @@ func holds(path string, want version) bool {
 }
 
 // remove moves the file aside and looks at it there, where nobody else can replace it.
-func remove(top string, file swapping, aside string) error {
+func remove(top string, file fileSwap, aside string) error {
 	path := filepath.Join(top, file.Path)
 	if file.Before.Sum == "" {
 		return nil
@@ -100,7 +100,7 @@ func remove(top string, file swapping, aside string) error {
 }
 
 // place has the staged file and the old one change places in one step, and then looks at what came out.
-func place(top string, file swapping, staged string) error {
+func place(top string, file fileSwap, staged string) error {
 	path := filepath.Join(top, file.Path)
 	if blockedBy(top, file.Path) != "" {
 		return file.edited()
@@ -120,7 +120,7 @@ func place(top string, file swapping, staged string) error {
 	return nil
 }
 
-func create(file swapping, staged, path string) error {
+func create(file fileSwap, staged, path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil { // the person's own folder, so their umask decides
 		return err
 	}

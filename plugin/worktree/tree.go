@@ -31,7 +31,7 @@ func (f Folder) peers() (peers []slp.Actor) {
 	return peers
 }
 
-// Lock begins a turn at the worktree. Only operations on this Peer's items wait for it, and a stop.
+// Lock locks the worktree. Only operations on this Peer's items wait for it, and a stop.
 func (t Tree) Lock() (unlock func()) {
 	home := mutexOf(t.folder.Home)
 	home.RLock()
@@ -68,21 +68,21 @@ type state struct {
 	Starts map[slp.WorkID]string `json:"starts,omitzero"`
 }
 
-// An openTree is a Tree with its repository and its state, for the length of one call.
-type openTree struct {
+// A loadedTree is a Tree with its repository and its state, for the length of one call.
+type loadedTree struct {
 	Tree
 	state
 	repo *repo
 }
 
 // with opens the worktree, finishes what a crash has left half done, and calls do.
-func (t Tree) with(do func(*openTree) error) error {
+func (t Tree) with(do func(*loadedTree) error) error {
 	r, err := t.folder.open()
 	if err != nil {
 		return err
 	}
 	defer r.close()
-	w := &openTree{Tree: t, repo: r}
+	w := &loadedTree{Tree: t, repo: r}
 	found, err := readJSON(t.file("state.json"), &w.state)
 	if err != nil {
 		return err
@@ -103,12 +103,12 @@ func (t Tree) with(do func(*openTree) error) error {
 // file names one of Maestro's own files about the worktree.
 func (t Tree) file(name string) string { return t.folder.store("peers", string(t.peer), name) }
 
-func (w *openTree) save() error { return writeJSON(w.file("state.json"), w.state) }
+func (w *loadedTree) save() error { return writeJSON(w.file("state.json"), w.state) }
 
 // Begin makes the worktree match the team's folder, and returns the folder in which the Peer starts.
 // What it held goes into a snapshot first. The item is zero if it has no id yet.
 func (t Tree) Begin(item slp.WorkID) (cwd string, err error) {
-	err = t.with(func(w *openTree) error {
+	err = t.with(func(w *loadedTree) error {
 		if err := w.begin(item); err != nil {
 			return err
 		}
@@ -118,7 +118,7 @@ func (t Tree) Begin(item slp.WorkID) (cwd string, err error) {
 	return cwd, failed(err, "make the worktree "+t.dir, "mend that and add the work again, or give it to another Peer without --worktree")
 }
 
-func (w *openTree) begin(item slp.WorkID) error {
+func (w *loadedTree) begin(item slp.WorkID) error {
 	if err := w.repo.checkTracked(); err != nil {
 		return err
 	}
@@ -134,7 +134,7 @@ func (w *openTree) begin(item slp.WorkID) error {
 		}
 	}
 	next := state{Item: item, Included: w.Included, Detach: true}
-	team, err := w.meetTeam(&next)
+	team, err := w.snapshotTeamFolder(&next)
 	if err != nil {
 		return err
 	}
@@ -163,8 +163,8 @@ func (r *repo) checkTracked() error {
 	return err
 }
 
-// meetTeam takes a snapshot of the team's folder, and notes it in s as the worktree's new start.
-func (w *openTree) meetTeam(s *state) (*capture, error) {
+// snapshotTeamFolder takes a snapshot of the team's folder, and notes it in s as the worktree's new start.
+func (w *loadedTree) snapshotTeamFolder(s *state) (*capture, error) {
 	r := w.repo
 	unlock, err := r.lockFolder()
 	if err != nil {
@@ -218,7 +218,7 @@ func (t Tree) Take(item *slp.Item, shared bool) (slp.Briefing, error) {
 	if err == nil && s.Item == item.ID && !s.Filling && !item.Granted && t.occupied() {
 		return s.Briefing, nil
 	}
-	err = t.with(func(w *openTree) error {
+	err = t.with(func(w *loadedTree) error {
 		err := w.take(item, shared)
 		s = w.state
 		return err
@@ -226,7 +226,7 @@ func (t Tree) Take(item *slp.Item, shared bool) (slp.Briefing, error) {
 	return s.Briefing, failed(err, "get the worktree "+t.dir+" ready", "mend that and take it again, or tell the Lead in a note with --blocked")
 }
 
-func (w *openTree) take(item *slp.Item, shared bool) error {
+func (w *loadedTree) take(item *slp.Item, shared bool) error {
 	if err := w.mend(); err != nil {
 		return err
 	}
@@ -238,15 +238,15 @@ func (w *openTree) take(item *slp.Item, shared bool) error {
 	case shared:
 		return nil
 	case item.Granted:
-		return w.catchUp(item.ID)
+		return w.mergeTeamFolder(item.ID)
 	case item.State == slp.Open && w.Item != item.ID:
 		return w.begin(item.ID)
 	}
 	return nil
 }
 
-// catchUp merges the team's folder into the worktree.
-func (w *openTree) catchUp(item slp.WorkID) error {
+// mergeTeamFolder merges the team's folder into the worktree.
+func (w *loadedTree) mergeTeamFolder(item slp.WorkID) error {
 	held, err := w.capture()
 	if err != nil {
 		return err
@@ -260,7 +260,7 @@ func (w *openTree) catchUp(item slp.WorkID) error {
 		return err
 	}
 	next := w.state
-	team, err := w.meetTeam(&next)
+	team, err := w.snapshotTeamFolder(&next)
 	if err != nil {
 		return err
 	}
@@ -309,10 +309,10 @@ func (w *openTree) catchUp(item slp.WorkID) error {
 
 // Mend brings back a worktree that was deleted, from its last snapshot.
 func (t Tree) Mend() error {
-	return failed(t.with((*openTree).mend), "restore the worktree "+t.dir, "mend that, then: "+t.folder.repairCommand())
+	return failed(t.with((*loadedTree).mend), "restore the worktree "+t.dir, "mend that, then: "+t.folder.repairCommand())
 }
 
-func (w *openTree) mend() error {
+func (w *loadedTree) mend() error {
 	if w.Last == "" {
 		if err := w.adopt(); err != nil {
 			return err
@@ -337,7 +337,7 @@ func (w *openTree) mend() error {
 
 // capture takes a snapshot of the worktree. Maestro's own index says what belongs to it, so that
 // nothing which the Peer does to git's can make a file look deleted.
-func (w *openTree) capture() (*capture, error) {
+func (w *loadedTree) capture() (*capture, error) {
 	c, err := w.repo.newCapture(w.dir, w.file("index"))
 	if err != nil {
 		return nil, err
@@ -371,7 +371,7 @@ func (w *openTree) capture() (*capture, error) {
 }
 
 // staged returns how the Peer's own index differs from where it began.
-func (w *openTree) staged() ([]change, error) {
+func (w *loadedTree) staged() ([]change, error) {
 	committed, err := w.repo.treeOf(w.Head)
 	if err != nil {
 		return nil, err

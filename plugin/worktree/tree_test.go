@@ -177,7 +177,7 @@ func TestMending(t *testing.T) {
 		"record pruned":   func(j *job) { j.ok(os.RemoveAll(j.admin())) },
 		"removed by git":  func(j *job) { j.sh(j.project, "git worktree remove -f "+slp.ShellQuote(j.dir)) },
 		"crash halfway": func(j *job) {
-			j.ok(j.with(func(w *openTree) error { w.Filling = true; return w.save() }))
+			j.ok(j.with(func(w *loadedTree) error { w.Filling = true; return w.save() }))
 			j.sh(j.dir, "rm a .git; echo half >half")
 		},
 	} {

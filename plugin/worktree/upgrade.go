@@ -131,7 +131,7 @@ func (f Folder) Current(s *slp.Snapshot) *slp.Snapshot {
 }
 
 // adopt takes over a worktree that 0.1.0 made, or its last snapshot if the folder has gone.
-func (w *openTree) adopt() error {
+func (w *loadedTree) adopt() error {
 	if w.folder.OldRefs == "" {
 		return w.refuseStranger()
 	}
@@ -175,7 +175,7 @@ func (w *openTree) adopt() error {
 	return w.save()
 }
 
-func (w *openTree) refuseStranger() error {
+func (w *loadedTree) refuseStranger() error {
 	if w.occupied() {
 		return errors.New("it has files, and there is no record of how it began; move them away")
 	}
@@ -183,7 +183,7 @@ func (w *openTree) refuseStranger() error {
 }
 
 // readOldHistory works out the state, with a start for each item that a snapshot names.
-func (w *openTree) readOldHistory(base, tip string) error {
+func (w *loadedTree) readOldHistory(base, tip string) error {
 	r := w.repo
 	out, err := r.run("rev-list", "--max-count=1", "--no-commit-header", "--format=%T %P", base, "--")
 	if err != nil {
@@ -223,7 +223,7 @@ func (w *openTree) readOldHistory(base, tip string) error {
 }
 
 // adoptFiles makes Maestro's index. 0.1.0 ran no filter, so each untouched pointer or encrypted file is written anew.
-func (w *openTree) adoptFiles() error {
+func (w *loadedTree) adoptFiles() error {
 	c, err := w.repo.newCapture(w.dir, "")
 	if err != nil {
 		return err
