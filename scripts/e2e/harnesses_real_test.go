@@ -5,10 +5,12 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"maestro/profiles"
 	"maestro/scripts/rig"
 	"maestro/scripts/rig/model"
 )
@@ -45,6 +47,15 @@ func seatConformance(t *testing.T, options rig.Options, h linkedHarness) {
 	path := realDo(team.World, lead, "printenv PATH")
 	if before, _, found := strings.Cut(path, filepath.Join(team.Room, "bin")); !found || strings.Contains(before, "/usr/") {
 		t.Errorf("a herdr of the system's would come before Maestro's in %s", path)
+	}
+
+	t.Log("output up to its limit reaches the model whole")
+	const line = "Every one of these lines must reach the model, with nothing cut from it.\n"
+	lines := profiles.OutputLimit(h.name)/len(line) - 1
+	team.Write(team.Project+"/long.txt", strings.Repeat(line, lines))
+	team.Write(team.Project+"/greet.sh", `cat "$1"`)
+	if got := strings.Count(realDo(team.World, lead, "sh greet.sh long.txt"), line); got != lines {
+		t.Errorf("%d of %d lines arrived", got, lines)
 	}
 	team.rest()
 
@@ -107,21 +118,43 @@ func TestHarnessSeatWithNoLinkIsNeverTypedInto(t *testing.T) {
 	}
 }
 
+func TestHarnessWhatIsDeniedStaysDeniedBesideAllow(t *testing.T) {
+	for name, files := range map[string]map[string]string{
+		"copilot":  {"maestro/profiles/lead.yaml": "disallowed_tools: [shell(git tag)]"},
+		"opencode": {"code/shop/opencode.json": `{"permission": {"bash": {"git tag *": "deny"}}}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			config := realQuiet + "projects:\n  ~/code/shop:\n    allow: [git]\n"
+			w := rig.New(t, rig.Options{RealHarnesses: true, Shell: "bash", Harnesses: []string{name}, Files: files, Config: config})
+			realTry(w, realStart(w), "git branch allowed", "git tag denied")
+			if refs := w.Hub.In(w.Project).Sh("git show-ref").Stdout; !strings.Contains(refs, "allowed") || strings.Contains(refs, "denied") {
+				t.Errorf("want the branch and no tag in:\n%s", refs)
+			}
+		})
+	}
+}
+
 func TestHarnessFiveFinishOneJob(t *testing.T) { fiveHarnesses(t, rig.Options{}) }
+
+var diffCommand = regexp.MustCompile(`maestro slp diff \w+`)
 
 // fiveHarnesses has a Hub agent and four seats, each on another harness, work in worktrees under a check.
 func fiveHarnesses(t *testing.T, options rig.Options) {
 	cast := map[string]string{"team-supervisor": "codex", "lead": "opencode", "peer-code": "pi", "peer-docs": "copilot"}
 	options.Harnesses = []string{"claude", "codex", "pi", "opencode", "copilot"}
-	task := rig.TaskTeam()
-	const docs = "--to docs --profile docs --worktree"
-	options.Script = func(r *model.Request) model.Reply {
-		reply := task(r)
-		reply.Command = strings.Replace(reply.Command, "--to docs", docs, 1)
-		return reply
-	}
+	options.Config = realQuiet + "projects:\n  ~/code/shop:\n    check: test -s README.md\n    allow: [sh greet.sh]\n"
 	w := realWorld(t, options, "")
-	w.Patience *= 3
+	task := rig.TaskTeam()
+	w.Use(func(r *model.Request) model.Reply {
+		reply := task(r)
+		reply.Command = strings.Replace(reply.Command, "--to docs", "--to docs --profile docs --worktree", 1)
+		if reply.Command == "cat USAGE.md" { // the file is in the worktree until it is accepted
+			diffs := diffCommand.FindAllString(w.Hub.Run("status", rig.Team+":w3").Stdout, -1)
+			reply.Command = diffs[len(diffs)-1]
+		}
+		return reply
+	})
+	w.Patience *= 2
 	for profile, seat := range map[string]string{"team-supervisor": "team-supervisor", "lead": "lead", "peer": "peer-code", "docs": "peer-docs"} {
 		w.WriteProfile(profile, "harness: "+cast[seat]+"\n")
 	}
@@ -138,6 +171,9 @@ func fiveHarnesses(t *testing.T, options rig.Options) {
 		if slices.ContainsFunc(w.Model.Commands(rig.Team, role.Name), func(s model.Step) bool { return strings.HasPrefix(s.Output, "error: ") }) {
 			t.Errorf("%s was refused a command", role.Name)
 		}
+	}
+	if report := w.Hub.Must("report", rig.Team); !strings.Contains(report, "`test -s README.md` **passed") {
+		t.Errorf("want the check in:\n%s", report)
 	}
 	if got := w.Hub.In(w.Project).Sh("sh greet.sh Ada && cat USAGE.md"); !strings.Contains(got.Stdout, "Try: sh greet.sh Ada") {
 		t.Errorf("the project lacks the team's work: %v", got)

@@ -35,11 +35,12 @@ const copilotPermissions = `{"locations": {%q: {"tool_approvals": [
 ]}}}`
 
 func (w *World) furnishGuests() {
+	project := filepath.Join(w.Home, "code", Team)
 	w.Write(".pi/agent/models.json", fmt.Sprintf(piModels, w.Model.URL, model.LaunchHeader, harness.LaunchVariable))
 	w.Write(".pi/agent/settings.json", piSettings)
 	w.Write(".config/opencode/opencode.json", fmt.Sprintf(opencodeConfig, w.Model.URL, model.LaunchHeader, harness.LaunchVariable))
-	w.Write(".copilot/config.json", fmt.Sprintf(`{"trustedFolders": [%q]}`, w.Home))
-	w.Write(".copilot/permissions-config.json", fmt.Sprintf(copilotPermissions, filepath.Join(w.Home, "code", Team)))
+	w.Write(".copilot/config.json", fmt.Sprintf(`{"trustedFolders": [%q]}`, project))
+	w.Write(".copilot/permissions-config.json", fmt.Sprintf(copilotPermissions, project))
 }
 
 func (w *World) guestEnvironment() []string {

@@ -71,7 +71,11 @@ func (Harness) ConfigDir(getenv func(string) string) string {
 
 // Launch implements harness.Harness. Copilot begins a conversation anew if it no longer has it.
 func (Harness) Launch(seat harness.Seat) (harness.Command, error) {
-	folder, err := script.Write(seat, plugin)
+	// The hook's word outranks the user's rules to deny. So what the project allows, which they may
+	// narrow, goes into Copilot's own rules.
+	hooked := seat
+	hooked.Allow = nil
+	folder, err := script.Write(hooked, plugin)
 	if err != nil {
 		return harness.Command{}, err
 	}
@@ -86,6 +90,9 @@ func (Harness) Launch(seat harness.Seat) (harness.Command, error) {
 	)
 	if seat.Profile.Permission != "" {
 		args = append(args, "--"+seat.Profile.Permission)
+	}
+	for _, command := range seat.Allow {
+		args = append(args, "--allow-tool=shell("+command+":*)")
 	}
 	for _, tool := range seat.Profile.DisallowedTools {
 		args = append(args, "--deny-tool="+tool)
