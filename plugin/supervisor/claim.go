@@ -69,7 +69,7 @@ func (k *keeper) claim(seat *slp.Seat, c api.Caller) (retyped bool, err error) {
 }
 
 // ErrSpent refuses a launcher whose launch has been used or replaced.
-var ErrSpent = &slp.Error{Code: slp.RoleUnproven, Message: "this launch has been used or replaced", Hint: "at the Hub: maestro team start <project>"}
+var ErrSpent = &slp.Error{Code: slp.RoleUnproven, Message: "this launch has been used or replaced", Hint: "at the Hub: maestro status"}
 
 // plan writes a claimed seat's pinned files, and says what its launcher is to run.
 func (k *keeper) plan(seat *slp.Seat, r *api.LaunchRequest) (plan api.LaunchPlan, err error) {
