@@ -245,3 +245,19 @@ func (s *Service) Started(team *store.Team, observed Observed, brief bool) (api.
 	}
 	return api.TeamResult{Team: s.TeamView(team, observed, brief), Work: &view}, nil
 }
+
+// noTeamAt refuses a repair where no team runs. It points at a team on another of the project's branches, if there is one.
+func (s *Service) noTeamAt(project, branch string) error {
+	where := project
+	if branch != "" {
+		where += " on the branch " + branch
+	}
+	err := slp.Errorf(slp.NoActiveTeam, "no team runs in %s, and a new one needs an objective", where)
+	start := slp.StartCommand(project, branch) + ` "<objective>"`
+	for _, team := range s.Hub.Running() {
+		if g := team.View(); g.Project == project {
+			return err.Hintf("for %s: %s; for a new team: %s", g.ID, g.RepairCommand(), start)
+		}
+	}
+	return err.Hintf("%s", start)
+}

@@ -8,9 +8,9 @@ import (
 	"maestro/runtime/slp"
 )
 
-// This file holds the git half of the operations on an item with a worktree, a Peer's or the branch's. Each locks that
-// worktree, checks its entry, runs git with the team unlocked, and then commits. The git half can
-// be repeated, so a request that is sent again after a crash ends the same way.
+// This file holds the git half of the operations on an item with a worktree, a Peer's or the branch's.
+// Each locks that worktree, checks its entry, runs git with the team unlocked, and then commits.
+// The git half can be repeated, so a request that is sent again after a crash ends the same way.
 
 // A treeTx is an operation's hold on the worktree of one item. The zero value is for an item without one.
 type treeTx struct {
@@ -151,18 +151,14 @@ func (s *Service) Accept(who Who, r *api.AcceptRequest) (api.WorkResult, error) 
 	if !tree.due {
 		return s.writeEntry(who, r.Head(), r.Item, entry)
 	}
-	if tree.branch != nil {
-		entry.Snapshot, err = s.commit(who, tree, r.Outcome)
-		if err != nil {
-			return api.WorkResult{}, err
-		}
-		return s.writeEntry(who, r.Head(), r.Item, entry)
-	}
 	entry.Snapshot, err = s.merge(who, tree, r.Outcome)
 	if err != nil {
 		return api.WorkResult{}, err
 	}
 	result, err := s.writeEntry(who, r.Head(), r.Item, entry)
+	if tree.branch != nil {
+		return result, err
+	}
 	// After a store error the item may be DONE all the same, so only a stop takes the merge back.
 	if slp.Is(err, slp.StopInProgress) {
 		_, _ = worktree.Of(tree.team.Generation).Withdraw(tree.item.ID)
@@ -178,22 +174,16 @@ func (s *Service) Accept(who Who, r *api.AcceptRequest) (api.WorkResult, error) 
 	return result, nil
 }
 
-// merge brings accepted work into the team's folder, and takes cancelled work that was applied out of it.
+// merge brings accepted work into the team's folder or onto its branch, and takes cancelled work out of the folder.
 func (s *Service) merge(who Who, tree treeTx, outcome slp.Flag) (*slp.Snapshot, error) {
-	folder := worktree.Of(tree.team.Generation)
 	if outcome == slp.Cancelled {
-		merge, err := folder.Withdraw(tree.item.ID)
+		merge, err := tree.withdraw()
 		if len(merge.Changed)+len(merge.Remains) == 0 {
 			return nil, err
 		}
 		return &slp.Snapshot{Merge: &merge}, err
 	}
-	t, err := s.begin(who, who.Team)
-	if err != nil {
-		return nil, err
-	}
-	returned, err := t.records.LastReturn(tree.item.ID)
-	t.end()
+	objective, returned, err := s.underReview(who, tree.item)
 	if err != nil {
 		return nil, err
 	}
@@ -201,8 +191,35 @@ func (s *Service) merge(who Who, tree treeTx, outcome slp.Flag) (*slp.Snapshot, 
 		return nil, slp.Errorf(slp.WorktreeFailed, "the return of %s has no snapshot, so there is nothing to merge", tree.item.ID).
 			Hintf(`maestro work note %s "return it again" --rework`, tree.item.ID)
 	}
-	merge, err := folder.Accept(tree.item.ID, returned.Snapshot.Commit)
+	var merge slp.Merge
+	if tree.branch != nil {
+		merge, err = tree.branch.Commit(tree.item.ID, slp.CommitMessage(objective, returned), returned.Snapshot.Commit)
+	} else {
+		merge, err = worktree.Of(tree.team.Generation).Accept(tree.item.ID, returned.Snapshot.Commit)
+	}
 	return &slp.Snapshot{Commit: returned.Snapshot.Commit, Merge: &merge}, err
+}
+
+func (tree treeTx) withdraw() (slp.Merge, error) {
+	if tree.branch != nil {
+		return tree.branch.Cancel(tree.item.ID, tree.item.State == slp.Returned)
+	}
+	return worktree.Of(tree.team.Generation).Withdraw(tree.item.ID)
+}
+
+// underReview returns an item's whole objective, and its last return.
+func (s *Service) underReview(who Who, item *slp.Item) (objective string, returned *slp.Entry, err error) {
+	t, err := s.begin(who, who.Team)
+	if err != nil {
+		return "", nil, err
+	}
+	defer t.end()
+	view, err := s.itemView(t, item, false)
+	if err != nil {
+		return "", nil, err
+	}
+	returned, err = t.records.LastReturn(item.ID)
+	return view.Objective, returned, err
 }
 
 // treeResult adds to the reply to a return or an accept what its stored entry says of the worktree.
