@@ -118,7 +118,7 @@ func caller() api.Caller {
 	}
 	if c.Instance == "" {
 		if cwd, err := os.Getwd(); err == nil {
-			c.Cwd = realPath(cwd)
+			c.Cwd = files.Real(cwd)
 		}
 	}
 	return c

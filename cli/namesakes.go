@@ -13,6 +13,7 @@ import (
 	"maestro/plugin/install"
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
+	"maestro/store/files"
 )
 
 // herdrHelper stands in for herdr on a seat's PATH. It sends talk over the channel, which a
@@ -39,7 +40,7 @@ func (a *app) herdrHelper() *cobra.Command {
 }
 
 func (a *app) becomeHerdr(args []string) error {
-	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool { return realPath(folder) == a.room.Bin() })
+	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool { return files.Real(folder) == a.room.Bin() })
 	os.Setenv("PATH", strings.Join(path, string(os.PathListSeparator)))
 	binary, err := exec.LookPath("herdr")
 	if err != nil {

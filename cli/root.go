@@ -19,6 +19,7 @@ import (
 	"maestro/runtime/api"
 	"maestro/runtime/show"
 	"maestro/runtime/slp"
+	"maestro/store/files"
 )
 
 // An app is one run of the command.
@@ -106,14 +107,7 @@ func capable(f *os.File) bool { return os.Getenv("TERM") != "dumb" && isTerminal
 
 func findRoom() slp.Room {
 	path, _ := filepath.Abs(cmp.Or(os.Getenv(slp.EnvHome), filepath.Join(os.Getenv("HOME"), "maestro")))
-	return slp.Room(realPath(path))
-}
-
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
+	return slp.Room(files.Real(path))
 }
 
 func (a *app) root() *cobra.Command {

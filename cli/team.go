@@ -11,6 +11,7 @@ import (
 	"maestro/runtime/api"
 	"maestro/runtime/show"
 	"maestro/runtime/slp"
+	"maestro/store/files"
 )
 
 func (a *app) teamCommand() *cobra.Command {
@@ -80,7 +81,7 @@ func (a *app) runStart(ctx context.Context, opts *api.StartRequest) error {
 	}
 	// A person at a terminal can answer a dialog while the command waits. An agent cannot.
 	patient := isTerminal(os.Stderr) && len(opts.Caller.Conversations) == 0
-	result, err := a.follow(ctx, "starting", begun, func(wait api.Wait) api.Request {
+	result, err := a.waitWithProgress(ctx, "starting", begun, func(wait api.Wait) api.Request {
 		return &api.AwaitReadyRequest{Wait: wait, Patient: patient}
 	})
 	if err != nil {
@@ -112,14 +113,14 @@ func (a *app) runStart(ctx context.Context, opts *api.StartRequest) error {
 // projectPath returns the real, absolute path of a folder as it was typed.
 func projectPath(typed string) (string, error) {
 	if filepath.IsAbs(typed) {
-		return realPath(typed), nil
+		return files.Real(typed), nil
 	}
 	cwd, err := os.Getwd()
 	if err != nil {
 		return "", err
 	}
 	// Abs would drop a ".." before the link ahead of it is followed.
-	return realPath(cwd + "/" + typed), nil
+	return files.Real(cwd + "/" + typed), nil
 }
 
 func (a *app) stopCommand() *cobra.Command {
@@ -153,7 +154,7 @@ func (a *app) runStop(ctx context.Context, opts *api.StopRequest) error {
 		a.out.Either(begun, func() { a.out.Paused(begun) })
 		return nil
 	}
-	result, err := a.follow(ctx, "stopping", begun, func(wait api.Wait) api.Request {
+	result, err := a.waitWithProgress(ctx, "stopping", begun, func(wait api.Wait) api.Request {
 		return &api.AwaitStopRequest{Wait: wait}
 	})
 	if err != nil {
@@ -169,9 +170,9 @@ func (a *app) runStop(ctx context.Context, opts *api.StopRequest) error {
 	return nil
 }
 
-// follow waits for the end of a start or stop that has begun, and shows its progress meanwhile.
+// waitWithProgress waits for the end of a start or stop that has begun, and shows its progress meanwhile.
 // Each request that await makes is answered when there is something new to show.
-func (a *app) follow(ctx context.Context, doing string, begun api.TeamResult, await func(api.Wait) api.Request) (api.TeamResult, error) {
+func (a *app) waitWithProgress(ctx context.Context, doing string, begun api.TeamResult, await func(api.Wait) api.Request) (api.TeamResult, error) {
 	if begun.Team.State == api.Stopped {
 		return begun, nil
 	}
@@ -184,11 +185,11 @@ func (a *app) follow(ctx context.Context, doing string, begun api.TeamResult, aw
 			return api.TeamResult{}, err
 		}
 		progress.update(result.Team)
-		if result.Pending == "" {
+		if result.WaitIsOver() {
 			result.Repeated = begun.Repeated
 			result.Resumed = begun.Resumed
 			return result, nil
 		}
-		wait.Seen = result.Pending
+		wait.Seen = result.ProgressKey
 	}
 }

@@ -209,9 +209,9 @@ func (e *engine) awaitVerdict(ctx context.Context, wait api.Wait, judge judge) (
 			return result, nil
 		}
 		for _, role := range result.Team.Roles {
-			result.Pending += fmt.Sprintln(role.Name, role.State, role.PaneID)
+			result.ProgressKey += fmt.Sprintln(role.Name, role.State, role.PaneID)
 		}
-		if result.Pending != wait.Seen {
+		if result.ProgressKey != wait.Seen {
 			return result, nil
 		}
 		if err := await(ctx, next); err != nil {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/hex"
-	"errors"
 	"log/slog"
 	"os"
 	ossignal "os/signal"
@@ -40,6 +39,8 @@ const (
 type process struct {
 	*engine
 	routes []route
+	// sockets are those that it listens on. If one is removed it leaves, and the next process makes it again.
+	sockets []string
 	// broken is why the Hub store could not be opened. Every caller is told.
 	broken   error
 	quit     context.CancelFunc
@@ -65,66 +66,101 @@ func Serve(room slp.Room) error {
 }
 
 func (p *process) run(ctx context.Context, room slp.Room) error {
-	log := slog.New(slog.NewTextHandler(os.Stderr, nil))
+	p.engine = &engine{room: room, now: time.Now, log: slog.New(slog.NewTextHandler(os.Stderr, nil))}
+	p.sockets = []string{room.Socket()}
 	server := channel.NewServer(p.handle)
-	p.engine = &engine{room: room, now: time.Now, log: log}
-
-	// If a socket is removed, the process leaves, and the next one makes it again.
-	sockets := []string{room.Socket()}
 
 	// Temporary folders without a Hub store mean that it has vanished under running teams.
 	temporary, _ := os.ReadDir(room.Run())
 	hub, err := store.OpenHub(room.Store(), len(temporary) == 0)
-	if p.broken = err; err == nil {
+	p.broken = err
+	if err == nil {
 		defer hub.Close()
-		system := &supervisor.System{}
-		defer system.Wait()
 		p.hub = hub
-		p.ops = &ops.Service{Hub: hub, Room: room, Now: p.now, Random: random}
-		linkSocket := linkserver.SocketIn(room.Private())
-		links := linkserver.New(linkSocket, p.now, log)
-		p.outbox = notify.OpenOutbox(room, p.now, log)
-		var notifying sync.WaitGroup
-		notifying.Go(func() { p.outbox.Run(ctx) })
-		defer notifying.Wait()
-		p.supervisor = supervisor.New(ctx, supervisor.Env{
-			Room: room, Hub: hub, Ops: p.ops, Carrier: deliver.NewRouter(p.now, deliver.NewTypist(p.now, system)), Links: links, Channels: server, Log: log,
-			Now: p.now, Random: random, Processes: system, Outbox: p.outbox, Awake: awake.New(log),
-			Herdr: func(socket string) supervisor.Herdr { return herdr.Client{Socket: socket} },
-		})
-		defer p.supervisor.Wait()
-		// Without links every seat is typed to, which is no reason not to serve.
-		stopLinks, err := links.Listen()
-		if err == nil {
-			defer stopLinks()
-			sockets = append(sockets, linkSocket)
-			err = p.supervisor.OpenHubLinks()
-		}
-		if err != nil {
-			log.Warn("cannot serve links", "error", err)
-		}
-		p.supervisor.WakeChanged()
-		go p.tidyTrees()
+		finish := p.startSupervising(ctx, server)
+		defer finish()
 	}
+
 	p.routes = p.routeTable()
 	defer server.Close()
 	defer p.quit()
-	if err := errors.Join(server.Listen(room.Socket()), server.Serve(room.Channel())); err != nil {
+	if err := server.Listen(room.Socket()); err != nil {
 		return err
 	}
-	for started := time.Now(); ; {
+	if err := server.Serve(room.Channel()); err != nil {
+		return err
+	}
+	p.serveWhileWanted(ctx, server)
+	return nil
+}
+
+// startSupervising starts the teams' loops, and all that they work with. Once ctx has ended, finish waits for them.
+func (p *process) startSupervising(ctx context.Context, channels supervisor.Channels) (finish func()) {
+	p.ops = &ops.Service{Hub: p.hub, Room: p.room, Now: p.now, Random: random}
+	p.outbox = notify.OpenOutbox(p.room, p.now, p.log)
+	var notifying sync.WaitGroup
+	notifying.Go(func() { p.outbox.Run(ctx) })
+
+	system := &supervisor.System{}
+	linkSocket := linkserver.SocketIn(p.room.Private())
+	links := linkserver.New(linkSocket, p.now, p.log)
+	p.supervisor = supervisor.New(ctx, supervisor.Env{
+		Room:      p.room,
+		Hub:       p.hub,
+		Ops:       p.ops,
+		Carrier:   deliver.NewRouter(p.now, deliver.NewTypist(p.now, system)),
+		Links:     links,
+		Channels:  channels,
+		Outbox:    p.outbox,
+		Awake:     awake.New(p.log),
+		Log:       p.log,
+		Now:       p.now,
+		Random:    random,
+		Processes: system,
+		Herdr:     func(socket string) supervisor.Herdr { return herdr.Client{Socket: socket} },
+	})
+	stopLinks := p.serveLinks(links, linkSocket)
+	p.supervisor.WakeChanged()
+	go p.tidyTrees()
+
+	return func() {
+		stopLinks()
+		p.supervisor.Wait()
+		notifying.Wait()
+		system.Wait()
+	}
+}
+
+// serveLinks only logs a failure, since a seat with no link can still be typed to.
+func (p *process) serveLinks(links *linkserver.Server, socket string) (stop func()) {
+	stop, err := links.Listen()
+	if err != nil {
+		p.log.Warn("cannot serve links", "error", err)
+		return func() {}
+	}
+	p.sockets = append(p.sockets, socket)
+	if err := p.supervisor.OpenHubLinks(); err != nil {
+		p.log.Warn("cannot serve the Hub's links", "error", err)
+	}
+	return stop
+}
+
+// serveWhileWanted returns when the process is to leave. Until then it tidies up at each tick.
+func (p *process) serveWhileWanted(ctx context.Context, server *channel.Server) {
+	started := time.Now()
+	for {
 		select {
 		case <-ctx.Done():
-			return nil
+			return
 		case <-time.After(tick):
 		}
-		removed := slices.ContainsFunc(sockets, func(socket string) bool { return !files.Exists(socket) })
-		if removed || !holdsLock(room) || p.hubFault() != nil || p.outdated(room) || p.unwanted(started) {
-			return nil
+		removed := slices.ContainsFunc(p.sockets, func(socket string) bool { return !files.Exists(socket) })
+		if removed || !holdsLock(p.room) || p.hubFault() != nil || p.outdated(p.room) || p.unwanted(started) {
+			return
 		}
-		_ = server.Serve(room.Channel())
-		if err := rotateLog(os.Stderr, room.Log()); err != nil {
-			log.Warn("cannot rotate the log", "error", err)
+		_ = server.Serve(p.room.Channel()) // this mends a FIFO that has been removed
+		if err := rotateLog(os.Stderr, p.room.Log()); err != nil {
+			p.log.Warn("cannot rotate the log", "error", err)
 		}
 	}
 }

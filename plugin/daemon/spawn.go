@@ -60,7 +60,8 @@ func holdsLock(room slp.Room) bool {
 func spawn(room slp.Room, lock *os.File) error {
 	binary := room.Binary()
 	if _, err := os.Stat(binary); err != nil {
-		if binary, err = os.Executable(); err != nil {
+		binary, err = os.Executable()
+		if err != nil {
 			return cannotStart(err)
 		}
 	}

@@ -243,10 +243,13 @@ type TeamResult struct {
 	Resumed bool `json:"resumed,omitempty"`
 	// Warnings name what a start has found wrong, and gone on with.
 	Warnings []string `json:"warnings,omitempty"`
-	// Pending is set while a wait goes on. The next request sends it back as Seen.
-	Pending string `json:"pending,omitempty"`
+	// ProgressKey changes with the seats while a wait goes on. The next request sends it back as Seen.
+	ProgressKey string `json:"pending,omitempty"`
 	Guide
 }
+
+// WaitIsOver reports whether the start or stop that was waited for has finished.
+func (r TeamResult) WaitIsOver() bool { return r.ProgressKey == "" }
 
 // A Queued notice has not reached its target.
 type Queued struct {

@@ -87,7 +87,7 @@ type Stop struct {
 	Counts    Counts `json:"counts"`
 	// Result is a copy of the ledger's, so that the outcome outlives the project store.
 	Result *Result `json:"result,omitempty"`
-	// Kept says where each removed worktree's last snapshot is.
+	// Kept says how to get back each worktree's unfinished work.
 	Kept []string `json:"kept,omitempty"`
 	// Unread holds the items on which the Hub's word had yet to reach the Team Supervisor.
 	Unread []string `json:"unread,omitempty"`
