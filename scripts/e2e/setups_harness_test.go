@@ -1,0 +1,119 @@
+//go:build harness
+
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"maestro/scripts/rig"
+)
+
+// A setup is the shape of a machine that many people have. The harnesses are fake, and the rest is real.
+type setup struct {
+	shell, rc string
+	tools     []string // from this process's PATH
+	// prepare is a shell line, run in the project before the install.
+	prepare string
+	// variable, as NAME=value with ~ for the home, must reach the Lead and a Peer in a worktree.
+	variable string
+}
+
+const secondAccount = "mkdir ~/work && cp ~/.claude.json ~/work/ && "
+
+var setups = map[string]setup{
+	"starship in bash": {shell: "bash", tools: []string{"starship"}, rc: `eval "$(starship init bash)"`, variable: "STARSHIP_SHELL=bash"},
+	"starship in fish": {shell: "fish", tools: []string{"starship"}, rc: `starship init fish | source`, variable: "STARSHIP_SHELL=fish"},
+	"nu":               {shell: "nu", rc: `$env.FROM_RC = "yes"; alias claude = claude --verbose`, variable: "FROM_RC=yes"},
+	"an account from direnv": {
+		shell: "zsh", tools: []string{"direnv"}, rc: `eval "$(direnv hook zsh)"`, variable: "CLAUDE_CONFIG_DIR=~/work",
+		prepare: secondAccount + `echo 'export CLAUDE_CONFIG_DIR=~/work' >.envrc && git add . && git commit -qm Account && direnv allow`,
+	},
+	"an account from mise": {
+		shell: "bash", tools: []string{"mise"}, rc: `export MISE_OFFLINE=1; eval "$(mise activate bash)"`, variable: "CLAUDE_CONFIG_DIR=~/work",
+		prepare: secondAccount + `printf '[env]\nCLAUDE_CONFIG_DIR = "%s"\n' ~/work >mise.toml && git add . && git commit -qm Account && MISE_OFFLINE=1 mise trust`,
+	},
+	"reftable": {
+		shell: "bash", tools: []string{"git-new"},
+		prepare: `ln -sf "$(readlink "$RIG_DIR/bin/git-new")" "$RIG_DIR/bin/git" && git refs migrate --ref-format=reftable && test -d .git/reftable`,
+	},
+	"bash hands over to fish": {shell: "bash", rc: "exec fish", variable: "FROM_RC=yes",
+		prepare: `mkdir -p ~/.config/fish && echo 'function claude; FROM_RC=yes command claude $argv; end' >~/.config/fish/config.fish`,
+	},
+	"a terminal wrapper": {shell: "bash", rc: `[ -n "$INSIDE" ] || INSIDE=yes exec script -qfc bash /dev/null`, variable: "INSIDE=yes"},
+	"strict options and a log": {
+		shell: "bash", variable: "FROM_RC=yes",
+		rc: "set -u -o noclobber -o vi; exec 3> >(cat >>~/log); alias test=false printf=false; claude() { FROM_RC=yes $RIG_DIR/bin/claude \"$@\"; }",
+	},
+}
+
+func TestHarnessWholeJobUnderSetup(t *testing.T) {
+	t.Parallel()
+	for name, s := range setups {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			wholeJob(t, s)
+		})
+	}
+}
+
+func wholeJob(t *testing.T, s setup) {
+	w := shellWorld(t, s.shell, s.rc, rig.Options{Harnesses: []string{"claude"}, NoInstall: true})
+	for _, tool := range s.tools {
+		path, err := exec.LookPath(tool)
+		w.Check(err)
+		w.Check(os.Symlink(path, filepath.Join(w.Dir, "bin", tool)))
+	}
+	installSh(w, w.Hub.In(w.Project), s.prepare)
+	w.Install()
+	if doctor := w.Hub.Must("doctor"); !strings.Contains(doctor, "starts and links") {
+		t.Errorf("doctor says:\n%s", doctor)
+	}
+	w.Start("Fix the till")
+	lead := w.Seat("lead")
+	lead.WaitPrompt("w1 OPEN")
+	lead.Must("work", "take", "w1")
+	lead.Must("work", "add", "Count the coins", "--to", "api", "--worktree")
+	peer := w.Seat("peer-api")
+	peer.WaitPrompt("w2 OPEN")
+	name, value, _ := strings.Cut(strings.Replace(s.variable, "~", w.Home, 1), "=")
+	for _, seat := range []rig.Agent{lead, peer} {
+		if got := seat.Launch.Getenv(name); got != value {
+			t.Errorf("%s has %s=%s", seat.Name, name, got)
+		}
+	}
+	installSh(w, peer.Caller, "maestro work take w2 && echo 7 >coins && maestro work return w2 Counted")
+	lead.WaitPrompt("w2 RETURNED")
+	installSh(w, lead.Caller, "maestro work accept w2 && maestro work return w1 Fixed")
+	supervisor := w.Seat("team-supervisor")
+	supervisor.WaitPrompt("w1 RETURNED")
+	supervisor.Must("work", "accept", "w1")
+	w.Hub.Must("team", "stop", rig.Team)
+	if left := faultPanes(w); len(left) > 0 || w.Read(filepath.Join(w.Project, "coins")) != "7\n" {
+		t.Errorf("the work has not arrived, or panes are left: %+v", left)
+	}
+}
+
+func TestHarnessDoctorTriesASeatAndAsksNoModel(t *testing.T) {
+	t.Parallel()
+	w := realWorld(t, rig.Options{}, "harness: claude\n")
+	w.WriteProfile("peer", "harness: codex\n")
+	w.Install()
+	doctor := w.Hub.Must("doctor")
+	for _, want := range []string{`claude \d+\.\d+\.\d+ \(tested: `, `codex \d+\.\d+\.\d+ \(tested: `, "on claude, starts and links", "on codex, starts and links"} {
+		if !regexp.MustCompile(want).MatchString(doctor) {
+			t.Errorf("want %s in:\n%s", want, doctor)
+		}
+	}
+	if requests, panes := w.Model.Log(), faultPanes(w); len(requests) > 0 || len(panes) > 0 {
+		t.Errorf("doctor made %d model requests, and left the panes %+v", len(requests), panes)
+	}
+	w.Break("codex", "no such provider")
+	if got := w.Hub.Run("doctor"); got.Exit != 1 || !strings.Contains(got.Stdout, "no such provider") {
+		t.Errorf("%v", got)
+	}
+}
