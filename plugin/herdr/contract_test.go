@@ -11,9 +11,9 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"maestro/plugin/herdr"
+	"maestro/runtime/slp"
 )
 
 func TestStandIn(t *testing.T) {
@@ -101,10 +101,10 @@ func shell(w *world) {
 	w.untilFile("leader", "\n")
 	leader := must(strconv.Atoi(strings.TrimSpace(w.file("leader"))))
 	w.until(fmt.Sprintf("2 [%d ", leader), func() any { pids := must(w.Foreground(tab.ID)); return fmt.Sprint(len(pids), pids) })
-	w.same("a job is in front", must(w.HasJob(tab.ID, 0, time.Now())), true)
+	w.same("a job is in front", must(w.HasJob(tab.ID, slp.Run{})), true)
 	w.ok(w.Call("pane.send_keys", object{"pane_id": tab.ID, "keys": []string{"ctrl+c"}}, nil))
 	w.untilEnded(strconv.Itoa(leader))
-	w.until("false", func() any { return must(w.HasJob(tab.ID, 0, time.Now())) })
+	w.until("false", func() any { return must(w.HasJob(tab.ID, slp.Run{})) })
 
 	w.ok(w.RunLine(w.first.ID, `printf '\033[2J\033[H\033[2mdim\033[0m \033[1;31mred\033[0m 宽\n\nend\n'; read -r _`))
 	w.untilScreen(w.first.ID, "\n\nend")

@@ -6,9 +6,9 @@ import (
 	"os"
 	"slices"
 	"syscall"
-	"time"
 
 	"maestro/plugin/shell"
+	"maestro/runtime/slp"
 )
 
 // Version returns the server's version, such as 0.9.5.
@@ -104,13 +104,13 @@ func (c Client) InFront(pane string) (shell.Front, error) {
 	return shell.InFront(info.Shell), nil
 }
 
-// HasJob reports whether a person has a job in the pane, in which a harness had this pid and time of launch.
-func (c Client) HasJob(pane string, harness int, launched time.Time) (bool, error) {
+// HasJob reports whether a person has a job in the pane, beside a harness.
+func (c Client) HasJob(pane string, harness slp.Run) (bool, error) {
 	info, err := c.processes(pane)
 	if err != nil {
 		return false, err
 	}
-	return shell.HasJob(info.Shell, harness, launched), nil
+	return shell.HasJob(info.Shell, harness), nil
 }
 
 // Screen returns what the pane shows as plain text. With ansi it returns what the pane's program

@@ -173,6 +173,8 @@ type trialWatch struct {
 	start                 shell.Start
 	link                  *linkserver.Link
 	began, typedAt        time.Time
+	front                 shell.Front
+	frontSince            time.Time
 }
 
 func (w *trialWatch) await() (Check, error) {
@@ -199,7 +201,10 @@ func (w *trialWatch) watchShell(t trial) (Check, error) {
 	const rcPatience, retypeAfter = 10 * time.Second, 3 * time.Second
 	front, err := w.client.InFront(w.pane)
 	late := time.Since(w.began) > rcPatience
-	reads := front.State == shell.Editing || front.State == shell.Reading && (front.Dialect == shell.Posix || time.Since(w.began) > retypeAfter)
+	if front != w.front {
+		w.front = front
+		w.frontSince = time.Now()
+	}
 	switch {
 	case err != nil:
 		return Check{}, err
@@ -208,7 +213,7 @@ func (w *trialWatch) watchShell(t trial) (Check, error) {
 	case front.State == shell.Taken && late:
 		return Check{Name: seatCheck, Detail: "does not start: your shell's rc file hands a new pane to " + front.Program,
 			Fix: "have the rc file skip that when $" + slp.EnvLauncher + " is set"}, nil
-	case !reads || time.Since(w.typedAt) < retypeAfter:
+	case !front.Ready(time.Since(w.frontSince)) || time.Since(w.typedAt) < retypeAfter:
 		return Check{}, nil
 	}
 	line, err := w.start.Write(front.Dialect, w.launcher)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"maestro/runtime/slp"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -28,6 +30,17 @@ type Front struct {
 	State   State
 	Dialect Dialect // while Reading or Editing
 	Program string  // while Taken
+}
+
+// Ready reports whether a line may be typed, once the front has stayed as it is for so long.
+func (f Front) Ready(stood time.Duration) bool {
+	switch {
+	case f.State == Editing && f.Dialect == Zsh:
+		return stood >= 150*time.Millisecond // plugin managers define aliases just after the first prompt
+	case f.State == Reading && f.Dialect != Posix:
+		return stood >= time.Second // without its line editor, it may only be between two commands
+	}
+	return f.State == Editing || f.State == Reading
 }
 
 // A process is a row of the system's table.
@@ -121,18 +134,36 @@ func modes(path string) (byKey, raw bool) {
 }
 
 // HasJob reports whether a person has started something in the pane whose first process is root:
-// in front, suspended, or in the background. What was there before a harness was launched is an rc
-// file's helper, and what is in the harness's group is a leftover.
-func HasJob(root, harness int, launched time.Time) bool {
+// in front, suspended, or in the background. What was there before the harness is an rc file's
+// helper, and what the shell has not started itself may be the harness's until that has ended.
+func HasJob(root int, harness slp.Run) bool {
 	all := session(root)
 	top, _ := find(all, root)
-	harnessGroup := func(p process) bool { return harness != 0 && p.group == harness }
+	harnessGroup := harness.PID
+	if p, lives := find(all, harness.PID); lives {
+		harnessGroup = p.group
+	}
 	return slices.ContainsFunc(all, func(p process) bool {
-		if p.group == top.group || harnessGroup(p) {
+		switch {
+		case p.group == top.group || p.group == harnessGroup:
 			return false
+		case p.parent == root:
+			return p.group == top.frontGroup || p.stopped || p.started.After(harness.Began.Time)
 		}
-		return p.group == top.frontGroup || p.stopped || p.started.After(launched)
+		return !harness.Ended.IsZero() && p.started.After(harness.Ended.Time)
 	})
+}
+
+// End ends a harness's process group, as the closing of its pane would.
+func End(pid int) {
+	group, err := unix.Getpgid(pid)
+	id, _ := unix.Getsid(pid)
+	if err != nil || pid <= 0 || group == id { // that group is the shell's
+		return
+	}
+	for _, signal := range []unix.Signal{unix.SIGHUP, unix.SIGTERM, unix.SIGCONT} {
+		_ = unix.Kill(-group, signal)
+	}
 }
 
 // Suspended reports whether a process has been stopped, as by Ctrl-Z.

@@ -30,6 +30,7 @@ const posixScript = `case $(\command -v PROGRAM) in
 *)
 	PATH=STAND_INS:$PATH
 	PROGRAM PROBE
+	PATH=${PATH#STAND_INS:}
 	if \test -e SCRIPT; then
 		{
 			DEFINITIONS

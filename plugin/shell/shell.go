@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"maestro/runtime/slp"
 )
 
 // A Dialect is a shell's language, by the shell's plain name.
@@ -39,4 +41,11 @@ func DialectOf(name string) Dialect {
 		return Other
 	}
 	return ""
+}
+
+func (d Dialect) quote(text string) string {
+	if d == Nu {
+		return "r###'" + text + "'###"
+	}
+	return slp.ShellQuote(text)
 }

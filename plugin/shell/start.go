@@ -31,6 +31,7 @@ func (s Start) Script() string { return filepath.Join(s.Folder, s.Instance) }
 // Saved is the script of the third way.
 func (s Start) Saved() string { return filepath.Join(s.Folder, "saved", s.Program) }
 
+func (s Start) seat() string     { return filepath.Join(s.Folder, "seat") }
 func (s Start) standIns() string { return filepath.Join(s.Folder, "bin") }
 
 // Probe is what the person's command is given. It is harmless to a harness, and tells the
@@ -58,12 +59,9 @@ func (s Start) PathWithoutStandIn(path string) string {
 // Write writes the start's files, and returns the line to type. launcher is a path to maestro.
 func (s Start) Write(dialect Dialect, launcher string) (line string, err error) {
 	// sh runs the launcher for every dialect, so that each has only one path to quote.
-	seat := filepath.Join(s.Folder, "seat")
+	seat := s.seat()
 	command := fmt.Sprintf("exec %s slp seat %s %s %s", slp.ShellQuote(launcher), s.Instance, s.Program, slp.ShellQuote(s.Folder))
-	quote := slp.ShellQuote
-	if dialect == Nu {
-		quote = func(text string) string { return "r###'" + text + "'###" }
-	}
+	quote := dialect.quote
 	script, source := startScript(dialect)
 	script = strings.NewReplacer(
 		"PROGRAM", s.Program, "PROBE", strings.Join(s.Probe(), " "),
@@ -80,7 +78,9 @@ func (s Start) Write(dialect Dialect, launcher string) (line string, err error) 
 			return "", err
 		}
 	}
-	// The spaces keep the line out of the history. They and the no-op feed a question that reads
-	// a key, which in fish may skip spaces: a lost quote would swallow every later line.
-	return "    true; " + source + " " + quote(s.Script()), nil
+	return linePrefix + source + " " + quote(s.Script()), nil
 }
+
+// The spaces keep a line out of the history. They and the no-op feed a question that reads a key,
+// which in fish may skip spaces: a lost quote would swallow every later line.
+const linePrefix = "    true; "

@@ -19,9 +19,8 @@ const (
 	missingPause    = time.Second
 	missingPatience = 8 * time.Second
 	// How long a pane's terminal must stay as it is before that is believed.
-	readingPatience = time.Second
-	takenPatience   = 3 * time.Second
-	busyPatience    = 10 * time.Second
+	takenPatience = 3 * time.Second
+	busyPatience  = 10 * time.Second
 	// runtimeTimeout bounds the start of the runtime pane, which waits on no model.
 	runtimeTimeout = 15 * time.Second
 	// namingPatience is how long Herdr's detection of a ready agent is waited for.
@@ -103,9 +102,7 @@ func (k *keeper) startLauncher(seat *slp.Seat) error {
 	stood := k.env.Now().Sub(l.frontSince)
 	k.callAgain(min(max(stood/4, 15*time.Millisecond), time.Second))
 
-	// A shell that has a line editor is, without it, at an rc file's question or only between two commands.
-	settled := front.State == shell.Reading && (front.Dialect == shell.Posix || stood >= readingPatience)
-	if front.State != shell.Editing && !settled {
+	if !front.Ready(stood) {
 		if front.State == shell.Busy && stood > busyPatience && l.shell.line == "" {
 			return k.findProgramsQuestion(seat, &l.shell)
 		}

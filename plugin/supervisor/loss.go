@@ -93,7 +93,7 @@ func (k *keeper) followNewServer(seat *slp.Seat, pane herdr.Pane, found bool) er
 // spare takes the mark off the pane in which a seat's harness has quit, if a person has since
 // started something in its shell. From then on it is that person's pane.
 func (k *keeper) spare(seat slp.Actor, pane herdr.Pane, harness slp.Run) (spared bool, err error) {
-	busy, err := k.herdr.HasJob(pane.ID, harness.PID, harness.Began.Time)
+	busy, err := k.herdr.HasJob(pane.ID, harness)
 	if herdr.Refused(err) {
 		return false, nil
 	}

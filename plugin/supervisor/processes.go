@@ -14,6 +14,8 @@ type Processes interface {
 	deliver.Processes
 	// Repaint has a process draw its screen again. It does not wait for that.
 	Repaint(pid int)
+	// End ends a harness whose pane is to stay.
+	End(pid int)
 }
 
 // System is the machine's own Processes.
@@ -24,6 +26,9 @@ func (*System) Alive(pid int) bool { return !errors.Is(syscall.Kill(pid, 0), sys
 
 // Suspended reports whether the process has been stopped, as by Ctrl-Z.
 func (*System) Suspended(pid int) bool { return shell.Suspended(pid) }
+
+// End signals the process's group.
+func (*System) End(pid int) { shell.End(pid) }
 
 // Repaint resizes the process's terminal for a moment.
 func (s *System) Repaint(pid int) {

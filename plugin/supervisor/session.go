@@ -9,6 +9,7 @@ import (
 	"maestro/plugin/herdr"
 	"maestro/plugin/notify"
 	"maestro/plugin/shell"
+	"maestro/runtime/slp"
 )
 
 // Herdr is what a loop needs of a Herdr server.
@@ -18,7 +19,7 @@ type Herdr interface {
 	Snapshot() (herdr.Snapshot, error)
 	Foreground(pane string) ([]int, error)
 	InFront(pane string) (shell.Front, error)
-	HasJob(pane string, harness int, launched time.Time) (bool, error)
+	HasJob(pane string, harness slp.Run) (bool, error)
 	CreateWorkspace(label, cwd string, env map[string]string) (herdr.Pane, error)
 	CreateTab(workspace, label, cwd string, env map[string]string) (herdr.Pane, error)
 	OpenPluginPane(plugin, entrypoint, beside string, env map[string]string) (herdr.Pane, error)

@@ -172,9 +172,9 @@ func (s *sim) InFront(id string) (shell.Front, error) {
 	return shell.Front{}, err
 }
 
-func (s *sim) HasJob(id string, _ int, _ time.Time) (bool, error) {
+func (s *sim) HasJob(id string, harness slp.Run) (bool, error) {
 	pids, err := s.Foreground(id)
-	return len(pids) > 0 && !slices.Contains(pids, 1), err
+	return len(pids) > 0 && !slices.Contains(pids, 1) && !slices.Contains(pids, harness.PID), err
 }
 
 func (s *sim) Screen(id string, _ bool) (screen string, err error) {
@@ -327,3 +327,5 @@ func (s *sim) newServer(restart bool) {
 		}
 	}
 }
+
+func (s *sim) End(pid int) { s.failf("ended process %d, beside which nobody has a job", pid) }

@@ -115,7 +115,7 @@ func (k *keeper) closeAll() error {
 	return nil
 }
 
-// spareAll makes strangers of the gone seats' panes that a person is using.
+// spareAll makes strangers of the panes in which a person has a job. A harness there ends alone.
 func (k *keeper) spareAll() error {
 	g := k.team.View().Generation
 	for _, pane := range k.layout.stale(g) {
@@ -125,10 +125,13 @@ func (k *keeper) spareAll() error {
 	}
 	for _, seat := range g.Seats {
 		pane, found := k.layout.locate(g, &seat)
-		if !found || seat.State != slp.Gone && (seat.PID == 0 || k.env.Processes.Alive(seat.PID)) {
+		if !found || seat.State != slp.Gone && seat.PID == 0 {
 			continue
 		}
 		spared, err := k.spare(seat.Name, pane, seat.Run())
+		if spared && seat.State != slp.Gone && seat.Server == k.layout.Server {
+			k.env.Processes.End(seat.PID)
+		}
 		if spared && err == nil {
 			err = k.follow(&seat, herdr.Pane{})
 		}

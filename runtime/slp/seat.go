@@ -71,14 +71,19 @@ type Launch struct {
 type Run struct {
 	PID   int  `json:"pid"`
 	Began Time `json:"began"`
+	Ended Time `json:"ended,omitzero"`
 }
 
-// Run returns the current launch's harness. For one that never began, it has the time of the seat's last change.
+// Run returns the current launch's harness. If its beginning is unknown, that is the seat's last change.
 func (s *Seat) Run() Run {
+	run := Run{PID: s.PID, Began: s.ClaimedAt}
 	if s.ClaimedAt.IsZero() {
-		return Run{PID: s.PID, Began: s.Since}
+		run.Began = s.Since
 	}
-	return Run{PID: s.PID, Began: s.ClaimedAt}
+	if s.State == Gone {
+		run.Ended = s.Since
+	}
+	return run
 }
 
 // A RenamedPane is the terminal of one of a seat's launches, by that launch's number.

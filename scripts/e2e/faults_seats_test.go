@@ -12,6 +12,7 @@ import (
 
 	"maestro/plugin/herdr"
 	"maestro/plugin/herdr/herdrtest"
+	"maestro/runtime/slp"
 	"maestro/scripts/rig"
 )
 
@@ -83,7 +84,7 @@ func TestAPersonsJobInADesertedPaneOutlivesAReopeningACrashAndAStop(t *testing.T
 	w, lead, peer := faultTeam(t, rig.Options{})
 	peer.Must("work", "take", "w2")
 	busy := func(pane string) bool {
-		job, _ := w.Client.HasJob(pane, 0, time.Now())
+		job, _ := w.Client.HasJob(pane, slp.Run{})
 		return job
 	}
 	takeOver := func() {

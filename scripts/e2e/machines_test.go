@@ -123,8 +123,10 @@ func TestARenderThatCannotBeWrittenIsAWarning(t *testing.T) {
 	}
 }
 
-func TestRenamedPanesAreKnownAfterARestart(t *testing.T) {
-	w, _, _ := faultTeam(t, rig.Options{})
+func TestRenamedPanesAreKnownAfterARestart(t *testing.T) { renamedPanes(t, rig.Options{}) }
+
+func renamedPanes(t *testing.T, options rig.Options) {
+	w, _, _ := faultTeam(t, options)
 	old := faultPanes(w)
 	// With the plugin process held, no label is put back before the restart.
 	plugin := w.PluginPID()
@@ -161,6 +163,20 @@ func TestABackgroundJobOutlivesItsSeatsReopeningButAnRcFilesHelperKeepsNoPane(t 
 	w.Hub.Must("team", "start", w.Project)
 	w.Hub.Must("team", "stop", rig.Team, "--emergency", "--reason", "enough")
 	if left := faultPanes(w); len(left) != 1 || left[0].Label != "was lead" || w.Hub.Sh("kill -0 $(cat ~/job)").Exit != 0 {
+		t.Errorf("want only the pane with the job, got %+v", left)
+	}
+}
+
+func TestAJobBesideALivingSeatOutlivesTheStop(t *testing.T) {
+	w, lead, _ := faultTeam(t, rig.Options{})
+	lead.Rest()
+	w.Check(syscall.Kill(-lead.Launch.PID, syscall.SIGSTOP))
+	lead.WaitStatus("")
+	lead.Type("sleep 987 & echo $! >~/job\n")
+	w.Wait("the job", func() bool { return w.Read("job") != "" })
+	w.Hub.Must("team", "stop", rig.Team, "--emergency", "--reason", "enough")
+	w.Wait("the Lead's harness to end", func() bool { return w.Processes()[lead.Launch.PID] == "" })
+	if left := faultPanes(w); len(left) != 1 || w.Hub.Sh("kill -0 $(cat ~/job)").Exit != 0 {
 		t.Errorf("want only the pane with the job, got %+v", left)
 	}
 }

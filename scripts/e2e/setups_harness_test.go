@@ -44,6 +44,10 @@ var setups = map[string]setup{
 	"bash hands over to fish": {shell: "bash", rc: "exec fish", variable: "FROM_RC=yes",
 		prepare: `mkdir -p ~/.config/fish && echo 'function claude; FROM_RC=yes command claude $argv; end' >~/.config/fish/config.fish`,
 	},
+	"an alias defined after the first prompt": {
+		shell: "zsh", variable: "FROM_RC=yes",
+		rc: `later() { zle -F $1; alias claude='FROM_RC=yes claude'; }; exec {fd}< <(sleep 0.03); zle -F $fd later`,
+	},
 	"a terminal wrapper": {shell: "bash", rc: `[ -n "$INSIDE" ] || INSIDE=yes exec script -qfc bash /dev/null`, variable: "INSIDE=yes"},
 	"strict options and a log": {
 		shell: "bash", variable: "FROM_RC=yes",
