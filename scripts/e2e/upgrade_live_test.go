@@ -19,7 +19,7 @@ const firstRelease = "c46ef31"
 
 func buildFirstRelease(t *testing.T) string {
 	folder := t.TempDir()
-	build := exec.Command("sh", "-ec", `git -C ../.. archive "$1" | tar -x -C "$2"; cd "$2"; go build -o maestro ./cli/maestro`, "sh", firstRelease, folder)
+	build := exec.Command("sh", "-ec", `git -C ../.. archive "$1" | tar -x -C "$2"; cd "$2"; go build -buildvcs=false -o maestro ./cli/maestro`, "sh", firstRelease, folder)
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
