@@ -23,15 +23,21 @@ const clearScreen = "\x1b[H\x1b[2J"
 // seatCommand is the launcher, which a new pane's shell runs in one of the ways of shell.Start.
 // It becomes the harness, or its wrapper, so the pid that it reports lasts as long as the harness.
 func (a *app) seatCommand() *cobra.Command {
-	var standIn, saved bool
+	var standIn, saved, visit bool
 	cmd := command("seat <instance> <program> <folder>", "Become a seat's harness", "", func(cmd *cobra.Command, args []string) error {
 		start := shell.Start{Instance: args[0], Program: args[1], Folder: args[2]}
 		os.Setenv("PATH", start.PathWithoutStandIn(os.Getenv("PATH")))
+		if visit {
+			return start.NoteVisit(profiles.AccountVariables())
+		}
+		flags, probed := start.OwnFlags(args[3:])
+		if probed || !standIn {
+			start.ApplyVisit(standIn)
+		}
 		program, err := exec.LookPath(start.Program)
 		if saved {
 			program = start.Saved()
 		}
-		flags, probed := start.OwnFlags(args[3:])
 		if standIn && !probed { // the person's function has a use of its own for the harness
 			if err != nil {
 				return err
@@ -43,6 +49,7 @@ func (a *app) seatCommand() *cobra.Command {
 	})
 	cmd.Args = cobra.MinimumNArgs(3)
 	cmd.Flags().BoolVar(&standIn, "stand-in", false, "run by the person's alias or function, with its arguments")
+	cmd.Flags().BoolVar(&visit, "visit", false, "only note the account that this folder has")
 	cmd.Flags().BoolVar(&saved, "saved", false, "run the saved alias or function in the harness's place")
 	return cmd
 }

@@ -25,16 +25,16 @@ func (s Start) visitFile() string { return filepath.Join(s.Folder, s.Instance+".
 // Visited reports whether the account has been noted.
 func (s Start) Visited() bool { return files.Exists(s.visitFile()) }
 
-// WriteVisit is Write for the line that notes the account, and then goes to the folder.
-func (s Start) WriteVisit(dialect Dialect, launcher, folder string) (line string, err error) {
-	if _, err := s.Write(dialect, launcher); err != nil {
-		return "", err
-	}
-	return linePrefix + "/bin/sh " + dialect.quote(s.seat()) + " --visit; cd " + dialect.quote(folder), nil
+// VisitLine notes the account, and then goes to the folder. It needs the files of Write.
+func (s Start) VisitLine(dialect Dialect, folder string) string {
+	return linePrefix + "/bin/sh " + dialect.quote(s.seat()) + " --visit; cd " + dialect.quote(folder)
 }
 
 // NoteVisit saves this process's variables whose names begin with one of the prefixes.
 func (s Start) NoteVisit(prefixes []string) error {
+	if s.Visited() { // a spare copy of the line runs in the worktree
+		return nil
+	}
 	noted := visit{Variables: map[string]string{}}
 	noted.Program, _ = exec.LookPath(s.Program)
 	for _, variable := range os.Environ() {

@@ -68,6 +68,8 @@ type launch struct {
 	// front has had the pane's terminal since frontSince.
 	front      shell.Front
 	frontSince time.Time
+	// visiting is set while the latest line is a visit to the project.
+	visiting bool
 	// missing is set by a launcher that has found no harness, the first of them at missingSince.
 	missing      bool
 	missingSince time.Time

@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 	"time"
@@ -19,6 +20,7 @@ const (
 	missingPause    = time.Second
 	missingPatience = 8 * time.Second
 	// How long a pane's terminal must stay as it is before that is believed.
+	shortestLook  = 15 * time.Millisecond
 	takenPatience = 3 * time.Second
 	busyPatience  = 10 * time.Second
 	// runtimeTimeout bounds the start of the runtime pane, which waits on no model.
@@ -81,7 +83,7 @@ func (k *keeper) nameTab(g *slp.Generation, seat *slp.Seat, pane herdr.Pane) err
 // Nothing is typed until that shell reads: an rc file may yet hand the pane to another program.
 func (k *keeper) startLauncher(seat *slp.Seat) error {
 	l := k.launch(seat)
-	k.retryIfMissing(l)
+	k.typeAfreshIfDone(seat, l)
 	sinceTyped := k.env.Now().Sub(l.typedAt)
 	pause := missingPause
 	if l.typed > 0 {
@@ -89,6 +91,9 @@ func (k *keeper) startLauncher(seat *slp.Seat) error {
 	}
 	if sinceTyped < pause {
 		k.callAgain(pause - sinceTyped)
+		if l.visiting {
+			k.callAgain(max(sinceTyped/4, shortestLook))
+		}
 		return nil
 	}
 	front, err := k.herdr.InFront(seat.PaneID)
@@ -100,7 +105,7 @@ func (k *keeper) startLauncher(seat *slp.Seat) error {
 		l.frontSince = k.env.Now()
 	}
 	stood := k.env.Now().Sub(l.frontSince)
-	k.callAgain(min(max(stood/4, 15*time.Millisecond), time.Second))
+	k.callAgain(min(max(stood/4, shortestLook), time.Second))
 
 	if !front.Ready(stood) {
 		if front.State == shell.Busy && stood > busyPatience && l.shell.line == "" {
@@ -118,10 +123,25 @@ func (k *keeper) startLauncher(seat *slp.Seat) error {
 	return k.typeLauncher(seat, l, front.Dialect)
 }
 
-// retryIfMissing has the line typed afresh if its launcher found no harness.
-func (k *keeper) retryIfMissing(l *launch) {
+func (k *keeper) shellStart(seat *slp.Seat) shell.Start {
+	return shell.Start{
+		Folder:   filepath.Join(k.env.Room.SeatFolder(k.team.View().Generation, seat.Name), "start"),
+		Instance: seat.Instance,
+		Program:  profiles.Program(seat.Harness),
+	}
+}
+
+// typeAfreshIfDone begins the count of lines again after one that has run, and started no harness:
+// a visit to the project, or a launcher that found none.
+func (k *keeper) typeAfreshIfDone(seat *slp.Seat, l *launch) {
 	k.launchMutex.Lock()
 	defer k.launchMutex.Unlock()
+	if l.visiting && k.shellStart(seat).Visited() {
+		l.visiting = false
+		l.boundHere = l.boundHere && l.typed == 1
+		l.typed = 0
+		l.typedAt = time.Time{}
+	}
 	if l.missing {
 		l.missing = false
 		l.typed = 0
@@ -137,12 +157,13 @@ func (k *keeper) typeLauncher(seat *slp.Seat, l *launch, dialect shell.Dialect) 
 	if current.PID != 0 || current.Instance != seat.Instance {
 		return nil
 	}
-	start := shell.Start{
-		Folder:   filepath.Join(k.env.Room.SeatFolder(view.Generation, seat.Name), "start"),
-		Instance: seat.Instance,
-		Program:  profiles.Program(seat.Harness),
-	}
+	start := k.shellStart(seat)
+	folder := cmp.Or(seat.Worktree, view.Project)
+	l.visiting = folder != view.Project && !start.Visited()
 	line, err := start.Write(dialect, k.env.Room.Launcher())
+	if l.visiting {
+		line = start.VisitLine(dialect, folder)
+	}
 	if err != nil {
 		return err
 	}

@@ -77,7 +77,7 @@ func (k *keeper) create(g *slp.Generation, seat *slp.Seat) (pane herdr.Pane, err
 	if seat.Name == slp.Runtime {
 		return k.createRuntime(g)
 	}
-	cwd := cmp.Or(seat.Worktree, g.Folder())
+	cwd := g.Project // a worktree's pane moves on from there: see shell.Start.VisitLine
 	env := map[string]string{slp.EnvLauncher: k.env.Room.Launcher()}
 	if g.Workspace.ID == "" {
 		pane, err = k.herdr.CreateWorkspace(mark(g, seat), cwd, env)

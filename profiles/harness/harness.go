@@ -35,6 +35,8 @@ type Info struct {
 
 	// ConfigVariables are those that ConfigDir reads, other than HOME.
 	ConfigVariables []string
+	// AccountVariables begin the names of those that choose its account or provider.
+	AccountVariables []string
 	// SessionVariables are set for its own commands. A seat must not inherit them.
 	SessionVariables []string
 	// ConversationVariables tell a command which conversation runs it. The first that is set counts.

@@ -39,7 +39,8 @@ func (Harness) Info() harness.Info {
 		NeverAsks:   []string{"dontAsk", "bypassPermissions"},
 		Sandboxes:   []string{"workspace-write", "danger-full-access"},
 
-		ConfigVariables: []string{configVariable},
+		ConfigVariables:  []string{configVariable},
+		AccountVariables: []string{"CLAUDE_", "ANTHROPIC_", "AWS_PROFILE"},
 		SessionVariables: []string{
 			"CLAUDECODE", "AI_AGENT", "CLAUDE_PID", "CLAUDE_EFFORT", "CLAUDE_CODE_AGENT", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_EXECPATH",
 			"CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_CHILD_NOTES_DIR",

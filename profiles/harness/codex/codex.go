@@ -35,7 +35,8 @@ func (Harness) Info() harness.Info {
 		NeverAsks:   []string{"never"},
 		Sandboxes:   []string{"read-only", "workspace-write", "danger-full-access"},
 
-		ConfigVariables: []string{configVariable},
+		ConfigVariables:  []string{configVariable},
+		AccountVariables: []string{"CODEX_", "OPENAI_"},
 		SessionVariables: []string{
 			"CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_TOOL_CALL_ID", "CODEX_PERMISSION_PROFILE", "CODEX_VERSION", "CODEX_CI",
 			"CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED",
