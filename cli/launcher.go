@@ -63,6 +63,8 @@ func (a *app) launch(ctx context.Context, start shell.Start, program string, fla
 		Missing:  program == "",
 		Flags:    flags,
 		Startup:  shell.Startup(os.Getenv),
+
+		FlagsUnknown: added.Unknown,
 	}
 	if len(added.Flags) > 0 {
 		request.Flags = slices.Concat(added.Flags, flags)

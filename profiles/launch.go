@@ -48,10 +48,14 @@ func (p Pin) Prepare(launch Launch) (argv []string, env map[string]string, err e
 // Hindrances names the person's settings that would keep a launch from its work.
 func (p Pin) Hindrances(launch Launch) []string {
 	h, seat, _ := p.seat(launch)
+	var found []string
 	if hinderer, ok := h.(harness.Hinderer); ok {
-		return hinderer.Hindrances(seat)
+		found = hinderer.Hindrances(seat)
 	}
-	return nil
+	if launch.Own.Unknown {
+		found = append(found, "may override what your own command adds: it names the harness by a path, so put that folder on PATH instead")
+	}
+	return found
 }
 
 // seat looks up a launch's profile and harness.

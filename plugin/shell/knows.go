@@ -18,10 +18,12 @@ import (
 func Knows(programs []string) []string {
 	shell := os.Getenv("SHELL")
 	test := "command -v NAME && echo known:NAME"
+	readsRC := "-i"
 	switch DialectOf(filepath.Base(shell)) {
 	case Fish:
 		test = "type -q NAME; and echo known:NAME"
 	case Nu:
+		readsRC = "--login"
 		test = "if (which NAME | is-not-empty) { print known:NAME }"
 	case Csh:
 		test = "which NAME && echo known:NAME"
@@ -34,7 +36,7 @@ func Knows(programs []string) []string {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 8*time.Second)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, shell, "-i", "-c", strings.Join(tests, "; "))
+	cmd := exec.CommandContext(ctx, shell, readsRC, "-c", strings.Join(tests, "; "))
 	cmd.Env = append(os.Environ(), slp.EnvLauncher+"=none") // which rc files are told to look for
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}    // or it would take the person's terminal
 	cmd.WaitDelay = 100 * time.Millisecond

@@ -17,6 +17,8 @@ import (
 type Additions struct {
 	Flags     []string
 	Variables map[string]string
+	// Unknown is set for a saved alias or function whose shell has no trace.
+	Unknown bool
 }
 
 // Trace finds what a shell script that stands for the harness adds to it, by running the probe
@@ -40,7 +42,7 @@ func (s Start) Trace(program string, variables []string) Additions {
 		}
 	}
 	if tracer == nil {
-		return Additions{}
+		return Additions{Unknown: program == s.Saved()}
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()

@@ -96,7 +96,7 @@ func (k *keeper) plan(seat *slp.Seat, r *api.LaunchRequest) (plan api.LaunchPlan
 		Folder: k.env.Room.SeatFolder(g, seat.Name), Channel: k.env.Room.SeatChannel(g, seat.Name),
 	}
 	launch.Project = g.Config.Project
-	launch.Own = harness.Own{Flags: r.Flags, Fixed: r.FlagsFixed}
+	launch.Own = harness.Own{Flags: r.Flags, Fixed: r.FlagsFixed, Unknown: r.FlagsUnknown}
 	launch.Env, err = shell.SeatEnv(k.env.Room, launch.Folder, r.Path, r.Startup)
 	if err != nil {
 		return plan, err

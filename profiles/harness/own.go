@@ -11,6 +11,8 @@ type Own struct {
 	Flags []string
 	// Fixed says that the person's script adds them by itself, so that none can be changed or left out.
 	Fixed bool
+	// Unknown says that it may add flags or a config folder that could not be seen.
+	Unknown bool
 }
 
 // Has reports whether a flag is there, under any of its names.

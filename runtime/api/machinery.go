@@ -84,6 +84,8 @@ type LaunchRequest struct {
 	// Flags are what the person's alias or function adds. FlagsFixed says that it will add them itself.
 	Flags      []string `json:"flags,omitempty"`
 	FlagsFixed bool     `json:"flagsFixed,omitempty"`
+	// FlagsUnknown says that it may add flags or a config folder that could not be seen.
+	FlagsUnknown bool `json:"flagsUnknown,omitempty"`
 	// Startup holds the variables that name the person's start-up files for commands.
 	Startup map[string]string `json:"startup,omitempty"`
 	// Setup is the result of the setup that the last plan asked for.

@@ -74,6 +74,21 @@ func TestHarnessStartsAsThePersonsCommandStartsIt(t *testing.T) {
 	}
 }
 
+// These shells have no trace that would show what such a command adds.
+func TestHarnessByItsPathStartsWithAWarning(t *testing.T) {
+	t.Parallel()
+	for shell, rc := range map[string]string{"nu": "alias claude = ~/tools/claude --verbose", "tcsh": "alias claude ~/tools/claude --verbose"} {
+		t.Run(shell, func(t *testing.T) {
+			w := shellWorld(t, shell, rc, rig.Options{Harnesses: []string{"claude"}})
+			hideHarness(w, "claude")
+			started := w.Hub.Must("team", "start", w.Project, "Fix the till")
+			if args := w.Seat("lead").Launch.Args; args[0] != "--verbose" || !strings.Contains(started, "lead may override") {
+				t.Errorf("the Lead has %q, and the start says:\n%s", args, started)
+			}
+		})
+	}
+}
+
 func TestHarnessFromAVersionManagerThatIsActivatedLate(t *testing.T) {
 	t.Parallel()
 	w := shellWorld(t, "zsh", "zmodload zsh/sched; sched +2 'path=(~/tools $path)'", rig.Options{Harnesses: []string{"claude"}})
@@ -111,10 +126,13 @@ func TestHarnessLineIsNotTypedIntoTmux(t *testing.T) {
 // The person's command turns to another account, whose rule and model must reach the real harness.
 func TestHarnessKeepsThePersonsRulesAndTalksThroughMaestro(t *testing.T) {
 	for name, c := range map[string]struct{ shell, harness, profile, rc, delivery string }{
-		"claude":         {"zsh", "claude", "", `alias claude="claude --append-system-prompt 'Never push.' --model haiku"`, "link"},
-		"codex":          {"zsh", "codex", "", `codex() { CODEX_HOME=~/work command codex -m small --search "$@"; }`, "link"},
-		"codex, typed":   {"bash", "codex", "link: false\n", `alias codex="CODEX_HOME=~/work codex -m small"`, "typed"},
-		"codex, by path": {"bash", "codex", "", `alias codex="CODEX_HOME=~/work $RIG_DIR/bin/codex -m small -s workspace-write"`, "typed"},
+		"claude":                 {"zsh", "claude", "", `alias claude="claude --append-system-prompt 'Never push.' --model haiku"`, "link"},
+		"codex":                  {"zsh", "codex", "", `codex() { CODEX_HOME=~/work command codex -m small --search "$@"; }`, "link"},
+		"claude, with settings":  {"bash", "claude", "", `alias claude="claude --append-system-prompt 'Never push.' --settings '{\"model\":\"haiku\"}'"`, "link"},
+		"codex, by path alone":   {"zsh", "codex", "model: small\n", `alias codex="CODEX_HOME=~/work $RIG_DIR/bin/codex"`, "link"},
+		"codex, with no sandbox": {"bash", "codex", "", `alias codex="CODEX_HOME=~/work codex --yolo -m small"`, "link"},
+		"codex, typed":           {"bash", "codex", "link: false\n", `alias codex="CODEX_HOME=~/work codex -m small"`, "typed"},
+		"codex, by path":         {"bash", "codex", "", `alias codex="CODEX_HOME=~/work $RIG_DIR/bin/codex -m small -s workspace-write"`, "typed"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
