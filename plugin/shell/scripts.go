@@ -83,7 +83,7 @@ const nuScript = `if (which PROGRAM | where type != external | is-empty) {
 	try { with-env {PATH: ($env.PATH | prepend STAND_INS)} { PROGRAM PROBE } }
 	if (SCRIPT | path exists) {
 		[
-			'#!/usr/bin/env nu'
+			$"#!($nu.current-exe)"
 			$"source ($nu.config-path | to nuon)"
 			'def --wrapped main [...words] { PROGRAM ...$words }'
 		] | str join "\n" | save --force --raw SAVED
