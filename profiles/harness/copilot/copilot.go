@@ -59,6 +59,7 @@ func (Harness) Info() harness.Info {
 		NeverAsks:   []string{"allow-all"},
 
 		ConfigVariables:       []string{configVariable},
+		AccountVariables:      []string{"COPILOT_", "GH_TOKEN", "GITHUB_TOKEN"},
 		SessionVariables:      []string{"COPILOT_AGENT_SESSION_ID", "COPILOT_CLI", "COPILOT_LOADER_PID"},
 		ConversationVariables: []string{"COPILOT_AGENT_SESSION_ID"},
 	}

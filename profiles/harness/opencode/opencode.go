@@ -49,6 +49,7 @@ func (Harness) Info() harness.Info {
 		NeverAsks:   []string{"auto"},
 
 		ConfigVariables:       []string{configVariable},
+		AccountVariables:      []string{"OPENCODE_"},
 		SessionVariables:      []string{"OPENCODE_SESSION_ID", "OPENCODE_TERMINAL"},
 		ConversationVariables: []string{"OPENCODE_SESSION_ID"},
 		SharesDaemon:          true,

@@ -44,6 +44,7 @@ func (Harness) Info() harness.Info {
 		NeverAsks: []string{""},
 
 		ConfigVariables:       []string{configVariable},
+		AccountVariables:      []string{"PI_"},
 		SessionVariables:      []string{"PI_SESSION_ID", "PI_SESSION_FILE", "PI_PROVIDER", "PI_MODEL", "PI_REASONING_LEVEL"},
 		ConversationVariables: []string{"PI_SESSION_ID"},
 	}
