@@ -30,7 +30,7 @@ func (Harness) Info() harness.Info {
 		Program: "claude",
 		Agent:   "claude",
 		Guide:   "CLAUDE.md",
-		Tested:  [2]string{"2.1.335", "2.1.358"},
+		Tested:  [2]string{"2.1.358", "2.1.358"},
 
 		OutputLimit: 30_000,
 

@@ -26,7 +26,7 @@ func (Harness) Info() harness.Info {
 		Program: "codex",
 		Agent:   "codex",
 		Guide:   "AGENTS.md",
-		Tested:  [2]string{"0.160.1", "0.177.4"},
+		Tested:  [2]string{"0.177.4", "0.177.4"},
 
 		OutputLimit: 40_000, // 10,000 tokens, which it counts as 4 bytes each
 
