@@ -158,7 +158,7 @@ func (k *keeper) typeLauncher(seat *slp.Seat, l *launch, dialect shell.Dialect) 
 		return nil
 	}
 	start := k.shellStart(seat)
-	folder := cmp.Or(seat.Worktree, view.Project)
+	folder := cmp.Or(seat.Worktree, view.Folder())
 	l.visiting = folder != view.Project && !start.Visited()
 	line, err := start.Write(dialect, k.env.Room.Launcher())
 	if l.visiting {

@@ -100,6 +100,12 @@ func wholeJob(t *testing.T, s setup) {
 	if left := faultPanes(w); len(left) > 0 || w.Read(filepath.Join(w.Project, "coins")) != "7\n" {
 		t.Errorf("the work has not arrived, or panes are left: %+v", left)
 	}
+	if name == "CLAUDE_CONFIG_DIR" { // no seat of a branch's team stands in the project
+		w.Start("Add a cart", "--branch", "cart")
+		if got := w.SeatOf("shop-cart", "lead").Launch; got.Getenv(name) != value || got.Dir == w.Project {
+			t.Errorf("a branch's Lead is in %s, with %s=%s", got.Dir, name, got.Getenv(name))
+		}
+	}
 }
 
 func TestHarnessDoctorTriesASeatAndAsksNoModel(t *testing.T) {
