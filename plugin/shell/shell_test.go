@@ -29,7 +29,7 @@ func TestATraceShowsWhatAScriptAdds(t *testing.T) {
 		"fish": "> agent --version id\n--> set -lx DIR '/my work'\n--> /opt/agent --rule $'Don\\'t\\npush' -v --version id\n",
 	} {
 		if got := start.readTrace(trace, []string{"DIR"}); !reflect.DeepEqual(got, want) {
-			t.Errorf("%s: got %q", shell, got)
+			t.Errorf("%s: got %#v", shell, got)
 		}
 	}
 }
