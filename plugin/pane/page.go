@@ -69,6 +69,9 @@ func (m *model) loadItem(p *page) tea.Cmd {
 }
 
 func (m *model) openDiff(at target) tea.Cmd {
+	if at.key == at.team { // a team's row stands for all its work, and not only for its result
+		at.item = ""
+	}
 	m.page = &page{target: at, kind: diffPage, text: "Reading…"}
 	return load(m.page, func() (string, error) {
 		diff, err := m.source.Diff(m.ctx, at.team, at.item)
