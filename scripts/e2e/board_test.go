@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"maestro/plugin/channel"
 	"maestro/runtime/api"
@@ -50,8 +51,13 @@ func approvesAtTheBoard(t *testing.T, options rig.Options, h linkedHarness) {
 	board.Press("n", "Refused.")
 
 	ask("answered")
+	// A harness may hold its dialog back for as long as keys keep coming.
+	var pressedAt time.Time
 	w.Wait("the pane to take the answer", func() bool {
-		lead.Type("\r")
+		if time.Since(pressedAt) > 3*time.Second {
+			lead.Type("\r")
+			pressedAt = time.Now()
+		}
 		return made("answered")
 	})
 	board.Await("This request no longer waits.")
