@@ -23,7 +23,7 @@ var linkedHarnesses = []linkedHarness{
 		subscription:    []string{"ANTHROPIC_AUTH_TOKEN=", "CLAUDE_CODE_OAUTH_TOKEN=for-loopback-only"},
 		limit:           model.Limit,
 	},
-	{name: "codex", model: "gpt-5.5", ownInstructions: ".codex/AGENTS.md", limit: model.CodexLimit, lacks: []ability{endsTurns}},
+	{name: "codex", model: "gpt-6-sol", ownInstructions: ".codex/AGENTS.md", limit: model.CodexLimit, lacks: []ability{endsTurns}},
 	{name: "pi", model: "rig/other", ownInstructions: ".pi/agent/APPEND_SYSTEM.md", lacks: []ability{knowsLimit, asks}},
 	{
 		name: "opencode", model: "anthropic/claude-opus-4-6", ownInstructions: ".config/opencode/AGENTS.md",

@@ -30,7 +30,10 @@ func Hook(addressFile string, stdin io.Reader, stdout io.Writer) error {
 		ToolName  string
 		ToolInput struct{ Command string }
 	}
-	if err := json.NewDecoder(stdin).Decode(&request); err != nil || request.ToolName != "bash" {
+	if err := json.NewDecoder(stdin).Decode(&request); err != nil {
+		return err
+	}
+	if request.ToolName != "bash" {
 		return nil
 	}
 	content, err := os.ReadFile(launchFile(filepath.Dir(addressFile)))
