@@ -234,3 +234,24 @@ func TestSetupSeesNoSeatsChangeAndMakesNoWork(t *testing.T) {
 	b.ok(err)
 	b.lists(b.accept(3, b.work(3, `:`)).Changed, "loose peer")
 }
+
+func TestWithNoBranchSetupSeesThePersonsLooseChangesAndNoLaterOnes(t *testing.T) {
+	f := setUp(t)
+	f.sh(f.project, `echo mine >mine; echo key.log >.worktreeinclude`)
+	team := f.folder()
+	team.Setup = "ls"
+	f.ok(team.NoteOrigin())
+	f.sh(f.project, `echo planted >planted; echo planted >key.log`)
+	tree := team.Tree("peer-api")
+	cwd, err := tree.Begin(1)
+	f.ok(err)
+	// The first item is cancelled while the setup runs.
+	_, err = tree.Begin(2)
+	f.ok(err)
+	f.want(cwd, "ls", "a mine src")
+	f.ok(team.FinishSetup(&slp.Seat{Name: "peer-api", Worktree: cwd}))
+	f.want(cwd, "ls", "a key.log mine planted src")
+	if team.SetupDue(&slp.Seat{Name: slp.Lead}) {
+		t.Error("the setup is due in the person's own folder")
+	}
+}

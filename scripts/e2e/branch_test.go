@@ -56,7 +56,10 @@ func TestTwoBranchesOfAProjectAreTwoTeams(t *testing.T) {
 	if next := w.Start("Add totals", "--branch", "cart").Team; next.TeamID != "shop-cart" || next.Generation != 2 || next.Branch != "cart" {
 		t.Errorf("the next generation is %+v", next)
 	}
-	installSh(w, w.SeatOf("shop-cart", "lead").Caller, "cat cart >totals")
+	lead = w.SeatOf("shop-cart", "lead")
+	installSh(w, lead.Caller, "maestro work take w3 && touch unwanted")
+	treeSays(t, w.SeatOf("shop-cart", "team-supervisor").Must("work", "accept", "w3", "--outcome", "cancelled"), "taken out of: unwanted", "to bring them back: maestro slp apply")
+	installSh(w, lead.Caller, "test ! -e unwanted && cat cart >totals")
 	_, apply, _ := strings.Cut(w.Hub.Must("team", "stop", "shop-cart", "--emergency", "--reason", "enough"), "maestro slp apply")
 	apply, _, _ = strings.Cut(apply, "\n")
 	treeHolds(t, w, "git switch -q cart && maestro slp apply"+apply+" >/dev/null && cat totals", "the Lead's")
