@@ -202,7 +202,7 @@ func (s *Service) merge(who Who, tree treeTx, outcome slp.Flag) (*slp.Snapshot, 
 
 func (tree treeTx) withdraw() (slp.Merge, error) {
 	if tree.branch != nil {
-		return tree.branch.Cancel(tree.item.ID, tree.item.State == slp.Returned)
+		return tree.branch.Cancel(tree.item.ID)
 	}
 	return worktree.Of(tree.team.Generation).Withdraw(tree.item.ID)
 }

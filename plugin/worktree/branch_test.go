@@ -177,7 +177,7 @@ func TestTheLeadsItemsShareTheFolder(t *testing.T) {
 	b.work(5, `echo unwanted >unwanted; edit a 9 nine`)
 	wanted := b.work(6, `echo wanted >wanted`)
 	for range 2 {
-		merge, err := b.Cancel(5, true)
+		merge, err := b.Cancel(5)
 		b.ok(err)
 		b.lists(merge.Changed, "a unwanted")
 		b.want(b.dir, `git status --porcelain`, "?? wanted")

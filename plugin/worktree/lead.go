@@ -1,7 +1,6 @@
 package worktree
 
 import (
-	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -252,15 +251,14 @@ func (b Branch) Return(item slp.WorkID) (result slp.Snapshot, err error) {
 	return result, failed(err, "record the worktree "+b.tree.dir, "mend that and return again, or say so in a note with --blocked")
 }
 
-// Cancel takes the item's uncommitted changes out of the folder, and keeps them in a snapshot.
-// handedIn says that the item is RETURNED, so that what has changed since is other work.
-func (b Branch) Cancel(item slp.WorkID, handedIn bool) (result slp.Merge, err error) {
+// Cancel takes what changed between the item's take and its return out of the folder, and keeps it in a snapshot.
+func (b Branch) Cancel(item slp.WorkID) (result slp.Merge, err error) {
 	err = b.with(func(o *loadedBranch) error {
-		if o.last(taken, item) < 0 {
+		if o.last(taken, item) < 0 || o.last(returned, item) < 0 { // it is still OPEN
 			return nil
 		}
 		err := o.write(func(now string) (string, error) {
-			without, remains, err := o.without(item, handedIn, now)
+			without, remains, err := o.without(item, now)
 			result = slp.Merge{Remains: remains}
 			if err != nil || without == now {
 				return now, err
@@ -283,12 +281,9 @@ func (b Branch) Cancel(item slp.WorkID, handedIn bool) (result slp.Merge, err er
 }
 
 // without returns the folder's tree less the item's changes, and the files in which those must remain.
-func (o *loadedBranch) without(item slp.WorkID, handedIn bool, now string) (tree string, remains []string, err error) {
+func (o *loadedBranch) without(item slp.WorkID, now string) (tree string, remains []string, err error) {
 	began := o.Steps[o.last(taken, item)]
-	ended := step{Base: o.base, Tree: now}
-	if at := o.last(returned, item); handedIn && at >= 0 {
-		ended = o.Steps[at]
-	}
+	ended := o.Steps[o.last(returned, item)]
 	beganOn, beganErr := o.treeOf(began.Base)
 	endedOn, endedErr := o.treeOf(ended.Base)
 	if err := errors.Join(beganErr, endedErr); err != nil {
@@ -308,7 +303,7 @@ func (o *loadedBranch) without(item slp.WorkID, handedIn bool, now string) (tree
 	}
 	undoing, undoErr := o.diff(now, tree)
 	loose, looseErr := o.diff(o.baseTree, now)
-	if err := cmp.Or(undoErr, looseErr); err != nil {
+	if err := errors.Join(undoErr, looseErr); err != nil {
 		return "", nil, err
 	}
 	isLoose := byPath(loose)

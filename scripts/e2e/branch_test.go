@@ -57,7 +57,7 @@ func TestTwoBranchesOfAProjectAreTwoTeams(t *testing.T) {
 		t.Errorf("the next generation is %+v", next)
 	}
 	lead = w.SeatOf("shop-cart", "lead")
-	installSh(w, lead.Caller, "maestro work take w3 && touch unwanted")
+	installSh(w, lead.Caller, "maestro work take w3 && touch unwanted && maestro work return w3 done")
 	treeSays(t, w.SeatOf("shop-cart", "team-supervisor").Must("work", "accept", "w3", "--outcome", "cancelled"), "taken out of: unwanted", "to bring them back: maestro slp apply")
 	installSh(w, lead.Caller, "test ! -e unwanted && cat cart >totals")
 	_, apply, _ := strings.Cut(w.Hub.Must("team", "stop", "shop-cart", "--emergency", "--reason", "enough"), "maestro slp apply")
