@@ -81,16 +81,16 @@ func (h *Hub) loaded() []*Team {
 	return slices.Collect(maps.Values(h.teams))
 }
 
-// Active returns, by id, the teams that run or have yet to tell the Hub of their stop.
-func (h *Hub) Active() []*Team {
-	teams := slices.DeleteFunc(h.loaded(), func(t *Team) bool { return !t.View().Active() })
+// NeedingLoops returns, by id, the teams that run or have yet to tell the Hub of their stop.
+func (h *Hub) NeedingLoops() []*Team {
+	teams := slices.DeleteFunc(h.loaded(), func(t *Team) bool { return !t.View().NeedsLoop() })
 	slices.SortFunc(teams, func(a, b *Team) int { return cmp.Compare(a.View().ID, b.View().ID) })
 	return teams
 }
 
 // Running returns the running teams, by id.
 func (h *Hub) Running() []*Team {
-	return slices.DeleteFunc(h.Active(), func(t *Team) bool { return t.View().Stopped() })
+	return slices.DeleteFunc(h.NeedingLoops(), func(t *Team) bool { return t.View().Stopped() })
 }
 
 // Team returns a team, or nil.

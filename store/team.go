@@ -97,7 +97,7 @@ func (t *Team) Save(g *slp.Generation) error {
 	next := *t.View()
 	next.Generation = g
 	err := t.hub.file.write(func(tx *transaction) {
-		tx.exec(`UPDATE generations SET active = ?, standing = ? WHERE team = ? AND number = ?`, g.Active(), asJSON{g}, g.ID, g.Number)
+		tx.exec(`UPDATE generations SET active = ?, standing = ? WHERE team = ? AND number = ?`, g.NeedsLoop(), asJSON{g}, g.ID, g.Number)
 		tx.exec(`UPDATE teams SET last_work = max(last_work, ?), last_decision = max(last_decision, ?) WHERE id = ?`,
 			next.LastWork, next.LastDecision, g.ID)
 	})

@@ -26,10 +26,10 @@ func (e *engine) awaitReady(ctx context.Context, _ call, r *api.AwaitReadyReques
 // judgeStart reports whether a start has succeeded. An error says that it will not.
 func (e *engine) judgeStart(ctx context.Context, team *store.Team, r *api.AwaitReadyRequest) (result api.TeamResult, done bool, err error) {
 	g := team.View().Generation
-	if g.Stopping() || g.Number != r.Generation {
+	if g.StopBegun() || g.Number != r.Generation {
 		return result, false, slp.Errorf(slp.StopInProgress, "%s was stopped while it started", g.ID).Hintf("maestro status --all")
 	}
-	result, err = e.ops.Started(team, e.observed(), r.Brief())
+	result, err = e.ops.Started(team, e.observed(), r.WantsShortReply())
 	if err != nil {
 		return result, false, err
 	}
@@ -56,7 +56,7 @@ func (e *engine) judgeStart(ctx context.Context, team *store.Team, r *api.AwaitR
 			return result, false, err
 		}
 	}
-	result.Team = e.ops.TeamView(team, e.observed(), r.Brief())
+	result.Team = e.ops.TeamView(team, e.observed(), r.WantsShortReply())
 	result.Warnings = hindrances(team.View().Generation)
 	done, err = e.readiness(team, result.Team, r.Patient)
 	return result, done, err
@@ -110,7 +110,7 @@ const othersPatience = 10 * time.Second
 func answered(team *slp.Team, view api.TeamView, patient bool, now time.Time) (ready bool, err error) {
 	var stuck []*slp.Seat
 	failed, starting, overdue := false, false, false
-	for _, seat := range team.Bindings() {
+	for _, seat := range team.SeatsAndRuntimePane() {
 		switch {
 		case seat.Answered() && seat.PaneID != "":
 		case seat.State == slp.Gone && seat.Name.Role() == slp.RolePeer && team.Unfinished(seat.Name) == nil:
@@ -171,7 +171,7 @@ func skipInRC(team *slp.Team) string {
 func (e *engine) awaitStop(ctx context.Context, _ call, r *api.AwaitStopRequest) (api.TeamResult, error) {
 	asked := e.now()
 	return e.awaitVerdict(ctx, r.Wait, func(team *store.Team) (result api.TeamResult, done bool, err error) {
-		result.Team, err = e.ops.GenerationView(team, r.Generation, e.observed(), r.Brief())
+		result.Team, err = e.ops.GenerationView(team, r.Generation, e.observed(), r.WantsShortReply())
 		if err != nil {
 			return result, false, err
 		}

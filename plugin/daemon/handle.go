@@ -196,7 +196,7 @@ func (e *engine) dispatch(ctx context.Context, route route, folder string, messa
 		e.supervisor.WriteFailed(c.who.Team, c.who.Actor)
 	}
 	var waiting []string
-	if c.who.Team != nil && head.Brief() {
+	if c.who.Team != nil && head.WantsShortReply() {
 		waiting = c.who.Team.View().Waiting(c.who.Actor)
 	}
 	if err != nil {

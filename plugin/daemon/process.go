@@ -182,7 +182,7 @@ func (p *process) unwanted(started time.Time) bool {
 		idle = time.Since(*called)
 	}
 	// After an uninstall it only serves a look at the records.
-	if p.binary == nil && idle > tick && len(p.hub.Active()) == 0 {
+	if p.binary == nil && idle > tick && len(p.hub.NeedingLoops()) == 0 {
 		return true
 	}
 	if idle < idleExit {

@@ -89,7 +89,7 @@ func (e *engine) board(teams []*store.Team, withStopped bool) api.Board {
 func (e *engine) queues(_ context.Context, c call, _ *api.QueuesRequest) (api.Queues, error) {
 	who := c.who
 	queues := api.Queues{Service: api.Process{PID: os.Getpid()}, Pending: []api.Queued{}, Unreachable: []api.Queued{}}
-	teams := e.hub.Active()
+	teams := e.hub.NeedingLoops()
 	if who.Team != nil {
 		teams = []*store.Team{who.Team}
 		queues.Runtime = &api.Process{State: "off"}

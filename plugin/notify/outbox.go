@@ -120,7 +120,7 @@ func (o *Outbox) Post(team *slp.Team, needs []slp.Need) {
 
 	// Nobody is called for a need that has long been met.
 	o.saved.Queue = slices.DeleteFunc(o.saved.Queue, func(p *posting) bool {
-		met := team.Stopping() || !slices.Contains(posted, p.Message.ID)
+		met := team.StopBegun() || !slices.Contains(posted, p.Message.ID)
 		return p.Message.TeamID == team.ID && p.Message.Event == EventNeed && met
 	})
 	if o.commandLine(team.Config.Notify) == "" {

@@ -48,7 +48,7 @@ func (s *Service) Add(who Who, r *api.AddRequest) (api.WorkResult, error) {
 	if item.Worktree != "" && !item.Waiting {
 		_ = tree.Claim(item.ID) // if it fails, the take makes the worktree anew
 	}
-	return s.workResult(t, who, item, r.Brief())
+	return s.workResult(t, who, item, r.WantsShortReply())
 }
 
 // refuseUnlessAdded returns the refusal, unless the request is a repeat of one that succeeded.
@@ -69,7 +69,7 @@ func (s *Service) refuseUnlessAdded(who Who, r *api.AddRequest, refusal error) (
 	if err != nil {
 		return api.WorkResult{}, err
 	}
-	return s.workResult(t, who, item, r.Brief())
+	return s.workResult(t, who, item, r.WantsShortReply())
 }
 
 // addOnce commits the item, unless this request has done so before.

@@ -118,7 +118,7 @@ func (s *Service) RecordBriefingArrived(team *store.Team, to slp.Actor, shown []
 }
 
 func (s *Service) recordBriefingArrived(t *tx, to slp.Actor, shown []Showing) error {
-	if t.Stopping() {
+	if t.StopBegun() {
 		return nil
 	}
 	change := t.Change(t.now)
@@ -143,7 +143,7 @@ func (s *Service) FirstPrompt(team *store.Team, name slp.Actor) (string, error) 
 	}
 	defer t.end()
 	seat := t.Seat(name)
-	head := t.FirstPrompt(seat) + "\n" + show.You(name, t.Name(), seat.Worktree)
+	head := t.ChallengeLine(seat) + "\n" + show.You(name, t.Name(), seat.Worktree)
 	debt, owes := slp.FirstDebt(name, t.Items...)
 	if !owes {
 		return head + "next: maestro status --ready " + seat.Challenge, nil

@@ -23,7 +23,7 @@ const (
 // RoomFor returns how many bytes of entries a reply may hold. A harness cuts what its commands
 // print. People, and programs that ask for JSON outside a harness, get everything.
 func RoomFor(who Who, r *api.Header) int {
-	if who.Team != nil && r.Brief() {
+	if who.Team != nil && r.WantsShortReply() {
 		return seatRoom(who.Team.View(), who.Actor)
 	}
 	room := unlimited
@@ -218,7 +218,7 @@ func (t *tx) markShown(c *slp.Change, item *slp.Item, reader slp.Actor, shown Sh
 // itemFor returns an item as the request's form needs it, and what of it the caller will see.
 func (s *Service) itemFor(t *tx, head *api.Header, r reading) (api.ItemRecord, excerpt, error) {
 	everything := excerpt{Showing: Showing{Item: r.item.ID, Last: t.LastEntry, Enough: true}}
-	if !head.Brief() || r.room == unlimited && r.from == nil {
+	if !head.WantsShortReply() || r.room == unlimited && r.from == nil {
 		record, err := s.itemRecord(t, r.item)
 		if r.room != unlimited && show.JSONLength(record) > r.room {
 			return record, excerpt{Showing: Showing{Item: r.item.ID, Last: -1}}, err
@@ -239,7 +239,7 @@ func (s *Service) read(t *tx, head *api.Header, r reading) (api.ItemRecord, erro
 	if err != nil {
 		return api.ItemRecord{}, err
 	}
-	if r.item.Generation != t.Number || t.Stopping() {
+	if r.item.Generation != t.Number || t.StopBegun() {
 		record.Next = cmp.Or(fitted.rest, "maestro status")
 		return record, nil
 	}

@@ -22,12 +22,12 @@ func (s *Service) pause(who Who, team *store.Team, r *api.StopRequest, observed 
 	err := team.Edit(g, func(g *slp.Generation) bool {
 		result.Repeated = g.Paused()
 		g.Pause = slp.Pause{By: slp.Hub, Reason: slp.Shorten(r.Reason, slp.SummaryLength)}
-		return !result.Repeated && !g.Stopping()
+		return !result.Repeated && !g.StopBegun()
 	})
 	if err != nil {
 		return api.TeamResult{}, err
 	}
-	result.Team = s.TeamView(team, observed, r.Brief())
+	result.Team = s.TeamView(team, observed, r.WantsShortReply())
 	result.Next = "nothing to run; " + g.RepairCommand() + " resumes it"
 	if result.Team.Budget.UsedUpBy(result.Team.Spent) {
 		result.Next = "nothing to run; " + g.BudgetCommand(slp.NextBudget(result.Team.Spent)) + " resumes it"

@@ -37,7 +37,7 @@ func checkRunning(g *slp.Generation) error {
 
 // checkNotStopping refuses a write once a stop has begun.
 func checkNotStopping(g *slp.Generation) error {
-	if g.Stopping() {
+	if g.StopBegun() {
 		return slp.Errorf(slp.StopInProgress, "%s is stopping", g.Name()).Hintf("maestro team stop %s", g.ID)
 	}
 	return nil

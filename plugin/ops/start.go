@@ -110,7 +110,7 @@ func (s *Service) Start(who Who, r *api.StartRequest, setup Setup) (api.TeamResu
 		undo()
 		return api.TeamResult{}, err
 	}
-	return s.Started(team, nil, r.Brief())
+	return s.Started(team, nil, r.WantsShortReply())
 }
 
 func (s *Service) newGeneration(r *api.StartRequest, setup Setup) (*slp.Generation, error) {
@@ -187,7 +187,7 @@ func (s *Service) Repair(team *store.Team, r *api.StartRequest, caller slp.HubTa
 	if err := s.reopenSeats(team, r, caller, observed[team].Spent); err != nil {
 		return api.TeamResult{}, err
 	}
-	result, err := s.Started(team, observed, r.Brief())
+	result, err := s.Started(team, observed, r.WantsShortReply())
 	if err != nil {
 		return api.TeamResult{}, err
 	}
@@ -214,7 +214,7 @@ func (s *Service) reopenSeats(team *store.Team, r *api.StartRequest, caller slp.
 	}
 	g.HubTarget = cmp.Or(caller, g.HubTarget)
 	now := slp.Time{Time: t.now}
-	for _, seat := range g.Bindings() {
+	for _, seat := range g.SeatsAndRuntimePane() {
 		needed := seat.Name.Role() != slp.RolePeer || t.Unfinished(seat.Name) != nil
 		if seat.State == slp.NeedsHuman {
 			seat.Apply(slp.SeatRetried, slp.Trouble{}, now)

@@ -16,7 +16,7 @@ func (s *Service) Status(who Who, r *api.StatusRequest, observed Observed) (api.
 	var result api.StatusResult
 	var err error
 	switch {
-	case r.From != "" && !r.Brief():
+	case r.From != "" && !r.WantsShortReply():
 		err = invalid("--from does not go with --json, which prints it all").Hintf("leave one of them out")
 	case refOf(r.Record).Kind == slp.WorkRecord:
 		result.Item, err = s.itemStatus(who, r)
@@ -39,7 +39,7 @@ func (s *Service) hubStatus(r *api.StatusRequest, observed Observed) (*api.Statu
 		if s.FollowUpDue(team) {
 			_ = s.FinishFollowUps(team) // a store's fault stands among the needs
 		}
-		status.Teams = append(status.Teams, s.TeamView(team, observed, r.Brief()))
+		status.Teams = append(status.Teams, s.TeamView(team, observed, r.WantsShortReply()))
 	}
 	if !r.All {
 		return status, nil
@@ -50,7 +50,7 @@ func (s *Service) hubStatus(r *api.StatusRequest, observed Observed) (*api.Statu
 	}
 	for _, g := range generations {
 		if g.Stopped() {
-			status.Teams = append(status.Teams, s.pastView(g, r.Brief()))
+			status.Teams = append(status.Teams, s.pastView(g, r.WantsShortReply()))
 		}
 	}
 	decisions, err := s.Hub.Decisions(store.Every())
@@ -77,7 +77,7 @@ func (s *Service) seatStatus(who Who, r *api.StatusRequest, observed Observed) (
 			return nil, err
 		}
 	}
-	team := s.TeamView(who.Team, observed, r.Brief())
+	team := s.TeamView(who.Team, observed, r.WantsShortReply())
 	own := slices.IndexFunc(team.Roles, func(role api.RoleView) bool { return role.Name == who.Actor })
 	status := &api.Status{Team: &team, Role: &team.Roles[own], Work: []api.ItemView{}}
 	status.Next = t.Next(s.reader(t, who.Actor), nil)
@@ -99,12 +99,12 @@ func (s *Service) seatStatus(who Who, r *api.StatusRequest, observed Observed) (
 		}
 	}
 	items = slices.DeleteFunc(items, func(i *slp.Item) bool { return !i.Concerns(who.Actor) })
-	if r.Brief() && !r.All {
+	if r.WantsShortReply() && !r.All {
 		status.More = max(len(items)-briefItems, 0)
 		items = mostPressing(items, who.Actor)
 	}
 	for _, item := range items {
-		view, err := s.itemView(t, item, r.Brief())
+		view, err := s.itemView(t, item, r.WantsShortReply())
 		if err != nil {
 			return nil, err
 		}

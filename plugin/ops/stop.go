@@ -34,13 +34,13 @@ func (s *Service) Stop(who Who, r *api.StopRequest, observed Observed) (api.Team
 		result.Repeated = true
 	case r.Emergency:
 		err = stopInEmergency(team, g, stop)
-	case !g.Stopping():
+	case !g.StopBegun():
 		err = s.stopNormally(who, team, stop)
 	}
 	if err != nil {
 		return api.TeamResult{}, err
 	}
-	result.Team = s.TeamView(team, observed, r.Brief())
+	result.Team = s.TeamView(team, observed, r.WantsShortReply())
 	return result, nil
 }
 
@@ -70,7 +70,7 @@ func (s *Service) stopNormally(who Who, team *store.Team, stop slp.Stop) error {
 			return err
 		}
 	}
-	if t.Stopping() {
+	if t.StopBegun() {
 		return nil
 	}
 	g := t.Clone()

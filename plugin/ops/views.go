@@ -23,7 +23,7 @@ func (s *Service) TeamView(team *store.Team, all Observed, brief bool) api.TeamV
 	}
 	view := generationView(t.Generation, brief)
 	view.State = api.Running
-	view.Stopping = t.Stopping()
+	view.Stopping = t.StopBegun()
 	view.Spent = max(observed.Spent, t.Pause.Spent)
 	if t.Paused() {
 		view.Paused = true

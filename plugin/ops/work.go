@@ -70,7 +70,7 @@ func (s *Service) writeEntry(who Who, r *api.Header, id string, e slp.Entry) (ap
 	if err != nil {
 		return api.WorkResult{}, err
 	}
-	result, err := s.workResult(t, who, item, r.Brief())
+	result, err := s.workResult(t, who, item, r.WantsShortReply())
 	if err != nil {
 		return api.WorkResult{}, err
 	}

@@ -1,15 +1,7 @@
 package supervisor
 
 import (
-	"cmp"
-	"os"
-	"strings"
-
-	"maestro/plugin/shell"
-	"maestro/profiles"
-	"maestro/profiles/harness"
 	"maestro/runtime/api"
-	"maestro/runtime/show"
 	"maestro/runtime/slp"
 )
 
@@ -31,7 +23,7 @@ func (k *keeper) answerLauncher(seat *slp.Seat, r *api.LaunchRequest) (api.Launc
 
 // awaitHarness notes that a launcher has found no harness, and reports whether to try again.
 func (k *keeper) awaitHarness(seat *slp.Seat) bool {
-	l := k.launch(seat)
+	l := k.launchState(seat)
 	k.launchMutex.Lock()
 	defer k.launchMutex.Unlock()
 	if l.missingSince.IsZero() {
@@ -49,7 +41,7 @@ func (k *keeper) claim(seat *slp.Seat, c api.Caller) (retyped bool, err error) {
 	claimed := false
 	err = k.edit(seat, func(g *slp.Generation, seat *slp.Seat) {
 		taken := seat.PID != 0 && seat.PID != c.PID
-		if g.Stopping() || seat.State == slp.Gone || taken {
+		if g.StopBegun() || seat.State == slp.Gone || taken {
 			return
 		}
 		claimed = true
@@ -70,102 +62,3 @@ func (k *keeper) claim(seat *slp.Seat, c api.Caller) (retyped bool, err error) {
 
 // ErrSpent refuses a launcher whose launch has been used or replaced.
 var ErrSpent = &slp.Error{Code: slp.RoleUnproven, Message: "this launch has been used or replaced", Hint: "at the Hub: maestro status"}
-
-// plan writes a claimed seat's pinned files, and says what its launcher is to run.
-func (k *keeper) plan(seat *slp.Seat, r *api.LaunchRequest) (plan api.LaunchPlan, err error) {
-	g := k.team.View().Generation
-	pin, err := profiles.PinOf(g)
-	if err != nil {
-		return plan, err
-	}
-	if r.Missing {
-		trouble := slp.Trouble{Kind: slp.TroubleNoHarness, Detail: seat.Harness}
-		if err := k.fail(seat, seat.PaneID, trouble); err != nil {
-			return plan, err
-		}
-		return plan, slp.Errorf(slp.HarnessNotFound, "%s", show.Trouble(trouble)).
-			Hintf("put it on PATH in your shell's rc file, then: %s", g.RepairCommand())
-	}
-	plan.Dir = cmp.Or(seat.Worktree, g.Folder())
-	plan.Setup, err = k.setUp(seat, r.Setup)
-	if plan.Setup != "" || err != nil {
-		return plan, err
-	}
-	launch := profiles.Launch{
-		Role: seat.Name.Role(), Profile: seat.Profile, Dirs: r.Caller.Dirs, Cwd: plan.Dir, Tag: g.Tag,
-		Folder: k.env.Room.SeatFolder(g, seat.Name), Channel: k.env.Room.SeatChannel(g, seat.Name),
-	}
-	launch.Project = g.Config.Project
-	launch.Own = harness.Own{Flags: r.Flags, Fixed: r.FlagsFixed, Unknown: r.FlagsUnknown}
-	launch.Env, err = shell.SeatEnv(k.env.Room, launch.Folder, r.Path, r.Startup)
-	if err != nil {
-		return plan, err
-	}
-	launch.Env[slp.EnvInstance] = seat.Instance
-	launch.Env[slp.EnvChannel] = launch.Channel
-	// A conversation on which the harness has quit twice may be what is at fault.
-	if n := len(seat.Conversations); n > 0 && seat.Quits < 2 {
-		launch.Resume = seat.Conversations[n-1]
-	}
-	if err := os.MkdirAll(launch.Channel, 0o700); err != nil {
-		return plan, err
-	}
-	launch.Link, err = k.linkFor(seat, pin, launch)
-	if err != nil {
-		return plan, err
-	}
-	launch.Prompt, err = k.firstPrompt(seat, launch.Link != "")
-	if err != nil {
-		return plan, err
-	}
-	if err := k.noteHindrances(seat, pin, launch); err != nil {
-		return plan, err
-	}
-	plan.Argv, plan.Env, err = pin.Prepare(launch)
-	return plan, err
-}
-
-// firstPrompt returns what a launch starts with. That is nothing for a restored seat that has no
-// work, if its link can show that it is back, and for any seat of a paused team.
-func (k *keeper) firstPrompt(seat *slp.Seat, linked bool) (string, error) {
-	view := k.team.View()
-	if view.Paused() {
-		return "", k.edit(seat, func(_ *slp.Generation, seat *slp.Seat) { seat.Unprompted = true })
-	}
-	if seat.Unprompted {
-		if linked && view.Concern(seat.Name) == nil {
-			return "", nil
-		}
-		if err := k.edit(seat, func(_ *slp.Generation, seat *slp.Seat) { seat.Unprompted = false }); err != nil {
-			return "", err
-		}
-	}
-	prompt, err := k.env.Ops.FirstPrompt(k.team, seat.Name)
-	if err != nil {
-		return view.FirstPrompt(seat), nil // the challenge needs no project store
-	}
-	return prompt, nil
-}
-
-// noteHindrances stores the person's settings that keep a seat from its work. The Lead's launch
-// looks for its Peers' too, since they start when nobody is watching.
-func (k *keeper) noteHindrances(seat *slp.Seat, pin profiles.Pin, launch profiles.Launch) error {
-	var found []string
-	for _, hindrance := range pin.Hindrances(launch) {
-		found = append(found, string(seat.Name)+" "+hindrance)
-	}
-	if seat.Name == slp.Lead {
-		launch.Profile = k.team.View().PeerProfile
-		if pin.Profiles[launch.Profile].Harness != seat.Harness {
-			launch.Own = harness.Own{}
-		}
-		for _, hindrance := range pin.Hindrances(launch) {
-			found = append(found, "a Peer "+hindrance)
-		}
-	}
-	lines := strings.Join(found, "\n")
-	if lines == seat.Hindrances {
-		return nil
-	}
-	return k.edit(seat, func(_ *slp.Generation, seat *slp.Seat) { seat.Hindrances = lines })
-}

@@ -18,7 +18,7 @@ func (s *Supervisor) Launch(r *api.LaunchRequest) (api.LaunchPlan, error) {
 		return api.LaunchPlan{}, ErrSpent
 	}
 	for _, team := range s.env.Hub.Running() {
-		for _, seat := range team.View().Bindings() {
+		for _, seat := range team.View().SeatsAndRuntimePane() {
 			if seat.Instance != r.Instance {
 				continue
 			}
@@ -58,7 +58,7 @@ func (s *Supervisor) PaneChanged(socket, paneID string, exited bool) {
 		if view.HubTarget.PaneID == paneID {
 			l.wake()
 		}
-		for _, seat := range view.Bindings() {
+		for _, seat := range view.SeatsAndRuntimePane() {
 			if seat.PaneID != paneID {
 				continue
 			}
@@ -77,7 +77,7 @@ func (s *Supervisor) PaneChanged(socket, paneID string, exited bool) {
 func (s *Supervisor) loopsOn(socket string) []*loop {
 	s.session(socket) // a server that sends events keeps the plugin process wanted
 	var loops []*loop
-	for _, team := range s.env.Hub.Active() {
+	for _, team := range s.env.Hub.NeedingLoops() {
 		l := s.loop(team)
 		if l != nil && team.View().Socket == socket {
 			loops = append(loops, l)
@@ -110,7 +110,7 @@ func (l *loop) restoreRuntimePane(ctx context.Context) error {
 	}
 	defer l.wake()
 	return l.team.Edit(l.team.View().Generation, func(g *slp.Generation) bool {
-		if g.Stopping() || g.RuntimePane.State != slp.Gone {
+		if g.StopBegun() || g.RuntimePane.State != slp.Gone {
 			return false
 		}
 		g.Reopen(&g.RuntimePane, l.env.Random, slp.Time{Time: l.env.Now()})

@@ -53,7 +53,7 @@ func (l *loop) callHuman(observed attention.Observations, now time.Time) {
 	l.env.Outbox.Post(view, needs)
 
 	needsSomeone := slices.ContainsFunc(needs, func(need slp.Need) bool { return need.Kind != slp.NeedNotify })
-	atWork := !view.Outcome().Finished() && !view.Paused() && !view.Stopping() && !needsSomeone
+	atWork := !view.Outcome().Finished() && !view.Paused() && !view.StopBegun() && !needsSomeone
 	// A machine that is long idle sleeps the moment it may, and the call would never leave it.
 	calling := l.keepsAwake && !view.Stopped() && l.env.Outbox.Sending(view.ID)
 	l.keepAwake((atWork || calling) && !view.Config.MaySleep)

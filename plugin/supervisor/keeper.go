@@ -14,7 +14,7 @@ import (
 
 // A keeper brings one generation's panes into line with the seats that the store wants. Start,
 // repair, reopening, restore and stop are this one mechanism, and it can go on from any point
-// at which it was killed. Only the methods in claim.go are called from outside its loop.
+// at which it was killed. Only the methods in claim.go and plan.go are called from outside its loop.
 type keeper struct {
 	env     Env
 	team    *store.Team
@@ -55,8 +55,8 @@ func newKeeper(env Env, team *store.Team, session *session, meters *meters) *kee
 	}
 }
 
-// A launch is what is remembered, and not stored, about a seat's current launch. Only the loop
-// writes it, but for missing. That and what claim reads are written under launchMutex.
+// A launch is what is remembered, and not stored, about a seat's current launch. launchMutex guards
+// boundHere, typed, missing and missingSince, which a launcher's request uses too. The rest is the loop's.
 type launch struct {
 	instance string
 	// boundHere is set if this process has bound the pane, so that no earlier one has typed into it.
@@ -81,7 +81,8 @@ type launch struct {
 	missedAt time.Time
 }
 
-func (k *keeper) launch(seat *slp.Seat) *launch {
+// launchState returns what is remembered of the seat's current launch, which at first is nothing.
+func (k *keeper) launchState(seat *slp.Seat) *launch {
 	k.launchMutex.Lock()
 	defer k.launchMutex.Unlock()
 	l := k.launches[seat.Name]
@@ -95,8 +96,8 @@ func (k *keeper) launch(seat *slp.Seat) *launch {
 // missing returns the seats whose panes have been missed, and not yet given up.
 func (k *keeper) missing() map[slp.Actor]bool {
 	missing := map[slp.Actor]bool{}
-	for _, seat := range k.team.View().Bindings() {
-		missing[seat.Name] = !k.launch(seat).missedAt.IsZero()
+	for _, seat := range k.team.View().SeatsAndRuntimePane() {
+		missing[seat.Name] = !k.launchState(seat).missedAt.IsZero()
 	}
 	return missing
 }
@@ -115,10 +116,6 @@ type hints struct {
 // panes are as they should be. An error from Herdr means unknown: nothing is concluded from it.
 func (k *keeper) converge(hints hints) (time.Time, error) {
 	k.again = time.Time{}
-	if k.team.View().Stopping() {
-		err := k.stop()
-		return k.again, err
-	}
 	if err := k.refresh(hints.notBefore); err != nil {
 		return time.Time{}, err
 	}
@@ -136,7 +133,7 @@ func (k *keeper) converge(hints hints) (time.Time, error) {
 		}
 	}
 	eachSeat := func(step func(*slp.Seat) error) {
-		for _, seat := range k.team.View().Bindings() {
+		for _, seat := range k.team.View().SeatsAndRuntimePane() {
 			// An earlier step may have changed the seat.
 			collect(step(k.team.View().Seat(seat.Name)))
 		}
@@ -187,17 +184,19 @@ func (k *keeper) refresh(notBefore time.Time) error {
 // needsFreshLayout reports whether a step is due that only a fresh layout may decide.
 func (k *keeper) needsFreshLayout() bool {
 	view := k.team.View()
-	return slices.ContainsFunc(view.Bindings(), func(seat *slp.Seat) bool {
+	return slices.ContainsFunc(view.SeatsAndRuntimePane(), func(seat *slp.Seat) bool {
 		if seat.State == slp.Gone {
 			return called(view, seat)
 		}
 		_, found := k.layout.locate(view.Generation, seat)
-		return !found || seat.Server != k.layout.Server || k.quit(seat)
+		return !found || seat.Server != k.layout.Server || k.harnessExited(seat)
 	})
 }
 
-// quit reports whether the seat's harness has been launched, and has ended.
-func (k *keeper) quit(seat *slp.Seat) bool { return seat.PID != 0 && !k.env.Processes.Alive(seat.PID) }
+// harnessExited reports whether the seat's harness has been launched, and has ended.
+func (k *keeper) harnessExited(seat *slp.Seat) bool {
+	return seat.PID != 0 && !k.env.Processes.Alive(seat.PID)
+}
 
 // layoutChanged follows each Herdr call that changes the layout, even one that seems to have failed.
 func (k *keeper) layoutChanged() { k.changedAt = k.env.Now() }

@@ -54,7 +54,7 @@ func (k *keeper) tend(seat *slp.Seat) error {
 }
 
 func (k *keeper) tendRuntime(seat *slp.Seat, pane herdr.Pane) error {
-	l := k.launch(seat)
+	l := k.launchState(seat)
 	if l.openedAt.IsZero() {
 		l.openedAt = k.env.Now()
 	}
@@ -82,7 +82,7 @@ func (k *keeper) nameTab(g *slp.Generation, seat *slp.Seat, pane herdr.Pane) err
 // startLauncher has the pane's own shell start the harness, so that the person's rc files apply.
 // Nothing is typed until that shell reads: an rc file may yet hand the pane to another program.
 func (k *keeper) startLauncher(seat *slp.Seat) error {
-	l := k.launch(seat)
+	l := k.launchState(seat)
 	k.typeAfreshIfDone(seat, l)
 	sinceTyped := k.env.Now().Sub(l.typedAt)
 	pause := missingPause
@@ -180,7 +180,7 @@ func (k *keeper) typeLauncher(seat *slp.Seat, l *launch, dialect shell.Dialect) 
 
 // takenBy names the program to which a new pane's rc file has handed the terminal, if it has.
 func (k *keeper) takenBy(seat *slp.Seat) string {
-	l := k.launch(seat)
+	l := k.launchState(seat)
 	if l.front.State != shell.Taken || k.env.Now().Sub(l.frontSince) < takenPatience {
 		return ""
 	}
@@ -209,7 +209,7 @@ type shellQuestion struct {
 }
 
 // shellAsks reports whether the shell in a seat's new pane waits for the human's answer.
-func (k *keeper) shellAsks(seat *slp.Seat) bool { return k.launch(seat).shell.line != "" }
+func (k *keeper) shellAsks(seat *slp.Seat) bool { return k.launchState(seat).shell.line != "" }
 
 // watchShell finds the shell's question, and reports when the human has got the shell past it.
 func (k *keeper) watchShell(seat *slp.Seat, q *shellQuestion) (bool, error) {
@@ -240,7 +240,7 @@ func (k *keeper) watchShell(seat *slp.Seat, q *shellQuestion) (bool, error) {
 
 // nameAgent names the agent once Herdr has detected it, and again whenever Herdr forgets.
 func (k *keeper) nameAgent(seat *slp.Seat, pane herdr.Pane) error {
-	l := k.launch(seat)
+	l := k.launchState(seat)
 	if pane.Name == seat.AgentName || l.namedAt.After(k.layout.at) || k.env.Processes.Suspended(seat.PID) {
 		return nil
 	}

@@ -118,7 +118,7 @@ func (l layout) stale(g *slp.Generation) (panes []herdr.Pane) {
 		}
 	}
 	// Something else may have renamed an earlier launch's pane.
-	for _, seat := range g.Bindings() {
+	for _, seat := range g.SeatsAndRuntimePane() {
 		for _, terminal := range slices.Compact([]string{seat.LastTerminal, seat.Renamed.TerminalID}) {
 			at, found := l.byTerminal[terminal]
 			if found && terminal != "" && tagIn(l.Panes[at].Label) == "" && l.Panes[at].Label != sparedLabel(seat.Name) {
@@ -126,7 +126,7 @@ func (l layout) stale(g *slp.Generation) (panes []herdr.Pane) {
 			}
 		}
 	}
-	for _, seat := range g.Bindings() {
+	for _, seat := range g.SeatsAndRuntimePane() {
 		if current, found := l.locate(g, seat); found {
 			panes = slices.DeleteFunc(panes, func(pane herdr.Pane) bool { return pane.ID == current.ID })
 		}

@@ -112,7 +112,7 @@ func (s *Supervisor) OpenHubLinks() error {
 }
 
 func (s *Supervisor) wakeThoseTellingHub() {
-	for _, team := range s.env.Hub.Active() {
+	for _, team := range s.env.Hub.NeedingLoops() {
 		if tellsHub(team.View()) {
 			s.Wake(team)
 		}

@@ -150,10 +150,10 @@ func (l *loop) pass() time.Time {
 
 	var settled bool
 	var err error
-	if l.running() {
+	if l.notYetStopped() {
 		settled, err = l.supervise(events, began)
 	}
-	if !l.running() {
+	if !l.notYetStopped() {
 		l.dropChannels()
 		if !l.over() {
 			err = l.sendNotices()
@@ -178,9 +178,9 @@ func (l *loop) pass() time.Time {
 	return l.next
 }
 
-// supervise is a pass over a running generation: bring the panes into line with the store,
-// observe the seats, send the notices that are due, and tell the human. It reports whether the
-// panes are as they should be.
+// supervise is a pass over a generation that has yet to stop: bring the panes into line with the
+// store, attend to the seats, and tell the human. It reports whether the panes are as they should be.
+// A step that fails holds up only those that depend on it.
 func (l *loop) supervise(events events, began time.Time) (bool, error) {
 	ticked := began.Sub(l.tickedAt) >= tick
 	if ticked {
@@ -188,49 +188,73 @@ func (l *loop) supervise(events events, began time.Time) (bool, error) {
 	}
 	l.next = l.tickedAt.Add(tick)
 	l.serveChannels(began)
-
 	budgetErr := l.guardSpending(began)
 	storeErr := l.checkDisk(events.failedWrites, ticked, began)
+	if l.team.View().StopBegun() {
+		return false, l.stop()
+	}
+
 	if storeErr == nil {
-		storeErr = l.catchUp(ticked)
+		storeErr = l.finishFollowUps(ticked)
 	}
 	again, paneErr := l.keeper.converge(l.hints(events, began, ticked))
-	if l.team.View().Stopping() || !l.trackHerdr(began) {
+	stopJustBegun := l.team.View().StopBegun()
+	if stopJustBegun || !l.trackHerdr(began) {
 		return false, paneErr
 	}
 	if paneErr == nil {
 		l.comeAt(again)
 	}
 
-	observeErr := l.observe(events)
-	l.closeOffers()
-	guardErr := errors.Join(budgetErr, l.refuseApprovals(began), l.trackInterrupted())
-	judgeErr := l.judgeSeats()
+	seatErr := l.watchSeats(events, began)
 	if storeErr == nil {
 		storeErr = l.sendNotices()
 	}
-
 	l.observed.Fault = slp.AsError(storeErr)
-	needs := attention.NeedsHuman(l.team.View(), l.observed)
-	l.readLastLines(needs)
-	var notifyErr error
-	if len(events.heard) > 0 {
-		l.sidebarAt = began.Add(sidebarPause)
-	}
-	if ticked || !began.Before(l.sidebarAt) {
-		notifyErr = l.showInHerdr(needs)
-	} else {
-		l.comeAt(l.sidebarAt)
-	}
-	return again.IsZero(), errors.Join(storeErr, paneErr, observeErr, guardErr, judgeErr, notifyErr)
+	needsErr := l.showNeeds(events, ticked, began)
+	return again.IsZero(), errors.Join(storeErr, paneErr, budgetErr, seatErr, needsErr)
 }
 
-// catchUp finishes a write that spans both stores. At each tick it also finds a project store
+// stop has the keeper go on with a stop that has begun.
+func (l *loop) stop() error {
+	again, err := l.keeper.stop()
+	if err == nil {
+		l.comeAt(again)
+	}
+	return err
+}
+
+// watchSeats observes the seats, and acts on what it sees of them.
+func (l *loop) watchSeats(events events, now time.Time) error {
+	var errs []error
+	errs = append(errs, l.observe(events))
+	l.closeOffers()
+	errs = append(errs, l.refuseApprovals(now))
+	errs = append(errs, l.trackInterrupted())
+	errs = append(errs, l.judgeSeats())
+	return errors.Join(errs...)
+}
+
+// showNeeds works out what needs the human, and shows it in Herdr once the seats' commands have paused.
+func (l *loop) showNeeds(events events, ticked bool, now time.Time) error {
+	needs := attention.NeedsHuman(l.team.View(), l.observed)
+	l.readLastLines(needs)
+	if len(events.heard) > 0 {
+		l.sidebarAt = now.Add(sidebarPause)
+	}
+	if !ticked && now.Before(l.sidebarAt) {
+		l.comeAt(l.sidebarAt)
+		return nil
+	}
+	return l.showInHerdr(needs)
+}
+
+// finishFollowUps finishes a write that spans both stores. At each tick it also finds a project store
 // that has vanished or come back.
-func (l *loop) catchUp(ticked bool) error {
+func (l *loop) finishFollowUps(ticked bool) error {
 	view := l.team.View()
 	due := ticked || view.Card == 0 || l.env.Ops.FollowUpDue(l.team)
-	if view.Stopping() || !due {
+	if !due {
 		return nil
 	}
 	return l.env.Ops.FinishFollowUps(l.team)
@@ -282,8 +306,8 @@ func (l *loop) comeAt(at time.Time) {
 	}
 }
 
-// running reports whether the loop's generation has yet to finish stopping.
-func (l *loop) running() bool {
+// notYetStopped reports whether the loop's generation runs, or is in the middle of its stop.
+func (l *loop) notYetStopped() bool {
 	view := l.team.View()
 	return view.Number == l.number && !view.Stopped()
 }
@@ -291,5 +315,5 @@ func (l *loop) running() bool {
 // over reports whether the loop has nothing left to do, not even to tell the Hub of the stop.
 func (l *loop) over() bool {
 	view := l.team.View()
-	return view.Number != l.number || !view.Active()
+	return view.Number != l.number || !view.NeedsLoop()
 }

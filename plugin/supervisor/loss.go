@@ -36,17 +36,17 @@ func (k *keeper) check(seat *slp.Seat, hints hints) error {
 	pane, found := k.layout.locate(k.team.View().Generation, seat)
 	switch {
 	case seat.State == slp.Gone:
-		return k.follow(seat, pane)
+		return k.rebind(seat, pane)
 	case seat.TerminalID == "":
 		return nil
 	case seat.Server != k.layout.Server:
 		return k.followNewServer(seat, pane, found)
 	}
-	l := k.launch(seat)
-	if found && !k.quit(seat) {
+	l := k.launchState(seat)
+	if found && !k.harnessExited(seat) {
 		l.seenAt = k.layout.at
 		l.missedAt = time.Time{}
-		return k.follow(seat, pane)
+		return k.rebind(seat, pane)
 	}
 	if l.missedAt.IsZero() {
 		l.missedAt = k.env.Now()
@@ -70,7 +70,7 @@ func (k *keeper) check(seat *slp.Seat, hints hints) error {
 // followNewServer keeps a seat that has lived through a handoff, and reopens any other.
 func (k *keeper) followNewServer(seat *slp.Seat, pane herdr.Pane, found bool) error {
 	var pids []int
-	if found && seat.PID != 0 && !k.quit(seat) {
+	if found && seat.PID != 0 && !k.harnessExited(seat) {
 		var err error
 		pids, err = k.herdr.Foreground(pane.ID)
 		if err != nil && !herdr.Refused(err) {
@@ -87,7 +87,7 @@ func (k *keeper) followNewServer(seat *slp.Seat, pane herdr.Pane, found bool) er
 	if seat.Name == slp.Supervisor && hub != 0 {
 		k.env.Processes.Repaint(hub)
 	}
-	return k.follow(seat, pane)
+	return k.rebind(seat, pane)
 }
 
 // spare takes the mark off the pane in which a seat's harness has quit, if a person has since
@@ -111,7 +111,7 @@ func (k *keeper) spare(seat slp.Actor, pane herdr.Pane, harness slp.Run) (spared
 
 // spareStale is spare for a pane of an earlier launch.
 func (k *keeper) spareStale(pane herdr.Pane) (spared bool, err error) {
-	for _, seat := range k.team.View().Bindings() {
+	for _, seat := range k.team.View().SeatsAndRuntimePane() {
 		if seat.LastTerminal == pane.TerminalID {
 			return k.spare(seat.Name, pane, seat.LastRun)
 		}
@@ -119,8 +119,8 @@ func (k *keeper) spareStale(pane herdr.Pane) (spared bool, err error) {
 	return false, nil
 }
 
-// follow rebinds a seat to where its pane now is, if it is anywhere.
-func (k *keeper) follow(seat *slp.Seat, pane herdr.Pane) error {
+// rebind binds a seat to where its pane now is, if it is anywhere.
+func (k *keeper) rebind(seat *slp.Seat, pane herdr.Pane) error {
 	sameTerminal := seat.TerminalID == pane.TerminalID && seat.Server == k.layout.Server
 	if seat.PaneID == pane.ID && (pane.ID == "" || sameTerminal) {
 		return nil
@@ -188,7 +188,7 @@ func (k *keeper) fail(seat *slp.Seat, pane string, trouble slp.Trouble) error {
 		seat.PaneID = pane
 		seat.SeenNotice = k.team.View().LastNotice
 		seat.Failures++
-		if pane != "" && k.quit(seat) {
+		if pane != "" && k.harnessExited(seat) {
 			seat.Quits++
 		}
 	})

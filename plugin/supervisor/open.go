@@ -1,7 +1,6 @@
 package supervisor
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -14,7 +13,7 @@ import (
 // open gives a wanted launch its pane: the one that a crash left, or a new one.
 func (k *keeper) open(seat *slp.Seat) error {
 	g := k.team.View().Generation
-	if seat.State == slp.Gone || seat.TerminalID != "" || g.Stopping() {
+	if seat.State == slp.Gone || seat.TerminalID != "" || g.StopBegun() {
 		return nil
 	}
 	ready, err := k.mendTree(g, seat)
@@ -34,24 +33,33 @@ func (k *keeper) open(seat *slp.Seat) error {
 		return nil
 	}
 	pane, found := k.layout.locate(g, seat)
-	workspace := g.Workspace
-	if !found {
-		pane, err = k.create(g, seat)
-		if herdr.Refused(err) {
-			return k.failToOpen(seat, err)
-		}
-		if err != nil || pane.ID == "" {
-			return err
-		}
+	if found {
+		return k.bind(g, seat, pane)
 	}
+	pane, err = k.create(g, seat)
+	switch {
+	case herdr.Refused(err):
+		return k.failToOpen(seat, err)
+	case err != nil:
+		return err
+	case pane.ID == "":
+		return nil // the runtime pane has to wait
+	}
+	return k.bind(g, seat, pane)
+}
+
+// bind labels a pane as the launch's, and stores where it is.
+func (k *keeper) bind(g *slp.Generation, seat *slp.Seat, pane herdr.Pane) error {
+	workspace := g.Workspace
 	if workspace.ID == "" {
 		workspace = slp.Workspace{ID: pane.WorkspaceID, Server: k.layout.Server}
 	}
 	if err := k.renamePane(pane.ID, mark(g, seat)); err != nil {
 		return err
 	}
-	if seat.Name != slp.Runtime { // which is typed no line, and may be claiming its launch by now
-		l := k.launch(seat)
+	// The runtime pane is typed no line, and may be claiming its launch by now.
+	if seat.Name != slp.Runtime {
+		l := k.launchState(seat)
 		k.launchMutex.Lock()
 		l.boundHere = true
 		k.launchMutex.Unlock()
@@ -88,50 +96,59 @@ func (k *keeper) create(g *slp.Generation, seat *slp.Seat) (pane herdr.Pane, err
 	return pane, err
 }
 
-// createRuntime opens the runtime pane beside the Team Supervisor, or else beside any seat.
-func (k *keeper) createRuntime(g *slp.Generation) (pane herdr.Pane, err error) {
+// createRuntime opens the runtime pane beside the Team Supervisor, or else beside any seat. It
+// returns no pane if that has to wait for a later pass.
+func (k *keeper) createRuntime(g *slp.Generation) (herdr.Pane, error) {
 	// A crash may have left a pane whose process has used this launch, or is about to.
-	spent := g.RuntimePane.PID != 0
-	for _, left := range k.layout.stale(g) {
-		if left.Label == plugin.RuntimeTitle {
-			spent = true
-			err = errors.Join(err, k.close(left))
-		}
-	}
-	if spent {
-		return pane, errors.Join(k.reopen(&g.RuntimePane), err)
+	leftovers := slices.DeleteFunc(k.layout.stale(g), func(pane herdr.Pane) bool { return pane.Label != plugin.RuntimeTitle })
+	if len(leftovers) > 0 || g.RuntimePane.PID != 0 {
+		return herdr.Pane{}, k.relaunchRuntime(g, leftovers)
 	}
 	at := slices.IndexFunc(g.Seats, func(s slp.Seat) bool { return s.State != slp.Gone })
 	if at < 0 {
-		return pane, &herdr.Error{Code: "pane_not_found", Message: "the team has no pane to open it beside"}
+		return herdr.Pane{}, &herdr.Error{Code: "pane_not_found", Message: "the team has no pane to open it beside"}
 	}
-	if g.Seats[at].PaneID == "" {
-		return pane, nil
+	beside := g.Seats[at].PaneID
+	if beside == "" {
+		return herdr.Pane{}, nil
 	}
-	pane, err = k.herdr.OpenPluginPane(plugin.ID, plugin.RuntimePane, g.Seats[at].PaneID, map[string]string{
-		slp.EnvTeam: g.ID, slp.EnvGeneration: strconv.Itoa(g.Number), slp.EnvInstance: g.RuntimePane.Instance,
-	})
-	k.layoutChanged()
-	return pane, err
+	env := map[string]string{slp.EnvTeam: g.ID, slp.EnvGeneration: strconv.Itoa(g.Number), slp.EnvInstance: g.RuntimePane.Instance}
+	defer k.layoutChanged()
+	return k.herdr.OpenPluginPane(plugin.ID, plugin.RuntimePane, beside, env)
+}
+
+func (k *keeper) relaunchRuntime(g *slp.Generation, leftovers []herdr.Pane) error {
+	var errs []error
+	for _, pane := range leftovers {
+		errs = append(errs, k.close(pane))
+	}
+	errs = append(errs, k.reopen(&g.RuntimePane))
+	return errors.Join(errs...)
 }
 
 // closeStale closes the panes of earlier launches, once their successors hold the workspace open.
-func (k *keeper) closeStale() (err error) {
+func (k *keeper) closeStale() error {
 	g := k.team.View().Generation
 	if k.layoutOutdated() {
 		k.callAgain(0)
 		return nil
 	}
-	if slices.ContainsFunc(g.Seats, func(s slp.Seat) bool { return s.State != slp.Gone && s.TerminalID == "" }) {
+	awaitsPane := func(s slp.Seat) bool { return s.State != slp.Gone && s.TerminalID == "" }
+	if slices.ContainsFunc(g.Seats, awaitsPane) {
 		return nil
 	}
+	var errs []error
 	for _, pane := range k.layout.stale(g) {
 		k.callAgain(0)
-		spared, failed := k.spareStale(pane)
-		if !spared && failed == nil {
-			failed = k.close(pane)
-		}
-		err = cmp.Or(err, failed)
+		errs = append(errs, k.closeUnlessInUse(pane))
 	}
-	return err
+	return errors.Join(errs...)
+}
+
+func (k *keeper) closeUnlessInUse(pane herdr.Pane) error {
+	spared, err := k.spareStale(pane)
+	if spared || err != nil {
+		return err
+	}
+	return k.close(pane)
 }

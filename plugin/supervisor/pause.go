@@ -23,7 +23,7 @@ type guardState struct {
 // guardSpending pauses a team that has used up its budget, and keeps a paused one still. It
 // comes first in a pass and asks nothing of Herdr, since seats spend while Herdr hangs.
 func (l *loop) guardSpending(now time.Time) error {
-	if l.team.View().Stopping() {
+	if l.team.View().StopBegun() {
 		return nil
 	}
 	usedUp, err := l.checkBudget(now)

@@ -43,7 +43,7 @@ func (l *loop) collectReceipts() error {
 		target := l.delivery.hub
 		if to != slp.Hub {
 			seat := view.Seat(to)
-			if !l.running() || seat == nil {
+			if !l.notYetStopped() || seat == nil {
 				continue
 			}
 			target = l.target(seat, seen)
@@ -91,7 +91,7 @@ func (l *loop) recordArrival(to slp.Actor, arrival deliver.Arrival) error {
 	if err := l.dropStopNotices(told); err != nil {
 		return err
 	}
-	if len(m.Shown) > 0 && l.running() {
+	if len(m.Shown) > 0 && l.notYetStopped() {
 		if err := l.env.Ops.RecordBriefingArrived(l.team, to, m.Shown); err != nil {
 			return err
 		}

@@ -19,7 +19,7 @@ func (k *keeper) recognise() error {
 		vouched = k.allPanesAreBack(g)
 	}
 	found := map[slp.Actor]string{}
-	for _, seat := range g.Bindings() {
+	for _, seat := range g.SeatsAndRuntimePane() {
 		if _, located := k.layout.locate(g, seat); located || !vouched || seat.Server == k.layout.Server {
 			continue
 		}
@@ -55,7 +55,7 @@ func (k *keeper) paneByID(g *slp.Generation, seat *slp.Seat) (herdr.Pane, bool) 
 // for each of a whole team's, in the same folders.
 func (k *keeper) allPanesAreBack(g *slp.Generation) bool {
 	const wholeTeam = 3
-	bound := slices.DeleteFunc(g.Bindings(), func(seat *slp.Seat) bool { return seat.PaneID == "" })
+	bound := slices.DeleteFunc(g.SeatsAndRuntimePane(), func(seat *slp.Seat) bool { return seat.PaneID == "" })
 	return len(bound) >= wholeTeam && !slices.ContainsFunc(bound, func(seat *slp.Seat) bool {
 		_, back := k.paneByID(g, seat)
 		return !back

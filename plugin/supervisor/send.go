@@ -45,7 +45,7 @@ func (l *loop) sendNotices() error {
 	if err := l.tellHubOfStops(); err != nil {
 		return err
 	}
-	if !l.running() {
+	if !l.notYetStopped() {
 		return nil
 	}
 
@@ -195,7 +195,7 @@ func (l *loop) record(sent *sentPrompt) error {
 	if sent.ofStops {
 		return l.dropStopNotices(len(sent.Notices))
 	}
-	if !l.running() {
+	if !l.notYetStopped() {
 		return nil // the stop has ended the notices
 	}
 	return l.team.Change(func(_ *store.Records, view *slp.Team) (*slp.Change, error) {

@@ -64,7 +64,7 @@ func (s *sim) launchIn(pane *simPane, instance string, runtime bool) {
 	a.instance, a.runtime, a.dead = instance, runtime, true
 	s.surviving(func() {
 		view := s.team().View()
-		for _, seat := range view.Bindings() {
+		for _, seat := range view.SeatsAndRuntimePane() {
 			if l := s.supervisor.loop(s.team()); seat.Instance == instance && l != nil {
 				_, err := l.keeper.claim(seat, api.Caller{PID: a.pid, Dirs: map[string]string{seat.Harness: s.night.transcripts}})
 				a.dead, a.seat, a.challenge = err != nil, string(seat.Name), seat.Challenge

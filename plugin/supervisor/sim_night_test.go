@@ -147,7 +147,7 @@ func (s *sim) chat(a *simAgent) {
 // pause has the Hub pause the team for up to three hours.
 func (s *sim) pause() {
 	view := s.team().View()
-	if view.Paused() || view.Stopping() {
+	if view.Paused() || view.StopBegun() {
 		return
 	}
 	s.do(nil, simCommand{Op: api.OpStop, Subject: "shop", Pause: true})

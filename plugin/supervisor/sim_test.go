@@ -222,7 +222,7 @@ func (s *sim) plot() {
 		s.after(s.upTo(5*time.Minute), func() { s.down = false })
 	})
 	s.after(s.upTo(5*time.Minute), func() {
-		if view := s.team().View(); view.Card != 0 && !view.Stopping() && s.rand.IntN(3) == 0 {
+		if view := s.team().View(); view.Card != 0 && !view.StopBegun() && s.rand.IntN(3) == 0 {
 			s.do(nil, simCommand{Op: api.OpNote, Subject: view.Card.For(slp.Hub, view.ID), Text: s.text()})
 		}
 	})
@@ -296,7 +296,7 @@ func (s *sim) stop() api.Report {
 		s.crashIn, s.calmAt = 1+s.rand.IntN(60), s.clock.Add(time.Minute)
 	}
 	s.do(nil, simCommand{Op: api.OpStop, Subject: "shop"})
-	for began := s.clock; s.team().View().Active(); s.step() {
+	for began := s.clock; s.team().View().NeedsLoop(); s.step() {
 		if s.clock.Sub(began) > time.Hour {
 			s.failf("the team does not stop: %+v", s.needs())
 		}
@@ -480,7 +480,7 @@ func (s *sim) failf(format string, args ...any) {
 		lines = append(lines, line())
 	}
 	if team, _ := s.hub.Team("shop"); team != nil {
-		for _, seat := range team.View().Bindings() {
+		for _, seat := range team.View().SeatsAndRuntimePane() {
 			lines = append(lines, fmt.Sprintf("%s is %s in %s: %s", seat.Name, seat.State, seat.PaneID, seat.Trouble.Kind))
 		}
 		for _, n := range team.View().Notices {

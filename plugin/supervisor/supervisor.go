@@ -90,7 +90,7 @@ func (s *Supervisor) Wake(team *store.Team) {
 // WakeChanged wakes each team that has changed since its loop's last pass began, or that has no
 // loop yet. Call it at start, and after every request that may have committed something.
 func (s *Supervisor) WakeChanged() {
-	for _, team := range s.env.Hub.Active() {
+	for _, team := range s.env.Hub.NeedingLoops() {
 		l := s.loop(team)
 		if l != nil && l.passView.Load() != team.View() {
 			l.wake()
@@ -109,7 +109,7 @@ func (s *Supervisor) Sockets() []string {
 // nil if that generation is over.
 func (s *Supervisor) loop(team *store.Team) *loop {
 	view := team.View()
-	if !view.Active() {
+	if !view.NeedsLoop() {
 		return nil
 	}
 	session := s.session(view.Socket)

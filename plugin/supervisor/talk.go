@@ -72,7 +72,7 @@ func (s *Supervisor) Talk(ctx context.Context, team *store.Team, request string,
 
 // reportUnheard tells a talker that the harness which had fetched its words has dropped them.
 func (l *loop) reportUnheard(talker, to slp.Actor, why string) error {
-	if !l.running() {
+	if !l.notYetStopped() {
 		return nil
 	}
 	line := fmt.Sprintf("[from runtime] your talk did not reach %s: %s; %s", to, slp.Summary(why), noteInstead)

@@ -39,8 +39,8 @@ func (h *Header) Head() *Header { return h }
 // Validate accepts a request that has no rules of its own.
 func (*Header) Validate() error { return nil }
 
-// Brief reports whether the reply is for reading, so that lists may be cut and texts in them shortened.
-func (h *Header) Brief() bool { return h.Form != AsJSON }
+// WantsShortReply reports whether the reply is for reading, so that lists may be cut and texts in them shortened.
+func (h *Header) WantsShortReply() bool { return h.Form != AsJSON }
 
 // A Caller is what a process claims about itself.
 type Caller struct {

@@ -62,7 +62,7 @@ func (n *night) pass(d time.Duration) {
 		for seat, seen := range n.observed.Seats {
 			n.observed.Seats[seat] = seen.Then(seen.PaneState, n.now)
 		}
-		for _, seat := range n.team.Bindings() {
+		for _, seat := range n.team.SeatsAndRuntimePane() {
 			verdict := Judge(n.team, seat, n.observed, n.now)
 			seat.Apply(verdict.Event, verdict.Trouble, slp.Time{Time: n.now})
 		}

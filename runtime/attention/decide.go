@@ -23,7 +23,7 @@ type Plan struct {
 // Decide applies the rules of attention and delivery. card is the team card.
 func Decide(team *slp.Team, card *slp.Item, observed Observations, now time.Time) *Plan {
 	p := &Plan{Change: team.Change(now), observed: observed}
-	if observed.Since.IsZero() || team.Stopping() {
+	if observed.Since.IsZero() || team.StopBegun() {
 		return p
 	}
 	p.RewindTimers()
@@ -90,7 +90,7 @@ func (p *Plan) obsolete(n *slp.Notice) bool {
 	case n.Kind == slp.Challenge:
 		seat := p.Seat(n.To)
 		// Once the human has answered in the pane, the pauses start afresh.
-		return seat == nil || !seat.Launching() || n.Line != p.FirstPrompt(seat) || seat.State == slp.Starting && seat.Transitions > n.Transitions
+		return seat == nil || !seat.Launching() || n.Line != p.ChallengeLine(seat) || seat.State == slp.Starting && seat.Transitions > n.Transitions
 	}
 	return false
 }
@@ -175,6 +175,6 @@ func (p *Plan) watchChallenge(seat *slp.Seat) {
 	// A launch that was left unprompted has no link after all.
 	neverAsked := seat.Unprompted && !p.observed.Seats[seat.Name].Linked
 	if neverAsked || p.passed(since.Add(p.Config.RedeliverAfter)) {
-		p.Send(slp.Notice{Kind: slp.Challenge, To: seat.Name, Line: p.FirstPrompt(seat), Transitions: seat.Transitions})
+		p.Send(slp.Notice{Kind: slp.Challenge, To: seat.Name, Line: p.ChallengeLine(seat), Transitions: seat.Transitions})
 	}
 }

@@ -16,7 +16,7 @@ func NeedsHuman(team *slp.Team, observed Observations) []slp.Need {
 	if observed.Fault != nil {
 		needs = append(needs, FaultNeed(observed.Fault))
 	}
-	if team.Stopping() {
+	if team.StopBegun() {
 		return needs
 	}
 	for _, item := range team.Items {

@@ -29,12 +29,12 @@ func (c *Change) RewindTimers() {
 
 // TimersAhead reports whether RewindTimers has anything to do.
 func (g *Generation) TimersAhead(now Time) bool {
-	return slices.ContainsFunc(g.Bindings(), func(s *Seat) bool { return s.Since.After(now.Time) || s.SeenAt.After(now.Time) })
+	return slices.ContainsFunc(g.SeatsAndRuntimePane(), func(s *Seat) bool { return s.Since.After(now.Time) || s.SeenAt.After(now.Time) })
 }
 
 // RewindTimers sets to now each time of a clone's seats that lies ahead.
 func (g *Generation) RewindTimers(now Time) {
-	for _, seat := range g.Bindings() {
+	for _, seat := range g.SeatsAndRuntimePane() {
 		seat.Since = earlier(seat.Since, now)
 		seat.SeenAt = earlier(seat.SeenAt, now)
 	}

@@ -98,14 +98,16 @@ type Stop struct {
 // Name shows the generation as "shop g2".
 func (g *Generation) Name() string { return g.ID + " g" + strconv.Itoa(g.Number) }
 
-// Stopping reports whether a stop has begun.
-func (g *Generation) Stopping() bool { return g.Stop.By != "" }
+// StopBegun reports whether a stop has begun. It stays true once that has finished.
+func (g *Generation) StopBegun() bool { return g.Stop.By != "" }
 
 // Stopped reports whether the stop has finished.
 func (g *Generation) Stopped() bool { return !g.Stop.EndedAt.IsZero() }
 
-// Active reports whether the generation runs, or has yet to tell the Hub of its stop.
-func (g *Generation) Active() bool { return !g.Stopped() || g.Stop.Untold || len(g.EarlierStops) > 0 }
+// NeedsLoop reports whether the generation runs, or has yet to tell the Hub of its stop.
+func (g *Generation) NeedsLoop() bool {
+	return !g.Stopped() || g.Stop.Untold || len(g.EarlierStops) > 0
+}
 
 // Seat returns a seat, or the runtime pane for Runtime, or nil.
 func (g *Generation) Seat(name Actor) *Seat {
@@ -140,8 +142,8 @@ func (g *Generation) Reopen(seat *Seat, random func() string, now Time) {
 	}
 }
 
-// Bindings returns the seats and, last, the runtime pane.
-func (g *Generation) Bindings() []*Seat {
+// SeatsAndRuntimePane returns the seats and, last, the runtime pane.
+func (g *Generation) SeatsAndRuntimePane() []*Seat {
 	all := make([]*Seat, 0, len(g.Seats)+1)
 	for i := range g.Seats {
 		all = append(all, &g.Seats[i])
@@ -156,8 +158,8 @@ func (g *Generation) Clone() *Generation {
 	return &own
 }
 
-// FirstPrompt is the line that a launch's harness starts with.
-func (g *Generation) FirstPrompt(s *Seat) string {
+// ChallengeLine is the first line of a launch's first prompt.
+func (g *Generation) ChallengeLine(s *Seat) string {
 	return fmt.Sprintf("slp team %s generation %d instance %s; ready challenge %s", g.ID, g.Number, s.Instance, s.Challenge)
 }
 

@@ -13,7 +13,7 @@ type Pause struct {
 }
 
 // Paused reports whether the generation is held still. A stop ends a pause.
-func (g *Generation) Paused() bool { return g.Pause.By != "" && !g.Stopping() }
+func (g *Generation) Paused() bool { return g.Pause.By != "" && !g.StopBegun() }
 
 // OverBudget reports whether it is the budget that has paused the generation.
 func (g *Generation) OverBudget() bool { return g.Paused() && g.Pause.By == Runtime }
