@@ -76,8 +76,8 @@ func TestAFailedSetupNeedsTheHumanAndARepairRunsItAgain(t *testing.T) {
 
 	w.Check(os.Remove(registry))
 	w.SeatOf("shop-cart", "lead").Must("work", "add", "Write it", "--to", "api", "--worktree")
-	w.Wait("the Peer's setup to need the human", func() bool { return len(w.Status("shop-cart").NeedsHuman) > 0 })
-	treeSays(t, w.Hub.Must("status"), "peer-api", "setup did not succeed", repair)
+	w.Wait("status to show the setup's output", func() bool { return strings.Contains(w.Hub.Must("status"), "No such file") })
+	treeSays(t, w.Hub.Must("status"), "Needs the human", "peer-api", "setup did not succeed", repair)
 	w.Write("registry", "up\n")
 	installSh(w, w.Hub, repair)
 	w.SeatOf("shop-cart", "peer-api").Must("work", "take", "w2")
