@@ -22,8 +22,7 @@ func TestHarnessUnattendedTeamMeetsARefusalAndFinishes(t *testing.T) {
 func TestHarnessTypedClaudesCompactionIsCounted(t *testing.T) {
 	w := nightWorld(t, rig.Options{RealHarnesses: true, Slow: true, Shell: "bash", Typed: true}, linkedHarness{name: "claude"})
 	w.Start("Fix the till")
-	lead := w.Seat("lead")
-	lead.Rest()
+	lead := realTold(w, "lead", "w1 OPEN")
 	lead.Submit("/compact")
 	w.Wait("more to be counted than the plain requests", func() bool {
 		var report struct {

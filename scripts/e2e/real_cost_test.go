@@ -74,7 +74,7 @@ func TestHarnessEndTurn(t *testing.T) {
 	lead := realTold(w, "lead", "w1 OPEN")
 	w.Seat("team-supervisor").Rest()
 	if bytes.Contains(lead.Last().Raw, []byte("the till's code")) {
-		t.Error("the objective's @ made the first prompt attach a file")
+		w.Fatalf("the objective's @ has attached a file")
 	}
 	lead.Must("work", "take", "w1")
 
