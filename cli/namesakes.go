@@ -35,7 +35,8 @@ func (a *app) herdrHelper() *cobra.Command {
 		}
 		return err
 	})
-	cmd.DisableFlagParsing, cmd.Args = true, cobra.ArbitraryArgs
+	cmd.DisableFlagParsing = true
+	cmd.Args = cobra.ArbitraryArgs
 	return cmd
 }
 

@@ -85,7 +85,8 @@ func setArgs(root *cobra.Command, args []string) {
 	case len(words) > 0 && words[0] == "completion":
 		root.InitDefaultCompletionCmd()
 		completion, _, _ := root.Find(words[:1])
-		completion.Args, completion.RunE = root.Args, root.RunE
+		completion.Args = root.Args
+		completion.RunE = root.RunE
 	}
 	root.SetArgs(shieldTexts(args))
 }
@@ -114,7 +115,8 @@ func (a *app) root() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := group("maestro", "Run supervised teams of coding agents in Herdr", `  maestro install
   maestro --hub team start ~/code/shop "Add a cart. Done when make test passes."`)
-	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SilenceErrors = true
+	root.SilenceUsage = true
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one line of JSON")
 	root.PersistentFlags().BoolVar(&a.hub, "hub", false, "act as if run in the Hub room")
 	add := func(id, title string, commands ...*cobra.Command) {

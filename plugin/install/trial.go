@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"maestro/plugin/deliver/linkserver"
@@ -237,7 +236,7 @@ func (w *trialWatch) watchHarness(t trial) (Check, error) {
 		check.Fix = "it " + check.Fix
 	}
 	switch {
-	case syscall.Kill(t.PID, 0) == syscall.ESRCH:
+	case !shell.Alive(t.PID):
 		return w.failure("quit as it started", "mend what it says, in its settings or the profile"), nil
 	case reading.Box == harness.BoxLoggedOut:
 		return w.failure("starts, but is not logged in", "run "+w.start.Program+", and log in"), nil

@@ -16,7 +16,7 @@ func (m *model) header() string {
 	switch {
 	case len(m.teams) == 0:
 	case m.all:
-		title += "  " + faint(count(len(m.teams), "team"))
+		title += "  " + faint(show.Count(len(m.teams), "team"))
 	default:
 		title = teamName(&m.teams[0])
 	}

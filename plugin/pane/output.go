@@ -81,7 +81,9 @@ func (r *reader) read(want readRequest, now time.Time) reading {
 	due := want.version != r.version && now.Sub(r.at) >= rarely
 	if len(want.panes) > 0 && (due || r.inSight(now)) {
 		if lines, err := screens(want.panes); err == nil {
-			r.lines, r.version, r.at = lines, want.version, now
+			r.lines = lines
+			r.version = want.version
+			r.at = now
 		}
 	}
 	if r.lines != nil && now.Sub(r.at) > staleAfter {
@@ -110,7 +112,8 @@ func (r *reader) inSight(now time.Time) bool {
 	client := herdr.Client{Socket: r.own.socket}
 	if now.Sub(r.located) >= rarely { // The pane may have been moved.
 		pane, _ := client.Pane(r.own.pane)
-		r.tab, r.located = pane.TabID, now
+		r.tab = pane.TabID
+		r.located = now
 	} else if r.refocused != nil && !r.refocused.Swap(false) {
 		return !r.hidden
 	}

@@ -171,10 +171,3 @@ func age(now time.Time, since slp.Time) string {
 		return fmt.Sprintf("%dd", d/(24*time.Hour))
 	}
 }
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}

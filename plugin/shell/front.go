@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"errors"
 	"os"
 	"slices"
 	"time"
@@ -165,6 +166,9 @@ func End(pid int) {
 		_ = unix.Kill(-group, signal)
 	}
 }
+
+// Alive reports whether a process exists.
+func Alive(pid int) bool { return !errors.Is(unix.Kill(pid, 0), unix.ESRCH) }
 
 // Suspended reports whether a process has been stopped, as by Ctrl-Z.
 func Suspended(pid int) bool {

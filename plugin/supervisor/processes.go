@@ -1,9 +1,7 @@
 package supervisor
 
 import (
-	"errors"
 	"sync"
-	"syscall"
 
 	"maestro/plugin/deliver"
 	"maestro/plugin/shell"
@@ -22,7 +20,7 @@ type Processes interface {
 type System struct{ repaints sync.WaitGroup }
 
 // Alive reports whether the process exists.
-func (*System) Alive(pid int) bool { return !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) }
+func (*System) Alive(pid int) bool { return shell.Alive(pid) }
 
 // Suspended reports whether the process has been stopped, as by Ctrl-Z.
 func (*System) Suspended(pid int) bool { return shell.Suspended(pid) }

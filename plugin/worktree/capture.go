@@ -62,7 +62,9 @@ func copyIndex(from, to string) error {
 // repository, with whatever settings a seat has put there.
 func (c *capture) scan() error {
 	lines, err := c.list("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=all")
-	c.changed, c.nested, c.ignored = nil, nil, nil
+	c.changed = nil
+	c.nested = nil
+	c.ignored = nil
 	var untracked []string
 	for _, line := range lines {
 		switch state, path := line[1], line[3:]; {

@@ -28,7 +28,7 @@ func (p *Page) branchLines(report api.Report) {
 		p.Printf("- Branch: %s, which is no longer in the repository\n", name)
 		return
 	}
-	p.Printf("- Branch: %s at `%.12s`, %s after `%.12s`", name, stat.Tip, count(stat.Commits, "commit"), stat.Base)
+	p.Printf("- Branch: %s at `%.12s`, %s after `%.12s`", name, stat.Tip, Count(stat.Commits, "commit"), stat.Base)
 	if report.Team.Check != "" && stat.Commits > 0 && !isChecked(report, stat.Tip) {
 		p.Printf("; **it holds changes that the check has not seen**")
 	}
@@ -51,7 +51,7 @@ func diffstat(files map[string]slp.Lines) string {
 		total.Added += lines.Added
 		total.Removed += lines.Removed
 	}
-	text := fmt.Sprintf("%s, +%d -%d", count(len(files), "file"), total.Added, total.Removed)
+	text := fmt.Sprintf("%s, +%d -%d", Count(len(files), "file"), total.Added, total.Removed)
 	paths := slices.Sorted(maps.Keys(files))
 	slices.SortStableFunc(paths, func(a, b string) int {
 		return cmp.Compare(files[b].Added+files[b].Removed, files[a].Added+files[a].Removed)
@@ -67,11 +67,4 @@ func diffstat(files map[string]slp.Lines) string {
 		return text
 	}
 	return text + ": " + strings.Join(largest, ", ")
-}
-
-func count(n int, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return fmt.Sprintf("%d %ss", n, thing)
 }

@@ -121,3 +121,11 @@ func Quoted(lines []string, indent string) (text string) {
 
 // TeamName shows a generation as "shop g2".
 func TeamName(team api.TeamView) string { return fmt.Sprintf("%s g%d", team.TeamID, team.Generation) }
+
+// Count words a number of things, as in "1 file" and "2 files".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}

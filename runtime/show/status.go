@@ -118,15 +118,7 @@ func (p *Page) Team(team api.TeamView) {
 	row := func(label, format string, args ...any) {
 		p.Printf("  %s %s\n", p.Paint(Dim, fmt.Sprintf("%-9s", label)), Indented(fmt.Sprintf(format, args...)))
 	}
-	state := p.Paint(Green, team.State)
-	if team.State == api.Stopped {
-		state = p.Paint(Dim, team.State)
-	} else if team.Stopping {
-		state += p.Paint(Yellow, " (stopping)")
-	} else if team.Paused {
-		state += p.Paint(Yellow, " (paused)")
-	}
-	p.Printf("%s  %s  %s\n", p.Paint(Bold, TeamName(team)), state, Indented(team.ProjectPath))
+	p.Printf("%s  %s  %s\n", p.Paint(Bold, TeamName(team)), p.teamState(team), Indented(team.ProjectPath))
 	outcome := slp.Outcome(team.Outcome)
 	if outcome.Finished() {
 		p.Printf("  %s %s\n", p.Paint(Dim, "outcome  "), p.Paint(outcomeColour(outcome), string(outcome)))
@@ -151,17 +143,7 @@ func (p *Page) Team(team api.TeamView) {
 	row("tokens", "%s", Spending(team))
 	row("pack", "version %s, digest %.12s…", team.PackVersion, team.PackDigest)
 	if team.State == api.Stopped {
-		how := ""
-		if team.Emergency {
-			how = fmt.Sprintf(", in an emergency, with %d abandoned", team.AbandonedWorkCount)
-		}
-		row("stopped", "%s by %s%s: %s", stamp(team.StoppedAt), team.StoppedBy, how, cmp.Or(team.StopReason, "all work was DONE"))
-		for _, id := range team.UnreadNotes {
-			row("unread", "the Hub's last word on %s:%s never reached the team", team.TeamID, id)
-		}
-		for _, kept := range team.KeptWork {
-			row("worktree", "%s", kept)
-		}
+		stopRows(team, row)
 		return
 	}
 	p.pauseAndApprovals(team, row)
@@ -169,6 +151,33 @@ func (p *Page) Team(team api.TeamView) {
 	p.seats(team.Roles)
 	if outcome.Finished() && !team.Stopping && len(team.NeedsHuman) == 0 {
 		p.Printf("  %s maestro report %s prints its record, and maestro team stop %[2]s closes it.\n", p.Paint(outcomeColour(outcome), "Its work is "+string(outcome)+":"), team.TeamID)
+	}
+}
+
+func (p *Page) teamState(team api.TeamView) string {
+	switch {
+	case team.State == api.Stopped:
+		return p.Paint(Dim, team.State)
+	case team.Stopping:
+		return p.Paint(Green, team.State) + p.Paint(Yellow, " (stopping)")
+	case team.Paused:
+		return p.Paint(Green, team.State) + p.Paint(Yellow, " (paused)")
+	}
+	return p.Paint(Green, team.State)
+}
+
+// stopRows says how a team was stopped, and what it left.
+func stopRows(team api.TeamView, row func(label, format string, args ...any)) {
+	how := ""
+	if team.Emergency {
+		how = fmt.Sprintf(", in an emergency, with %d abandoned", team.AbandonedWorkCount)
+	}
+	row("stopped", "%s by %s%s: %s", stamp(team.StoppedAt), team.StoppedBy, how, cmp.Or(team.StopReason, "all work was DONE"))
+	for _, id := range team.UnreadNotes {
+		row("unread", "the Hub's last word on %s:%s never reached the team", team.TeamID, id)
+	}
+	for _, kept := range team.KeptWork {
+		row("worktree", "%s", kept)
 	}
 }
 
