@@ -104,7 +104,7 @@ func (k *keeper) firstPrompt(seat *slp.Seat, linked bool) (string, error) {
 	}
 	prompt, err := k.env.Ops.FirstPrompt(k.team, seat.Name)
 	if err != nil {
-		return view.ChallengeLine(seat), nil // the challenge needs no project store
+		prompt = view.ChallengeLine(seat) // the challenge needs no project store
 	}
 	return prompt, nil
 }

@@ -74,7 +74,7 @@ func (k *keeper) saveTokens() error {
 		for name, tokens := range counts {
 			g.Seat(name).Tokens = tokens
 		}
-		return len(counts) > 0
+		return true
 	})
 }
 
