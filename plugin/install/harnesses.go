@@ -42,15 +42,16 @@ func checkHarnesses(pin profiles.Pin) Check {
 	}
 	var lines []string
 	for _, name := range found {
-		lines = append(lines, describeHarness(name))
+		lines = append(lines, describeHarness(name, versionOf(name), profiles.Named(name).Info().Tested))
 	}
 	return passed("Harnesses", "%s", strings.Join(lines, ", "))
 }
 
-func describeHarness(name string) string {
-	tested := profiles.Named(name).Info().Tested
-	version := versionOf(name)
-	releases := strings.Join(slices.Compact(tested[:]), " to ")
+func describeHarness(name, version string, tested [2]string) string {
+	releases := tested[0]
+	if tested[1] != tested[0] {
+		releases += " to " + tested[1]
+	}
 	switch {
 	case version == "":
 		return fmt.Sprintf("%s (tested: %s)", name, releases)
