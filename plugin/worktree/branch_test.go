@@ -235,6 +235,31 @@ func TestSetupSeesNoSeatsChangeAndMakesNoWork(t *testing.T) {
 	b.lists(b.accept(3, b.work(3, `:`)).Changed, "loose peer")
 }
 
+func TestAReturnNamesTheSetupsIgnoredFilesOnlyOnceThePeerHasWrittenThem(t *testing.T) {
+	f := setUp(t)
+	f.sh(f.project, `printf 'deps\ndist\n' >>.gitignore; commit`)
+	team := f.folder()
+	team.Setup = `mkdir -p deps/x dist/x; touch deps/x/y dist/x/y setup.log`
+	f.ok(team.NoteOrigin())
+	tree := team.Tree("peer-api")
+	cwd, err := tree.Begin(1)
+	f.ok(err)
+	f.sh(cwd, team.Setup)
+	f.ok(team.FinishSetup(&slp.Seat{Name: "peer-api", Worktree: cwd}))
+	f.sh(cwd, `echo peer >dist/x/y; touch -t 200001010000 unpacked.log`)
+	snapshot, err := tree.Return(1, "first")
+	f.ok(err)
+	f.lists(snapshot.Ignored, "dist/ unpacked.log")
+
+	_, err = team.Accept(1, snapshot.Commit)
+	f.ok(err)
+	_, err = tree.Begin(2)
+	f.ok(err)
+	snapshot, err = tree.Return(2, "second")
+	f.ok(err)
+	f.lists(snapshot.Ignored, "dist/ unpacked.log")
+}
+
 func TestWithNoBranchSetupSeesThePersonsLooseChangesAndNoLaterOnes(t *testing.T) {
 	f := setUp(t)
 	f.sh(f.project, `echo mine >mine; echo key.log >.worktreeinclude`)

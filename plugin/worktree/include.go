@@ -70,13 +70,18 @@ func (w *loadedTree) copyIncluded(team *capture, listed bool) error {
 	return w.save()
 }
 
-// peerWrote reports whether an ignored file or folder holds anything but untouched copies from include.
+// peerWrote reports whether an ignored file or folder holds anything but what include or the setup left there.
 func (w *loadedTree) peerWrote(path string) (wrote bool) {
+	fromSetup := slices.Contains(w.SetupIgnored, path)
 	_ = filepath.WalkDir(filepath.Join(w.dir, path), func(name string, d fs.DirEntry, err error) error {
 		if err != nil || d.IsDir() {
 			return err
 		}
-		if info, err := d.Info(); err == nil && stamp(info) != w.Included[strings.TrimPrefix(name, w.dir+"/")] {
+		info, err := d.Info()
+		if err != nil || fromSetup && !info.ModTime().After(w.SetupEnded) {
+			return nil //nolint:nilerr // a file that has gone holds no work
+		}
+		if stamp(info) != w.Included[strings.TrimPrefix(name, w.dir+"/")] {
 			wrote = true
 			return fs.SkipAll
 		}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"maestro/runtime/slp"
 	"maestro/store/failpoint"
@@ -163,6 +164,8 @@ func (w *loadedTree) finishSetup() error {
 		return err
 	}
 	w.Setup = ""
+	w.SetupIgnored = held.ignored
+	w.SetupEnded = time.Now()
 	if err := w.save(); err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"maestro/runtime/slp"
 )
@@ -57,6 +58,9 @@ type state struct {
 	Detach  bool `json:"detach,omitempty"`
 	// Setup holds the filling back until the project's setup has run.
 	Setup setupPhase `json:"setup,omitempty"`
+	// SetupIgnored are the ignored files and folders that were there at SetupEnded.
+	SetupIgnored []string  `json:"setupIgnored,omitempty"`
+	SetupEnded   time.Time `json:"setupEnded,omitzero"`
 
 	Briefing   slp.Briefing `json:"briefing"`
 	Submodules []string     `json:"submodules,omitempty"`
@@ -133,7 +137,7 @@ func (w *loadedTree) begin(item slp.WorkID) error {
 			return err
 		}
 	}
-	next := state{Item: item, Included: w.Included, Detach: true}
+	next := state{Item: item, Included: w.Included, SetupIgnored: w.SetupIgnored, SetupEnded: w.SetupEnded, Detach: true}
 	team, err := w.snapshotTeamFolder(&next)
 	if err != nil {
 		return err

@@ -20,7 +20,7 @@ func (p *Page) briefing(b *slp.Briefing) {
 		p.Printf("An accept commits your return to the branch %s. Stay on it, and never push.\n", Indented(b.Branch))
 	}
 	p.Printf("Work only there. Your return takes the files as they are, so you need not commit. Do not git stash: the stash is shared. "+
-		"Install any dependencies there, and borrow none from %s\n", Indented(b.Folder))
+		"If a dependency is missing, install it there, and borrow none from %s\n", Indented(b.Folder))
 	p.files("uncommitted changes that are not yours to commit or undo", b.Loose)
 	p.files("in the project, and missing here", b.Missing)
 	p.files("the team's changes are merged in; resolve the conflict markers in", b.Markers)
