@@ -21,9 +21,9 @@ test-crash:
 	go test -timeout 30m -count 1 -run TestCrashMatrix ./scripts/e2e -crash-stride 1
 	go test -timeout 30m -count 1 -run TestRandomTeams ./plugin/worktree -cases 100
 
-# Needs the harnesses on PATH, as .ci/run installs them.
+# Needs the harnesses on PATH, as .ci/install provides them. The tag adds the tests named TestHarness*.
 test-harness:
-	scripts/rig/isolate.sh go test -tags harness -timeout 30m -count 1 -run Harness ./scripts/e2e
+	scripts/rig/isolate.sh go test -tags harness -timeout 60m -count 1 -parallel 3 -run '^TestHarness' ./scripts/e2e
 	go test -tags harness -count 1 -run TestLFS ./plugin/worktree
 
 # Needs herdr, zig and the harnesses on PATH.

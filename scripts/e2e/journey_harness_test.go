@@ -8,7 +8,7 @@ import (
 	"maestro/scripts/rig"
 )
 
-func TestJourneyWithRealHarnesses(t *testing.T) {
+func TestHarnessJourney(t *testing.T) {
 	for _, cast := range []string{"mixed", "mixed the other way"} {
 		t.Run(cast, func(t *testing.T) { journey(t, rig.Options{RealHarnesses: true, Slow: true, Shell: "bash"}, cast) })
 	}
