@@ -228,7 +228,10 @@ func (w *trialWatch) watchHarness(t trial) (Check, error) {
 	if err != nil {
 		return Check{}, err
 	}
-	reading, _ := profiles.ReadScreen(w.agent, screen)
+	reading, known := profiles.ReadScreen(w.agent, screen)
+	if !known && w.herdrSeesDialog() {
+		reading.Box = harness.BoxDialog
+	}
 	status := w.link.Status()
 	whyTyped := t.WhyTyped + status.Bye
 	check := Check{Name: seatCheck, OK: true, Fix: strings.Join(t.Hindrances, "; ")}
@@ -252,6 +255,12 @@ func (w *trialWatch) watchHarness(t trial) (Check, error) {
 		return Check{}, nil
 	}
 	return check, nil
+}
+
+// herdrSeesDialog is false too while Herdr has yet to detect the harness.
+func (w *trialWatch) herdrSeesDialog() bool {
+	agent, err := w.client.Agent(w.pane)
+	return err == nil && agent.Status == "blocked"
 }
 
 // failure adds the end of what the pane shows.

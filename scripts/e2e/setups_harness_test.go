@@ -110,20 +110,43 @@ func wholeJob(t *testing.T, s setup) {
 
 func TestHarnessDoctorTriesASeatAndAsksNoModel(t *testing.T) {
 	t.Parallel()
-	w := realWorld(t, rig.Options{}, "harness: claude\n")
-	w.WriteProfile("peer", "harness: codex\n")
+	for _, cast := range [][]string{{"claude", "codex"}, {"pi", "opencode", "copilot"}} {
+		t.Run(strings.Join(cast, " "), func(t *testing.T) {
+			t.Parallel()
+			doctorTries(t, cast)
+		})
+	}
+}
+
+// doctorTries gives the harnesses a role each, and then breaks the last.
+func doctorTries(t *testing.T, cast []string) {
+	w := realWorld(t, rig.Options{Harnesses: cast}, "harness: "+cast[0]+"\n")
+	for i, name := range cast {
+		w.WriteProfile([]string{"team-supervisor", "lead", "peer"}[i], "harness: "+name+"\n")
+	}
 	w.Install()
 	doctor := w.Hub.Must("doctor")
-	for _, want := range []string{`claude \d+\.\d+\.\d+ \(tested: `, `codex \d+\.\d+\.\d+ \(tested: `, "on claude, starts and links", "on codex, starts and links"} {
-		if !regexp.MustCompile(want).MatchString(doctor) {
-			t.Errorf("want %s in:\n%s", want, doctor)
+	for _, name := range cast {
+		for _, want := range []string{name + ` \d+\.\d+\.\d+ \(tested: `, "on " + name + ", starts and links"} {
+			if !regexp.MustCompile(want).MatchString(doctor) {
+				t.Errorf("want %s in:\n%s", want, doctor)
+			}
 		}
 	}
 	if requests, panes := w.Model.Log(), faultPanes(w); len(requests) > 0 || len(panes) > 0 {
 		t.Errorf("doctor made %d model requests, and left the panes %+v", len(requests), panes)
 	}
-	w.Break("codex", "no such provider")
+	w.Break(cast[len(cast)-1], "no such provider")
 	if got := w.Hub.Run("doctor"); got.Exit != 1 || !strings.Contains(got.Stdout, "no such provider") {
 		t.Errorf("%v", got)
 	}
+}
+
+// Maestro has no reader for Copilot's screen.
+func TestHarnessDoctorNamesAQuestionThatOnlyHerdrSees(t *testing.T) {
+	t.Parallel()
+	w := realWorld(t, rig.Options{Harnesses: []string{"copilot"}}, "harness: copilot\n")
+	w.Write(".copilot/config.json", "{}")
+	w.Install()
+	treeSays(t, w.Hub.Must("doctor"), "asks a question before it links", "Do you trust", "run copilot in the Hub room")
 }

@@ -39,7 +39,7 @@ func (w *World) furnishGuests() {
 	w.Write(".pi/agent/models.json", fmt.Sprintf(piModels, w.Model.URL, model.LaunchHeader, harness.LaunchVariable))
 	w.Write(".pi/agent/settings.json", piSettings)
 	w.Write(".config/opencode/opencode.json", fmt.Sprintf(opencodeConfig, w.Model.URL, model.LaunchHeader, harness.LaunchVariable))
-	w.Write(".copilot/config.json", fmt.Sprintf(`{"trustedFolders": [%q]}`, project))
+	w.Write(".copilot/config.json", fmt.Sprintf(`{"trustedFolders": [%q, %q]}`, project, w.Room))
 	w.Write(".copilot/permissions-config.json", fmt.Sprintf(copilotPermissions, project))
 }
 

@@ -67,8 +67,11 @@ func (s *Server) classify(kind string, v view) (state, rule string) {
 	if kind == "claude" {
 		return classifyClaude(v, s.old())
 	}
+	if kind == "copilot" && v.lines.say("enter to select") && v.lines.say("esc to cancel") {
+		return blocked, "form"
+	}
 	if kind != "codex" {
-		return idle, "" // Maestro asks only the link for the state of any other
+		return idle, "" // Maestro learns their other states from the link
 	}
 	if state, rule = classifyCodex(v); rule == "" && !s.old() {
 		state = unknown
