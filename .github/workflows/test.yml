@@ -23,7 +23,6 @@ jobs:
         with:
           node-version: 22
       - uses: mamba-org/setup-micromamba@v2
-      - uses: mamba-org/setup-micromamba@v2
       - name: Allow the user namespaces that the harnesses' sandboxes need
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - name: Install, lint and test
