@@ -108,6 +108,7 @@ func (s *Service) Take(who Who, r *api.TakeRequest) (api.ItemRecord, error) {
 	if err != nil {
 		return api.ItemRecord{}, err
 	}
+	briefing.HasSetup = worktree.Of(tree.team.Generation).Setup != ""
 	record, err := s.take(who, r)
 	record.Worktree = &briefing
 	return record, err
@@ -193,7 +194,7 @@ func (s *Service) merge(who Who, tree treeTx, outcome slp.Flag) (*slp.Snapshot, 
 	}
 	var merge slp.Merge
 	if tree.branch != nil {
-		merge, err = tree.branch.Commit(tree.item.ID, slp.CommitMessage(objective, returned), returned.Snapshot.Commit)
+		merge, err = tree.branch.Commit(tree.item.ID, tree.item.CommitMessage(objective, returned), returned.Snapshot.Commit)
 	} else {
 		merge, err = worktree.Of(tree.team.Generation).Accept(tree.item.ID, returned.Snapshot.Commit)
 	}

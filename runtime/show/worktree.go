@@ -2,6 +2,7 @@ package show
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"maestro/runtime/api"
@@ -21,7 +22,13 @@ func (p *Page) briefing(b *slp.Briefing) {
 	}
 	p.Printf("Work only there. Your return takes the files as they are, so you need not commit. Do not git stash: the stash is shared. "+
 		"If a dependency is missing, install it there, and borrow none from %s\n", Indented(b.Folder))
-	p.files("uncommitted changes that are not yours to commit or undo", b.Loose)
+	if b.HasSetup {
+		p.Printf("What the project's setup made there stays out of your return, even if git status lists it.\n")
+	}
+	// A file that conflicts is the Peer's to change.
+	conflicts := slices.Concat(b.Markers, b.Unmarked)
+	others := slices.DeleteFunc(slices.Clone(b.Loose), func(path string) bool { return slices.Contains(conflicts, path) })
+	p.files("uncommitted changes that are not yours to commit or undo", others)
 	p.files("in the project, and missing here", b.Missing)
 	p.files("the team's changes are merged in; resolve the conflict markers in", b.Markers)
 	p.files("these conflict too, and hold no markers; compare each with the project's, since yours will replace it", b.Unmarked)

@@ -39,17 +39,17 @@ func StartCommand(project, branch string) string {
 	return command
 }
 
-// CommitMessage makes a message from an item's objective and its accepted return.
-func CommitMessage(objective string, returned *Entry) string {
-	const subjectLength = 72
-	objective = strings.TrimSpace(objective)
-	subject, _, _ := strings.Cut(objective, "\n")
-	if sentence, _, found := strings.Cut(subject, ". "); found && strings.Contains(sentence, " ") {
-		subject = sentence
+// CommitMessage makes a message from an item's whole objective and its accepted return.
+func (i *Item) CommitMessage(objective string, returned *Entry) string {
+	result := strings.TrimSpace(returned.Body)
+	subject := commitSubject(objective)
+	if i.Amended {
+		subject = commitSubject(result)
 	}
-	subject = Shorten(strings.TrimRight(subject, ". \r"), subjectLength)
-
-	paragraphs := []string{subject, strings.TrimSpace(returned.Body)}
+	paragraphs := []string{subject}
+	if strings.TrimSuffix(result, ".") != subject {
+		paragraphs = append(paragraphs, result)
+	}
 	if returned.Blocker != "" {
 		paragraphs = append(paragraphs, "Blocker: "+returned.Blocker)
 	}
@@ -57,4 +57,14 @@ func CommitMessage(objective string, returned *Entry) string {
 		paragraphs = append(paragraphs, "Risk: "+returned.Risk)
 	}
 	return Inert(strings.Join(paragraphs, "\n\n")) + "\n"
+}
+
+// commitSubject returns the text's first sentence, as one short line.
+func commitSubject(text string) string {
+	const subjectLength = 72
+	subject, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	if sentence, _, found := strings.Cut(subject, ". "); found && strings.Contains(sentence, " ") {
+		subject = sentence
+	}
+	return Shorten(strings.TrimRight(subject, ". \r"), subjectLength)
 }

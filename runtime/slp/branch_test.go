@@ -12,9 +12,29 @@ func TestACommitMessageIsMadeFromTheItem(t *testing.T) {
 		"1. Add a cart":                           "1. Add a cart",
 		strings.Repeat("long ", 50):               Shorten(strings.Repeat("long ", 50), 72),
 	} {
-		got := CommitMessage(objective, &Entry{Body: "Done\x00\n", Risk: "rounding"})
+		got := new(Item).CommitMessage(objective, &Entry{Body: "Done\x00\n", Risk: "rounding"})
 		if got != want+"\n\nDone\\x00\n\nRisk: rounding\n" {
 			t.Errorf("%q gives %q", objective, got)
 		}
 	}
+}
+
+func TestAChangeOfMindTakesTheSubjectFromTheResult(t *testing.T) {
+	item := &Item{AssignedTo: Lead}
+	check := func(result, want string) {
+		t.Helper()
+		got := item.CommitMessage("Add a cart", &Entry{Body: result})
+		if got != want {
+			t.Errorf("%q gives %q, want %q", result, got, want)
+		}
+	}
+	item.apply(Entry{ID: 1, Actor: Hub, Act: ActAdd})
+	item.apply(Entry{ID: 2, Actor: Supervisor, Act: ActNote, Flag: Blocked, Body: "Which currency?"})
+	item.apply(Entry{ID: 3, Actor: Hub, Act: ActNote, Body: "Euros"})
+	check("It is in", "Add a cart\n\nIt is in\n")
+
+	item.apply(Entry{ID: 4, Actor: Hub, Act: ActNote, Body: "Make it a wish list"})
+	item.apply(Entry{ID: 5, Actor: Supervisor, Act: ActNote, Body: "Make it a wish list"})
+	check("Add a wish list.", "Add a wish list\n")
+	check("Add a wish list. It is kept.", "Add a wish list\n\nAdd a wish list. It is kept.\n")
 }

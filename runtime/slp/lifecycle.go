@@ -40,6 +40,8 @@ type Item struct {
 	Rounds    Rounds  `json:"rounds,omitzero"`
 	// HubSpoke is set from an entry of the Hub's until the Team Supervisor's next.
 	HubSpoke bool `json:"hubSpoke,omitempty"`
+	// Amended says that the Hub has written here unasked, so the objective may be out of date.
+	Amended bool `json:"amended,omitempty"`
 	// Checked says that the latest return passed the team's check, with the files as they were returned.
 	Checked bool `json:"checked,omitempty"`
 	// Unread is the first note from above that the assignee has not been shown.
@@ -158,6 +160,9 @@ func (i *Item) apply(e Entry) (answered []Actor) {
 		i.HubSpoke = false
 	}
 	answered = i.closeQuestions(e)
+	if e.Actor == Hub && e.Act != ActAdd && len(answered) == 0 {
+		i.Amended = true
+	}
 	switch {
 	case e.Act == ActAdd:
 		i.State = Open

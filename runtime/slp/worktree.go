@@ -54,6 +54,8 @@ type Briefing struct {
 	Folder string `json:"folder"`
 	// Branch is set for the Lead of a team with one. Folder is then the person's own.
 	Branch string `json:"branch,omitempty"`
+	// HasSetup says that the project has a setup command, whose files git status may list.
+	HasSetup bool `json:"hasSetup,omitempty"`
 	// Loose are the files with uncommitted changes that are not the Peer's own.
 	Loose []string `json:"loose,omitempty"`
 	// Missing are the team's ignored files, submodules and nested repositories.
