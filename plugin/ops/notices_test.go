@@ -110,6 +110,8 @@ func TestAQuestionGoesUpAndItsAnswerComesDown(t *testing.T) {
 			if w.owed("team-supervisor answer w2"); len(needs()) != 0 {
 				t.Errorf("the needs are %+v", needs())
 			}
+			has(t, w.must(boss, "status w2").(api.ItemRecord).Next,
+				`only you have the Hub's last word; pass it on: maestro work note w2 "<answer>" --end-turn (add --blocked to ask hub-supervisor instead)`)
 			w.sends(boss, "note w2 this", answer(boss, peerAPI, "NOTE"), answer(boss, lead, "NOTE"))
 			w.owed()
 		})

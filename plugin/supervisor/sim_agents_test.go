@@ -163,6 +163,7 @@ func (s *sim) act(a *simAgent) bool {
 		s.do(a, r)
 	}
 	next, id := strings.TrimPrefix(a.next, "once all is handed out, "), ""
+	next = strings.TrimPrefix(next, "only you have the Hub's last word; pass it on: ")
 	if passOn, otherwise, found := strings.Cut(next, "; otherwise "); found {
 		// It passes the Hub's word on in a note, and sees no call for a new item.
 		if next = otherwise; strings.Contains(passOn, "maestro work note") {

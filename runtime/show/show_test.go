@@ -39,3 +39,22 @@ func TestAReportAddsUpOnlyKnownTokens(t *testing.T) {
 		}
 	}
 }
+
+func TestStatusSaysHowToReadAQuestionThatItCuts(t *testing.T) {
+	for question, isCut := range map[string]bool{"Which currency?": false, strings.Repeat("Which? ", 50): true} {
+		reason := NeedReason(slp.NeedQuestion, Cause{Text: slp.Shorten(question, slp.SummaryLength)})
+		out := Page{Form: api.AsText}
+		out.need(api.TeamView{TeamID: "shop"}, slp.Need{Kind: slp.NeedQuestion, WorkID: "w1", Reason: reason})
+		if strings.Contains(out.String(), "in full: maestro status shop:w1\n") != isCut {
+			t.Errorf("%q is shown as:\n%s", question, &out)
+		}
+	}
+}
+
+func TestATakeDoesNotWarnAPeerOffTheFilesThatItMustResolve(t *testing.T) {
+	out := Page{Form: api.AsText}
+	out.briefing(&slp.Briefing{Loose: []string{"a", "b", "c"}, Markers: []string{"a"}, Unmarked: []string{"c"}})
+	if !strings.Contains(out.String(), "not yours to commit or undo: b\n") {
+		t.Error(&out)
+	}
+}

@@ -110,6 +110,9 @@ func (p *Page) need(team api.TeamView, need slp.Need) {
 		who = ""
 	}
 	p.Printf("  %s  %s%s\n%s", p.Paint(Bold, subject), who, Indented(need.Reason), Quoted(need.LastLines, "    "))
+	if need.Kind == slp.NeedQuestion && slp.IsShortened(need.Reason) {
+		p.Printf("    in full: maestro status %s\n", subject)
+	}
 	p.Printf("    %s\n", p.Paint(Yellow, "→ "+slp.Inert(cmp.Or(string(need.Command), "go to pane "+string(need.PaneID)+", or press Enter in maestro board"))))
 }
 

@@ -33,6 +33,11 @@ func (t *Team) Next(r Reader, shown *Item) string {
 	if r.Actor != Supervisor || shown == nil || !shown.HubSpoke {
 		return next
 	}
+	const onlyYou = "only you have the Hub's last word; "
+	debt, owes := FirstDebt(Supervisor, shown)
+	if owes && debt.Duty == Answer {
+		return onlyYou + "pass it on: " + next
+	}
 	passOn := fmt.Sprintf(`maestro work note %s "<what it means for the team>"`, shown.ID)
 	if shown.State == Done {
 		passOn = `maestro work add "<objective>"`
@@ -40,7 +45,7 @@ func (t *Team) Next(r Reader, shown *Item) string {
 	if next == endTurn {
 		passOn += " --end-turn"
 	}
-	return "only you have the Hub's last word; if the team has yet to act on it, " + passOn + "; otherwise " + next
+	return onlyYou + "if the team has yet to act on it, " + passOn + "; otherwise " + next
 }
 
 // Rests reports whether the seat has no work, owed or held, other than what waits for an answer.
@@ -120,7 +125,10 @@ func (t *Team) review(d Debt) string {
 	case !isLastPart || whole == nil:
 		accept += t.ending(d)
 	case d.Item.Worktree == "":
-		last = fmt.Sprintf("; if the whole is done and checked too, in one step: %s && %s", accept, returnCommand(whole))
+		last = fmt.Sprintf("; if the whole is done and checked too, in one step: %s && %s", accept, t.returnCommand(whole))
+	}
+	if t.Commits(d.Item) {
+		accept += ", which commits it,"
 	}
 	switch {
 	case d.Item.Checked && d.Item.Worktree != "":
@@ -149,13 +157,17 @@ func (t *Team) ending(d Debt) string {
 func AnswerCommand(id string) string { return `maestro work note ` + id + ` "<answer>"` }
 
 func (t *Team) finish(i *Item) string {
-	next := "when the work is done: " + returnCommand(i)
+	next := "when the work is done: " + t.returnCommand(i)
 	if check := t.CheckFor(i); check != "" {
 		next += ", which itself runs the team's check: " + Shorten(check, 80)
 	}
 	return next
 }
 
-func returnCommand(i *Item) string {
-	return fmt.Sprintf(`maestro work return %s "<result>" --proof "<what you ran and saw>"`, i.ID)
+func (t *Team) returnCommand(i *Item) string {
+	result := "<result>"
+	if t.Commits(i) {
+		result = "<result, as a commit message>"
+	}
+	return fmt.Sprintf(`maestro work return %s "%s" --proof "<what you ran and saw>"`, i.ID, result)
 }

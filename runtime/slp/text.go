@@ -55,6 +55,9 @@ func InertJSON(encoded []byte) []byte {
 	return out
 }
 
+// IsShortened reports whether a text ends as one does that Shorten has cut.
+func IsShortened(text string) bool { return strings.HasSuffix(text, "…") }
+
 // Shorten returns text as one line of at most limit characters with no control bytes.
 // It ends in an ellipsis if anything was left out.
 func Shorten(text string, limit int) string {

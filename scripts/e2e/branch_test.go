@@ -35,7 +35,7 @@ func TestTwoBranchesOfAProjectAreTwoTeams(t *testing.T) {
 	treeSays(t, w.Hub.Must("team", "stop", "shop-fix-vat", "--pause"), "--branch fix/vat")
 
 	lead := w.SeatOf("shop-cart", "lead")
-	treeSays(t, lead.Must("work", "take", "w1"), "commits your return to the branch cart")
+	treeSays(t, lead.Must("work", "take", "w1"), "commits your return to the branch cart", "setup made there stays out", "as a commit message")
 	lead.Refused("CHECK_FAILED", "work", "return", "w1", "It all passes")
 	w.Write(filepath.Join(lead.Dir, "plan"), "the Lead's\n")
 	lead.Must("work", "add", "Write it", "--to", "api", "--worktree")
@@ -44,6 +44,7 @@ func TestTwoBranchesOfAProjectAreTwoTeams(t *testing.T) {
 	installSh(w, peer.Caller, "maestro work take w2 && ! grep plan deps/seen && cp plan cart && maestro work return w2 done")
 	lead.Must("work", "accept", "w2")
 	lead.Must("work", "return", "w1", "The cart is in")
+	treeSays(t, w.SeatOf("shop-cart", "team-supervisor").Must("status", "w1"), "which commits it")
 	treeSays(t, w.SeatOf("shop-cart", "team-supervisor").Must("work", "accept", "w1"), "committed to cart as", "(2): cart, plan")
 	treeSays(t, w.Hub.Must("team", "stop", "shop-cart"), "cart, which is free to check out")
 	report := w.Hub.In(w.Project).Must("report", "shop-cart")
