@@ -73,7 +73,7 @@ func personSuspendsASeat(t *testing.T, options rig.Options) {
 func personSuspendsAJob(t *testing.T, options rig.Options) {
 	w, lead, peer := faultTeam(t, options)
 	w.Check(syscall.Kill(peer.Launch.PID, syscall.SIGKILL))
-	faultState(w, "peer-api", "gone")
+	faultGone(w, "peer-api")
 	peer.Type("sh -c 'kill -STOP $$'\r")
 	peer.WaitScreen("Stopped")
 	lead.Must("work", "note", "w2", "go on")

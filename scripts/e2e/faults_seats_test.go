@@ -22,8 +22,8 @@ func faultPanes(w *rig.World) []herdr.Pane {
 	return snapshot.Panes
 }
 
-func faultState(w *rig.World, seat, state string) {
-	w.Wait(seat+" to be "+state, func() bool { return w.Status(rig.Team).Seat(seat).State == state })
+func faultGone(w *rig.World, seat string) {
+	w.Wait(seat+" to be gone", func() bool { return w.Status(rig.Team).Seat(seat).State == "gone" })
 }
 
 // faultReturned waits for a seat's next launch, and checks that it has its role and conversation.
@@ -89,7 +89,7 @@ func TestAPersonsJobInADesertedPaneOutlivesAReopeningACrashAndAStop(t *testing.T
 	}
 	takeOver := func() {
 		w.Check(syscall.Kill(peer.Launch.PID, syscall.SIGKILL))
-		faultState(w, "peer-api", "gone")
+		faultGone(w, "peer-api")
 		peer.Type("sleep 777\n") // the killed harness has left the terminal raw
 		w.Wait("the person's job", func() bool { return busy(peer.ID) })
 	}
@@ -131,7 +131,7 @@ func TestThreeFailedLaunchesNeedTheHuman(t *testing.T) {
 	lead.Must("work", "add", "Paint it", "--to", "ui")
 	for range 3 {
 		launches := len(w.Launches())
-		faultState(w, "peer-ui", "gone")
+		faultGone(w, "peer-ui")
 		lead.Must("work", "note", "w3", "try again")
 		if w.Hub.Must("slp", "restore"); launches > 6 {
 			t.Errorf("%d launches so far", launches)

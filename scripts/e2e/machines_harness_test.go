@@ -52,7 +52,7 @@ func TestHarnessStartsAsThePersonsCommandStartsIt(t *testing.T) {
 			w.Write("work/.claude.json", w.Read(".claude.json"))
 			writeProgram(w, "scripts/claude", "export "+account+"\nexec ~/tools/claude"+flags+` "$@"`)
 			if c.hidden {
-				hideHarness(w, "claude")
+				hideClaude(w)
 			}
 			w.Start("Fix the till")
 			lead := w.Seat("lead")
@@ -80,7 +80,7 @@ func TestHarnessByItsPathStartsWithAWarning(t *testing.T) {
 	for shell, rc := range map[string]string{"nu": "alias claude = ~/tools/claude --verbose", "tcsh": "alias claude ~/tools/claude --verbose"} {
 		t.Run(shell, func(t *testing.T) {
 			w := shellWorld(t, shell, rc, rig.Options{Harnesses: []string{"claude"}})
-			hideHarness(w, "claude")
+			hideClaude(w)
 			started := w.Hub.Must("team", "start", w.Project, "Fix the till")
 			if args := w.Seat("lead").Launch.Args; args[0] != "--verbose" || !strings.Contains(started, "lead may override") {
 				t.Errorf("the Lead has %q, and the start says:\n%s", args, started)
@@ -92,7 +92,7 @@ func TestHarnessByItsPathStartsWithAWarning(t *testing.T) {
 func TestHarnessFromAVersionManagerThatIsActivatedLate(t *testing.T) {
 	t.Parallel()
 	w := shellWorld(t, "zsh", "zmodload zsh/sched; sched +2 'path=(~/tools $path)'", rig.Options{Harnesses: []string{"claude"}})
-	w.Hub.Env = w.Hub.With("PATH=" + hideHarness(w, "claude") + ":/usr/bin:/bin").Env
+	w.Hub.Env = w.Hub.With("PATH=" + hideClaude(w) + ":/usr/bin:/bin").Env
 	w.Start("Fix the till")
 }
 

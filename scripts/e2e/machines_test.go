@@ -20,17 +20,16 @@ func shWorld(t *testing.T, rc string) *rig.World {
 	return rig.New(t, rig.Options{Env: []string{"ENV=$HOME/.shrc"}, Files: map[string]string{".shrc": rc}})
 }
 
-// writeProgram writes a script, and returns its path.
-func writeProgram(w *rig.World, path, text string) string {
+// writeProgram writes a script.
+func writeProgram(w *rig.World, path, text string) {
 	path = w.Write(path, "#!/bin/sh\n"+text+"\n")
 	w.Check(os.Chmod(path, 0o700))
-	return path
 }
 
-// hideHarness moves a harness from PATH to a folder in the home, which it returns.
-func hideHarness(w *rig.World, name string) string {
+// hideClaude moves that harness from PATH to a folder in the home, which it returns.
+func hideClaude(w *rig.World) string {
 	folder := filepath.Dir(w.Write("tools/.keep", ""))
-	w.Check(os.Rename(filepath.Join(w.Dir, "bin", name), filepath.Join(folder, name)))
+	w.Check(os.Rename(filepath.Join(w.Dir, "bin", "claude"), filepath.Join(folder, "claude")))
 	return folder
 }
 
@@ -67,7 +66,7 @@ func TestASeatStartsAsThePersonsFunctionStartsIt(t *testing.T) {
 func TestAHarnessThatComesLateIsWaitedFor(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{Harnesses: []string{"claude"}})
-	folder := hideHarness(w, "claude")
+	folder := hideClaude(w)
 	w.Hub.Env = w.Hub.With("PATH=" + folder + ":" + filepath.Join(w.Dir, "bin") + ":/usr/bin:/bin").Env
 	start := w.Hub.Command("team", "start", w.Project, "Fix the till")
 	w.Check(start.Start())
@@ -156,7 +155,7 @@ func TestABackgroundJobOutlivesItsSeatsReopeningButAnRcFilesHelperKeepsNoPane(t 
 	lead, supervisor := w.Seat("lead"), w.Seat("team-supervisor")
 	for _, seat := range []rig.Agent{lead, supervisor} {
 		w.Check(syscall.Kill(seat.Launch.PID, syscall.SIGKILL))
-		faultState(w, seat.Name, "gone")
+		faultGone(w, seat.Name)
 	}
 	lead.Type("sleep 987 & echo $! >~/job\n")
 	w.Wait("the job", func() bool { return w.Read("job") != "" })

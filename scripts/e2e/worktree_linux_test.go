@@ -4,14 +4,12 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
-
-	"maestro/scripts/rig"
 )
 
 // A limit on the size of files, which git inherits, stands in for a full disk.
 func TestAFullDiskMergesNothingAndLosesNothing(t *testing.T) {
 	t.Parallel()
-	w, lead, peer := treeTeam(t, rig.Options{}, "echo old >first")
+	w, lead, peer := treeTeam(t, "echo old >first")
 	installSh(w, peer.Caller, "echo new >first && head -c 3000000 /dev/zero >large && maestro work return w2 done")
 	limit := func(bytes uint64) {
 		w.Check(unix.Prlimit(w.PluginPID(), unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil))

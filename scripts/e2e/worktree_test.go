@@ -12,8 +12,8 @@ import (
 )
 
 // treeTeam starts a team whose Peer has taken w2 in a worktree. prepare runs in the project first.
-func treeTeam(t *testing.T, options rig.Options, prepare string) (w *rig.World, lead, peer rig.Agent) {
-	w = rig.New(t, options)
+func treeTeam(t *testing.T, prepare string) (w *rig.World, lead, peer rig.Agent) {
+	w = rig.New(t, rig.Options{})
 	installSh(w, w.Hub.In(w.Project), prepare)
 	w.Start("Fix the till")
 	lead = w.Seat("lead")
@@ -43,7 +43,7 @@ func treeHolds(t *testing.T, w *rig.World, script, want string) {
 
 func TestAWorktreeHoldsOneItemAndAnAcceptMergesIt(t *testing.T) {
 	t.Parallel()
-	w, lead, peer := treeTeam(t, rig.Options{}, "echo '*.csv' >.gitignore && echo mine >thesis.md")
+	w, lead, peer := treeTeam(t, "echo '*.csv' >.gitignore && echo mine >thesis.md")
 	treeSays(t, peer.Must("work", "take", "w2"), "your worktree: ", "not yours to commit or undo: .gitignore, thesis.md", "Do not git stash")
 	treeSays(t, lead.Must("work", "add", "Weigh", "--to", "api"), "it waits until")
 	peer.Refused("INVALID_STATE", "work", "take", "w3")
@@ -89,7 +89,7 @@ func TestGitRunsAsTheStartsCallerConfiguredIt(t *testing.T) {
 
 func TestEveryReturnHasItsSnapshot(t *testing.T) {
 	t.Parallel()
-	w, lead, peer := treeTeam(t, rig.Options{}, ":")
+	w, lead, peer := treeTeam(t, ":")
 	const rounds = 10
 	for i := range rounds {
 		w.Write(filepath.Join(peer.Dir, "count"), fmt.Sprintln(i))
@@ -115,7 +115,7 @@ func TestEveryReturnHasItsSnapshot(t *testing.T) {
 // A filter that waits holds up a return, and nothing else.
 func TestSlowGitDelaysNoOtherOperationOrNotice(t *testing.T) {
 	t.Parallel()
-	w, lead, peer := treeTeam(t, rig.Options{}, `echo '*.slow filter=slow' >.gitattributes &&
+	w, lead, peer := treeTeam(t, `echo '*.slow filter=slow' >.gitattributes &&
 		git config filter.slow.clean 'touch ~/filtering; until test -e ~/go-on; do sleep 0.05; done; cat'`)
 	w.Write(filepath.Join(peer.Dir, "big.slow"), "text\n")
 	var returning sync.WaitGroup
