@@ -15,8 +15,8 @@ go mod download
 make -s install PREFIX="$prefix" >/dev/null
 
 packages=$(grep -rlE '^//go:build.*live' --include='*_test.go' . | sed 's|/[^/]*$||' | sort -u)
-# The tag changes nothing in these, and `make test` runs them.
-plain=$(go test -list '^Test' ./scripts/e2e | grep '^Test' | paste -sd '|' -)
+# These need no Herdr, and `make test` or `make test-harness` runs them.
+plain=$(go test -tags harness -list '^Test' ./scripts/e2e | grep '^Test' | paste -sd '|' -)
 
 # shellcheck disable=SC2086 # one word a package
 MAESTRO_BIN="$prefix/bin/maestro" scripts/rig/isolate.sh \
