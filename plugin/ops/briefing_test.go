@@ -64,6 +64,16 @@ func TestTwoReturnsInOnePromptEndNoTurnEarly(t *testing.T) {
 	w.next(lead, "maestro work accept w3 once you have seen your check pass")
 }
 
+func TestAChangeOfMindDuringAReviewIsPartOfTheNextStep(t *testing.T) {
+	w := newWorld(t)
+	w.must(lead, "take w1")
+	w.itemIn(peerAPI, "returned")
+	has(t, w.wake(lead), "maestro work accept w2", "!judge it")
+	w.must(hub, "note w1 RENAME")
+	w.must(boss, "note w1 RENAME")
+	has(t, w.prints(lead, "status w1"), "RENAME", "maestro work accept w2", "judge it by the notes on w1 too")
+}
+
 func TestANoteIsShownOnlyByTheReceiptOfATextThatHasIt(t *testing.T) {
 	w := newWorld(t)
 	id := w.itemIn(peerAPI, "active")

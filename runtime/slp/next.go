@@ -30,6 +30,12 @@ func (t *Team) Next(r Reader, shown *Item) string {
 		return PausedLine
 	}
 	next := t.next(r, shown)
+	if r.Actor == Lead && shown != nil && shown.Amended && shown.HeldBy(Lead) {
+		debt, owes := FirstDebt(Lead, t.Items...)
+		if owes && debt.Duty == Review {
+			return next + "; judge it by the notes on " + shown.ID.String() + " too"
+		}
+	}
 	if r.Actor != Supervisor || shown == nil || !shown.HubSpoke {
 		return next
 	}
