@@ -173,7 +173,7 @@ func command(use, short, example string, run func(cmd *cobra.Command, args []str
 		Use: use, Short: short, Example: "  " + strings.ReplaceAll(example, "\n", "\n  "), ValidArgsFunction: cobra.NoFileCompletions,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) < least || len(args) > most {
-				return fmt.Errorf("the form is %s %s, with each text in quotes, but %d arguments came", cmd.Parent().CommandPath(), use, len(args))
+				return fmt.Errorf("the form is %s %s, with each text in quotes, but %s came", cmd.Parent().CommandPath(), use, show.Count(len(args), "argument"))
 			}
 			return nil
 		},

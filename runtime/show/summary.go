@@ -97,7 +97,8 @@ func (p *Page) tokenLine(roles []api.RoleView) {
 		p.Printf("- Tokens: not counted\n")
 		return
 	}
-	p.Printf("- Tokens: %d, of which %d were cache reads, in %d of %d seats\n", sum.Total(), sum.CacheRead, known, len(roles))
+	p.Printf("- Tokens: %d, of which %d were cache reads, in %d of %d seats. A budget counts that as %s\n",
+		sum.Total(), sum.CacheRead, known, len(roles), slp.ShortCount(sum.Spent()))
 }
 
 func (p *Page) list(title string, lines []string) {
