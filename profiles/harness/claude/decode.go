@@ -32,11 +32,13 @@ type rateLimit struct {
 type session struct {
 	Status string `json:"status"`
 	// Failed is the mod's word that the last turn ended in an error, and Failure a hook's on why.
-	// A hook runs beside the session, so its word may be of an earlier turn.
+	// A hook runs beside the session, so its word may be of an earlier turn, or a later one.
 	Failed     bool          `json:"failed"`
 	Failure    link.Activity `json:"failure"`
 	Background bool          `json:"background"`
 	Stopped    bool          `json:"stopped"`
+	// HooksAhead counts the hooks' failures whose turns the mod has yet to end.
+	HooksAhead int `json:"hooksAhead,omitempty"`
 	// LimitLifts is when the last of the windows that are used up begins anew.
 	LimitLifts time.Time `json:"limitLifts,omitzero"`
 }
@@ -69,19 +71,29 @@ func (Harness) Decode(raw, memory json.RawMessage) ([]link.Event, json.RawMessag
 		s.Stopped = false
 		s.Failed = false
 	case "turn.complete":
-		s.Failed = e.Reason == "error"
-		if !s.Failed {
-			s.Failure = ""
-		}
+		s.completeTurn(e.Reason == "error")
 	case "Stop":
 		s.Background = e.Background
 	case "StopFailure":
 		s.Failure = failure(e.Error)
+		s.HooksAhead++
 	default:
 		return nil, nil, fmt.Errorf("an unknown event %.40q", e.Event)
 	}
 	memory, err := json.Marshal(s)
 	return []link.Event{{State: new(s.state())}}, memory, err
+}
+
+// completeTurn forgets a failure's cause after a good turn, unless it is that of a turn to come.
+func (s *session) completeTurn(failed bool) {
+	s.Failed = failed
+	switch {
+	case failed:
+		s.HooksAhead--
+	case s.HooksAhead <= 0:
+		s.HooksAhead = 0
+		s.Failure = ""
+	}
 }
 
 func limitLifts(limits []rateLimit) (last time.Time) {

@@ -18,6 +18,7 @@ var rawEvents = map[string]string{
 	"idle-esc":   `{"event":"session.stop"}`,
 	"clear":      `{"event":"session.end"}`,
 	"error":      `{"event":"turn.complete","reason":"error"}`,
+	"answer":     `{"event":"turn.complete","reason":"answer"}`,
 	"stop":       `{"event":"Stop"}`,
 	"background": `{"event":"Stop","background":true}`,
 	"429":        `{"event":"StopFailure","error":"rate_limit"}`,
@@ -66,6 +67,20 @@ func TestTheStateIsNamedInWhateverOrderTheHooksCome(t *testing.T) {
 		"turn esc idle clear":                 link.Idle,
 		"turn esc idle turn idle":             link.Idle,
 		"turn idle idle-esc":                  link.Idle,
+	} {
+		if got := statusAfter(t, events).State.Activity; got != want {
+			t.Errorf("after %s: %s, want %s", events, got, want)
+		}
+	}
+}
+
+func TestAFailuresCauseGoesToTheTurnThatFailed(t *testing.T) {
+	for events, want := range map[string]link.Activity{
+		"429 turn answer idle turn error idle":                   link.Limited,
+		"turn error 401 429 turn answer turn error idle":         link.Limited,
+		"turn error 401 turn answer turn error idle":             link.Idle,
+		"401 turn error turn answer turn error idle":             link.Idle,
+		"turn error turn answer 429 turn answer turn error idle": link.Limited,
 	} {
 		if got := statusAfter(t, events).State.Activity; got != want {
 			t.Errorf("after %s: %s, want %s", events, got, want)
