@@ -64,6 +64,9 @@ func seatConformance(t *testing.T, options rig.Options, h linkedHarness) {
 	lead.Order(model.Run(ending))
 	team.Wait("the note", func() bool { return strings.Contains(team.Hub.Must("status", rig.Team+":w1"), "Resting") })
 	team.await("idle")
+	if !h.can(endsTurns) {
+		team.rest() // that idle may be from before the turn
+	}
 	if ended := lead.Last().Reply.Command == ending; ended != h.can(endsTurns) {
 		t.Errorf("the turn ended with no request: %t", ended)
 	}

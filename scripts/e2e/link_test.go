@@ -89,7 +89,7 @@ func linkConformance(t *testing.T, options rig.Options, h linkedHarness) {
 	}
 	for _, note := range team.notes {
 		if n := strings.Count(strings.Join(team.lead.Prompts(), "\n"), note); n != 1 {
-			t.Errorf("%q arrived %d times", note, n)
+			team.Fatalf("%q arrived %d times", note, n)
 		}
 	}
 	team.checkTokens()
@@ -173,8 +173,13 @@ func (team *linkedTeam) note() string {
 	return note
 }
 
+// hears waits for the receipt too: a link may lag so far that it still says idle after the model's reply.
 func (team *linkedTeam) hears() {
-	team.lead.WaitPrompt(team.note())
+	note := team.note()
+	team.lead.WaitPrompt(note)
+	team.Wait("the note's receipt", func() bool {
+		return !slices.ContainsFunc(team.Hub.JSON("slp", "status").Pending, func(q rig.Queued) bool { return strings.Contains(q.Line, note) })
+	})
 	team.rest()
 }
 

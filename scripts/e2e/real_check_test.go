@@ -30,8 +30,8 @@ func realAsks(w *rig.World, a rig.Agent, move model.Reply) (asked bool) {
 	if !asked {
 		return false
 	}
-	a.Type("\x1b")
-	w.Wait(a.Name+" to leave its dialog", func() bool { return a.Status() == "idle" || a.Status() == "done" })
+	a.Answer("sc to cancel", "\x1b") // one harness writes Esc, and the other esc
+	a.WaitStatus("idle")
 	return true
 }
 
