@@ -84,6 +84,7 @@ func (a *app) send(ctx context.Context, r api.Request) ([]byte, error) {
 	// Ids that rise with time keep the store's index of them cheap.
 	head.ID = strconv.FormatInt(time.Now().UnixMilli(), 36) + strconv.FormatUint(rand.Uint64(), 36)
 	head.Form = cmp.Or(head.Form, a.out.Form)
+	head.AwayFromHub = a.out.AwayFromHub
 	if head.Caller.Cwd == "" {
 		head.Caller = caller()
 	}

@@ -130,6 +130,7 @@ func (a *app) root() *cobra.Command {
 	add("people", "For people:", a.boardCommand(), a.reportCommand(), a.install(), a.doctor(), a.uninstall(), a.version(), a.machinery())
 	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
 		a.out.Form = form(a.json) // the flag parser has the last word
+		a.out.AwayFromHub = a.hub && !inSeat()
 		printsHelp := cmd.Name() == "help" || cmd.HasSubCommands() && len(args) == 0
 		printsScript := cmd.HasParent() && cmd.Parent().Name() == "completion"
 		if a.json && (printsHelp || printsScript) {

@@ -206,7 +206,7 @@ func (e *engine) dispatch(ctx context.Context, route route, folder string, messa
 		answer, _ := json.Marshal(api.Reply[any]{Data: data, Waiting: waiting})
 		return answer
 	}
-	page := show.Page{Form: head.Form, InSeat: head.Caller.Instance != "", Waiting: waiting, Room: ops.RoomFor(c.who, head)}
+	page := show.Page{Form: head.Form, InSeat: head.Caller.Instance != "", AwayFromHub: head.AwayFromHub, Waiting: waiting, Room: ops.RoomFor(c.who, head)}
 	page.WriteString(api.Printed)
 	page.Either(data, func() { printText(&page) })
 	return page.Bytes()

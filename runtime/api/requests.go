@@ -29,6 +29,8 @@ type Header struct {
 	// Form is how the reply will be printed, and Print has the plugin process do that.
 	Form  Form `json:"form,omitempty"`
 	Print bool `json:"print,omitempty"`
+	// AwayFromHub says that the caller gave --hub, which the commands in the reply then need too.
+	AwayFromHub bool `json:"awayFromHub,omitempty"`
 	// EndTurn asks that the seat's turn end if the request succeeds.
 	EndTurn bool `json:"endTurn,omitempty"`
 }

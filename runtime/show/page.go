@@ -21,6 +21,8 @@ type Page struct {
 	bytes.Buffer
 	Form   api.Form
 	InSeat bool
+	// AwayFromHub is set for a reader who gave --hub.
+	AwayFromHub bool
 	// Waiting holds the notices to show at the foot.
 	Waiting []string
 	// Room is how many bytes a list or a decision may take, or zero for no limit.
@@ -53,12 +55,20 @@ func (p *Page) Failure(err *slp.Error) {
 		p.Printf(`{"ok":false,"error":%s}`+"\n", slp.InertJSON(encoded))
 		return
 	}
-	p.Printf("error: %s: %s\n%shint: %s\n", err.Code, Indented(err.Message), waitingLines(p.Waiting, footerLines), Indented(err.Hint))
+	p.Printf("error: %s: %s\n%shint: %s\n", err.Code, Indented(err.Message), waitingLines(p.Waiting, footerLines), Indented(p.command(err.Hint)))
 }
 
 // Next ends the page with the notices that wait, and what to do now.
 func (p *Page) Next(next string) {
-	p.WriteString(waitingLines(p.Waiting, footerLines) + nextLine(next))
+	p.WriteString(waitingLines(p.Waiting, footerLines) + nextLine(p.command(next)))
+}
+
+// command writes a line that may begin with a command as the page's reader must type it.
+func (p *Page) command(line string) string {
+	if p.AwayFromHub {
+		return slp.FromAnyFolder(line)
+	}
+	return line
 }
 
 func nextLine(next string) string {

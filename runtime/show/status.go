@@ -111,9 +111,9 @@ func (p *Page) need(team api.TeamView, need slp.Need) {
 	}
 	p.Printf("  %s  %s%s\n%s", p.Paint(Bold, subject), who, Indented(need.Reason), Quoted(need.LastLines, "    "))
 	if need.Kind == slp.NeedQuestion && slp.IsShortened(need.Reason) {
-		p.Printf("    in full: maestro status %s\n", subject)
+		p.Printf("    in full: %s\n", p.command("maestro status "+subject))
 	}
-	p.Printf("    %s\n", p.Paint(Yellow, "→ "+slp.Inert(cmp.Or(string(need.Command), "go to pane "+string(need.PaneID)+", or press Enter in maestro board"))))
+	p.Printf("    %s\n", p.Paint(Yellow, "→ "+slp.Inert(cmp.Or(p.command(string(need.Command)), "go to pane "+string(need.PaneID)+", or press Enter in maestro board"))))
 }
 
 // Team prints a generation as the Hub sees it.
@@ -153,7 +153,8 @@ func (p *Page) Team(team api.TeamView) {
 	row("herdr", "workspace %s, runtimePane: %s", cmp.Or(team.WorkspaceID, "-"), team.RuntimePane)
 	p.seats(team.Roles)
 	if outcome.Finished() && !team.Stopping && len(team.NeedsHuman) == 0 {
-		p.Printf("  %s maestro report %s prints its record, and maestro team stop %[2]s closes it.\n", p.Paint(outcomeColour(outcome), "Its work is "+string(outcome)+":"), team.TeamID)
+		p.Printf("  %s maestro report %s prints its record, and %s closes it.\n",
+			p.Paint(outcomeColour(outcome), "Its work is "+string(outcome)+":"), team.TeamID, p.command("maestro team stop "+team.TeamID))
 	}
 }
 

@@ -115,6 +115,9 @@ func TestBackFromBreakfastTheBoardIsEnough(t *testing.T) {
 	supervisor.Must("work", "note", "w1", "Which till?", "--blocked")
 	supervisor.Must("work", "note", "w1", "In euros?", "--blocked")
 	awaitCall(2, "In euros?")
+	if status := w.Hub.In(w.Project).Must("--hub", "status"); !strings.Contains(status, "→ maestro --hub work note shop:w1") {
+		t.Errorf("outside the Hub room, status prints:\n%s", status)
+	}
 	awaitAwake(false)
 	w.Wait("both to be noted as sent", func() bool { return !strings.Contains(w.Read("maestro/.maestro/notify.json"), "queue") })
 	w.Check(syscall.Kill(w.PluginPID(), syscall.SIGTERM))
