@@ -38,10 +38,11 @@ func installWorld(t *testing.T) (*rig.World, rig.Caller) {
 func installRoundTrip(t *testing.T, w *rig.World, install func()) {
 	before := installTree(w, installAside...)
 	install()
-	w.Hub.Must("doctor")
 	w.Hub.Must("uninstall")
 	installLeftOnlyRecords(t, w, before, installAside...)
 	install()
+	// Doctor comes after the comparison, since the harness that it tries writes files of its own.
+	w.Hub.Must("doctor")
 }
 
 // installTeam deletes the source, has a team do its task, and stops it.
