@@ -125,6 +125,9 @@ func (s *sim) prompt(a *simAgent, text string) {
 	s.think(a)
 }
 
+// inDialog reports whether the screen holds up the agent's turn. A draft or a menu does not.
+func (a *simAgent) inDialog() bool { return a.screen == approval || a.screen == quietDialog }
+
 func (s *sim) think(a *simAgent) {
 	pause := time.Second + s.upTo(20*time.Second)
 	if s.rand.IntN(40) == 0 {
@@ -137,7 +140,7 @@ func (s *sim) think(a *simAgent) {
 	s.after(pause, func() {
 		switch {
 		case a.dead:
-		case a.screen == approval || a.screen == quietDialog:
+		case a.inDialog():
 			s.after(time.Minute, func() { s.think(a) })
 		case s.cutShort(a):
 			a.working = false

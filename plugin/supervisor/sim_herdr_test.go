@@ -117,10 +117,15 @@ func (s *sim) seen(p *simPane) herdr.Pane {
 		pane.Status = "unknown"
 	case a.screen == approval:
 		pane.Status = "blocked"
-	case a.working && !s.fault(falseIdles, 0.05), a.stuck, a.background:
+	case a.working && !s.fault(falseIdles, 0.05), a.stuck, a.showsBackground():
 		pane.Status = "working"
 	}
 	return pane
+}
+
+// showsBackground reports whether the footer counts a running command. That line is all that Herdr knows of one.
+func (a *simAgent) showsBackground() bool {
+	return a.background && (a.screen == emptyBox || a.screen == draft)
 }
 
 func (s *sim) Snapshot() (snapshot herdr.Snapshot, err error) {
@@ -182,7 +187,7 @@ func (s *sim) Screen(id string, _ bool) (screen string, err error) {
 		if screen = strings.Repeat("$ \n", p.enters+1); p.process != nil {
 			screen = string(p.process.screen) // a dead harness leaves its box behind
 		}
-		if a := p.process; a != nil && a.screen == emptyBox && a.background && !a.working && !a.stuck {
+		if a := p.process; a != nil && a.showsBackground() && !a.working && !a.stuck {
 			screen += "  ⏸ manual mode on · 1 shell"
 		}
 		return nil

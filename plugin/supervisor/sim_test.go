@@ -239,7 +239,7 @@ func (s *sim) finish() {
 		needs := s.needs()
 		s.checkInvariant(view, needs)
 		s.checkGuards(view, needs)
-		atWork := slices.ContainsFunc(s.agents, func(a *simAgent) bool { return !a.dead && (a.working && a.screen == emptyBox || a.stuck) })
+		atWork := slices.ContainsFunc(s.agents, func(a *simAgent) bool { return !a.dead && (a.working && !a.inDialog() || a.stuck) })
 		if len(needs) > 0 || atWork || s.clock.Before(s.calmAt) || s.clock.Before(s.outageUntil) || s.clock.Before(s.night.resumeAt) {
 			s.movedAt = s.clock
 		}
