@@ -235,8 +235,12 @@ func launches(s subject) {
 		return len(s.w.Model.Commands("shop", "")) > 0 || strings.Contains(pane.Screen(), "proceed?")
 	})
 	r := s.w.Model.Of("shop", "")[0]
+	answer := "maestro status --ready c1"
+	if s.name == "claude" && s.w.RealHarnesses {
+		answer += " && maestro status" // see model.Ready
+	}
 	if r.Instance != "i1" || r.Profile != "till" || r.Generation != 2 || r.Effort != "high" ||
-		!strings.Contains(r.Instructions, "Mind the till.") || r.Reply.Command != "maestro status --ready c1" {
+		!strings.Contains(r.Instructions, "Mind the till.") || r.Reply.Command != answer {
 		r.Raw, r.Instructions = nil, ""
 		s.Errorf("the model got %+v and replied %+v", r.Request, r.Reply)
 	}
