@@ -158,3 +158,15 @@ func TestEveryReleasedFormatReadsAsWhatWasWritten(t *testing.T) {
 		})
 	}
 }
+
+func TestLatestGenerationsHasOneForEachTeam(t *testing.T) {
+	inFixtures(t, latestFixtures)
+	hub, team, _ := openShop(t)
+	all, err := hub.Generations()
+	check(t, err)
+	latest, err := hub.LatestGenerations()
+	check(t, err)
+	if len(all) < 2 || len(latest) != 1 || latest[0].Name() != team.View().Name() {
+		t.Errorf("of %d generations, the latest are %+v", len(all), latest)
+	}
+}

@@ -165,6 +165,11 @@ func (h *Hub) Archived(digest string) (found bool) {
 // Generations returns every generation, by team and number.
 func (h *Hub) Generations() ([]*slp.Generation, error) { return h.generations("ORDER BY team, number") }
 
+// LatestGenerations returns each team's latest generation.
+func (h *Hub) LatestGenerations() ([]*slp.Generation, error) {
+	return h.generations("WHERE (team, number) IN (SELECT team, max(number) FROM generations GROUP BY team)")
+}
+
 // TeamsWith returns the ids of the teams that have given out ref's number.
 func (h *Hub) TeamsWith(ref slp.Ref) ([]string, error) {
 	isWork := ref.Kind == slp.WorkRecord

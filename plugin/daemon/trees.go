@@ -76,7 +76,7 @@ func (e *engine) noteStart(id string) {
 // tidyTrees takes back merges that a crash left half made, moves the snapshots of 0.1.0 out of their
 // repositories, and removes what stopped teams no longer need.
 func (e *engine) tidyTrees() {
-	generations, err := e.hub.Generations()
+	generations, err := e.hub.LatestGenerations()
 	upgraded := map[string]bool{}
 	for _, g := range generations {
 		folder := worktree.Of(g)
