@@ -107,7 +107,7 @@ func (w *loadedTree) fill(held *capture) error {
 	}
 	var err error
 	if fresh {
-		held, err = w.checkOut(w.Head)
+		held, err = w.checkOutHead()
 	} else if held == nil {
 		held, err = w.capture()
 		if err == nil {
@@ -141,6 +141,21 @@ func (w *loadedTree) fill(held *capture) error {
 	w.Filling = false
 	w.Detach = false
 	return w.save()
+}
+
+// checkOutHead fills an empty folder with Head. The checkout's index serves as the Peer's too, since
+// git would read every new file again if it had to write another.
+func (w *loadedTree) checkOutHead() (*capture, error) {
+	c, err := w.checkOut(w.Head)
+	if err != nil || !w.Detach {
+		return c, err
+	}
+	w.dropUnfinishedGit()
+	if err := copyIndex(c.index, w.admin("index")); err != nil {
+		return nil, err
+	}
+	w.Detach = false
+	return c, w.moveHead()
 }
 
 // checkOut writes the files of a commit or a tree to an empty folder.
@@ -184,21 +199,30 @@ func (w *loadedTree) checkOutLast(held *capture) error {
 
 // detach puts the worktree's HEAD and index at Head. It moves no branch.
 func (w *loadedTree) detach() error {
-	// A merge or rebase that the Peer left unfinished must not reach into the next work.
-	for _, name := range []string{"index.lock", "HEAD.lock", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "sequencer", "rebase-merge", "rebase-apply"} {
-		os.RemoveAll(w.admin(name))
-	}
+	w.dropUnfinishedGit()
 	if err := copyIndex(w.file("index"), w.admin("index")); err != nil {
 		return err
 	}
+	args := []string{"read-tree", "--reset", w.Head}
 	if w.Head == "" {
-		if err := w.asPeer().do("read-tree", "--empty"); err != nil {
-			return err
-		}
-		return w.asPeer().do("symbolic-ref", "HEAD", w.unbornBranch())
+		args = []string{"read-tree", "--empty"}
 	}
-	if err := w.asPeer().do("read-tree", "--reset", w.Head); err != nil {
+	if err := w.asPeer().do(args...); err != nil {
 		return err
+	}
+	return w.moveHead()
+}
+
+// dropUnfinishedGit keeps a merge or rebase that the Peer left unfinished from reaching into the next work.
+func (w *loadedTree) dropUnfinishedGit() {
+	for _, name := range []string{"index.lock", "HEAD.lock", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "sequencer", "rebase-merge", "rebase-apply"} {
+		os.RemoveAll(w.admin(name))
+	}
+}
+
+func (w *loadedTree) moveHead() error {
+	if w.Head == "" {
+		return w.asPeer().do("symbolic-ref", "HEAD", w.unbornBranch())
 	}
 	return w.asPeer().do("update-ref", "--no-deref", "HEAD", w.Head)
 }
