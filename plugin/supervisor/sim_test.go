@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -144,6 +145,9 @@ type sim struct {
 	night                       night
 	acknowledged                map[string]bool
 	movedAt                     time.Time
+
+	// clockMutex lets a test poll a link while a call waits on it.
+	clockMutex sync.Mutex
 }
 
 func (p *place) run(seed int, total *tally) {
@@ -404,6 +408,8 @@ func (s *sim) boot() {
 }
 
 func (s *sim) now() time.Time {
+	s.clockMutex.Lock()
+	defer s.clockMutex.Unlock()
 	s.maybeCrash()
 	s.clock = s.clock.Add(time.Microsecond)
 	return s.clock

@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"context"
 	"testing"
 
 	"maestro/runtime/api"
@@ -37,17 +38,18 @@ func TestATalkerLearnsThatItsWordsWereDropped(t *testing.T) {
 
 	// The harness fetches the words while Talk waits, and drops them after it has returned.
 	server := s.loop.links.of(seat)
+	polling, stopPolling := context.WithCancel(t.Context())
+	defer stopPolling()
 	fetched := make(chan []link.Order)
 	go func() {
-		orders, _ := server.Orders(t.Context(), link.Poll{Sender: lead.link.sender, After: lead.link.fetched})
-		go func() {
-			_, _ = server.Orders(t.Context(), link.Poll{Sender: lead.link.sender, After: orders[0].Number})
-		}()
+		orders, _ := server.Orders(polling, link.Poll{Sender: lead.link.sender, After: lead.link.fetched})
+		_, _ = server.Orders(polling, link.Poll{Sender: lead.link.sender, After: orders[0].Number})
 		fetched <- orders
 	}()
 	if err := s.supervisor.Talk(t.Context(), s.team(), "one", slp.Supervisor, slp.Lead, "mind the coins"); err != nil {
 		t.Fatal(err)
 	}
+	stopPolling()
 	order := (<-fetched)[0]
 	lead.link.fetched = order.Number
 	lead.link.outbox = append(lead.link.outbox, link.Event{Receipt: &link.Receipt{Attempt: order.Send.Attempt, Dropped: "a hook blocks it"}})
