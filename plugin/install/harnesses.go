@@ -27,6 +27,17 @@ func ShellHarnesses() []string {
 
 // checkHarnesses gives the version of each that is on PATH, beside the releases that were tested.
 func checkHarnesses(pin profiles.Pin) Check {
+	return checkHarnessesAs(pin, func(name string) string {
+		return describeHarness(name, versionOf(name), profiles.Named(name).Info().Tested)
+	})
+}
+
+// listHarnesses runs none, since a harness may write in the home even to print its version.
+func listHarnesses(pin profiles.Pin) Check {
+	return checkHarnessesAs(pin, func(name string) string { return name })
+}
+
+func checkHarnessesAs(pin profiles.Pin, describe func(name string) string) Check {
 	found := profiles.Installed(os.Getenv("PATH"))
 	lacks := func(profile string) bool { return !slices.Contains(found, pin.Profiles[profile].Harness) }
 	seats := slices.Sorted(maps.Values(pin.Seats))
@@ -42,7 +53,7 @@ func checkHarnesses(pin profiles.Pin) Check {
 	}
 	var lines []string
 	for _, name := range found {
-		lines = append(lines, describeHarness(name, versionOf(name), profiles.Named(name).Info().Tested))
+		lines = append(lines, describe(name))
 	}
 	return passed("Harnesses", "%s", strings.Join(lines, ", "))
 }

@@ -65,7 +65,7 @@ func (h Host) Install(link bool) ([]Check, error) {
 		}
 		return nil, err
 	}
-	checks = append(checks, advice(h.checkPath()), advice(checkHarnesses(pin)))
+	checks = append(checks, advice(h.checkPath()), advice(listHarnesses(pin)))
 	health, err := h.Health(false)
 	if err != nil {
 		return checks, err
