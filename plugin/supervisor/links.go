@@ -27,8 +27,9 @@ func (s *seatLinks) folder(seat *slp.Seat) string { return s.room.SeatFolder(s.g
 // of returns the link of a seat's latest launch, and serves it from then on. It is nil before
 // the first launch, and for one that 0.1.0 made.
 func (s *seatLinks) of(seat *slp.Seat) *linkserver.Link {
-	_ = s.server.Open(s.folder(seat), linkserver.Config{Decode: profiles.Decoder(seat.Harness), Changed: s.changed})
-	return s.server.Link(s.folder(seat), "")
+	folder := s.folder(seat)
+	_ = s.server.Open(folder, linkserver.Config{Decode: profiles.Decoder(seat.Harness), Changed: s.changed})
+	return s.server.Link(folder, "")
 }
 
 func (s *seatLinks) status(seat *slp.Seat) link.Status {
