@@ -10,7 +10,7 @@ import (
 
 // loadedConfig returns the config of a generation whose charter holds this one.
 func loadedConfig(t *testing.T, config any) slp.Config {
-	inFixtures(t, latestFixtures)
+	inFixtures(t, oldestFixtures)
 	hub, _, _ := openShop(t)
 	check(t, hub.file.write(func(tx *transaction) {
 		tx.exec(`INSERT INTO charters VALUES ('shop', 3, 'Add a till', 'abc123', ?, '{}')`, asJSON{config})

@@ -14,7 +14,10 @@ import (
 )
 
 // Each released format keeps its folder, so that every later binary proves that it can read it.
-const latestFixtures = "testdata/format2"
+const (
+	oldestFixtures = "testdata/format2"
+	latestFixtures = "testdata/format3"
+)
 
 var (
 	writeFixtures = flag.Bool("write-fixtures", false, "write "+latestFixtures+" anew")
@@ -160,7 +163,7 @@ func TestEveryReleasedFormatReadsAsWhatWasWritten(t *testing.T) {
 }
 
 func TestLatestGenerationsHasOneForEachTeam(t *testing.T) {
-	inFixtures(t, latestFixtures)
+	inFixtures(t, oldestFixtures)
 	hub, team, _ := openShop(t)
 	all, err := hub.Generations()
 	check(t, err)

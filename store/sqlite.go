@@ -80,8 +80,8 @@ func connect(path string) (*sql.DB, error) {
 		return nil, failure(path, err)
 	}
 	db.SetMaxOpenConns(1)
-	// On macOS a plain fsync lets the drive reorder a checkpoint's writes.
-	if _, err := db.Exec("PRAGMA checkpoint_fullfsync = ON"); err != nil {
+	// On macOS a plain fsync leaves a commit in the drive's cache. This covers checkpoints too.
+	if _, err := db.Exec("PRAGMA fullfsync = ON"); err != nil {
 		db.Close()
 		return nil, failure(path, err)
 	}

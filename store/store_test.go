@@ -39,7 +39,7 @@ func openShop(t *testing.T) (*Hub, *Team, *Records) {
 }
 
 func TestTheStoresThemselvesRefuseEdits(t *testing.T) {
-	inFixtures(t, latestFixtures)
+	inFixtures(t, oldestFixtures)
 	hub, _, records := openShop(t)
 	for f, columns := range map[*file]map[string]string{
 		records.file: {"entries": "body", "decisions": "choice", "items": "summary"},
@@ -65,7 +65,7 @@ func TestEveryCommitIsDurableAndPrivate(t *testing.T) {
 	f, err := open(filepath.Join(folder, "hub.db"), "hub", 'h', true)
 	check(t, err)
 	defer f.db.Close()
-	for pragma, want := range map[string]string{"journal_mode": "wal", "synchronous": "2", "foreign_keys": "1", "checkpoint_fullfsync": "1"} {
+	for pragma, want := range map[string]string{"journal_mode": "wal", "synchronous": "2", "foreign_keys": "1", "fullfsync": "1"} {
 		var got string
 		if check(t, f.get("PRAGMA "+pragma, nil, &got)); got != want {
 			t.Errorf("%s is %s, want %s", pragma, got, want)
@@ -95,7 +95,7 @@ func TestAStoreThatCannotBeUsedIsLeftAsItIs(t *testing.T) {
 	} {
 		for _, path := range []string{"hub.db", "shop.db"} {
 			t.Run(name+" "+path, func(t *testing.T) {
-				inFixtures(t, latestFixtures)
+				inFixtures(t, oldestFixtures)
 				old, _ := os.ReadFile(path)
 				spoilt := c.spoil(old)
 				check(t, os.WriteFile(path, spoilt, 0o600))
@@ -117,7 +117,7 @@ func TestAStoreThatCannotBeUsedIsLeftAsItIs(t *testing.T) {
 }
 
 func TestAMigrationThatFailsMidwayChangesNothing(t *testing.T) {
-	inFixtures(t, latestFixtures)
+	inFixtures(t, oldestFixtures)
 	_, _, records := openShop(t)
 	state := func() (state string) {
 		check(t, records.file.get(`SELECT (SELECT user_version FROM pragma_user_version) || ' ' || (SELECT count(*) FROM notices) || ' ' || group_concat(sql)
@@ -141,7 +141,7 @@ func TestAMigrationThatFailsMidwayChangesNothing(t *testing.T) {
 }
 
 func TestAFailedCommitLeavesNoTrace(t *testing.T) {
-	inFixtures(t, latestFixtures)
+	inFixtures(t, oldestFixtures)
 	_, team, records := openShop(t)
 	before := team.View()
 	change := before.Change(fixtureTime)
@@ -169,7 +169,7 @@ func grow(t *testing.T, team *Team) {
 }
 
 func TestAStoreThatIsSwappedWhileOpenLeavesBothWhole(t *testing.T) {
-	inFixtures(t, latestFixtures)
+	inFixtures(t, oldestFixtures)
 	backup, _ := os.ReadFile("shop.db")
 	_, team, _ := openShop(t)
 	items := len(team.View().Items)
@@ -209,7 +209,7 @@ func TestDamageStandsUntilTheStoreIsReplaced(t *testing.T) {
 		"by doctor": func(hub *Hub, _ *Team, _ *Records) { hub.Examine() },
 	} {
 		t.Run(name, func(t *testing.T) {
-			inFixtures(t, latestFixtures)
+			inFixtures(t, oldestFixtures)
 			hub, team, _ := openShop(t)
 			grow(t, team)
 			check(t, hub.Close())
@@ -231,7 +231,7 @@ func TestDamageStandsUntilTheStoreIsReplaced(t *testing.T) {
 }
 
 func TestAMigratedHubTakesATeamForEachBranch(t *testing.T) {
-	inFixtures(t, latestFixtures)
+	inFixtures(t, oldestFixtures)
 	hub, shop, _ := openShop(t)
 	begin := func(id string) error {
 		g := shop.View().Clone()
