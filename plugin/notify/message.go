@@ -65,8 +65,11 @@ func outcomeMessage(team *slp.Team) Message {
 		result = team.Stop.Result
 	}
 	body := team.Objective
-	if outcome == slp.OutcomeBlocked {
+	switch {
+	case outcome == slp.OutcomeBlocked:
 		body = result.Blocker
+	case outcome == slp.OutcomeDone && result.Summary != "": // 0.1.0 stored no summary
+		body = result.Summary
 	}
 	return Message{
 		ID:         fmt.Sprintf("%s/g%d/%s/%d", team.ID, team.Number, outcome, counts.Done),

@@ -85,12 +85,13 @@ func TestAnOutcomeIsSentOnceEvenAcrossItsStop(t *testing.T) {
 	p.team.Counts = slp.Counts{Done: 2}
 	p.after(0)
 	p.team.Counts.Done++ // after a change of mind
+	p.team.Result = &slp.Result{Item: 3, Summary: "The till adds VAT"}
 	p.after(0)
 	p.team.Stop = slp.Stop{By: slp.Hub, EndedAt: slp.Time{Time: p.clock}, Counts: p.team.Counts, Result: p.team.Result}
 	p.team.Ledger = slp.Ledger{}
 	p.restart()
 	p.after(time.Hour)
-	p.hasSent("shop is done: Fix the till", "shop is done: Fix the till")
+	p.hasSent("shop is done: Fix the till", "shop is done: The till adds VAT")
 }
 
 func TestAFailureIsShownAndRetriedWithTheMendedLine(t *testing.T) {
