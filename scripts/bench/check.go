@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"path/filepath"
 	"time"
 
 	"maestro/scripts/rig"
@@ -21,7 +20,7 @@ func (b *bench) teamCheck() {
 		w := b.world(rig.Options{})
 		w.WriteConfig(w.Config + config.text)
 		for i := range files {
-			w.Write(filepath.Join(w.Project, fmt.Sprintf("part%d/file%d.txt", i/100, i)), fmt.Sprintln(i))
+			w.Write(source(w.Project, i), fmt.Sprintln(i))
 		}
 		b.must(other(w.Hub.In(w.Project), "sh", "-c", "git add . && git commit -qm Fill"))
 		t := startTeam(w).busy()

@@ -36,6 +36,8 @@ func (b *bench) growth() {
 	for _, name := range usual.names {
 		b.ratio(name, tenfold.median(name), usual.median(name), 10)
 	}
+	b.closeWorlds()
+	b.jobGrowth()
 }
 
 func (b *bench) sized(scale int) sized {

@@ -10,9 +10,13 @@ import (
 	"maestro/scripts/rig"
 )
 
+// source names a project's file by its number.
+func source(dir string, i int) string {
+	return filepath.Join(dir, fmt.Sprintf("part%d/file%d.txt", i/100, i))
+}
+
 func (b *bench) worktree() {
 	w, files := b.world(rig.Options{}), b.size(20_000, 500)
-	source := func(dir string, i int) string { return filepath.Join(dir, fmt.Sprintf("part%d/file%d.txt", i/100, i)) }
 	for i := range files {
 		w.Write(source(w.Project, i), strings.Repeat(fmt.Sprintln("A line of file", i), 50))
 	}
