@@ -22,6 +22,7 @@ import (
 	"maestro/plugin/herdr"
 	"maestro/plugin/notify"
 	"maestro/plugin/ops"
+	"maestro/plugin/proc"
 	"maestro/plugin/supervisor"
 	"maestro/runtime/slp"
 	"maestro/store"
@@ -101,7 +102,7 @@ func (p *process) startSupervising(ctx context.Context, channels supervisor.Chan
 	var notifying sync.WaitGroup
 	notifying.Go(func() { p.outbox.Run(ctx) })
 
-	system := &supervisor.System{}
+	system := &proc.System{}
 	linkSocket := linkserver.SocketIn(p.room.Private())
 	links := linkserver.New(linkSocket, p.now, p.log)
 	p.supervisor = supervisor.New(ctx, supervisor.Env{

@@ -5,6 +5,8 @@ package dialer
 import (
 	"context"
 	"net"
+
+	"maestro/plugin/proc"
 )
 
 // A Process is the other end of a connection. Zero is one that this process cannot see, such as
@@ -30,7 +32,8 @@ func (p Process) Sandboxed() bool { return p != 0 && sandboxed(int(p)) }
 func (p Process) DescendsFrom(ancestor int) bool {
 	pid := int(p)
 	for pid > 1 && pid != ancestor {
-		pid = parentOf(pid)
+		current, _ := proc.Describe(pid)
+		pid = current.Parent
 	}
 	return pid > 1
 }

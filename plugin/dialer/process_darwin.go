@@ -13,6 +13,8 @@ import "C"
 import (
 	"os"
 
+	"maestro/plugin/proc"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -25,16 +27,8 @@ func otherEnd(socket int) int {
 }
 
 func sandboxed(pid int) bool {
-	if parentOf(pid) == 0 {
+	if _, lives := proc.Describe(pid); !lives {
 		return true
 	}
 	return C.in_sandbox(C.pid_t(pid)) != 0 && C.in_sandbox(C.pid_t(os.Getpid())) == 0
-}
-
-func parentOf(pid int) int {
-	process, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
-	if err != nil {
-		return 0
-	}
-	return int(process.Eproc.Ppid)
 }

@@ -3,7 +3,6 @@ package dialer
 import (
 	"fmt"
 	"os"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -20,7 +19,6 @@ func otherEnd(socket int) int {
 
 // A status is what /proc/<pid>/status says of a process.
 type status struct {
-	parent int
 	// A sandbox gives its commands a PID namespace, or takes their right to gain privileges, or
 	// both. No process can undo either.
 	namespaces   int
@@ -33,8 +31,6 @@ func readStatus(pid int) (s status, alive bool) {
 		name, value, _ := strings.Cut(line, ":")
 		value = strings.TrimSpace(value)
 		switch name {
-		case "PPid":
-			s.parent, _ = strconv.Atoi(value)
 		case "NSpid":
 			s.namespaces = len(strings.Fields(value))
 		case "NoNewPrivs":
@@ -53,9 +49,4 @@ func sandboxed(pid int) bool {
 	own.Do(func() { own.status, _ = readStatus(os.Getpid()) })
 	other, alive := readStatus(pid)
 	return !alive || other.namespaces > own.namespaces || other.unprivileged && !own.unprivileged
-}
-
-func parentOf(pid int) int {
-	s, _ := readStatus(pid)
-	return s.parent
 }

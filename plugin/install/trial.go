@@ -14,6 +14,7 @@ import (
 
 	"maestro/plugin/deliver/linkserver"
 	"maestro/plugin/herdr"
+	"maestro/plugin/proc"
 	"maestro/plugin/shell"
 	"maestro/profiles"
 	"maestro/profiles/harness"
@@ -238,8 +239,9 @@ func (w *trialWatch) watchHarness(t trial) (Check, error) {
 	if check.Fix != "" {
 		check.Fix = "it " + check.Fix
 	}
+	_, lives := proc.Describe(t.PID)
 	switch {
-	case !shell.Alive(t.PID):
+	case !lives:
 		return w.failure("quit as it started", "mend what it says, in its settings or the profile"), nil
 	case reading.Box == harness.BoxLoggedOut:
 		return w.failure("starts, but is not logged in", "run "+w.start.Program+", and log in"), nil

@@ -45,6 +45,15 @@ type Channels interface {
 	Drop(folder string)
 }
 
+// Processes tells of the processes in the seats' panes.
+type Processes interface {
+	deliver.Processes
+	// Repaint has a process draw its screen again. It does not wait for that.
+	Repaint(pid int)
+	// End ends a harness whose pane is to stay.
+	End(pid int)
+}
+
 // A Supervisor runs the loops of one Hub's teams. Its methods may be called from any goroutine.
 type Supervisor struct {
 	env Env

@@ -25,6 +25,7 @@ var layers = []string{
 	"packs",
 	"store",
 	"plugin/dialer store/failpoint store/files",
+	"plugin/proc",
 	"runtime/attention",
 	"runtime/show",
 	"runtime/api",

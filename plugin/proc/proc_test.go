@@ -1,0 +1,45 @@
+package proc
+
+import (
+	"bufio"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/creack/pty"
+)
+
+func TestRepaintResizesATerminalAndNeedsNoOtherProgram(t *testing.T) {
+	program := exec.Command("sh", "-c", "trap 'echo resized' WINCH; echo ready; while :; do sleep 0.05; done")
+	size := pty.Winsize{Rows: 24, Cols: 80}
+	terminal, err := pty.StartWithSize(program, &size)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer terminal.Close()
+	defer program.Wait()         //nolint:errcheck // it is killed
+	defer program.Process.Kill() //nolint:errcheck // it may have been
+	defer time.AfterFunc(time.Minute, func() { _ = program.Process.Kill() }).Stop()
+	lines := bufio.NewScanner(terminal)
+	expect := func(word string) {
+		t.Helper()
+		if !lines.Scan() || strings.TrimSpace(lines.Text()) != word {
+			t.Fatalf("want %q, got %q", word, lines.Text())
+		}
+	}
+	expect("ready")
+	if p, _ := Describe(program.Process.Pid); p.Parent != os.Getpid() {
+		t.Errorf("the program is described as %+v", p)
+	}
+
+	t.Setenv("PATH", "")
+	var system System
+	system.Repaint(program.Process.Pid)
+	expect("resized")
+	system.Wait()
+	if after, err := pty.GetsizeFull(terminal); err != nil || *after != size {
+		t.Errorf("the terminal is left at %+v, %v", after, err)
+	}
+}
