@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"maestro/plugin/dialer"
+	"maestro/plugin/handlers"
 	"maestro/plugin/ops"
 	"maestro/plugin/supervisor"
 	"maestro/runtime/api"
@@ -38,13 +39,6 @@ const (
 	anyChannel
 )
 
-// A call is what a handler knows beside its request.
-type call struct {
-	// who is set if the caller has been proven.
-	who       ops.Who
-	sandboxed bool
-}
-
 // A route is one line of the route table.
 type route struct {
 	op       api.Op
@@ -55,7 +49,7 @@ type route struct {
 
 	newRequest func() api.Request
 	// run returns the reply's data, and a function that prints it.
-	run func(context.Context, call, api.Request) (data any, printText func(*show.Page), err error)
+	run func(context.Context, handlers.Call, api.Request) (data any, printText func(*show.Page), err error)
 }
 
 // requestOf is a pointer to the request type T.
@@ -69,7 +63,7 @@ type requestOf[T any] interface {
 func newRoute[T any, Request requestOf[T], Reply any](
 	who callers,
 	through channels,
-	handler func(context.Context, call, Request) (Reply, error),
+	handler func(context.Context, handlers.Call, Request) (Reply, error),
 	printer func(*show.Page, Request, Reply),
 ) route {
 	return route{
@@ -78,7 +72,7 @@ func newRoute[T any, Request requestOf[T], Reply any](
 		channels:   through,
 		needsStore: true,
 		newRequest: func() api.Request { return Request(new(T)) },
-		run: func(ctx context.Context, c call, r api.Request) (any, func(*show.Page), error) {
+		run: func(ctx context.Context, c handlers.Call, r api.Request) (any, func(*show.Page), error) {
 			request := r.(Request)
 			reply, err := handler(ctx, c, request)
 			if printer == nil {
@@ -102,7 +96,7 @@ func (p *process) handle(ctx context.Context, folder string, message []byte) (an
 	// One request's panic must not end every team's supervision.
 	defer func() {
 		if cause := recover(); cause != nil {
-			answer = refusal(supervisor.Panicked(p.log, p.room, cause), nil)
+			answer = refusal(supervisor.Panicked(p.Log, p.Room, cause), nil)
 		}
 	}()
 	route, routeErr := p.findRoute(message)
@@ -112,10 +106,10 @@ func (p *process) handle(ctx context.Context, folder string, message []byte) (an
 			p.quit() // the next process opens whatever is there by then
 			return refusal(err, nil)
 		}
-		if p.outdated(p.room) {
+		if p.outdated() {
 			return nil
 		}
-		defer p.supervisor.WakeChanged()
+		defer p.Supervisor.WakeChanged()
 	}
 	if routeErr != nil {
 		return refusal(routeErr, nil)
@@ -130,19 +124,19 @@ func (p *process) handle(ctx context.Context, folder string, message []byte) (an
 
 // folderOf returns the folder that a sandboxed caller would have come through, had its sandbox
 // denied the socket. So a sandbox that allows the network gains nothing by it.
-func (e *engine) folderOf(caller dialer.Process) string {
-	if e.hub == nil {
-		return e.room.Channel()
+func (p *process) folderOf(caller dialer.Process) string {
+	if p.Hub == nil {
+		return p.Room.Channel()
 	}
-	for _, team := range e.hub.Running() {
+	for _, team := range p.Hub.Running() {
 		g := team.View().Generation
 		for _, seat := range g.Seats {
 			if caller.DescendsFrom(seat.PID) {
-				return e.room.SeatChannel(g, seat.Name)
+				return p.Room.SeatChannel(g, seat.Name)
 			}
 		}
 	}
-	return e.room.Channel()
+	return p.Room.Channel()
 }
 
 func (p *process) findRoute(message []byte) (route, error) {
@@ -161,7 +155,7 @@ func (p *process) findRoute(message []byte) (route, error) {
 }
 
 // dispatch takes a request along its route.
-func (e *engine) dispatch(ctx context.Context, route route, folder string, message []byte) []byte {
+func (p *process) dispatch(ctx context.Context, route route, folder string, message []byte) []byte {
 	request := route.newRequest()
 	if err := json.Unmarshal(message, request); err != nil {
 		return refusal(err, nil)
@@ -170,34 +164,34 @@ func (e *engine) dispatch(ctx context.Context, route route, folder string, messa
 		return refusal(err, nil)
 	}
 	head := request.Head()
-	c, err := e.admit(route, folder, head.Caller)
+	c, err := p.admit(route, folder, head.Caller)
 	if err != nil {
 		return refusal(err, nil)
 	}
-	if c.who.Team != nil {
-		e.supervisor.NoteActivity(c.who.Team, c.who.Actor)
-		_ = e.ops.NoteConversation(c.who, head.Caller.Conversations)
-		_ = e.ops.MarkReady(c.who, request) // the next operation tries again
+	if c.Who.Team != nil {
+		p.Supervisor.NoteActivity(c.Who.Team, c.Who.Actor)
+		_ = p.Ops.NoteConversation(c.Who, head.Caller.Conversations)
+		_ = p.Ops.MarkReady(c.Who, request) // the next operation tries again
 	}
-	if c.who.Actor == slp.Hub {
-		e.supervisor.JoinCaller(head.Caller)
+	if c.Who.Actor == slp.Hub {
+		p.Supervisor.JoinCaller(head.Caller)
 	}
 
 	data, printText, err := route.run(ctx, c, request)
 	if errors.Is(err, context.Canceled) {
 		return nil
 	}
-	if c.who.Team != nil {
+	if c.Who.Team != nil {
 		// An order to run the check is no refusal that the model sees.
 		refused := err != nil && slp.AsError(err).CheckDue == nil
-		e.supervisor.Operated(c.who.Team, c.who.Actor, err == nil && ops.EndsTurn(c.who, request), refused)
+		p.Supervisor.Operated(c.Who.Team, c.Who.Actor, err == nil && ops.EndsTurn(c.Who, request), refused)
 	}
-	if c.who.Team != nil && (slp.Is(err, slp.StoreFailed) || slp.Is(err, slp.WorktreeFailed)) {
-		e.supervisor.WriteFailed(c.who.Team, c.who.Actor)
+	if c.Who.Team != nil && (slp.Is(err, slp.StoreFailed) || slp.Is(err, slp.WorktreeFailed)) {
+		p.Supervisor.WriteFailed(c.Who.Team, c.Who.Actor)
 	}
 	var waiting []string
-	if c.who.Team != nil && head.WantsShortReply() {
-		waiting = c.who.Team.View().Waiting(c.who.Actor)
+	if c.Who.Team != nil && head.WantsShortReply() {
+		waiting = c.Who.Team.View().Waiting(c.Who.Actor)
 	}
 	if err != nil {
 		return refusal(err, waiting)
@@ -206,7 +200,7 @@ func (e *engine) dispatch(ctx context.Context, route route, folder string, messa
 		answer, _ := json.Marshal(api.Reply[any]{Data: data, Waiting: waiting})
 		return answer
 	}
-	page := show.Page{Form: head.Form, InSeat: head.Caller.Instance != "", AwayFromHub: head.AwayFromHub, Waiting: waiting, Room: ops.RoomFor(c.who, head)}
+	page := show.Page{Form: head.Form, InSeat: head.Caller.Instance != "", AwayFromHub: head.AwayFromHub, Waiting: waiting, Room: ops.RoomFor(c.Who, head)}
 	page.WriteString(api.Printed)
 	page.Either(data, func() { printText(&page) })
 	return page.Bytes()
@@ -214,26 +208,26 @@ func (e *engine) dispatch(ctx context.Context, route route, folder string, messa
 
 // admit checks the channel and the caller against the route. A sandboxed seat gets no more
 // through its folder than its role has anyway.
-func (e *engine) admit(route route, folder string, caller api.Caller) (call, error) {
+func (p *process) admit(route route, folder string, caller api.Caller) (handlers.Call, error) {
 	sandboxed := folder != ""
-	fromSeat := sandboxed && folder != e.room.Channel()
+	fromSeat := sandboxed && folder != p.Room.Channel()
 	if sandboxed && route.channels == socketOnly || fromSeat && route.channels == notFromSeats {
-		return call{}, slp.Errorf(slp.RoleForbidden, "that is not for a sandboxed caller").Hintf("maestro status")
+		return handlers.Call{}, slp.Errorf(slp.RoleForbidden, "that is not for a sandboxed caller").Hintf("maestro status")
 	}
 	if route.callers == anyone || route.callers == seatOrPerson && !fromSeat && caller.Instance == "" {
-		return call{sandboxed: sandboxed}, nil
+		return handlers.Call{Sandboxed: sandboxed}, nil
 	}
-	who, err := e.ops.Identify(caller, func(g *slp.Generation, seat *slp.Seat) bool {
-		return e.supervisor.StillBound(g, seat, caller.PaneID)
+	who, err := p.Ops.Identify(caller, func(g *slp.Generation, seat *slp.Seat) bool {
+		return p.Supervisor.StillBound(g, seat, caller.PaneID)
 	})
 	if err != nil {
-		return call{}, err
+		return handlers.Call{}, err
 	}
-	if fromSeat && (who.Team == nil || folder != e.room.SeatChannel(who.Team.View().Generation, who.Actor)) {
-		return call{}, slp.Errorf(slp.RoleUnproven, "this channel is another seat's").
+	if fromSeat && (who.Team == nil || folder != p.Room.SeatChannel(who.Team.View().Generation, who.Actor)) {
+		return handlers.Call{}, slp.Errorf(slp.RoleUnproven, "this channel is another seat's").
 			Hintf("run it as the seat's own command, with its environment")
 	}
-	return call{who: who, sandboxed: sandboxed}, nil
+	return handlers.Call{Who: who, Sandboxed: sandboxed}, nil
 }
 
 func refusal(err error, waiting []string) []byte {

@@ -15,7 +15,7 @@ func (p *process) hubFault() error {
 	if p.broken != nil {
 		return p.broken
 	}
-	return p.hub.Fault()
+	return p.Hub.Fault()
 }
 
 // health answers install and doctor. thorough has every store read through.
@@ -30,13 +30,14 @@ func (p *process) health(thorough bool) api.Health {
 	faults := []error{p.hubFault()}
 	if p.broken == nil {
 		if thorough && faults[0] == nil {
-			faults = append(p.hub.Examine(), p.fullDisk())
-			if failure := p.outbox.Failure(""); failure != nil {
+			faults = append(p.Hub.Examine(), p.fullDisk())
+			if failure := p.Outbox.Failure(""); failure != nil {
 				faults = append(faults, failure)
 			}
 		}
-		for _, team := range p.hub.Running() {
-			health.Running, faults = append(health.Running, team.View().ID), append(faults, team.Fault())
+		for _, team := range p.Hub.Running() {
+			health.Running = append(health.Running, team.View().ID)
+			faults = append(faults, team.Fault())
 			health.Typed = append(health.Typed, p.typedSeats(team)...)
 		}
 	}
@@ -49,7 +50,7 @@ func (p *process) health(thorough bool) api.Health {
 }
 
 func (p *process) typedSeats(team *store.Team) (lines []string) {
-	observed := p.supervisor.LastPass(team)
+	observed := p.Supervisor.LastPass(team)
 	for _, seat := range team.View().Seats {
 		if why := observed.Seats[seat.Name].WhyTyped; why != "" && seat.Answered() {
 			lines = append(lines, fmt.Sprintf("%s of %s is typed to: %s", seat.Name, team.View().ID, why))
@@ -60,7 +61,7 @@ func (p *process) typedSeats(team *store.Team) (lines []string) {
 
 // fullDisk reports the first disk that cannot take a running team's next write.
 func (p *process) fullDisk() error {
-	for _, team := range p.hub.Running() {
+	for _, team := range p.Hub.Running() {
 		if err := team.CheckRoom(); err != nil {
 			return err
 		}

@@ -8,7 +8,7 @@ import (
 	"encoding/hex"
 	"log/slog"
 	"os"
-	ossignal "os/signal"
+	"os/signal"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -19,6 +19,7 @@ import (
 	"maestro/plugin/channel"
 	"maestro/plugin/deliver"
 	"maestro/plugin/deliver/linkserver"
+	"maestro/plugin/handlers"
 	"maestro/plugin/herdr"
 	"maestro/plugin/notify"
 	"maestro/plugin/ops"
@@ -38,7 +39,7 @@ const (
 
 // A process serves one Hub until it is told to stop, replaced or no longer wanted.
 type process struct {
-	*engine
+	handlers.Handlers
 	routes []route
 	// sockets are those that it listens on. If one is removed it leaves, and the next process makes it again.
 	sockets []string
@@ -55,7 +56,7 @@ func Serve(room slp.Room) error {
 	if !holdsLock(room) {
 		return slp.Errorf(slp.InvalidArgument, "the plugin process starts by itself").Hintf("maestro slp status")
 	}
-	ctx, quit := ossignal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
+	ctx, quit := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
 	defer quit()
 	p := &process{quit: quit}
 	p.binary, _ = os.Stat(room.Binary())
@@ -67,7 +68,7 @@ func Serve(room slp.Room) error {
 }
 
 func (p *process) run(ctx context.Context, room slp.Room) error {
-	p.engine = &engine{room: room, now: time.Now, log: slog.New(slog.NewTextHandler(os.Stderr, nil))}
+	p.Handlers = handlers.Handlers{Room: room, Now: time.Now, Log: slog.New(slog.NewTextHandler(os.Stderr, nil))}
 	p.sockets = []string{room.Socket()}
 	server := channel.NewServer(p.handle)
 
@@ -77,7 +78,7 @@ func (p *process) run(ctx context.Context, room slp.Room) error {
 	p.broken = err
 	if err == nil {
 		defer hub.Close()
-		p.hub = hub
+		p.Hub = hub
 		finish := p.startSupervising(ctx, server)
 		defer finish()
 	}
@@ -97,36 +98,36 @@ func (p *process) run(ctx context.Context, room slp.Room) error {
 
 // startSupervising starts the teams' loops, and all that they work with. Once ctx has ended, finish waits for them.
 func (p *process) startSupervising(ctx context.Context, channels supervisor.Channels) (finish func()) {
-	p.ops = &ops.Service{Hub: p.hub, Room: p.room, Now: p.now, Random: random}
-	p.outbox = notify.OpenOutbox(p.room, p.now, p.log)
+	p.Ops = &ops.Service{Hub: p.Hub, Room: p.Room, Now: p.Now, Random: random}
+	p.Outbox = notify.OpenOutbox(p.Room, p.Now, p.Log)
 	var notifying sync.WaitGroup
-	notifying.Go(func() { p.outbox.Run(ctx) })
+	notifying.Go(func() { p.Outbox.Run(ctx) })
 
 	system := &proc.System{}
-	linkSocket := linkserver.SocketIn(p.room.Private())
-	links := linkserver.New(linkSocket, p.now, p.log)
-	p.supervisor = supervisor.New(ctx, supervisor.Env{
-		Room:      p.room,
-		Hub:       p.hub,
-		Ops:       p.ops,
-		Carrier:   deliver.NewRouter(p.now, deliver.NewTypist(p.now, system)),
+	linkSocket := linkserver.SocketIn(p.Room.Private())
+	links := linkserver.New(linkSocket, p.Now, p.Log)
+	p.Supervisor = supervisor.New(ctx, supervisor.Env{
+		Room:      p.Room,
+		Hub:       p.Hub,
+		Ops:       p.Ops,
+		Carrier:   deliver.NewRouter(p.Now, deliver.NewTypist(p.Now, system)),
 		Links:     links,
 		Channels:  channels,
-		Outbox:    p.outbox,
-		Awake:     awake.New(p.log),
-		Log:       p.log,
-		Now:       p.now,
+		Outbox:    p.Outbox,
+		Awake:     awake.New(p.Log),
+		Log:       p.Log,
+		Now:       p.Now,
 		Random:    random,
 		Processes: system,
 		Herdr:     func(socket string) supervisor.Herdr { return herdr.Client{Socket: socket} },
 	})
 	stopLinks := p.serveLinks(links, linkSocket)
-	p.supervisor.WakeChanged()
-	go p.tidyTrees()
+	p.Supervisor.WakeChanged()
+	go p.TidyTrees()
 
 	return func() {
 		stopLinks()
-		p.supervisor.Wait()
+		p.Supervisor.Wait()
 		notifying.Wait()
 		system.Wait()
 	}
@@ -136,12 +137,12 @@ func (p *process) startSupervising(ctx context.Context, channels supervisor.Chan
 func (p *process) serveLinks(links *linkserver.Server, socket string) (stop func()) {
 	stop, err := links.Listen()
 	if err != nil {
-		p.log.Warn("cannot serve links", "error", err)
+		p.Log.Warn("cannot serve links", "error", err)
 		return func() {}
 	}
 	p.sockets = append(p.sockets, socket)
-	if err := p.supervisor.OpenHubLinks(); err != nil {
-		p.log.Warn("cannot serve the Hub's links", "error", err)
+	if err := p.Supervisor.OpenHubLinks(); err != nil {
+		p.Log.Warn("cannot serve the Hub's links", "error", err)
 	}
 	return stop
 }
@@ -156,20 +157,20 @@ func (p *process) serveWhileWanted(ctx context.Context, server *channel.Server) 
 		case <-time.After(tick):
 		}
 		removed := slices.ContainsFunc(p.sockets, func(socket string) bool { return !files.Exists(socket) })
-		if removed || !holdsLock(p.room) || p.hubFault() != nil || p.outdated(p.room) || p.unwanted(started) {
+		if removed || !holdsLock(p.Room) || p.hubFault() != nil || p.outdated() || p.unwanted(started) {
 			return
 		}
-		_ = server.Serve(p.room.Channel()) // this mends a FIFO that has been removed
-		if err := rotateLog(os.Stderr, p.room.Log()); err != nil {
-			p.log.Warn("cannot rotate the log", "error", err)
+		_ = server.Serve(p.Room.Channel()) // this mends a FIFO that has been removed
+		if err := rotateLog(os.Stderr, p.Room.Log()); err != nil {
+			p.Log.Warn("cannot rotate the log", "error", err)
 		}
 	}
 }
 
 // outdated reports whether the installed binary has been replaced. If so the process drains
 // and hands over, and callers send their requests again.
-func (p *process) outdated(room slp.Room) bool {
-	installed, err := os.Stat(room.Binary())
+func (p *process) outdated() bool {
+	installed, err := os.Stat(p.Room.Binary())
 	if err == nil && (p.binary == nil || !os.SameFile(installed, p.binary) || !installed.ModTime().Equal(p.binary.ModTime())) {
 		p.replaced.Store(true)
 		p.quit()
@@ -183,7 +184,7 @@ func (p *process) unwanted(started time.Time) bool {
 		idle = time.Since(*called)
 	}
 	// After an uninstall it only serves a look at the records.
-	if p.binary == nil && idle > tick && len(p.hub.NeedingLoops()) == 0 {
+	if p.binary == nil && idle > tick && len(p.Hub.NeedingLoops()) == 0 {
 		return true
 	}
 	if idle < idleExit {
@@ -191,7 +192,7 @@ func (p *process) unwanted(started time.Time) bool {
 	}
 	now := time.Now()
 	p.calledAt.Store(&now)
-	return !slices.ContainsFunc(p.supervisor.Sockets(), func(socket string) bool {
+	return !slices.ContainsFunc(p.Supervisor.Sockets(), func(socket string) bool {
 		_, err := herdr.Client{Socket: socket}.Version()
 		return !herdr.Down(err)
 	})

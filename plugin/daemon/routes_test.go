@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"maestro/plugin/handlers"
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
 )
@@ -23,7 +24,7 @@ func TestRequestsKeepTheTypesOfTheirKeys(t *testing.T) {
 			known[key] = kind
 		}
 	}
-	for _, route := range (&process{engine: &engine{}}).routeTable() {
+	for _, route := range (&process{}).routeTable() {
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(route.newRequest()).Elem()) {
 			key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 			if want, ok := known[key]; ok && field.Type.Kind() != want {
@@ -34,7 +35,7 @@ func TestRequestsKeepTheTypesOfTheirKeys(t *testing.T) {
 }
 
 func TestWhatAViewOfTheFirstReleaseSendsIsUnderstood(t *testing.T) {
-	p := &process{engine: &engine{}}
+	p := &process{}
 	p.routes = p.routeTable()
 	for message, want := range map[string]api.Request{
 		`{"op":"watch","subject":"shop","generation":2,"seen":"ab"}`: &api.WatchRequest{
@@ -60,7 +61,7 @@ func TestWhatAViewOfTheFirstReleaseSendsIsUnderstood(t *testing.T) {
 }
 
 func TestWhatASandboxMayAskWithoutProof(t *testing.T) {
-	p := &process{engine: &engine{room: "/room"}}
+	p := &process{Handlers: handlers.Handlers{Room: "/room"}}
 	allowed := func(folder string) string {
 		var names []string
 		for _, route := range p.routeTable() {
@@ -77,7 +78,7 @@ func TestWhatASandboxMayAskWithoutProof(t *testing.T) {
 	if got := allowed("/room/.maestro/run/shop-g1/lead/channel"); got != "await stop, health" {
 		t.Errorf("a seat's folder takes: %s", got)
 	}
-	if got := allowed(p.room.Channel()); strings.Contains(got, "launch") || strings.Contains(got, "quit") || !strings.Contains(got, "report") {
+	if got := allowed(p.Room.Channel()); strings.Contains(got, "launch") || strings.Contains(got, "quit") || !strings.Contains(got, "report") {
 		t.Errorf("the Hub room's folder takes: %s", got)
 	}
 }

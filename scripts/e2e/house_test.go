@@ -13,6 +13,7 @@ var layers = []string{
 	"cli/maestro",
 	"cli",
 	"plugin/daemon cli/check",
+	"plugin/handlers",
 	"plugin/supervisor plugin/pane plugin/install",
 	"plugin/ops plugin/deliver plugin/notify plugin/awake",
 	"plugin/worktree plugin/channel plugin/herdr",

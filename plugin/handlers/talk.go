@@ -1,4 +1,4 @@
-package daemon
+package handlers
 
 import (
 	"context"
@@ -10,21 +10,21 @@ import (
 	"maestro/store"
 )
 
-// talk types one seat's words to another, along an edge of the team. Nothing is stored.
-func (e *engine) talk(ctx context.Context, c call, r *api.TalkRequest) (to slp.Actor, err error) {
-	team, to, err := e.edge(c.who, r.To)
+// Talk types one seat's words to another, along an edge of the team. Nothing is stored.
+func (h *Handlers) Talk(ctx context.Context, c Call, r *api.TalkRequest) (to slp.Actor, err error) {
+	team, to, err := h.edge(c.Who, r.To)
 	if err != nil {
 		return to, err
 	}
-	return to, e.supervisor.Talk(ctx, team, r.ID, c.who.Actor, to, r.Text)
+	return to, h.Supervisor.Talk(ctx, team, r.ID, c.Who.Actor, to, r.Text)
 }
 
 // edge finds whom a name means to the caller: one of a team's seats, or its Hub.
-func (e *engine) edge(who ops.Who, name string) (*store.Team, slp.Actor, error) {
+func (h *Handlers) edge(who ops.Who, name string) (*store.Team, slp.Actor, error) {
 	forbidden := func(message string) (*store.Team, slp.Actor, error) {
 		return nil, "", slp.Errorf(slp.RoleForbidden, "%s", message).Hintf("maestro status")
 	}
-	for _, team := range e.hub.Running() {
+	for _, team := range h.Hub.Running() {
 		seat := team.View().Teammate(name)
 		own := team == who.Team
 		switch {

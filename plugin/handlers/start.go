@@ -1,4 +1,4 @@
-package daemon
+package handlers
 
 import (
 	"cmp"
@@ -17,65 +17,66 @@ import (
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
 	"maestro/store"
+	"maestro/store/files"
 )
 
-// start checks everything that it can before anything is opened, and then begins a generation
+// Start checks everything that it can before anything is opened, and then begins a generation
 // or repairs the running one.
-func (e *engine) start(ctx context.Context, c call, r *api.StartRequest) (api.TeamResult, error) {
-	running, err := e.ops.CheckStart(c.who, r)
+func (h *Handlers) Start(ctx context.Context, c Call, r *api.StartRequest) (api.TeamResult, error) {
+	running, err := h.Ops.CheckStart(c.Who, r)
 	if err != nil {
 		return api.TeamResult{}, err
 	}
 	// Whatever runs in a sandbox may have run unasked.
-	if c.sandboxed && r.PersonsFlag() != "" {
+	if c.Sandboxed && r.PersonsFlag() != "" {
 		return api.TeamResult{}, slp.Errorf(slp.RoleForbidden, "%s needs the human's approval, so it is not taken from inside a sandbox", r.PersonsFlag()).
 			Hintf("ask to run the same command outside the sandbox, or have the human run it")
 	}
-	if !c.sandboxed && len(r.Caller.NotifyEnv) > 0 {
-		e.outbox.UseEnvironment(r.Caller.NotifyEnv)
+	if !c.Sandboxed && len(r.Caller.NotifyEnv) > 0 {
+		h.Outbox.UseEnvironment(r.Caller.NotifyEnv)
 	}
 	if running != nil {
-		return e.repair(ctx, running, r)
+		return h.repair(ctx, running, r)
 	}
-	setup, err := e.prepare(c, r)
+	setup, err := h.prepare(c, r)
 	if err != nil {
 		return api.TeamResult{}, err
 	}
 	warnings := render(setup.Pin, c, r)
-	e.supervisor.Sweep(setup.Socket)
-	result, err := e.ops.Start(c.who, r, setup)
+	h.Supervisor.Sweep(setup.Socket)
+	result, err := h.Ops.Start(c.Who, r, setup)
 	result.Warnings = append(result.Warnings, warnings...)
 	if err == nil && !result.Repeated {
-		e.noteStart(result.Team.TeamID)
+		h.noteStart(result.Team.TeamID)
 	}
 	return result, err
 }
 
-func (e *engine) repair(ctx context.Context, team *store.Team, r *api.StartRequest) (api.TeamResult, error) {
+func (h *Handlers) repair(ctx context.Context, team *store.Team, r *api.StartRequest) (api.TeamResult, error) {
 	socket := team.View().Socket
-	if err := e.checkHerdr(socket); err != nil {
+	if err := h.checkHerdr(socket); err != nil {
 		return api.TeamResult{}, err
 	}
 	// The loop must have seen that a pane is gone before it can be reopened.
-	if err := e.supervisor.Sync(ctx, team); err != nil {
+	if err := h.Supervisor.Sync(ctx, team); err != nil {
 		return api.TeamResult{}, err
 	}
-	return e.ops.Repair(team, r, e.supervisor.CallerAgent(r.Caller, socket), e.observed())
+	return h.Ops.Repair(team, r, h.Supervisor.CallerAgent(r.Caller, socket), h.observed())
 }
 
 // prepare gathers what a new generation needs from outside the stores.
-func (e *engine) prepare(c call, r *api.StartRequest) (ops.Setup, error) {
+func (h *Handlers) prepare(c Call, r *api.StartRequest) (ops.Setup, error) {
 	setup := ops.Setup{Socket: r.Caller.Socket}
-	err := e.readOwnerFiles(&setup, r)
+	err := h.readOwnerFiles(&setup, r)
 	if err != nil {
 		return ops.Setup{}, err
 	}
-	if err := e.checkHerdr(setup.Socket); err != nil {
+	if err := h.checkHerdr(setup.Socket); err != nil {
 		return ops.Setup{}, err
 	}
 	// A sandboxed caller does not get to say which programs git runs.
 	setup.GitEnv = worktree.Environment(r.Caller.GitEnv)
-	if c.sandboxed || len(setup.GitEnv) == 0 {
+	if c.Sandboxed || len(setup.GitEnv) == 0 {
 		setup.GitEnv = worktree.Environment(os.Environ())
 	}
 	setup.CommonDir, err = worktree.CommonDir(r.Project, setup.GitEnv)
@@ -93,15 +94,15 @@ func (e *engine) prepare(c call, r *api.StartRequest) (ops.Setup, error) {
 		}
 	}
 	setup.Worktrees = worktree.Root()
-	setup.HubTarget = e.supervisor.CallerAgent(r.Caller, setup.Socket)
+	setup.HubTarget = h.Supervisor.CallerAgent(r.Caller, setup.Socket)
 	return setup, nil
 }
 
 // render brings the renders up to date, and returns a warning if it cannot.
-func render(pin profiles.Pin, c call, r *api.StartRequest) []string {
+func render(pin profiles.Pin, c Call, r *api.StartRequest) []string {
 	// A sandboxed caller does not get to say where files are written.
 	dirs := profiles.Dirs(r.Caller.Dirs)
-	if c.sandboxed {
+	if c.Sandboxed {
 		dirs = profiles.DirsFrom(os.Getenv)
 	}
 	if _, err := pin.Render(dirs.Only(r.Caller.Harnesses)); err != nil {
@@ -110,19 +111,19 @@ func render(pin profiles.Pin, c call, r *api.StartRequest) []string {
 	return nil
 }
 
-func (e *engine) readOwnerFiles(setup *ops.Setup, r *api.StartRequest) (err error) {
-	setup.Pack, err = packs.Load(e.room.Pack())
+func (h *Handlers) readOwnerFiles(setup *ops.Setup, r *api.StartRequest) (err error) {
+	setup.Pack, err = packs.Load(h.Room.Pack())
 	if err != nil {
 		return err
 	}
-	setup.Config, err = packs.LoadConfigFor(e.room.Config(), r.Project)
+	setup.Config, err = packs.LoadConfigFor(h.Room.Config(), r.Project)
 	if err != nil {
 		return err
 	}
 	setup.Config.Project.Check = cmp.Or(r.Check, setup.Config.Project.Check)
 	// An agent's commands may see less of PATH than a pane's shell will.
 	installed := slices.Concat(r.Caller.Harnesses, profiles.Installed(os.Getenv("PATH")))
-	setup.Pin, err = profiles.Resolve(e.room.Profiles(), setup.Pack, installed)
+	setup.Pin, err = profiles.Resolve(h.Room.Profiles(), setup.Pack, installed)
 	if err != nil {
 		return err
 	}
@@ -137,7 +138,7 @@ func (e *engine) readOwnerFiles(setup *ops.Setup, r *api.StartRequest) (err erro
 		}
 		if !slices.Contains(installed, profile.Harness) {
 			return slp.Errorf(slp.HarnessNotFound, "the profile %s needs %s, which is not on PATH", profile.Name, profile.Harness).
-				Hintf("install %s, or set harness in %s; then: maestro doctor", profiles.Titles(), filepath.Join(e.room.Profiles(), profile.Name+".yaml"))
+				Hintf("install %s, or set harness in %s; then: maestro doctor", profiles.Titles(), filepath.Join(h.Room.Profiles(), profile.Name+".yaml"))
 		}
 		if r.Unattended != nil && *r.Unattended {
 			if err := checkProfileRefusable(profile, r.Caller.Dirs, r.Project); err != nil {
@@ -151,13 +152,13 @@ func (e *engine) readOwnerFiles(setup *ops.Setup, r *api.StartRequest) (err erro
 	return nil
 }
 
-func (e *engine) checkHerdr(socket string) error {
+func (h *Handlers) checkHerdr(socket string) error {
 	plugins, err := herdr.Client{Socket: socket}.Plugins()
 	if err != nil {
 		return supervisor.HerdrUnavailable(socket, err)
 	}
-	_, absent := os.Stat(e.room.Launcher())
-	if absent != nil || !slices.ContainsFunc(plugins, func(p herdr.Plugin) bool { return p.ID == plugin.ID && p.Enabled }) {
+	enabled := slices.ContainsFunc(plugins, func(p herdr.Plugin) bool { return p.ID == plugin.ID && p.Enabled })
+	if !enabled || !files.Exists(h.Room.Launcher()) {
 		return slp.Errorf(slp.RuntimePaneFailed, "Maestro's plugin is not linked and enabled in Herdr, so no runtime pane can open").Hintf("maestro install")
 	}
 	return nil

@@ -1,4 +1,4 @@
-package daemon
+package handlers
 
 import (
 	"context"
@@ -8,7 +8,6 @@ import (
 	"maestro/plugin/worktree"
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
-	"maestro/store"
 )
 
 // This file answers what only the board asks.
@@ -16,34 +15,36 @@ import (
 // maxPatch is more than anyone reads in a terminal.
 const maxPatch = 1 << 20
 
-func (e *engine) approve(_ context.Context, c call, r *api.ApproveRequest) (bool, error) {
+// Approve passes on a person's answer to an approval.
+func (h *Handlers) Approve(_ context.Context, c Call, r *api.ApproveRequest) (bool, error) {
 	// An agent's commands carry their conversation, at the Hub too.
-	if c.who.Actor != slp.Hub || len(r.Caller.Conversations) > 0 {
+	if c.Who.Actor != slp.Hub || len(r.Caller.Conversations) > 0 {
 		return false, slp.Errorf(slp.RoleForbidden, "only a person approves, and this board was started by an agent").
 			Hintf("answer in the seat's pane, or run maestro board in a shell of your own")
 	}
-	team, err := e.teamNamed(r.Team)
+	team, err := h.teamNamed(r.Team)
 	if err != nil {
 		return false, err
 	}
-	return true, e.supervisor.Approve(team, r.Digest, r.Allow)
+	return true, h.Supervisor.Approve(team, r.Digest, r.Allow)
 }
 
-func (e *engine) diff(_ context.Context, _ call, r *api.DiffRequest) (api.Diff, error) {
-	diff, err := e.wholeDiff(r)
+// Diff returns the patch of an item or of the team's folder.
+func (h *Handlers) Diff(_ context.Context, _ Call, r *api.DiffRequest) (api.Diff, error) {
+	diff, err := h.wholeDiff(r)
 	if len(diff.Patch) > maxPatch {
 		diff.Patch = strings.ToValidUTF8(diff.Patch[:maxPatch], "") + "\n… cut at 1 MiB: git shows the rest"
 	}
 	return diff, err
 }
 
-func (e *engine) wholeDiff(r *api.DiffRequest) (api.Diff, error) {
-	team, err := e.teamNamed(r.Team)
+func (h *Handlers) wholeDiff(r *api.DiffRequest) (api.Diff, error) {
+	team, err := h.teamNamed(r.Team)
 	if err != nil {
 		return api.Diff{}, err
 	}
 	if r.Item != "" {
-		record, err := e.ops.Peek(r.Team + ":" + r.Item)
+		record, err := h.Ops.Peek(r.Team + ":" + r.Item)
 		if err != nil {
 			return api.Diff{}, err
 		}
@@ -62,12 +63,4 @@ func (e *engine) wholeDiff(r *api.DiffRequest) (api.Diff, error) {
 		return api.Diff{Title: "The branch " + g.Branch.Name, Patch: patch}, err
 	}
 	return api.Diff{Title: g.ID + "'s folder, since the team started", Patch: patch}, err
-}
-
-func (e *engine) teamNamed(id string) (*store.Team, error) {
-	team, err := e.hub.Team(id)
-	if err == nil && team == nil {
-		err = slp.Errorf(slp.NotFound, "there is no team %q", slp.Shorten(id, 60)).Hintf("maestro --hub status --all")
-	}
-	return team, err
 }

@@ -1,4 +1,4 @@
-package daemon
+package handlers
 
 import (
 	"context"
@@ -17,19 +17,20 @@ import (
 // A start or stop commits and returns. Its command then waits here, in requests that end
 // whenever there is progress to show, so that a restart of this process costs it nothing.
 
-func (e *engine) awaitReady(ctx context.Context, _ call, r *api.AwaitReadyRequest) (api.TeamResult, error) {
-	return e.awaitVerdict(ctx, r.Wait, func(team *store.Team) (api.TeamResult, bool, error) {
-		return e.judgeStart(ctx, team, r)
+// AwaitReady follows a start until its seats are ready.
+func (h *Handlers) AwaitReady(ctx context.Context, _ Call, r *api.AwaitReadyRequest) (api.TeamResult, error) {
+	return h.awaitVerdict(ctx, r.Wait, func(team *store.Team) (api.TeamResult, bool, error) {
+		return h.judgeStart(ctx, team, r)
 	})
 }
 
 // judgeStart reports whether a start has succeeded. An error says that it will not.
-func (e *engine) judgeStart(ctx context.Context, team *store.Team, r *api.AwaitReadyRequest) (result api.TeamResult, done bool, err error) {
+func (h *Handlers) judgeStart(ctx context.Context, team *store.Team, r *api.AwaitReadyRequest) (result api.TeamResult, done bool, err error) {
 	g := team.View().Generation
 	if g.StopBegun() || g.Number != r.Generation {
 		return result, false, slp.Errorf(slp.StopInProgress, "%s was stopped while it started", g.ID).Hintf("maestro status --all")
 	}
-	result, err = e.ops.Started(team, e.observed(), r.WantsShortReply())
+	result, err = h.Ops.Started(team, h.observed(), r.WantsShortReply())
 	if err != nil {
 		return result, false, err
 	}
@@ -37,10 +38,10 @@ func (e *engine) judgeStart(ctx context.Context, team *store.Team, r *api.AwaitR
 	if result.Team.Paused {
 		return result, true, nil
 	}
-	ready, failure := e.readiness(team, result.Team, r.Patient)
+	ready, failure := h.readiness(team, result.Team, r.Patient)
 	if !ready && failure == nil {
-		fault := e.supervisor.LastPass(team).Fault
-		overdue := e.now().Sub(g.StartedAt.Time) > g.Config.ReadyTimeout
+		fault := h.Supervisor.LastPass(team).Fault
+		overdue := h.Now().Sub(g.StartedAt.Time) > g.Config.ReadyTimeout
 		if fault != nil && overdue {
 			return result, false, fault
 		}
@@ -48,17 +49,17 @@ func (e *engine) judgeStart(ctx context.Context, team *store.Team, r *api.AwaitR
 	}
 
 	// Before the verdict is given, one more pass sets the panes' names and reads their last lines.
-	if err := e.supervisor.Sync(ctx, team); err != nil {
+	if err := h.Supervisor.Sync(ctx, team); err != nil {
 		return result, false, err
 	}
 	if ready {
-		if err := e.supervisor.Settle(ctx, team); err != nil {
+		if err := h.Supervisor.Settle(ctx, team); err != nil {
 			return result, false, err
 		}
 	}
-	result.Team = e.ops.TeamView(team, e.observed(), r.WantsShortReply())
+	result.Team = h.Ops.TeamView(team, h.observed(), r.WantsShortReply())
 	result.Warnings = hindrances(team.View().Generation)
-	done, err = e.readiness(team, result.Team, r.Patient)
+	done, err = h.readiness(team, result.Team, r.Patient)
 	return result, done, err
 }
 
@@ -74,12 +75,12 @@ func hindrances(g *slp.Generation) []string {
 }
 
 // readiness reports whether every wanted launch has answered and both seats can be woken, or why not.
-func (e *engine) readiness(team *store.Team, view api.TeamView, patient bool) (bool, error) {
-	ready, err := answered(team.View(), view, patient, e.now())
+func (h *Handlers) readiness(team *store.Team, view api.TeamView, patient bool) (bool, error) {
+	ready, err := answered(team.View(), view, patient, h.Now())
 	if !ready {
 		return false, err
 	}
-	observed := e.supervisor.LastPass(team)
+	observed := h.Supervisor.LastPass(team)
 	for _, name := range []slp.Actor{slp.Supervisor, slp.Lead} {
 		seat, seen := team.View().Seat(name), observed.Seats[name]
 		if seen.Reached {
@@ -92,7 +93,7 @@ func (e *engine) readiness(team *store.Team, view api.TeamView, patient bool) (b
 			return false, slp.Errorf(slp.SeatNotReady, "%s of %s, in pane %s, %s", name, team.View().Name(), seat.PaneID, show.Trouble(seat.Trouble)).
 				Hintf("%s", skipInRC(team.View()))
 		}
-		waited := min(e.now().Sub(seat.Since.Time), e.now().Sub(observed.Since))
+		waited := min(h.Now().Sub(seat.Since.Time), h.Now().Sub(observed.Since))
 		if seen.Unsafe == "" || waited < supervisor.ReachPatience {
 			return false, nil
 		}
@@ -168,17 +169,18 @@ func skipInRC(team *slp.Team) string {
 	return fmt.Sprintf("have the rc file skip that when $%s is set, close the pane, then: %s", slp.EnvLauncher, team.RepairCommand())
 }
 
-func (e *engine) awaitStop(ctx context.Context, _ call, r *api.AwaitStopRequest) (api.TeamResult, error) {
-	asked := e.now()
-	return e.awaitVerdict(ctx, r.Wait, func(team *store.Team) (result api.TeamResult, done bool, err error) {
-		result.Team, err = e.ops.GenerationView(team, r.Generation, e.observed(), r.WantsShortReply())
+// AwaitStop follows a stop to its end.
+func (h *Handlers) AwaitStop(ctx context.Context, _ Call, r *api.AwaitStopRequest) (api.TeamResult, error) {
+	asked := h.Now()
+	return h.awaitVerdict(ctx, r.Wait, func(team *store.Team) (result api.TeamResult, done bool, err error) {
+		result.Team, err = h.Ops.GenerationView(team, r.Generation, h.observed(), r.WantsShortReply())
 		if err != nil {
 			return result, false, err
 		}
 		if result.Team.State == api.Stopped {
 			return result, true, nil
 		}
-		last := e.supervisor.LastPass(team)
+		last := h.Supervisor.LastPass(team)
 		if last.Fault != nil && last.Began.After(asked) {
 			return result, false, last.Fault
 		}
@@ -190,17 +192,14 @@ func (e *engine) awaitStop(ctx context.Context, _ call, r *api.AwaitStopRequest)
 type judge func(*store.Team) (result api.TeamResult, done bool, err error)
 
 // awaitVerdict judges after each pass, until there is a verdict or the seats have changed.
-func (e *engine) awaitVerdict(ctx context.Context, wait api.Wait, judge judge) (api.TeamResult, error) {
-	team, err := e.hub.Team(wait.Team)
+func (h *Handlers) awaitVerdict(ctx context.Context, wait api.Wait, judge judge) (api.TeamResult, error) {
+	team, err := h.teamNamed(wait.Team)
 	if err != nil {
 		return api.TeamResult{}, err
 	}
-	if team == nil {
-		return api.TeamResult{}, slp.Errorf(slp.NotFound, "there is no team %q", slp.Shorten(wait.Team, 60)).Hintf("maestro status --all")
-	}
-	e.supervisor.Wake(team)
+	h.Supervisor.Wake(team)
 	for {
-		next := e.supervisor.NextPass(nil)
+		next := h.Supervisor.NextPass(nil)
 		result, done, err := judge(team)
 		if err != nil {
 			return api.TeamResult{}, err

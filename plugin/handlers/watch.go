@@ -1,4 +1,4 @@
-package daemon
+package handlers
 
 import (
 	"context"
@@ -24,11 +24,11 @@ const (
 	stoppedShown = 24 * time.Hour
 )
 
-// watch returns the board of one team, or of all, once it differs from the one last seen.
-func (e *engine) watch(ctx context.Context, _ call, r *api.WatchRequest) (api.Board, error) {
-	began := e.now()
+// Watch returns the board of one team, or of all, once it differs from the one last seen.
+func (h *Handlers) Watch(ctx context.Context, _ Call, r *api.WatchRequest) (api.Board, error) {
+	began := h.Now()
 	for {
-		teams, nextPass, err := e.watched(r)
+		teams, nextPass, err := h.watched(r)
 		if err != nil {
 			return api.Board{}, err
 		}
@@ -37,8 +37,8 @@ func (e *engine) watch(ctx context.Context, _ call, r *api.WatchRequest) (api.Bo
 				return api.Board{}, err
 			}
 		}
-		board := e.board(teams, r.Team == "")
-		if board.Version != r.Seen || e.now().Sub(began) > watchLimit {
+		board := h.board(teams, r.Team == "")
+		if board.Version != r.Seen || h.Now().Sub(began) > watchLimit {
 			return board, nil
 		}
 		if err := await(ctx, nextPass); err != nil {
@@ -48,35 +48,35 @@ func (e *engine) watch(ctx context.Context, _ call, r *api.WatchRequest) (api.Bo
 }
 
 // watched returns the teams that a watch covers, and a channel that is closed after their next pass.
-func (e *engine) watched(r *api.WatchRequest) ([]*store.Team, <-chan struct{}, error) {
+func (h *Handlers) watched(r *api.WatchRequest) ([]*store.Team, <-chan struct{}, error) {
 	if r.Team == "" {
-		nextPass := e.supervisor.NextPass(nil)
-		return e.hub.Running(), nextPass, nil
+		nextPass := h.Supervisor.NextPass(nil)
+		return h.Hub.Running(), nextPass, nil
 	}
-	team, err := e.hub.Team(r.Team)
+	team, err := h.Hub.Team(r.Team)
 	if err != nil {
 		return nil, nil, err
 	}
 	if team == nil || team.View().Number != r.Generation {
 		return nil, nil, slp.Errorf(slp.NoActiveTeam, "%s g%d does not run", r.Team, r.Generation).Hintf("maestro board")
 	}
-	return []*store.Team{team}, e.supervisor.NextPass(team), nil
+	return []*store.Team{team}, h.Supervisor.NextPass(team), nil
 }
 
-func (e *engine) board(teams []*store.Team, withStopped bool) api.Board {
+func (h *Handlers) board(teams []*store.Team, withStopped bool) api.Board {
 	board := api.Board{Teams: []api.BoardTeam{}}
-	observed := e.observed()
+	observed := h.observed()
 	for _, team := range teams {
-		shown := api.BoardTeam{TeamView: e.ops.TeamView(team, observed, true), Socket: team.View().Socket, Held: e.supervisor.Held(team)}
-		shown.Work, _ = e.ops.RecentWork(team) // a store's fault stands among the needs
-		shown.Approvals = e.supervisor.Approvals(team)
-		addTokens(&shown.TeamView, e.supervisor.RecentTokens(team))
+		shown := api.BoardTeam{TeamView: h.Ops.TeamView(team, observed, true), Socket: team.View().Socket, Held: h.Supervisor.Held(team)}
+		shown.Work, _ = h.Ops.RecentWork(team) // a store's fault stands among the needs
+		shown.Approvals = h.Supervisor.Approvals(team)
+		addTokens(&shown.TeamView, h.Supervisor.RecentTokens(team))
 		board.Teams = append(board.Teams, shown)
 	}
 	if withStopped {
-		for _, team := range e.hub.StoppedSince(e.now().Add(-stoppedShown)) {
+		for _, team := range h.Hub.StoppedSince(h.Now().Add(-stoppedShown)) {
 			if !slices.Contains(teams, team) { // it may have stopped just now
-				board.Stopped = append(board.Stopped, api.BoardTeam{TeamView: e.ops.TeamView(team, observed, true)})
+				board.Stopped = append(board.Stopped, api.BoardTeam{TeamView: h.Ops.TeamView(team, observed, true)})
 			}
 		}
 	}
@@ -85,11 +85,11 @@ func (e *engine) board(teams []*store.Team, withStopped bool) api.Board {
 	return board
 }
 
-// queues answers slp status: for a seat's team, or at the Hub for all.
-func (e *engine) queues(_ context.Context, c call, _ *api.QueuesRequest) (api.Queues, error) {
-	who := c.who
+// Queues answers slp status: for a seat's team, or at the Hub for all.
+func (h *Handlers) Queues(_ context.Context, c Call, _ *api.QueuesRequest) (api.Queues, error) {
+	who := c.Who
 	queues := api.Queues{Service: api.Process{PID: os.Getpid()}, Pending: []api.Queued{}, Unreachable: []api.Queued{}}
-	teams := e.hub.NeedingLoops()
+	teams := h.Hub.NeedingLoops()
 	if who.Team != nil {
 		teams = []*store.Team{who.Team}
 		queues.Runtime = &api.Process{State: "off"}
@@ -98,9 +98,9 @@ func (e *engine) queues(_ context.Context, c call, _ *api.QueuesRequest) (api.Qu
 		}
 	}
 	for _, team := range teams {
-		queues.Pending = append(queues.Pending, e.supervisor.Held(team)...)
+		queues.Pending = append(queues.Pending, h.Supervisor.Held(team)...)
 	}
-	for _, dropped := range e.supervisor.Dropped() {
+	for _, dropped := range h.Supervisor.Dropped() {
 		if who.Team == nil || dropped.TeamID == who.Team.View().ID {
 			queues.Unreachable = append(queues.Unreachable, dropped)
 		}
@@ -108,12 +108,13 @@ func (e *engine) queues(_ context.Context, c call, _ *api.QueuesRequest) (api.Qu
 	return queues, nil
 }
 
-func (e *engine) report(_ context.Context, _ call, r *api.ReportRequest) (api.Report, error) {
-	team, report, err := e.ops.Report(r, e.observed())
+// Report returns a generation's whole record.
+func (h *Handlers) Report(_ context.Context, _ Call, r *api.ReportRequest) (api.Report, error) {
+	team, report, err := h.Ops.Report(r, h.observed())
 	if err != nil {
 		return api.Report{}, err
 	}
-	addTokens(&report.Team, e.supervisor.Tokens(team))
+	addTokens(&report.Team, h.Supervisor.Tokens(team))
 	return report, nil
 }
 

@@ -1,4 +1,4 @@
-package daemon
+package handlers
 
 import (
 	"maestro/plugin/supervisor"
