@@ -122,6 +122,18 @@ func (tree treeTx) ready() (slp.Briefing, error) {
 	return tree.Take(tree.item, len(tree.team.InHand(tree.item.AssignedTo)) > 1)
 }
 
+// catchUp has the Lead's check run on the branch's tip, which spares a rework if that has moved.
+func (tree treeTx) catchUp(order *slp.CheckOrder) error {
+	if !tree.due || tree.branch == nil {
+		return nil
+	}
+	merged, err := tree.branch.CatchUp(tree.item.ID)
+	if merged {
+		order.Files = worktree.Of(tree.team.Generation).Stamp(order.Dir)
+	}
+	return err
+}
+
 // snapshot records the worktree for a return. It returns nil if there is none, or nothing is to be written.
 func (tree treeTx) snapshot(request string) (*slp.Snapshot, error) {
 	if !tree.due {
@@ -184,17 +196,19 @@ func (s *Service) merge(who Who, tree treeTx, outcome slp.Flag) (*slp.Snapshot, 
 		}
 		return &slp.Snapshot{Merge: &merge}, err
 	}
-	objective, returned, err := s.underReview(who, tree.item)
+	review, err := s.underReview(who, tree.item)
 	if err != nil {
 		return nil, err
 	}
+	returned := review.returned
 	if returned.Snapshot == nil { // 0.1.0 could store such a return
 		return nil, slp.Errorf(slp.WorktreeFailed, "the return of %s has no snapshot, so there is nothing to merge", tree.item.ID).
 			Hintf(`maestro work note %s "return it again" --rework`, tree.item.ID)
 	}
 	var merge slp.Merge
 	if tree.branch != nil {
-		merge, err = tree.branch.Commit(tree.item.ID, tree.item.CommitMessage(objective, returned), returned.Snapshot.Commit)
+		message := tree.item.CommitMessage(review.objective, returned)
+		merge, err = tree.branch.Commit(tree.item.ID, message, returned.Snapshot.Commit, review.passed...)
 	} else {
 		merge, err = worktree.Of(tree.team.Generation).Accept(tree.item.ID, returned.Snapshot.Commit)
 	}
@@ -208,19 +222,39 @@ func (tree treeTx) withdraw() (slp.Merge, error) {
 	return worktree.Of(tree.team.Generation).Withdraw(tree.item.ID)
 }
 
-// underReview returns an item's whole objective, and its last return.
-func (s *Service) underReview(who Who, item *slp.Item) (objective string, returned *slp.Entry, err error) {
+// A review is what an accept needs from the store.
+type review struct {
+	objective string
+	returned  *slp.Entry
+	// passed are the snapshots of the holder's returned items that have passed the check.
+	passed []string
+}
+
+func (s *Service) underReview(who Who, item *slp.Item) (review, error) {
 	t, err := s.begin(who, who.Team)
 	if err != nil {
-		return "", nil, err
+		return review{}, err
 	}
 	defer t.end()
 	view, err := s.itemView(t, item, false)
 	if err != nil {
-		return "", nil, err
+		return review{}, err
 	}
-	returned, err = t.records.LastReturn(item.ID)
-	return view.Objective, returned, err
+	r := review{objective: view.Objective}
+	for _, other := range t.Items {
+		if other.AssignedTo != item.AssignedTo || other.State != slp.Returned {
+			continue
+		}
+		returned, err := t.records.LastReturn(other.ID)
+		if err != nil {
+			return review{}, err
+		}
+		if returned.Check != nil && returned.Check.Passed() && returned.Snapshot != nil {
+			r.passed = append(r.passed, returned.Snapshot.Commit)
+		}
+	}
+	r.returned, err = t.records.LastReturn(item.ID)
+	return r, err
 }
 
 // treeResult adds to the reply to a return or an accept what its stored entry says of the worktree.

@@ -49,6 +49,11 @@ func (s *Service) handIn(who Who, r *api.ReturnRequest, entry slp.Entry, order *
 	if err != nil {
 		return api.WorkResult{}, err
 	}
+	if order != nil && entry.Check == nil {
+		if err := tree.catchUp(order); err != nil {
+			return api.WorkResult{}, err
+		}
+	}
 	entry.Snapshot, err = s.snapshotOnce(tree, entry, order)
 	if err != nil {
 		return api.WorkResult{}, err

@@ -153,6 +153,44 @@ func TestAReturnIsMergedOntoATipThatHasMoved(t *testing.T) {
 	b.want(b.dir, `git status --porcelain; git rev-list --count HEAD; cat a`, "5 one 2 3 4 both 6 7 8 9 ten")
 }
 
+func TestWithACheckOnlyATreeThatItSawIsCommitted(t *testing.T) {
+	b := setUp(t).onBranch("cart")
+	accept := func(item slp.WorkID, work string, others ...string) {
+		t.Helper()
+		merge, err := b.Commit(item, "Done\n", work, append(others, work)...)
+		if err != nil || merge.Unchecked {
+			t.Fatalf("%s: %+v, %v", item, merge, err)
+		}
+	}
+	// The team's own commits send nothing back, in whatever order they come.
+	first, second, third := b.work(1, `edit a 1 one`), b.work(2, `edit a 2 two`), b.work(3, `edit a 3 three`)
+	accept(2, second)
+	accept(1, first)
+	accept(3, third)
+	first, second = b.work(4, `edit a 4 four; commit`), b.work(5, `edit a 5 five; commit`)
+	accept(4, first, second)
+	accept(5, second)
+
+	for i, move := range []func(){func() { b.gains(`touch theirs`) }, func() { b.sh(b.dir, `touch late; commit`) }} {
+		item := slp.WorkID(6 + i)
+		work := b.work(item, `echo more >>src/b`)
+		move()
+		tip := b.sh(b.project, `git rev-parse cart`)
+		for range 2 {
+			_, err := b.Commit(item, "Done\n", work, work)
+			b.refused(err, slp.ApplyConflict, "the check has not seen")
+		}
+		b.want(b.project, `git rev-parse cart`, tip)
+		accept(item, b.work(item, `:`))
+	}
+
+	b.sh(b.dir, `edit a 9 ours`)
+	b.gains(`edit a 9 theirs`)
+	_, err := b.CatchUp(8)
+	b.refused(err, slp.ApplyConflict, "both changed: a")
+	b.lists(b.take(8).Markers, "a")
+}
+
 func TestALeadMayCommitByItself(t *testing.T) {
 	b := setUp(t).onBranch("cart")
 	b.lists(b.accept(1, b.work(1, `edit a 1 one; commit`)).Changed, "")

@@ -14,9 +14,12 @@ import (
 
 // Commit commits a return of the Lead's to the branch, merged onto its tip. Repeating it changes nothing more.
 // It runs no hook and signs nothing: a seat may have written the one, and nobody is there to unlock the other.
-func (b Branch) Commit(item slp.WorkID, message string, work string) (result slp.Merge, err error) {
+//
+// passed are the returns under review that have passed the team's check. If work is one of them, the
+// merge is refused unless a check has seen its result.
+func (b Branch) Commit(item slp.WorkID, message, work string, passed ...string) (result slp.Merge, err error) {
 	err = b.with(func(o *loadedBranch) error {
-		result, err = o.commit(item, message, work)
+		result, err = o.commit(item, message, work, passed)
 		return err
 	})
 	if conflict, ok := errors.AsType[*conflictError](err); ok {
@@ -25,7 +28,7 @@ func (b Branch) Commit(item slp.WorkID, message string, work string) (result slp
 	return result, failed(err, "commit "+item.String()+" to "+b.tree.folder.Branch.Name, "mend that, and accept it again")
 }
 
-func (o *loadedBranch) commit(item slp.WorkID, message, work string) (slp.Merge, error) {
+func (o *loadedBranch) commit(item slp.WorkID, message, work string, passed []string) (slp.Merge, error) {
 	at := slices.IndexFunc(o.Steps, func(s step) bool { return s.Kind == returned && s.Work == work })
 	if at < 0 {
 		return slp.Merge{}, errNoSnapshot
@@ -43,8 +46,7 @@ func (o *loadedBranch) commit(item slp.WorkID, message, work string) (slp.Merge,
 	if err := o.follow(false); err != nil {
 		return slp.Merge{}, err
 	}
-	checked := o.Steps[at].Tree
-	tree, conflicts, err := o.mergeTrees(since, side{checked, leadSide}, side{o.baseTree, teamSide})
+	tree, conflicts, err := o.mergeTrees(since, side{o.Steps[at].Tree, leadSide}, side{o.baseTree, teamSide})
 	if err != nil {
 		return slp.Merge{}, err
 	}
@@ -52,7 +54,11 @@ func (o *loadedBranch) commit(item slp.WorkID, message, work string) (slp.Merge,
 		return slp.Merge{}, &conflictError{paths: conflicts, onBranch: true}
 	}
 
-	result := slp.Merge{Branch: o.Branch.Name, Commit: o.base, Unchecked: tree != checked}
+	result := slp.Merge{Branch: o.Branch.Name, Commit: o.base, Unchecked: tree != o.Steps[at].Tree && !o.checked(tree, passed)}
+	if result.Unchecked && slices.Contains(passed, work) {
+		return slp.Merge{}, slp.Errorf(slp.ApplyConflict, "nothing was committed: the branch has gained commits, and the check has not seen this return merged with them").
+			Hintf(`maestro work note %s "return it again, which checks the merge" --rework`, item)
+	}
 	if tree != o.baseTree {
 		result.Commit, err = o.publish(tree, message)
 		if err != nil {
@@ -71,6 +77,13 @@ func (o *loadedBranch) commit(item slp.WorkID, message, work string) (slp.Merge,
 	defer failpoint.Hit("after moving a branch")
 	// Through HEAD, whose log so gets the new base in the same step.
 	return result, o.plain.do("update-ref", "-m", "commit: "+item.String(), "HEAD", result.Commit, o.base)
+}
+
+// checked reports whether the tree is that of a passed return, or of one that has been committed as it was.
+func (j journal) checked(tree string, passed []string) bool {
+	return slices.ContainsFunc(j.Steps, func(s step) bool {
+		return s.Tree == tree && (s.Kind == returned && slices.Contains(passed, s.Work) || s.Kind == committed && !s.Result.Unchecked)
+	})
 }
 
 // holds reports whether the commit is on the branch.

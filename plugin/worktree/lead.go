@@ -226,6 +226,24 @@ func (b Branch) Take(item slp.WorkID) (slp.Briefing, error) {
 	return briefing, failed(err, "get the worktree "+b.tree.dir+" ready", "mend that and take it again, or say so in a note with --blocked")
 }
 
+// CatchUp merges the branch's new commits into the folder, so that a return's check sees them.
+// It reports whether there were any.
+func (b Branch) CatchUp(item slp.WorkID) (merged bool, err error) {
+	err = b.with(func(o *loadedBranch) error {
+		if err := o.checkOnBranch(); err != nil {
+			return err
+		}
+		before := o.base
+		err := o.follow(false)
+		merged = o.base != before
+		return err
+	})
+	if conflict, ok := errors.AsType[*conflictError](err); ok {
+		return false, conflict.coded().Hintf("maestro work take %s merges them in; resolve what it names, and return again", item)
+	}
+	return merged, failed(err, "merge the branch's new commits into "+b.tree.dir, "mend that and return again, or say so in a note with --blocked")
+}
+
 // Return takes the snapshot that an accept will commit.
 func (b Branch) Return(item slp.WorkID) (result slp.Snapshot, err error) {
 	err = b.with(func(o *loadedBranch) error {

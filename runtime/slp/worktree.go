@@ -39,7 +39,7 @@ type Merge struct {
 	UndoCommand string   `json:"undoCommand,omitempty"`
 	// Remains are the files from which cancelled work, applied earlier, could not be taken out.
 	Remains []string `json:"remains,omitempty"`
-	// Commit is the tip at which accepting a Lead's item left the Branch. Unchecked says that it holds more than was returned.
+	// Commit is the tip at which accepting a Lead's item left the Branch. Unchecked says that no return had those files.
 	Branch    string `json:"branch,omitempty"`
 	Commit    string `json:"commit,omitempty"`
 	Unchecked bool   `json:"unchecked,omitempty"`

@@ -124,3 +124,32 @@ func TestCrashMatrixOfABranch(t *testing.T) {
 		t.Errorf("the checkout was:\n%s\nand is:\n%s", before, now)
 	}
 }
+
+func TestATreeThatNoCheckSawIsNotCalledDone(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{})
+	branchProject(w, "true", "cat *.txt >~/checked")
+	w.Start("Add a cart", "--branch", "cart")
+	lead := w.SeatOf("shop-cart", "lead")
+	supervisor := w.SeatOf("shop-cart", "team-supervisor")
+	gains := func(name string) {
+		installSh(w, w.Hub.In(w.Project), "git worktree add -q --detach ~/"+name+" cart && cd ~/"+name+" && echo "+name+" >"+name+".txt &&"+
+			"git add -A && git commit -qm more && git update-ref refs/heads/cart HEAD")
+	}
+	installSh(w, lead.Caller, "maestro work take w1 && echo cart >cart.txt")
+	gains("early")
+	if reply := lead.Must("work", "return", "w1", "done"); strings.Contains(reply, "have changed since") {
+		t.Error(reply)
+	}
+	treeHolds(t, w, "cat ~/checked", "cart early")
+
+	gains("late")
+	treeSays(t, installSh(w, supervisor.Caller, "! maestro work accept w1 2>&1"), "APPLY_CONFLICT", "the check has not seen", "--rework")
+	supervisor.Must("work", "note", "w1", "return it again", "--rework")
+	installSh(w, lead.Caller, "maestro work take w1 && maestro work return w1 again")
+	supervisor.Must("work", "accept", "w1")
+	treeHolds(t, w, "cat ~/checked && git show cart:cart.txt cart:early.txt cart:late.txt", "cart early late cart early late")
+	if report := w.Hub.Must("report", "shop-cart"); strings.Contains(report, "has not seen") {
+		t.Error(report)
+	}
+}
