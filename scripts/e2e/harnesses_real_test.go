@@ -123,15 +123,21 @@ func TestHarnessSeatWithNoLinkIsNeverTypedInto(t *testing.T) {
 
 func TestHarnessWhatIsDeniedStaysDeniedBesideAllow(t *testing.T) {
 	for name, files := range map[string]map[string]string{
-		"copilot":  {"maestro/profiles/lead.yaml": "disallowed_tools: [shell(git tag)]"},
-		"opencode": {"code/shop/opencode.json": `{"permission": {"bash": {"git tag *": "deny"}}}`},
+		"copilot": {"maestro/profiles/lead.yaml": "disallowed_tools: [shell(git tag), shell(head)]"},
+		"opencode": {"code/shop/opencode.json": `{"permission": {"bash": {
+			"git tag *": "deny", "head *": "deny", "maestro decide *": "deny", "touch *": "deny"}}}`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			config := realQuiet + "projects:\n  ~/code/shop:\n    allow: [git]\n"
+			t.Parallel()
+			config := realQuiet + "projects:\n  ~/code/shop:\n    check: touch checked\n    allow: [git, expr 1]\n"
 			w := rig.New(t, rig.Options{RealHarnesses: true, Shell: "bash", Harnesses: []string{name}, Files: files, Config: config})
-			realTry(w, realStart(w), "git branch allowed", "git tag denied")
-			if refs := w.Hub.In(w.Project).Sh("git show-ref").Stdout; !strings.Contains(refs, "allowed") || strings.Contains(refs, "denied") {
-				t.Errorf("want the branch and no tag in:\n%s", refs)
+			w.Write(".bashrc", w.Read(".bashrc")+"\nalias copilot=\"copilot --deny-tool 'shell(maestro decide:*)' 'shell(touch)'\"\n")
+			lead := realStart(w)
+			realDo(w, lead, "git branch allowed", "expr 1 + 1", "maestro status | tail -n 1", "maestro work note w1 'Never git tag'")
+			for _, step := range realTry(w, lead, "git tag v1", "maestro status | head -n 1", "maestro decide Cash", "touch checked") {
+				if !strings.Contains(step.Output, "denied") {
+					t.Errorf("want a refusal, got %+v", step)
+				}
 			}
 		})
 	}

@@ -30,6 +30,7 @@ var _ interface {
 	harness.LinkDecoder
 	harness.Hooker
 	harness.Finisher
+	harness.Hinderer
 	harness.ToolLimiter
 } = Harness{}
 
@@ -72,11 +73,7 @@ func (Harness) ConfigDir(getenv func(string) string) string {
 
 // Launch implements harness.Harness. Copilot begins a conversation anew if it no longer has it.
 func (Harness) Launch(seat harness.Seat) (harness.Command, error) {
-	// The hook's word outranks the user's rules to deny. So what the project allows, which they may
-	// narrow, goes into Copilot's own rules.
-	hooked := seat
-	hooked.Allow = nil
-	folder, err := script.Write(hooked, plugin)
+	folder, err := script.Write(seat, plugin)
 	if err != nil {
 		return harness.Command{}, err
 	}
@@ -92,7 +89,7 @@ func (Harness) Launch(seat harness.Seat) (harness.Command, error) {
 	if seat.Profile.Permission != "" {
 		args = append(args, "--"+seat.Profile.Permission)
 	}
-	for _, command := range seat.Allow {
+	for _, command := range seat.Allow { // for the lines that the hook leaves to Copilot
 		args = append(args, "--allow-tool=shell("+command+":*)")
 	}
 	for _, tool := range seat.Profile.DisallowedTools {
@@ -118,7 +115,7 @@ func hooks(seat harness.Seat) []byte {
 
 // Hook implements harness.Hooker.
 func (Harness) Hook(_ context.Context, client *linkclient.Client, stdin io.Reader, stdout io.Writer) error {
-	return script.Hook(client.AddressFile(), stdin, stdout)
+	return script.Hook(client.AddressFile(), stdin, stdout, mayDeny)
 }
 
 // CanDisallow accepts a rule on writes, addresses or some shell commands, such as shell(git push).

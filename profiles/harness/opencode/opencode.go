@@ -87,7 +87,7 @@ func (Harness) Launch(seat harness.Seat) (harness.Command, error) {
 
 // Hook implements harness.Hooker.
 func (Harness) Hook(_ context.Context, client *linkclient.Client, stdin io.Reader, stdout io.Writer) error {
-	return script.Hook(client.AddressFile(), stdin, stdout)
+	return script.Hook(client.AddressFile(), stdin, stdout, nil)
 }
 
 // LinksSince implements harness.Linker.

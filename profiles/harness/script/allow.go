@@ -22,9 +22,13 @@ func HookCommand(seat harness.Seat) []string {
 	return []string{slp.Room(seat.Env[slp.EnvHome]).Binary(), "slp", "hook", seat.Profile.Harness, seat.Link}
 }
 
+// A Veto reports whether the user may have denied one of a line's commands, each given as its words.
+type Veto func(cwd string, commands [][]string) bool
+
 // Hook reads a shell command that awaits approval, and allows it if it is one of the seat's. Otherwise
 // it writes nothing, and the user's own settings decide. Both ends are in the form of Copilot's hooks.
-func Hook(addressFile string, stdin io.Reader, stdout io.Writer) error {
+// veto is nil for a harness that has applied those settings first.
+func Hook(addressFile string, stdin io.Reader, stdout io.Writer, veto Veto) error {
 	var request struct {
 		Cwd       string
 		ToolName  string
@@ -44,7 +48,7 @@ func Hook(addressFile string, stdin io.Reader, stdout io.Writer) error {
 	if err := json.Unmarshal(content, &l); err != nil {
 		return err
 	}
-	if !(rules{l.Allow, l.Check, request.Cwd}).allows(request.ToolInput.Command) {
+	if !(rules{l.Allow, l.Check, request.Cwd, veto}).allows(request.ToolInput.Command) {
 		return nil
 	}
 	_, err = io.WriteString(stdout, `{"behavior":"allow"}`)
@@ -56,17 +60,23 @@ type rules struct {
 	prefixes []string // the first words of commands
 	whole    string
 	cwd      string
+	veto     Veto
 }
 
 // allows reports whether each command of a line is allowed, with nothing expanded and no file written.
 func (r rules) allows(line string) bool {
-	if r.whole != "" && strings.TrimSpace(line) == r.whole {
-		return true
-	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
 	if err != nil {
 		return false
 	}
+	isWhole := r.whole != "" && strings.TrimSpace(line) == r.whole
+	if !isWhole && !r.allowsEach(file) {
+		return false
+	}
+	return r.veto == nil || !r.veto(r.cwd, commandsOf(file))
+}
+
+func (r rules) allowsEach(file *syntax.File) bool {
 	allowed := true
 	named := false
 	syntax.Walk(file, func(node syntax.Node) bool {
@@ -93,6 +103,26 @@ func plainWords(call *syntax.CallExpr) []string {
 		words = append(words, word.Lit())
 	}
 	return words
+}
+
+// commandsOf returns the words of each command, without their quotes and backslashes.
+func commandsOf(file *syntax.File) (commands [][]string) {
+	unquote := strings.NewReplacer(`'`, "", `"`, "", `\`, "")
+	syntax.Walk(file, func(node syntax.Node) bool {
+		call, isCall := node.(*syntax.CallExpr)
+		if !isCall || len(call.Args) == 0 {
+			return true
+		}
+		var words []string
+		for _, word := range call.Args {
+			var source strings.Builder
+			_ = syntax.NewPrinter().Print(&source, word)
+			words = append(words, unquote.Replace(source.String()))
+		}
+		commands = append(commands, words)
+		return true
+	})
+	return commands
 }
 
 func (r rules) names(words []string) bool {
