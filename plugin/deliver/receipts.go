@@ -1,6 +1,7 @@
 package deliver
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"strings"
 	"time"
@@ -16,11 +17,11 @@ const (
 	abandonedAfter = time.Hour
 )
 
-// An Arrival is a Pending message for which the receipt has come.
+// An Arrival is a Pending message for which the receipt has come, or will not come.
 type Arrival struct {
 	Memo   json.RawMessage
 	SentAt time.Time
-	// Dropped says why the message has not arrived after all.
+	// Dropped says why the message may not have arrived after all.
 	Dropped string
 }
 
@@ -29,6 +30,12 @@ type Arrival struct {
 // receipt. It returns a memo for each message that is still on its way: nil for another sender's.
 func (r *Router) Collect(t Target, sender string, record func(Arrival) error) ([]json.RawMessage, error) {
 	route := r.route(t)
+	settle := func(attempt link.Attempt, dropped string) error {
+		if err := record(Arrival{Memo: attempt.Memo, SentAt: attempt.At, Dropped: dropped}); err != nil {
+			return err
+		}
+		return t.Link.Settle(attempt.ID)
+	}
 	var pending []json.RawMessage
 	for _, attempt := range route.status.Attempts {
 		var err error
@@ -38,10 +45,9 @@ func (r *Router) Collect(t Target, sender string, record func(Arrival) error) ([
 		case anothersOnItsWay:
 			pending = append(pending, nil)
 		case answered:
-			err = record(Arrival{Memo: attempt.Memo, SentAt: attempt.At, Dropped: attempt.Receipt.Dropped})
-			if err == nil {
-				err = t.Link.Settle(attempt.ID)
-			}
+			err = settle(attempt, attempt.Receipt.Dropped)
+		case stranded:
+			err = settle(attempt, route.whyTyped)
 		case abandoned:
 			err = t.Link.Settle(attempt.ID)
 		case leftAlone:
@@ -61,6 +67,8 @@ const (
 	anothersOnItsWay
 	// answered has its receipt, which says that it has arrived or been dropped.
 	answered
+	// stranded is an urgent message in a link that is down. Nothing sends it again.
+	stranded
 	// abandoned has a receipt that its own sender has not come for.
 	abandoned
 	leftAlone
@@ -70,6 +78,8 @@ func (r *Router) stageOf(attempt link.Attempt, sender string, route route) stage
 	own := sentBy(attempt, sender)
 	if attempt.Receipt == nil {
 		switch {
+		case !route.linked() && own && isUrgent(attempt):
+			return stranded
 		case !route.linked():
 			return leftAlone // it may now be typed, and arrives by whichever way is first
 		case own:
@@ -95,11 +105,24 @@ func (r *Router) stageOf(attempt link.Attempt, sender string, route route) stage
 // withdraw takes back what a link that is down still holds of a sender's, now that it has been typed.
 func withdraw(t Target, status link.Status, sender string) {
 	for _, attempt := range status.Attempts {
-		if attempt.Receipt == nil && sentBy(attempt, sender) {
+		if attempt.Receipt == nil && sentBy(attempt, sender) && !isUrgent(attempt) {
 			_ = t.Link.Settle(attempt.ID) // at worst the seat is told twice
 		}
 	}
 }
+
+// An attempt's id begins with its sender, and ends in urgentMark if its message is urgent.
+const urgentMark = "-urgent"
+
+func newAttempt(m Message) string {
+	id := m.Sender + "/" + rand.Text()
+	if m.Urgent {
+		id += urgentMark
+	}
+	return id
+}
+
+func isUrgent(attempt link.Attempt) bool { return strings.HasSuffix(attempt.ID, urgentMark) }
 
 func sentBy(attempt link.Attempt, sender string) bool {
 	return strings.HasPrefix(attempt.ID, sender+"/")

@@ -2,7 +2,6 @@ package deliver
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"strings"
 	"time"
@@ -163,7 +162,7 @@ func (r *Router) sendLinked(ctx context.Context, t Target, m Message, state atte
 	if obstacle != "" {
 		return Result{Status: Withheld, Obstacle: obstacle}
 	}
-	send := link.Send{Attempt: m.Sender + "/" + rand.Text(), Text: strings.TrimSpace(m.Text + "\n" + m.Detail), MidTurn: midTurn}
+	send := link.Send{Attempt: newAttempt(m), Text: strings.TrimSpace(m.Text + "\n" + m.Detail), MidTurn: midTurn}
 	if err := t.Link.Send(send, m.Memo); err != nil {
 		return Result{Status: Withheld, Obstacle: slp.ObstacleNoLink, Err: err}
 	}

@@ -73,7 +73,7 @@ func (l *loop) observeHub() {
 	delete(l.observed.Seats, slp.Hub)
 	l.observed.NoHub = false
 	view := l.team.View()
-	if !tellsHub(view) && !l.talksToHub.Load() {
+	if !tellsHub(view) {
 		l.delivery.hubMissedAt = time.Time{}
 		return
 	}
@@ -93,7 +93,6 @@ func (l *loop) observeHub() {
 		l.delivery.hubMissedAt = now
 	}
 	l.observed.NoHub = view.HubTarget.PaneID == "" || now.Sub(l.delivery.hubMissedAt) >= hubPatience
-	l.talksToHub.Store(false)
 }
 
 // hubTarget finds the agent that started the team, or else one named supervisor. It returns an

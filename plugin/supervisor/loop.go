@@ -46,8 +46,6 @@ type loop struct {
 	// passView is the team as the latest pass found it, and last is that pass's result.
 	passView atomic.Pointer[slp.Team]
 	last     atomic.Pointer[Pass]
-	// talksToHub is set while talk to the Hub may await its receipt.
-	talksToHub atomic.Bool
 	// passes and allPasses fire after each pass. All loops share allPasses.
 	passes    signal
 	allPasses *signal

@@ -6,6 +6,7 @@ import (
 
 	"maestro/plugin/deliver"
 	"maestro/plugin/ops"
+	"maestro/profiles"
 	"maestro/runtime/attention"
 	"maestro/runtime/slp"
 )
@@ -47,8 +48,6 @@ func (l *loop) collectReceipts() error {
 				continue
 			}
 			target = l.target(seat, seen)
-		} else {
-			l.talksToHub.Store(false)
 		}
 		pending, err := l.env.Carrier.Collect(target, view.ID, func(arrival deliver.Arrival) error { return l.recordArrival(to, arrival) })
 		if err != nil {
@@ -58,13 +57,23 @@ func (l *loop) collectReceipts() error {
 		seen.InFlight = nil
 		for _, encoded := range pending {
 			m := readMemo(encoded)
-			if to == slp.Hub && m.Talker != "" {
-				l.talksToHub.Store(true)
-			}
 			seen.InFlight = append(seen.InFlight, m.Notices...)
 			l.delivery.underWay[to] = append(l.delivery.underWay[to], m.Shown...)
 		}
 		l.observed.Seats[to] = seen
+	}
+	return l.collectFromHubLinks()
+}
+
+// collectFromHubLinks finds out what has come of talk to the Hub, whose agent may have gone since.
+func (l *loop) collectFromHubLinks() error {
+	record := func(arrival deliver.Arrival) error { return l.recordArrival(slp.Hub, arrival) }
+	for _, name := range profiles.Linkers() {
+		for _, hubLink := range l.env.Links.Links(l.env.Room.HubLink(name)) {
+			if _, err := l.env.Carrier.Collect(deliver.Target{Link: hubLink}, l.team.View().ID, record); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

@@ -60,22 +60,18 @@ func (s *Supervisor) Talk(ctx context.Context, team *store.Team, request string,
 		return talkRefused(to, reason)
 	case deliver.Doubtful:
 		return talkInDoubt(slp.HerdrUnavailable, to, reason)
-	case deliver.Pending:
-		if to == slp.Hub {
-			l.talksToHub.Store(true)
-		}
 	}
 	// The words have gone, so a store that cannot count them must not make them seem refused.
 	_ = l.changeTeam(func(change *slp.Change) { change.CountTalk(from, to) })
 	return nil
 }
 
-// reportUnheard tells a talker that the harness which had fetched its words has dropped them.
+// reportUnheard tells a talker that the harness which had fetched its words has dropped them, or is out of reach.
 func (l *loop) reportUnheard(talker, to slp.Actor, why string) error {
 	if !l.notYetStopped() {
 		return nil
 	}
-	line := fmt.Sprintf("[from runtime] your talk did not reach %s: %s; %s", to, slp.Summary(why), noteInstead)
+	line := fmt.Sprintf("[from runtime] your talk may not have reached %s: %s; %s", to, slp.Summary(why), noteInstead)
 	return l.changeTeam(func(change *slp.Change) {
 		change.Send(slp.Notice{Kind: slp.Unheard, To: talker, About: to, Line: line})
 	})

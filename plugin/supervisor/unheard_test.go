@@ -4,6 +4,7 @@ import (
 	"context"
 	"testing"
 
+	"maestro/plugin/deliver/linkserver"
 	"maestro/runtime/api"
 	"maestro/runtime/link"
 	"maestro/runtime/slp"
@@ -26,8 +27,8 @@ func TestAnAgentThatHerdrHasYetToDetectIsTheCaller(t *testing.T) {
 	}
 }
 
-func TestATalkerLearnsThatItsWordsWereDropped(t *testing.T) {
-	s := calmSim(newPlace(t))
+// linkLead runs until the Lead is ready, and has a link that is up.
+func (s *sim) linkLead() (*slp.Seat, *simAgent) {
 	s.ready(slp.Supervisor)
 	seat := s.ready(slp.Lead)
 	lead := s.agents[seat.PID-100]
@@ -35,23 +36,66 @@ func TestATalkerLearnsThatItsWordsWereDropped(t *testing.T) {
 		s.giveLink(lead, s.loop, seat)
 	}
 	s.runUntil("the link", func() bool { return s.loop.observed.Seats[slp.Lead].Linked })
+	return seat, lead
+}
 
-	// The harness fetches the words while Talk waits, and drops them after it has returned.
-	server := s.loop.links.of(seat)
-	polling, stopPolling := context.WithCancel(t.Context())
+// talkOver talks to an agent whose harness fetches the words, and gives no receipt. It returns their order.
+func (s *sim) talkOver(server *linkserver.Link, poll link.Poll, to slp.Actor) link.Order {
+	polling, stopPolling := context.WithCancel(context.Background())
 	defer stopPolling()
 	fetched := make(chan []link.Order)
 	go func() {
-		orders, _ := server.Orders(polling, link.Poll{Sender: lead.link.sender, After: lead.link.fetched})
-		_, _ = server.Orders(polling, link.Poll{Sender: lead.link.sender, After: orders[0].Number})
+		orders, _ := server.Orders(polling, poll)
+		poll.After = orders[0].Number
+		_, _ = server.Orders(polling, poll)
 		fetched <- orders
 	}()
-	if err := s.supervisor.Talk(t.Context(), s.team(), "one", slp.Supervisor, slp.Lead, "mind the coins"); err != nil {
-		t.Fatal(err)
-	}
+	s.check(s.supervisor.Talk(polling, s.team(), "one", slp.Supervisor, to, "mind the coins"))
 	stopPolling()
-	order := (<-fetched)[0]
-	lead.link.fetched = order.Number
-	lead.link.outbox = append(lead.link.outbox, link.Event{Receipt: &link.Receipt{Attempt: order.Send.Attempt, Dropped: "a hook blocks it"}})
-	s.runUntil("the talker to be told", func() bool { return s.timesTraced("your talk did not reach lead: a hook blocks it") > 0 })
+	return (<-fetched)[0]
+}
+
+func TestATalkerLearnsThatItsWordsWereLost(t *testing.T) {
+	for why, lose := range map[string]func(*sim, *simAgent, link.Order){
+		"a hook blocks it": func(_ *sim, lead *simAgent, order link.Order) {
+			receipt := link.Receipt{Attempt: order.Send.Attempt, Dropped: "a hook blocks it"}
+			lead.link.outbox = append(lead.link.outbox, link.Event{Receipt: &receipt})
+		},
+		"its link has gone silent": func(s *sim, lead *simAgent, _ link.Order) {
+			lead.link.down = true
+			s.faults[linkFaults] = true
+		},
+		"it was launched again": func(s *sim, lead *simAgent, _ link.Order) {
+			for lead.link = nil; lead.link == nil; {
+				s.giveLink(lead, s.loop, s.team().View().Seat(slp.Lead))
+			}
+		},
+	} {
+		t.Run(why, func(t *testing.T) {
+			s := calmSim(newPlace(t))
+			seat, lead := s.linkLead()
+			order := s.talkOver(s.loop.links.of(seat), link.Poll{Sender: lead.link.sender, After: lead.link.fetched}, slp.Lead)
+			lead.link.fetched = order.Number
+			lose(s, lead, order)
+			s.runUntil("the talker to be told", func() bool { return s.timesTraced("your talk may not have reached lead: "+why) > 0 })
+		})
+	}
+}
+
+func TestATalkerLearnsThatTheHubHasGoneWithItsWords(t *testing.T) {
+	s := calmSim(newPlace(t))
+	s.ready(slp.Supervisor)
+	pane := s.panes[0]
+	pane.process = s.newAgent(pane)
+	s.check(s.team().Edit(s.team().View().Generation, func(g *slp.Generation) bool {
+		g.HubTarget = slp.HubTarget{PaneID: pane.ID, PID: pane.process.pid}
+		return true
+	}))
+	s.check(s.supervisor.OpenHubLinks())
+	server := s.links.Link(s.room.HubLink("claude"), pane.ID)
+	sender := link.Sender{Stream: "hub"}
+	s.check(server.Post(link.Batch{Sender: sender, Events: []link.Event{{Hello: &link.Hello{}}}}))
+	s.talkOver(server, link.Poll{Sender: sender}, slp.Hub)
+	s.removePane(pane)
+	s.runUntil("the talker to be told", func() bool { return s.timesTraced("your talk may not have reached "+string(slp.Hub)) > 0 })
 }

@@ -30,7 +30,7 @@ const (
 	Copy NoticeKind = "copy"
 	// Unanswered tells of a notice that has had no effect.
 	Unanswered NoticeKind = "unanswered"
-	// Unheard tells a talker that its words were dropped on the way.
+	// Unheard tells a talker that its words may have been lost on the way.
 	Unheard NoticeKind = "unheard"
 	// Idle tells of a seat with nothing to do.
 	Idle NoticeKind = "idle"

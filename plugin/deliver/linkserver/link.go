@@ -55,12 +55,14 @@ type saved struct {
 	Answers []link.Answer `json:"answers"`
 }
 
-// load reads a link's file. Of an earlier launch's, only the tokens carry over.
+// load reads a link's file. Of an earlier launch's, only the tokens carry over, and the attempts
+// whose senders have yet to learn what came of them.
 func (s *Server) load(file, key string, config Config) *Link {
 	l := &Link{server: s, file: file, config: config, polledAt: s.now(), changed: make(chan struct{})}
 	data, _ := os.ReadFile(file)
 	if json.Unmarshal(data, &l.saved) != nil || l.saved.Key != key {
-		l.saved = saved{Key: key, Status: link.Status{Tokens: l.saved.Status.Tokens}}
+		l.saved = saved{Key: key, Status: link.Status{Tokens: l.saved.Status.Tokens, Attempts: l.saved.Status.Attempts}}
+		l.saved.Status.DropAttempts("it was launched again")
 	}
 	return l
 }

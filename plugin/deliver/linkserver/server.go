@@ -9,8 +9,10 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -113,6 +115,17 @@ func (s *Server) Link(folder, pane string) *Link {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	return s.link(s.byFolder[folder], pane)
+}
+
+// Links returns each link of a folder that has been used since it was opened.
+func (s *Server) Links(folder string) []*Link {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	opened := s.byFolder[folder]
+	if opened == nil {
+		return nil
+	}
+	return slices.Collect(maps.Values(opened.links))
 }
 
 func (s *Server) linkOf(sender link.Sender) (*Link, error) {
