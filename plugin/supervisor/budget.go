@@ -16,13 +16,6 @@ func (l *loop) checkBudget(now time.Time) (usedUp bool, err error) {
 		seat := &view.Seats[i]
 		spent += l.meters.recent(seat, l.observed.Seats[seat.Name], now).Spent()
 	}
-	if view.Budget.UsedUpBy(spent) && !view.Paused() {
-		// A recent count may have a request twice, and no team is paused on a guess.
-		spent = 0
-		for i := range view.Seats {
-			spent += l.meters.recount(&view.Seats[i], now).Spent()
-		}
-	}
 	l.observed.Spent = spent
 
 	if view.Budget == 0 {

@@ -64,7 +64,7 @@ func (m *meters) recount(seat *slp.Seat, now time.Time) *slp.Tokens {
 	return c.tokens
 }
 
-// recent is the last count, and what the link has reported since. It opens no file for a seat at rest.
+// recent is the last count, brought up to date with each report of the link's. It opens no file for a seat at rest.
 func (m *meters) recent(seat *slp.Seat, seen attention.Observation, now time.Time) *slp.Tokens {
 	m.mutex.Lock()
 	last, counted := m.counts[seat.Name]
@@ -77,12 +77,13 @@ func (m *meters) recent(seat *slp.Seat, seen attention.Observation, now time.Tim
 	if !counted || active && now.Sub(last.at) >= recountPause {
 		return m.recount(seat, now)
 	}
-	since := m.linked(seat).Minus(last.linked)
-	if since.Total() <= 0 {
+	linked := m.linked(seat)
+	switch {
+	case linked == last.linked:
 		return last.tokens
+	case last.tokens.Spent() <= last.linked.Spent():
+		return &linked
 	}
-	if last.tokens == nil {
-		return &since
-	}
-	return new(last.tokens.Plus(since))
+	// The transcripts were ahead, and only they can tell whether that was by this very request.
+	return m.recount(seat, now)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"maestro/runtime/api"
+	"maestro/runtime/attention"
 	"maestro/runtime/slp"
 )
 
@@ -46,6 +47,35 @@ func TestEachViceMeetsItsGuard(t *testing.T) {
 		}
 		s.finish()
 		s.stop()
+	}
+}
+
+func TestARequestThatATranscriptHasBeforeItsLinkCountsOnce(t *testing.T) {
+	for name, unlinkedRequests := range map[string]int{"always linked": 0, "once typed": 3} {
+		t.Run(name, func(t *testing.T) {
+			s := withVice(newPlace(t), honest, slp.NoBudget)
+			_, lead := s.linkLead()
+			s.finish()
+			seat := s.team().View().Seat(slp.Lead)
+			for range unlinkedRequests {
+				s.request(lead)
+				lead.link.outbox = nil
+			}
+			meters := s.loop.meters
+			s.request(lead)
+			s.clock = s.clock.Add(recountPause)
+			want := meters.recent(seat, attention.Observation{WorkedAt: s.clock}, s.clock).Spent()
+			s.postAndPoll(lead.link, s.loop.links.of(seat))
+			if got := meters.recent(seat, attention.Observation{}, s.clock).Spent(); got != want {
+				t.Errorf("the link's report makes %d of %d", got, want)
+			}
+
+			s.request(lead)
+			s.postAndPoll(lead.link, s.loop.links.of(seat))
+			if got := meters.recent(seat, attention.Observation{}, s.clock).Spent(); got != want+3200 {
+				t.Errorf("a request of 3200 makes %d of %d", got, want)
+			}
+		})
 	}
 }
 

@@ -84,11 +84,6 @@ func (t *Tokens) Spent() int64 {
 	return t.Input + t.Output + t.CacheWrite + t.CacheRead/10
 }
 
-// Minus subtracts an earlier count, kind by kind.
-func (t Tokens) Minus(u Tokens) Tokens {
-	return t.Plus(Tokens{Input: -u.Input, Output: -u.Output, CacheRead: -u.CacheRead, CacheWrite: -u.CacheWrite})
-}
-
 // MarshalJSON writes NoBudget as null.
 func (b Budget) MarshalJSON() ([]byte, error) {
 	if b == NoBudget {
