@@ -84,7 +84,11 @@ func guardNeeds(team *slp.Team, observed Observations) []slp.Need {
 			need := newNeed(seat, slp.NeedBusy, cause, int(busy.Since.Unix()))
 			needs = append(needs, releasedByNote(need, team, item))
 		}
-		if seen := observed.Seats[seat.Name]; team.Unattended && seen.Unrefusable {
+		seen := observed.Seats[seat.Name]
+		if team.OverBudget() && !seen.Linked && seen.Activity == slp.ActivityWorking {
+			needs = append(needs, newNeed(seat, slp.NeedSpending, show.Cause{}, int(team.Budget)))
+		}
+		if team.Unattended && seen.Unrefusable {
 			need := newNeed(seat, slp.NeedTyped, show.Cause{Text: seen.WhyTyped}, seat.Launches)
 			need.Action = slp.ActionRun
 			need.Command = slp.Optional(team.AttendCommand())

@@ -46,16 +46,16 @@ func Refusal(seat slp.Actor, kind, subject, request string) string {
 }
 
 func (p *Page) pauseAndApprovals(team api.TeamView, row func(label, format string, args ...any)) {
-	// At its budget, the need has the command.
+	// At its budget, the needs say all this.
 	if team.Paused && !team.Budget.UsedUpBy(team.Spent) {
 		if team.PauseReason != "" {
 			row("paused", "%s", team.PauseReason)
 		}
 		row("to resume", "%s", slp.StartCommand(team.ProjectPath, string(team.Branch)))
-	}
-	for _, role := range team.Roles {
-		if team.Paused && role.Delivery == api.Typed && role.Activity == slp.ActivityWorking {
-			row("still on", "%s is typed to, so it works until its next maestro command; Esc in pane %s stops it now", role.Name, role.PaneID)
+		for _, role := range team.Roles {
+			if role.Delivery == api.Typed && role.Activity == slp.ActivityWorking {
+				row("still on", "%s is typed to, so it works until its next maestro command; Esc in pane %s stops it now", role.Name, role.PaneID)
+			}
 		}
 	}
 	if team.Unattended {

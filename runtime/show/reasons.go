@@ -115,6 +115,8 @@ func NeedReason(kind slp.NeedKind, cause Cause) string {
 		return "asks: " + cause.Text
 	case slp.NeedBudget:
 		return "has used up its budget of " + cause.Text + " tokens, and is paused"
+	case slp.NeedSpending:
+		return "is still spending past the budget: it is typed to, so it works until its next maestro command. Esc in its pane stops it now"
 	case slp.NeedLoop:
 		return loopReason(cause)
 	case slp.NeedBusy:

@@ -17,6 +17,8 @@ const (
 	NeedUnanswered NeedKind = "unanswered"
 	// NeedBudget is a team that has paused at its budget.
 	NeedBudget NeedKind = "budget"
+	// NeedSpending is a typed seat that works on past the budget.
+	NeedSpending NeedKind = "spending"
 	// NeedLoop is an item that has reached max_reworks or max_stalls.
 	NeedLoop NeedKind = "loop"
 	// NeedBusy is a holder that has worked for twice busy_after with no write.

@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -179,4 +181,26 @@ func TestTypedSeatsOfANight(t *testing.T) {
 		t.Errorf("after a write by the other seat: %v", r)
 	}
 	w.Wait("the transcripts to be counted", func() bool { return w.Status(rig.Team).Spent > 0 })
+}
+
+func TestTheHumanIsCalledToATypedSeatThatSpendsPastTheBudget(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{Typed: true, Config: `notify: echo "$MAESTRO_BODY" >> ~/called` + "\n"})
+	w.Use(model.Ready(func(r *model.Request) model.Reply {
+		if strings.Contains(r.Prompt(), "Keep looking") {
+			return model.Run("sleep 0.1")
+		}
+		return model.Reply{}
+	}))
+	w.Start("Fix the till", "--budget", "20k")
+	lead := w.Seat("lead")
+	lead.WaitPrompt("w1 OPEN")
+	w.Seat("team-supervisor").Must("work", "note", "w1", "Keep looking")
+	w.Wait("the human to be called", func() bool {
+		called, _ := os.ReadFile(filepath.Join(w.Home, "called"))
+		return strings.Contains(string(called), "lead is still spending past the budget")
+	})
+
+	lead.Type("\x1b")
+	w.Wait("only the budget to need the human", func() bool { return len(w.Status(rig.Team).NeedsHuman) == 1 })
 }
