@@ -65,14 +65,18 @@ func (m *model) needActions(at target) []action {
 		return []action{{"a", "say how to go on", answer}, m.atOnce("r", "let it go on", note, at.item+" goes on.")}
 	case slp.NeedBudget:
 		return []action{m.resume(team)}
+	}
+	// The other needs are met by a start, which would resume a paused team too.
+	if team.Paused {
+		return nil
+	}
+	switch need.Kind {
 	case slp.NeedTyped:
 		attend := startRequest(team)
 		attend.Unattended = new(false)
 		return []action{m.atOnce("r", "let approvals wait for you", attend, "Approvals now wait for you.")}
 	case slp.NeedGone:
-		if !team.Paused { // the same start would resume it
-			return []action{m.atOnce("r", "reopen", startRequest(team), "Reopening "+string(need.Seat)+".")}
-		}
+		return []action{m.atOnce("r", "reopen", startRequest(team), "Reopening "+string(need.Seat)+".")}
 	}
 	return nil
 }

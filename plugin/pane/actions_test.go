@@ -154,6 +154,15 @@ func TestAnAnswerNamesItsQuestionAndIsNeverLost(t *testing.T) {
 	d.hasSent(note, note)
 }
 
+func TestNoKeyResumesAPausedTeamUnderAnotherName(t *testing.T) {
+	for _, kind := range []slp.NeedKind{slp.NeedTyped, slp.NeedGone} {
+		team := needing(slp.Need{Kind: kind, Key: "new", Seat: "peer-api"})
+		team.Paused = true
+		d := newDesk(t, 80, 24, team)
+		d.shows("r resume")
+	}
+}
+
 func TestOneKeyReleasesEachGuard(t *testing.T) {
 	goOn := &api.NoteRequest{Item: "shop:w3", Text: "The human has seen this, and says: go on.", Answers: slp.NoQuestion}
 	for kind, want := range map[slp.NeedKind]api.Request{
