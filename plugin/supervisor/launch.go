@@ -1,7 +1,6 @@
 package supervisor
 
 import (
-	"cmp"
 	"path/filepath"
 	"strings"
 	"time"
@@ -158,7 +157,7 @@ func (k *keeper) typeLauncher(seat *slp.Seat, l *launch, dialect shell.Dialect) 
 		return nil
 	}
 	start := k.shellStart(seat)
-	folder := cmp.Or(seat.Worktree, view.Folder())
+	folder := view.FolderOf(seat)
 	l.visiting = folder != view.Project && !start.Visited()
 	line, err := start.Write(dialect, k.env.Room.Launcher())
 	if l.visiting {

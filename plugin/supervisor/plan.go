@@ -1,7 +1,6 @@
 package supervisor
 
 import (
-	"cmp"
 	"os"
 	"strings"
 
@@ -23,7 +22,7 @@ func (k *keeper) plan(seat *slp.Seat, r *api.LaunchRequest) (plan api.LaunchPlan
 	if r.Missing {
 		return plan, k.failForNoHarness(g, seat)
 	}
-	plan.Dir = cmp.Or(seat.Worktree, g.Folder())
+	plan.Dir = g.FolderOf(seat)
 	plan.Setup, err = k.setUp(seat, r.Setup)
 	if plan.Setup != "" || err != nil {
 		return plan, err

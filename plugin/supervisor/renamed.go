@@ -1,7 +1,6 @@
 package supervisor
 
 import (
-	"cmp"
 	"slices"
 
 	"maestro/plugin/herdr"
@@ -45,7 +44,7 @@ func (k *keeper) recognise() error {
 func (k *keeper) paneByID(g *slp.Generation, seat *slp.Seat) (herdr.Pane, bool) {
 	for _, pane := range k.layout.Panes {
 		if pane.ID == seat.PaneID {
-			return pane, seat.Name == slp.Runtime || pane.Cwd == cmp.Or(seat.Worktree, g.Project)
+			return pane, seat.Name == slp.Runtime || pane.Cwd == g.FolderOf(seat)
 		}
 	}
 	return herdr.Pane{}, false

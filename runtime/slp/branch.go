@@ -27,6 +27,9 @@ type Diffstat struct {
 // Folder returns the team's folder, in which its Team Supervisor and its Lead work.
 func (g *Generation) Folder() string { return cmp.Or(g.Branch.Folder, g.Project) }
 
+// FolderOf returns the folder in which a seat works.
+func (g *Generation) FolderOf(seat *Seat) string { return cmp.Or(seat.Worktree, g.Folder()) }
+
 // Commits reports whether accepting the item commits to the team's branch.
 func (g *Generation) Commits(item *Item) bool { return g.Branch.Name != "" && item.AssignedTo == Lead }
 

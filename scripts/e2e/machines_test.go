@@ -124,8 +124,19 @@ func TestARenderThatCannotBeWrittenIsAWarning(t *testing.T) {
 
 func TestRenamedPanesAreKnownAfterARestart(t *testing.T) { renamedPanes(t, rig.Options{}) }
 
+func TestRenamedPanesOfABranchAreKnownAfterARestart(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{Harnesses: []string{"claude"}})
+	w.Start("Add a cart", "--branch", "cart")
+	renameAndRestart(t, w, "shop-cart", "--branch", "cart")
+}
+
 func renamedPanes(t *testing.T, options rig.Options) {
 	w, _, _ := faultTeam(t, options)
+	renameAndRestart(t, w, rig.Team)
+}
+
+func renameAndRestart(t *testing.T, w *rig.World, team string, startFlags ...string) {
 	old := faultPanes(w)
 	// With the plugin process held, no label is put back before the restart.
 	plugin := w.PluginPID()
@@ -138,12 +149,12 @@ func renamedPanes(t *testing.T, options rig.Options) {
 	w.Server.Down()
 	w.Check(w.Server.Up())
 	w.Check(syscall.Kill(plugin, syscall.SIGCONT))
-	w.Hub.Must("team", "start", w.Project)
+	w.Hub.Must(append([]string{"team", "start", w.Project}, startFlags...)...)
 	w.Wait("the old panes to be replaced", func() bool {
 		now := faultPanes(w)
 		return len(now) == len(old) && !slices.ContainsFunc(now, func(p herdr.Pane) bool { return p.Label == "Counting coins" })
 	})
-	w.Hub.Must("team", "stop", rig.Team, "--emergency", "--reason", "enough")
+	w.Hub.Must("team", "stop", team, "--emergency", "--reason", "enough")
 	if left := faultPanes(w); len(left) > 0 {
 		t.Errorf("left %+v", left)
 	}
