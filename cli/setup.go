@@ -19,7 +19,7 @@ func (a *app) install() *cobra.Command {
 	cmd := command("install", "Set up the Hub room, the profiles and the Herdr plugin", "maestro install", func(*cobra.Command, []string) error {
 		checks, err := a.host().Install(!noLink)
 		if err == nil {
-			a.showChecks(checks, "\nnext: with Herdr running, cd "+slp.ShellQuote(string(a.room))+" && maestro team start <project> \"<objective>\"\n")
+			a.showChecks(checks, "\nnext: in a pane of Herdr's, maestro --hub team start <project> \"<objective>\"\n")
 		}
 		return err
 	})

@@ -191,7 +191,7 @@ func (p *process) dispatch(ctx context.Context, route route, folder string, mess
 	}
 	var waiting []string
 	if c.Who.Team != nil && head.WantsShortReply() {
-		waiting = c.Who.Team.View().Waiting(c.Who.Actor)
+		waiting = c.Who.Team.View().Waiting(c.Who.Actor, itemRead(data))
 	}
 	if err != nil {
 		return refusal(err, waiting)
@@ -204,6 +204,15 @@ func (p *process) dispatch(ctx context.Context, route route, folder string, mess
 	page.WriteString(api.Printed)
 	page.Either(data, func() { printText(&page) })
 	return page.Bytes()
+}
+
+// itemRead returns the id of the item that a reply to status holds, or "".
+func itemRead(data any) string {
+	status, _ := data.(api.StatusResult)
+	if status.Item == nil {
+		return ""
+	}
+	return status.Item.Work.ID
 }
 
 // admit checks the channel and the caller against the route. A sandboxed seat gets no more

@@ -38,7 +38,7 @@ func (s *Service) Identify(c api.Caller, stillBound PaneCheck) (Who, error) {
 	}
 	if !s.Room.Holds(c.Cwd) && !files.Within(c.Cwd, string(s.Room)) {
 		return Who{}, slp.Errorf(slp.RoleUnproven, "teams are run from the Hub room, %s, and this is another folder", s.Room).
-			Hintf("run it again with --hub, as in: maestro --hub status")
+			Hintf("run the same command with --hub added")
 	}
 	return Who{Actor: slp.Hub}, nil
 }

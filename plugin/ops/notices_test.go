@@ -12,7 +12,7 @@ const rest = "end your turn"
 
 func TestEachStepOfACycleWakesWhoeverOwesTheNext(t *testing.T) {
 	w := newWorld(t)
-	same(t, "the start's notice", w.shop().Waiting(slp.Lead), []string{"[from hub-supervisor][w1 OPEN] objective; read: maestro status w1"})
+	same(t, "the start's notice", w.shop().Waiting(slp.Lead, ""), []string{"[from hub-supervisor][w1 OPEN] objective; read: maestro status w1"})
 	w.owed("lead take w1")
 	w.next(lead, "maestro work take w1")
 	w.next(boss, rest)
@@ -53,7 +53,7 @@ func TestEachStepOfACycleWakesWhoeverOwesTheNext(t *testing.T) {
 	w.next(boss, rest)
 	w.sends(boss, "add further", "lead: [from team-supervisor][w3 OPEN] further; read: maestro status w3")
 	w.must(boss, "accept w3 --cancelled")
-	same(t, "what waits for the Lead", w.shop().Waiting(slp.Lead), nil)
+	same(t, "what waits for the Lead", w.shop().Waiting(slp.Lead, ""), nil)
 
 	w.must(boss, "stop shop --reason=finished")
 	if got := w.shop().StoppedLine(); got != "[from team-supervisor][shop g1 STOPPED] finished; read: maestro status --all" {
@@ -93,7 +93,7 @@ func TestAQuestionGoesUpAndItsAnswerComesDown(t *testing.T) {
 			w := asked(t, lead)
 			w.sends(boss, line, answer(boss, peerAPI, word))
 			w.owed()
-			same(t, "what waits for the Lead", w.shop().Waiting(slp.Lead), nil)
+			same(t, "what waits for the Lead", w.shop().Waiting(slp.Lead, ""), nil)
 		})
 		t.Run(word+" from the Team Supervisor", func(t *testing.T) {
 			w := asked(t, boss)
@@ -125,7 +125,7 @@ func TestAQuestionGoesUpAndItsAnswerComesDown(t *testing.T) {
 		w := asked(t, lead)
 		w.sends(peerAPI, "note w2 found")
 		w.owed()
-		same(t, "what waits for the Lead", w.shop().Waiting(slp.Lead), nil)
+		same(t, "what waits for the Lead", w.shop().Waiting(slp.Lead, ""), nil)
 	})
 	t.Run("it suspends a review", func(t *testing.T) {
 		w := newWorld(t)

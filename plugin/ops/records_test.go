@@ -79,7 +79,7 @@ func TestACrashBetweenTheStoresIsCaughtUp(t *testing.T) {
 	for range 2 {
 		w.restart()
 		w.check(w.FinishFollowUps(w.team("shop")))
-		same(t, "what waits", w.shop().Waiting(slp.Supervisor), []string{"[from hub-supervisor][w1 DECIDED] so; read: maestro status w1"})
+		same(t, "what waits", w.shop().Waiting(slp.Supervisor, ""), []string{"[from hub-supervisor][w1 DECIDED] so; read: maestro status w1"})
 		if len(w.read("w1").Decisions) != 1 || len(w.shop().Seats) != 3 {
 			t.Errorf("the card is %+v, and the seats are %+v", w.read("w1"), w.shop().Seats)
 		}

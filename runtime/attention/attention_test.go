@@ -339,7 +339,7 @@ func TestAnOldNudgeStandsAtTheFootOfNoCommand(t *testing.T) {
 	n.pass(time.Second)
 	n.write(3, slp.Lead, slp.ActAccept, slp.Cancelled)
 	n.pass(time.Second)
-	if waiting := n.team.Waiting(slp.Lead); len(n.flagged) != 1 || len(waiting) > 0 {
+	if waiting := n.team.Waiting(slp.Lead, ""); len(n.flagged) != 1 || len(waiting) > 0 {
 		t.Errorf("flagged %v, and the Lead is shown %q", n.flagged, waiting)
 	}
 }

@@ -28,8 +28,12 @@ func (p *Page) branchLines(report api.Report) {
 		p.Printf("- Branch: %s, which is no longer in the repository\n", name)
 		return
 	}
+	if stat.Commits == 0 {
+		p.Printf("- Branch: %s at `%.12s`. Nothing is committed until the Lead's work is accepted\n", name, stat.Tip)
+		return
+	}
 	p.Printf("- Branch: %s at `%.12s`, %s after `%.12s`", name, stat.Tip, Count(stat.Commits, "commit"), stat.Base)
-	if report.Team.Check != "" && stat.Commits > 0 && !isChecked(report, stat.Tip) {
+	if report.Team.Check != "" && !isChecked(report, stat.Tip) {
 		p.Printf("; **it holds changes that the check has not seen**")
 	}
 	p.Printf("\n- Diffstat: %s\n", diffstat(stat.Files))

@@ -55,18 +55,26 @@ func (p *Page) Failure(err *slp.Error) {
 		p.Printf(`{"ok":false,"error":%s}`+"\n", slp.InertJSON(encoded))
 		return
 	}
-	p.Printf("error: %s: %s\n%shint: %s\n", err.Code, Indented(err.Message), waitingLines(p.Waiting, footerLines), Indented(p.command(err.Hint)))
+	p.Printf("error: %s: %s\n%shint: %s\n", err.Code, Indented(err.Message), waitingLines(p.Waiting, footerLines), Indented(p.advice(err.Hint)))
 }
 
 // Next ends the page with the notices that wait, and what to do now.
 func (p *Page) Next(next string) {
-	p.WriteString(waitingLines(p.Waiting, footerLines) + nextLine(p.command(next)))
+	p.WriteString(waitingLines(p.Waiting, footerLines) + nextLine(p.advice(next)))
 }
 
-// command writes a line that may begin with a command as the page's reader must type it.
+// command writes a command as the page's reader must type it.
 func (p *Page) command(line string) string {
 	if p.AwayFromHub {
 		return slp.FromAnyFolder(line)
+	}
+	return line
+}
+
+// advice does the same for each command in a hint.
+func (p *Page) advice(line string) string {
+	if p.AwayFromHub {
+		return slp.AdviceFromAnyFolder(line)
 	}
 	return line
 }

@@ -87,7 +87,7 @@ func (p *Page) hub(teams []api.TeamView) {
 	case len(teams) > 0 && teams[0].State == api.Running:
 		p.Printf("%s\n\n", p.Paint(Green, "Nothing needs the human."))
 	default:
-		p.Printf("No team runs. To start one: maestro team start <project> \"<objective>\"\n")
+		p.Printf("No team runs. To start one: %s\n", p.command(`maestro team start <project> "<objective>"`))
 		if len(teams) > 0 {
 			p.Printf("\n")
 		}

@@ -129,7 +129,7 @@ func blockersAndRisks(report api.Report) []string {
 	for _, record := range report.Work {
 		w := record.Work
 		if w.Blocked {
-			blockers = append(blockers, fmt.Sprintf("%s has an unanswered question from `%s`", w.ID, w.AskedBy))
+			blockers = append(blockers, fmt.Sprintf("%s has an unanswered question from `%s`: %s", w.ID, w.AskedBy, span(lastQuestion(record))))
 		}
 		if len(record.Returns) == 0 || w.AcceptanceOutcome == slp.Optional(slp.Cancelled) {
 			continue
@@ -148,6 +148,15 @@ func blockersAndRisks(report api.Report) []string {
 		blockers = append(blockers, lineIf(report.Team.StopReason, "Emergency stop")...)
 	}
 	return slices.Concat(peers, risks, blockers)
+}
+
+func lastQuestion(record api.ItemRecord) string {
+	for _, note := range slices.Backward(record.Notes) {
+		if note.Question != 0 && string(note.Actor) == string(record.Work.AskedBy) {
+			return note.Body
+		}
+	}
+	return ""
 }
 
 func lineIf(text slp.Optional, label string) []string {

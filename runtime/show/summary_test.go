@@ -39,6 +39,24 @@ func TestASummaryKeepsToThirtyLinesAtWorst(t *testing.T) {
 	}
 }
 
+func TestAnUnfinishedTeamsSummarySaysWhatItWaitsFor(t *testing.T) {
+	summary, _ := reported(api.Report{
+		Team:     api.TeamView{Branch: "cart"},
+		Diffstat: &slp.Diffstat{Base: "4f2a9c1", Tip: "4f2a9c1"},
+		Work: []api.ItemRecord{{
+			Work: api.ItemView{ID: "w2", Blocked: true, AskedBy: "lead"},
+			Notes: []api.NoteView{
+				{Actor: slp.Lead, Body: "Which till?", Question: 3},
+				{Actor: slp.Lead, Body: "Which currency?", Question: 5},
+				{Actor: slp.Hub, Body: "Hold on"},
+			},
+		}},
+	})
+	if !strings.Contains(summary, "unanswered question from `lead`: `Which currency?`") || !strings.Contains(summary, "Nothing is committed") {
+		t.Errorf("the summary is:\n%s", summary)
+	}
+}
+
 func TestAReportHasEachQuestionOnce(t *testing.T) {
 	summary, record := reported(api.Report{Work: []api.ItemRecord{{Work: api.ItemView{ID: "w2"}, History: []api.Event{
 		note("peer-api", slp.Blocked, "Which currency?"),

@@ -4,10 +4,21 @@ import "strings"
 
 // FromAnyFolder rewrites a command for the Hub room so that it works wherever the person stands.
 func FromAnyFolder(command string) string {
-	for _, operation := range []string{"team ", "work ", "status", "decide "} {
+	for _, operation := range []string{"team ", "work ", "status", "decide ", "slp status"} {
 		if strings.HasPrefix(command, "maestro "+operation) {
 			return "maestro --hub " + strings.TrimPrefix(command, "maestro ")
 		}
 	}
 	return command
+}
+
+// AdviceFromAnyFolder does the same for each command in a line of Maestro's own advice.
+func AdviceFromAnyFolder(line string) string {
+	const program = " maestro "
+	parts := strings.Split(line, program)
+	advice := FromAnyFolder(parts[0])
+	for _, arguments := range parts[1:] {
+		advice += " " + FromAnyFolder("maestro "+arguments)
+	}
+	return advice
 }

@@ -3,6 +3,7 @@ package slp
 import (
 	"cmp"
 	"strings"
+	"unicode/utf8"
 )
 
 // A Branch is where a team started with --branch works. The zero Branch is for a team in the project itself.
@@ -45,10 +46,11 @@ func StartCommand(project, branch string) string {
 // CommitMessage makes a message from an item's whole objective and its accepted return.
 func (i *Item) CommitMessage(objective string, returned *Entry) string {
 	result := strings.TrimSpace(returned.Body)
-	subject := commitSubject(objective)
-	if i.Amended {
-		subject = commitSubject(result)
+	subject := firstSentence(objective)
+	if i.Amended || (!fitsSubject(subject) && fitsSubject(firstSentence(result))) {
+		subject = firstSentence(result)
 	}
+	subject = Shorten(subject, subjectLength)
 	paragraphs := []string{subject}
 	if strings.TrimSuffix(result, ".") != subject {
 		paragraphs = append(paragraphs, result)
@@ -62,12 +64,14 @@ func (i *Item) CommitMessage(objective string, returned *Entry) string {
 	return Inert(strings.Join(paragraphs, "\n\n")) + "\n"
 }
 
-// commitSubject returns the text's first sentence, as one short line.
-func commitSubject(text string) string {
-	const subjectLength = 72
+const subjectLength = 72
+
+func fitsSubject(text string) bool { return utf8.RuneCountInString(text) <= subjectLength }
+
+func firstSentence(text string) string {
 	subject, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	if sentence, _, found := strings.Cut(subject, ". "); found && strings.Contains(sentence, " ") {
 		subject = sentence
 	}
-	return Shorten(strings.TrimRight(subject, ". \r"), subjectLength)
+	return strings.TrimRight(subject, ". \r")
 }

@@ -10,11 +10,23 @@ func TestACommitMessageIsMadeFromTheItem(t *testing.T) {
 		"Add a cart. Done when make test passes.": "Add a cart",
 		"\nFix cart.js.\r\nIt rounds down.":       "Fix cart.js",
 		"1. Add a cart":                           "1. Add a cart",
-		strings.Repeat("long ", 50):               Shorten(strings.Repeat("long ", 50), 72),
 	} {
 		got := new(Item).CommitMessage(objective, &Entry{Body: "Done\x00\n", Risk: "rounding"})
 		if got != want+"\n\nDone\\x00\n\nRisk: rounding\n" {
 			t.Errorf("%q gives %q", objective, got)
+		}
+	}
+}
+
+func TestASubjectIsCutOnlyIfNeitherTextHasOneThatFits(t *testing.T) {
+	long := strings.Repeat("long ", 50) + "end"
+	for result, want := range map[string]string{
+		"Add a cart.": "Add a cart\n",
+		"Too " + long: Shorten(long, 72) + "\n\nToo " + long + "\n",
+	} {
+		got := new(Item).CommitMessage(long, &Entry{Body: result})
+		if got != want {
+			t.Errorf("%q gives %q, want %q", result, got, want)
 		}
 	}
 }

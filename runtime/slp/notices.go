@@ -91,11 +91,12 @@ func (t *Team) Dormant(n *Notice) bool {
 }
 
 // Waiting returns the lines that have not yet been sent to the seat, less those that are only
-// meant for a seat at rest.
-func (t *Team) Waiting(seat Actor) (lines []string) {
+// meant for a seat at rest, and those that point at the item which it is reading.
+func (t *Team) Waiting(seat Actor, reading string) (lines []string) {
 	for _, n := range t.Notices {
 		onlyAtRest := slices.Contains([]NoticeKind{Challenge, AfterDialog, AfterLimit, GoOn, Nudge}, n.Kind)
-		if n.To == seat && n.Sent == 0 && !onlyAtRest && !t.Dormant(n) {
+		isRead := n.FromTeammate() && n.Item.String() == reading
+		if n.To == seat && n.Sent == 0 && !onlyAtRest && !isRead && !t.Dormant(n) {
 			lines = append(lines, n.Line)
 		}
 	}

@@ -107,6 +107,7 @@ func TestBackFromBreakfastTheBoardIsEnough(t *testing.T) {
 	}
 
 	w.Hub.In(w.Project).Refused("ROLE_UNPROVEN", "team", "start", ".", "Fix the till")
+	treeSays(t, w.Hub.In(w.Project).Must("--hub", "status"), "To start one: maestro --hub team start")
 	w.Hub.In(w.Project).Must("--hub", "team", "start", ".", "Fix the till", "--budget", "2M")
 	supervisor := w.Seat("team-supervisor")
 	supervisor.Refused("ROLE_FORBIDDEN", "--hub", "team", "stop", rig.Team, "--pause")

@@ -169,6 +169,9 @@ func TestABusySeatSeesItsNoticesAtTheFootAndGetsOnePrompt(t *testing.T) {
 	if out := peer.Must("work", "note", "w2", "half done"); !strings.Contains(out, "waiting: [from lead][w3 OPEN]") {
 		t.Errorf("no notice at the foot:\n%s", out)
 	}
+	if out := peer.Must("status", "w3"); strings.Contains(out, "[w3 OPEN]") || !strings.Contains(out, "waiting: [from lead][w4 OPEN]") {
+		t.Errorf("the foot must point at the other items, and not at this one:\n%s", out)
+	}
 	if talk := lead.Sh("herdr agent prompt " + peer.AgentName + " 'a word'"); talk.Exit != 0 {
 		t.Errorf("talk to a working seat: %v", talk)
 	}
