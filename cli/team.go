@@ -33,10 +33,6 @@ func (a *app) startCommand() *cobra.Command {
 					return slp.CheckText("the objective", "")
 				}
 			}
-			// An empty name, as from an unset variable, must not put the team in the person's own checkout.
-			if cmd.Flags().Changed("branch") && opts.Branch == "" {
-				return slp.CheckText("--branch", "")
-			}
 			if cmd.Flags().Changed("unattended") {
 				opts.Unattended = &unattended
 			}

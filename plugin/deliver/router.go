@@ -184,14 +184,6 @@ func (r *Router) sendLinked(ctx context.Context, t Target, m Message, state atte
 // ErrNotLinked is returned for what only a link can do.
 var ErrNotLinked = errors.New("the seat has no link that is up")
 
-// Interrupt ends a linked target's running turn, if it has one.
-func (r *Router) Interrupt(t Target) error {
-	if !r.Linked(t) {
-		return ErrNotLinked
-	}
-	return t.Link.Interrupt()
-}
-
 // Approvals returns the requests for which a linked target awaits a person.
 func (r *Router) Approvals(t Target) []link.Approval {
 	route := r.route(t)

@@ -149,11 +149,6 @@ func (s *Supervisor) seatTarget(team *store.Team, name slp.Actor) deliver.Target
 	return l.target(seat, l.last.Load().Seats[name])
 }
 
-// Interrupt ends the running turn of a linked seat.
-func (s *Supervisor) Interrupt(team *store.Team, seat slp.Actor) error {
-	return s.env.Carrier.Interrupt(s.seatTarget(team, seat))
-}
-
 // Operated tells a seat's link how an operation has ended, which decides whether its turn may end.
 func (s *Supervisor) Operated(team *store.Team, name slp.Actor, endsTurn, refused bool) {
 	if l := s.seatTarget(team, name).Link; l != nil {

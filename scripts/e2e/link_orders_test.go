@@ -74,7 +74,7 @@ func linkOrders(t *testing.T, options rig.Options, h linkedHarness) {
 	agent.Order(model.Run("sleep 600"))
 	agent.WaitScreen("sleep 600")
 	await(slp.ActivityWorking)
-	w.Check(router.Interrupt(target))
+	w.Check(target.Link.Interrupt())
 	await(slp.ActivityIdle)
 	if result := router.Send(t.Context(), target, deliver.Message{Text: "Go on now"}); result.Status != deliver.Pending {
 		t.Fatalf("after an interrupt, a send gave %+v", result)

@@ -26,7 +26,7 @@ type grant struct {
 	Approval any      `json:"approvalPolicy"`
 	Reviewer string   `json:"approvalsReviewer"`
 	Sandbox  object
-	Profile  struct{ ID, Extends string } `json:"activePermissionProfile"`
+	Profile  struct{ ID string } `json:"activePermissionProfile"`
 }
 
 // An openedThread is the server's reply to a start, a resume or a fork.
