@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"maestro/runtime/slp"
-	"maestro/store"
 )
 
 // checkBudget counts what the team has spent, and pauses it at its budget. It reports whether
@@ -38,14 +37,5 @@ func (l *loop) giveBudget(spent int64) error {
 		unset := g.Budget == 0
 		g.Budget = slp.Budget(spent) + slp.DefaultConfig().Budget
 		return unset
-	})
-}
-
-// changeTeam commits what edit adds to a change.
-func (l *loop) changeTeam(edit func(*slp.Change)) error {
-	return l.team.Change(func(_ *store.Records, view *slp.Team) (*slp.Change, error) {
-		change := view.Change(l.env.Now())
-		edit(change)
-		return change, nil
 	})
 }

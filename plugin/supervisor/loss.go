@@ -7,7 +7,6 @@ import (
 	"maestro/plugin/herdr"
 	"maestro/runtime/show"
 	"maestro/runtime/slp"
-	"maestro/store"
 )
 
 // lossGrace is how long a seat must stay missing. When Herdr or the machine goes down, the
@@ -159,19 +158,9 @@ func (k *keeper) noteLoss(seat *slp.Seat, trouble slp.Trouble) error {
 	if trouble.Kind == slp.TroublePaneClosed {
 		how = slp.PaneClosed
 	}
-	return k.team.Change(func(records *store.Records, view *slp.Team) (*slp.Change, error) {
-		request := "lost " + seat.Instance
-		noted, err := records.WrittenBy(request)
-		if err != nil || noted != 0 {
-			return nil, err
-		}
-		card, err := records.Item(view, view.Card)
-		if err != nil || card == nil {
-			return nil, err
-		}
-		change := view.Change(k.env.Now())
+	request := "lost " + seat.Instance
+	return noteOnce(k.team, k.env.Now, request, func(change *slp.Change, card *slp.Item) {
 		change.RecordLoss(card, seat.Name, how, request)
-		return change, nil
 	})
 }
 
@@ -211,11 +200,9 @@ func (k *keeper) alert(seat *slp.Seat, what string) error {
 		return nil
 	}
 	above := seat.Name.Above()
-	err := k.team.Change(func(_ *store.Records, view *slp.Team) (*slp.Change, error) {
-		change := view.Change(k.env.Now())
+	err := commit(k.team, k.env.Now, func(change *slp.Change) {
 		change.Drop(func(n *slp.Notice) bool { return n.Kind == slp.Absent && n.About == seat.Name && n.To == above })
 		change.Alert(slp.Notice{Kind: slp.Absent, To: above, About: seat.Name}, slp.Summary(what))
-		return change, nil
 	})
 	if err != nil {
 		return err

@@ -7,7 +7,6 @@ import (
 	"maestro/plugin/herdr"
 	"maestro/profiles"
 	"maestro/runtime/slp"
-	"maestro/store"
 )
 
 var stopping = slp.Trouble{Kind: slp.TroubleStopping}
@@ -53,10 +52,8 @@ func stopIncomplete(g *slp.Generation, cause error) error {
 
 func (k *keeper) dropNotices() {
 	// The project store may be gone, which must not hold up a stop.
-	_ = k.team.Change(func(_ *store.Records, view *slp.Team) (*slp.Change, error) {
-		change := view.Change(k.env.Now())
+	_ = commit(k.team, k.env.Now, func(change *slp.Change) {
 		change.Drop(func(*slp.Notice) bool { return true })
-		return change, nil
 	})
 }
 

@@ -9,7 +9,6 @@ import (
 	"maestro/runtime/link"
 	"maestro/runtime/show"
 	"maestro/runtime/slp"
-	"maestro/store"
 )
 
 const (
@@ -67,22 +66,13 @@ func firstSeen(last, next map[string]time.Time, key string, now time.Time) time.
 
 // refuse notes a refusal before it is made, so that a crash hides none from the report.
 func (l *loop) refuse(seat *slp.Seat, approval link.Approval, request string) error {
-	err := l.team.Change(func(records *store.Records, view *slp.Team) (*slp.Change, error) {
-		noted, err := records.WrittenBy(request)
-		if err != nil || noted != 0 {
-			return nil, err
-		}
-		item := view.Concern(seat.Name)
+	err := noteOnce(l.team, l.env.Now, request, func(change *slp.Change, card *slp.Item) {
+		item := change.Concern(seat.Name)
 		if item == nil {
-			item, err = records.Item(view, view.Card)
+			item = card
 		}
-		if err != nil {
-			return nil, err
-		}
-		change := view.Change(l.env.Now())
 		body := show.Refusal(seat.Name, string(approval.Kind), approval.Subject, approval.Request)
 		change.Record(item, slp.Entry{Act: slp.ActNote, Actor: slp.Runtime, Flag: slp.Refused, Body: body, Request: request})
-		return change, nil
 	})
 	if err != nil {
 		return err
