@@ -2,9 +2,14 @@ package cli
 
 import (
 	"context"
+	"os"
+	"strconv"
 
 	"maestro/plugin/pane"
 	"maestro/runtime/api"
+	"maestro/runtime/slp"
+
+	"github.com/spf13/cobra"
 )
 
 // source connects a view to the plugin process, for one generation, or for all teams if team is empty.
@@ -47,4 +52,45 @@ func (a *app) runBoard(ctx context.Context) error {
 		return err
 	}
 	return pane.Board(ctx, source)
+}
+
+func (a *app) boardCommand() *cobra.Command {
+	return command("board", "Watch all teams, and answer what needs you", "maestro board",
+		func(cmd *cobra.Command, _ []string) error { return a.runBoard(cmd.Context()) })
+}
+
+func (a *app) runtimeCommand() *cobra.Command {
+	return command("runtime", "Be a team's runtime pane", "MAESTRO_TEAM=shop MAESTRO_GENERATION=1 maestro slp runtime",
+		func(cmd *cobra.Command, _ []string) error { return a.runRuntimePane(cmd.Context()) })
+}
+
+func (a *app) runRuntimePane(ctx context.Context) error {
+	team := os.Getenv(slp.EnvTeam)
+	generation, err := strconv.Atoi(os.Getenv(slp.EnvGeneration))
+	if err != nil || team == "" {
+		return slp.Errorf(slp.InvalidArgument, "%s and %s name no team; team start opens this pane", slp.EnvTeam, slp.EnvGeneration).Hintf("maestro board")
+	}
+	if err := a.needTerminal(); err != nil {
+		return err
+	}
+	source := a.source(team, generation)
+	// The pane that a start has opened claims its launch. One that a person has opened only watches.
+	if instance := os.Getenv(slp.EnvInstance); instance != "" {
+		claim := &api.LaunchRequest{Instance: instance}
+		claim.Caller = api.Caller{Cwd: "/", PID: os.Getpid()}
+		_, err = call[api.LaunchPlan](ctx, a, claim)
+	} else {
+		_, err = source.Watch(ctx, "")
+	}
+	if err != nil {
+		return err
+	}
+	return pane.Runtime(ctx, source)
+}
+
+func (a *app) needTerminal() error {
+	if a.json || !isTerminal(os.Stdin) || !isTerminal(os.Stdout) {
+		return slp.Errorf(slp.InvalidArgument, "this is a view for a terminal").Hintf("maestro status --json")
+	}
+	return nil
 }

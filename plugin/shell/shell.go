@@ -1,6 +1,6 @@
 // Package shell knows the person's shell: when it is safe to type into (front.go), how to have it
 // start a harness as if the person had (start.go), and how to keep Maestro's commands in reach of
-// a seat (first.go).
+// a seat (seatenv.go).
 package shell
 
 import (

@@ -65,39 +65,6 @@ func (k *keeper) findPanesToClose() error {
 	return k.refresh(k.layout.at)
 }
 
-// disownPanesInUse gives up each pane in which a person has a job. A harness there ends alone.
-func (k *keeper) disownPanesInUse() error {
-	g := k.team.View().Generation
-	for _, pane := range k.layout.stale(g) {
-		if _, err := k.spareStale(pane); err != nil {
-			return err
-		}
-	}
-	for _, seat := range g.Seats {
-		pane, found := k.layout.locate(g, &seat)
-		unlaunched := seat.State != slp.Gone && seat.PID == 0
-		if !found || unlaunched {
-			continue
-		}
-		spared, err := k.spare(seat.Name, pane, seat.Run())
-		if spared {
-			k.endHarness(&seat)
-		}
-		if err != nil {
-			return err
-		}
-		if !spared {
-			continue
-		}
-		if err := k.unbindPane(&seat); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (k *keeper) unbindPane(seat *slp.Seat) error { return k.rebind(seat, herdr.Pane{}) }
-
 // endHarness ends the process of a seat whose pane stays. A pid from an earlier server may be another's by now.
 func (k *keeper) endHarness(seat *slp.Seat) {
 	if seat.State != slp.Gone && seat.PID != 0 && seat.Server == k.layout.Server {

@@ -5,11 +5,12 @@ import (
 	"strings"
 	"time"
 
-	"maestro/plugin/herdr"
 	"maestro/plugin/shell"
 	"maestro/profiles"
 	"maestro/runtime/slp"
 )
+
+// This file types the launcher's line into a new pane's shell.
 
 const (
 	// An rc file may eat the launcher's line, so it is typed again after a pause that doubles.
@@ -22,61 +23,7 @@ const (
 	shortestLook  = 15 * time.Millisecond
 	takenPatience = 3 * time.Second
 	busyPatience  = 10 * time.Second
-	// runtimeTimeout bounds the start of the runtime pane, which waits on no model.
-	runtimeTimeout = 15 * time.Second
-	// namingPatience is how long Herdr's detection of a ready agent is waited for.
-	namingPatience = 5 * time.Second
 )
-
-// tend keeps a bound launch going: its labels, its launcher's line, its agent's name.
-func (k *keeper) tend(seat *slp.Seat) error {
-	g := k.team.View().Generation
-	pane, found := k.layout.locate(g, seat)
-	if seat.State == slp.Gone || !found || seat.TerminalID != pane.TerminalID {
-		return nil
-	}
-	if pane.Label != mark(g, seat) && !k.layoutOutdated() {
-		if err := k.renamePane(pane.ID, mark(g, seat)); err != nil {
-			return err
-		}
-	}
-	if seat.Name == slp.Runtime {
-		return k.tendRuntime(seat, pane)
-	}
-	if err := k.nameTab(g, seat, pane); err != nil {
-		return err
-	}
-	if seat.PID == 0 {
-		return k.startLauncher(seat)
-	}
-	return k.nameAgent(seat, pane)
-}
-
-func (k *keeper) tendRuntime(seat *slp.Seat, pane herdr.Pane) error {
-	l := k.launchState(seat)
-	if l.openedAt.IsZero() {
-		l.openedAt = k.env.Now()
-	}
-	if seat.Launching() && k.env.Now().Sub(l.openedAt) > runtimeTimeout {
-		return k.fail(seat, pane.ID, slp.Trouble{Kind: slp.TroubleNoReport})
-	}
-	return nil
-}
-
-// nameTab gives a new tab its seat's name, once the pane has taken over the tab's mark.
-func (k *keeper) nameTab(g *slp.Generation, seat *slp.Seat, pane herdr.Pane) error {
-	for _, tab := range k.layout.Tabs {
-		if tab.ID != pane.TabID || tab.Label == string(seat.Name) || pane.Label == "" {
-			continue
-		}
-		if tagIn(tab.Label) == g.Tag || seat.PID == 0 {
-			err := k.herdr.RenameTab(tab.ID, string(seat.Name))
-			k.layoutChanged()
-			return err
-		}
-	}
-	return nil
-}
 
 // startLauncher has the pane's own shell start the harness, so that the person's rc files apply.
 // Nothing is typed until that shell reads: an rc file may yet hand the pane to another program.
@@ -235,27 +182,4 @@ func (k *keeper) watchShell(seat *slp.Seat, q *shellQuestion) (bool, error) {
 	}
 	// Once the new screen has stood for a second, Herdr has seen any agent that drew it.
 	return k.env.Now().Sub(q.laterAt) >= time.Second, nil
-}
-
-// nameAgent names the agent once Herdr has detected it, and again whenever Herdr forgets.
-func (k *keeper) nameAgent(seat *slp.Seat, pane herdr.Pane) error {
-	l := k.launchState(seat)
-	if pane.Name == seat.AgentName || l.namedAt.After(k.layout.at) || k.env.Processes.Suspended(seat.PID) {
-		return nil
-	}
-	err := k.herdr.RenameAgent(pane.ID, seat.AgentName)
-	switch {
-	case err == nil:
-		l.namedAt = k.env.Now()
-	case herdr.Is(err, "agent_name_taken") && len(k.layout.stale(k.team.View().Generation)) == 0:
-		k.callAgain(0)
-		return k.edit(seat, func(g *slp.Generation, seat *slp.Seat) {
-			seat.AgentName = slp.AgentName(seat.Name, g.ID, k.env.Random()[:4])
-		})
-	case !herdr.Refused(err):
-		return err
-	case k.env.Now().Sub(seat.Since.Time) < namingPatience:
-		k.callAgain(100 * time.Millisecond)
-	}
-	return nil
 }

@@ -89,35 +89,6 @@ func (k *keeper) followNewServer(seat *slp.Seat, pane herdr.Pane, found bool) er
 	return k.rebind(seat, pane)
 }
 
-// spare takes the mark off the pane in which a seat's harness has quit, if a person has since
-// started something in its shell. From then on it is that person's pane.
-func (k *keeper) spare(seat slp.Actor, pane herdr.Pane, harness slp.Run) (spared bool, err error) {
-	busy, err := k.herdr.HasJob(pane.ID, harness)
-	if herdr.Refused(err) {
-		return false, nil
-	}
-	if err != nil || !busy {
-		return false, err
-	}
-	if err := k.renamePane(pane.ID, sparedLabel(seat)); err != nil {
-		return true, err
-	}
-	return true, k.team.Edit(k.team.View().Generation, func(g *slp.Generation) bool {
-		g.Seat(seat).Forget(pane.TerminalID)
-		return true
-	})
-}
-
-// spareStale is spare for a pane of an earlier launch.
-func (k *keeper) spareStale(pane herdr.Pane) (spared bool, err error) {
-	for _, seat := range k.team.View().SeatsAndRuntimePane() {
-		if seat.LastTerminal == pane.TerminalID {
-			return k.spare(seat.Name, pane, seat.LastRun)
-		}
-	}
-	return false, nil
-}
-
 // rebind binds a seat to where its pane now is, if it is anywhere.
 func (k *keeper) rebind(seat *slp.Seat, pane herdr.Pane) error {
 	sameTerminal := seat.TerminalID == pane.TerminalID && seat.Server == k.layout.Server

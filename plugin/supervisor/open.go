@@ -144,11 +144,3 @@ func (k *keeper) closeStale() error {
 	}
 	return errors.Join(errs...)
 }
-
-func (k *keeper) closeUnlessInUse(pane herdr.Pane) error {
-	spared, err := k.spareStale(pane)
-	if spared || err != nil {
-		return err
-	}
-	return k.close(pane)
-}

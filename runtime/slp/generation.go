@@ -170,3 +170,14 @@ func (g *Generation) RepairCommand() string { return StartCommand(g.Project, g.B
 func (g *Generation) EmergencyCommand() string {
 	return "maestro team stop " + g.ID + ` --emergency --reason "<why>"`
 }
+
+// Peers returns the Peers' seats, oldest first.
+func (g *Generation) Peers() []Seat {
+	var peers []Seat
+	for _, seat := range g.Seats {
+		if seat.Name.Role() == RolePeer {
+			peers = append(peers, seat)
+		}
+	}
+	return peers
+}
