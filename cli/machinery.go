@@ -3,7 +3,6 @@ package cli
 import (
 	"encoding/json"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +12,6 @@ import (
 	"maestro/plugin/worktree"
 	"maestro/runtime/api"
 	"maestro/runtime/show"
-	"maestro/store/files"
 )
 
 func (a *app) machinery() *cobra.Command {
@@ -76,11 +74,11 @@ func (a *app) apply() *cobra.Command {
 	var r api.ApplyRequest
 	cmd := command("apply <project> <commit>", "Try a return before it is accepted, or recover unaccepted work; status prints the line to run",
 		"maestro slp apply ~/code/shop 4f2a9c1", func(cmd *cobra.Command, args []string) error {
-			project, err := filepath.Abs(files.Real(args[0]))
+			project, err := projectPath(args[0])
 			if err != nil {
 				return err
 			}
-			r.Project = files.Real(project)
+			r.Project = project
 			r.Commit = args[1]
 			r.Caller = launchingCaller()
 			return a.operate(cmd.Context(), &r)

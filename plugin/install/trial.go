@@ -54,7 +54,8 @@ func readTrial(start shell.Start) (t trial, err error) {
 	if err != nil {
 		return t, err
 	}
-	return t, json.Unmarshal(content, &t)
+	err = json.Unmarshal(content, &t)
+	return t, err
 }
 
 func (t trial) save(start shell.Start) error {

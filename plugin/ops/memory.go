@@ -30,8 +30,8 @@ func (s *Service) memoryOf(t *tx, name slp.Actor) *memory {
 	}
 	fresh.instance = seat.Instance
 	// A launch's conversation is not known before its first operation.
-	if n := len(seat.Conversations); n > 0 && !seat.Launching() {
-		fresh.conversation = seat.Conversations[n-1]
+	if !seat.Launching() {
+		fresh.conversation = seat.Conversation()
 	}
 	key := seatKey{t.handle, name}
 	stored, _ := s.memories.Load(key)

@@ -80,8 +80,8 @@ func (k *keeper) describeLaunch(g *slp.Generation, seat *slp.Seat, r *api.Launch
 	launch.Env[slp.EnvInstance] = seat.Instance
 	launch.Env[slp.EnvChannel] = launch.Channel
 	// A conversation on which the harness has quit twice may be what is at fault.
-	if n := len(seat.Conversations); n > 0 && seat.Quits < 2 {
-		launch.Resume = seat.Conversations[n-1]
+	if seat.Quits < 2 {
+		launch.Resume = seat.Conversation()
 	}
 	return launch, nil
 }

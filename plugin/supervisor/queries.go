@@ -84,7 +84,7 @@ func (s *Supervisor) Held(team *store.Team) []api.Queued {
 		case n.Sent == 0:
 			add(n.To, n.Line, show.Obstacle(attention.Obstacle(view, observed, n)))
 		case n.Escalated:
-			add(n.To, n.Line, fmt.Sprintf("sent %d times with no answer; tried again every %s", n.Sent, view.Config.EscalateAfter))
+			add(n.To, n.Line, fmt.Sprintf("sent %d times with no answer; tried again every %s", n.Sent, show.Duration(view.Config.EscalateAfter)))
 		}
 	}
 	return held

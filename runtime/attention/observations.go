@@ -67,49 +67,49 @@ type Observation struct {
 }
 
 // Then returns the observation after one more look.
-func (s Observation) Then(look PaneState, now time.Time) Observation {
-	if look.Activity != s.Activity {
-		s.Since = now
+func (o Observation) Then(look PaneState, now time.Time) Observation {
+	if look.Activity != o.Activity {
+		o.Since = now
 	}
 	if look.Activity == slp.ActivityWorking {
-		s.WorkedAt = now
+		o.WorkedAt = now
 	}
-	if look.WorkedUntil.After(s.WorkedAt) && !look.WorkedUntil.After(now) {
-		s.WorkedAt = look.WorkedUntil
+	if look.WorkedUntil.After(o.WorkedAt) && !look.WorkedUntil.After(now) {
+		o.WorkedAt = look.WorkedUntil
 	}
-	s.PaneState = look
-	return s
+	o.PaneState = look
+	return o
 }
 
 // LastActiveAt returns the last sign that the seat has had a turn.
-func (s Observation) LastActiveAt() time.Time { return latest(s.WorkedAt, s.HeardAt) }
+func (o Observation) LastActiveAt() time.Time { return latest(o.WorkedAt, o.HeardAt) }
 
 // dialogDeadline returns when the seat's dialog comes to need the human.
-func (s Observation) dialogDeadline(config slp.Config) time.Time {
-	return latest(s.Since.Add(config.DialogAfter), s.RefusedBy)
+func (o Observation) dialogDeadline(config slp.Config) time.Time {
+	return latest(o.Since.Add(config.DialogAfter), o.RefusedBy)
 }
 
 // Obstacle says why a notice must wait, or is empty.
-func (l PaneState) Obstacle() slp.Obstacle {
+func (p PaneState) Obstacle() slp.Obstacle {
 	switch {
-	case l.Unsafe != "":
-		return l.Unsafe
-	case l.Activity == slp.ActivityWorking:
+	case p.Unsafe != "":
+		return p.Unsafe
+	case p.Activity == slp.ActivityWorking:
 		return slp.ObstacleWorking
-	case l.Activity != slp.ActivityIdle && l.Activity != slp.ActivityBackground && l.Activity != slp.ActivityLimited:
+	case p.Activity != slp.ActivityIdle && p.Activity != slp.ActivityBackground && p.Activity != slp.ActivityLimited:
 		return slp.ObstacleUnknown
 	}
 	return ""
 }
 
 // Reachable reports whether a notice would get through, if need be after what the seat itself has begun.
-func (l PaneState) Reachable() bool {
-	return l.Linked || l.Unsafe == "" || l.Unsafe == slp.ObstacleDialog
+func (p PaneState) Reachable() bool {
+	return p.Linked || p.Unsafe == "" || p.Unsafe == slp.ObstacleDialog
 }
 
 // quietSince returns since when nothing has been seen of the seat. A rate limit does not count.
-func (s Observations) quietSince(seat slp.Actor) time.Time {
-	return latest(s.Since, s.Seats[seat].Since, s.Seats[seat].WorkedAt, s.Seats[seat].LimitLifts)
+func (o Observations) quietSince(seat slp.Actor) time.Time {
+	return latest(o.Since, o.Seats[seat].Since, o.Seats[seat].WorkedAt, o.Seats[seat].LimitLifts)
 }
 
 func latest(first time.Time, rest ...time.Time) time.Time {

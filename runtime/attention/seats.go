@@ -3,6 +3,7 @@ package attention
 import (
 	"time"
 
+	"maestro/runtime/show"
 	"maestro/runtime/slp"
 )
 
@@ -61,7 +62,7 @@ func judgeSetup(config slp.Config, seat *slp.Seat, now time.Time) Verdict {
 	if seat.State == slp.Starting && now.Before(deadline) {
 		return Verdict{Next: deadline}
 	}
-	return Verdict{Trouble: slp.Trouble{Kind: slp.TroubleSetup, Detail: "it still runs after " + config.CheckTimeout.String()}}
+	return Verdict{Trouble: slp.Trouble{Kind: slp.TroubleSetup, Detail: "it still runs after " + show.Duration(config.CheckTimeout)}}
 }
 
 func isBackUnprompted(seat *slp.Seat, seen Observation) bool {
@@ -110,7 +111,7 @@ func judgeLaunch(config slp.Config, seat *slp.Seat, observed Observations, now t
 	if !v.Overdue {
 		v.Next = deadline
 	} else if asking == "" {
-		v.Trouble = slp.Trouble{Kind: slp.TroubleOverdue, Detail: config.ReadyTimeout.String()}
+		v.Trouble = slp.Trouble{Kind: slp.TroubleOverdue, Detail: show.Duration(config.ReadyTimeout)}
 	}
 	return v
 }

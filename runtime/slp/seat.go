@@ -128,9 +128,17 @@ func (s *Seat) CalledBy(n *Notice) bool {
 	return n.To == s.Name && n.FromTeammate() && n.Sent == 0 && sinceItWent
 }
 
+// Conversation returns the seat's latest conversation, or "".
+func (s *Seat) Conversation() string {
+	if len(s.Conversations) == 0 {
+		return ""
+	}
+	return s.Conversations[len(s.Conversations)-1]
+}
+
 // NoteConversation makes id the latest conversation of a clone's seat, and reports whether that is news.
 func (s *Seat) NoteConversation(id string) bool {
-	if n := len(s.Conversations); id == "" || n > 0 && s.Conversations[n-1] == id {
+	if id == "" || id == s.Conversation() {
 		return false
 	}
 	others := slices.DeleteFunc(slices.Clone(s.Conversations), func(other string) bool { return other == id })
