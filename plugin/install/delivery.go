@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"maestro/plugin/release"
 	"maestro/profiles"
 	"maestro/profiles/harness"
 )
@@ -38,7 +39,7 @@ func (h Host) checkDelivery(pin profiles.Pin) Check {
 func tooOldToLink(h harness.Harness) string {
 	version := versionOf(h.Info().Name)
 	needed := h.(harness.Linker).LinksSince()
-	if version == "" || !older(version, needed) {
+	if version == "" || !release.Older(version, needed) {
 		return ""
 	}
 	return h.Info().Title + " is version " + version + ", and a link needs " + needed + " or later"

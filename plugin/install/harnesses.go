@@ -1,16 +1,13 @@
 package install
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
-	"time"
 
+	"maestro/plugin/release"
 	"maestro/plugin/shell"
 	"maestro/profiles"
 )
@@ -66,9 +63,9 @@ func describeHarness(name, version string, tested [2]string) string {
 	switch {
 	case version == "":
 		return fmt.Sprintf("%s (tested: %s)", name, releases)
-	case older(version, tested[0]):
+	case release.Older(version, tested[0]):
 		return fmt.Sprintf("%s %s (older than the tested %s)", name, version, releases)
-	case older(tested[1], version):
+	case release.Older(tested[1], version):
 		return fmt.Sprintf("%s %s (newer than the tested %s)", name, version, releases)
 	}
 	return fmt.Sprintf("%s %s (tested: %s)", name, version, releases)
@@ -76,10 +73,6 @@ func describeHarness(name, version string, tested [2]string) string {
 
 // versionOf asks a harness on PATH for its version. It is "" if that does not tell.
 func versionOf(name string) string {
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, profiles.Program(name), "--version")
-	cmd.WaitDelay = time.Second
-	out, _ := cmd.Output()
-	return regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(string(out))
+	version, _ := release.Of(profiles.Program(name))
+	return version
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 
 	"maestro/plugin"
 	"maestro/plugin/herdr"
+	"maestro/plugin/release"
 	"maestro/runtime/slp"
 	"maestro/store/files"
 )
@@ -75,17 +75,8 @@ func herdrVersion() (string, error) {
 	return version, requireRecent("Herdr", version)
 }
 
-func older(version, than string) bool {
-	numbers := func(version string) []int {
-		n := make([]int, 3)
-		_, _ = fmt.Sscanf(version, "%d.%d.%d", &n[0], &n[1], &n[2])
-		return n
-	}
-	return slices.Compare(numbers(version), numbers(than)) < 0
-}
-
 func requireRecent(what, version string) error {
-	if older(version, plugin.MinHerdr) {
+	if release.Older(version, plugin.MinHerdr) {
 		return slp.Errorf(slp.HerdrUnavailable, "%s is version %s, and Maestro needs %s or later", what, version, plugin.MinHerdr).
 			Hintf("update Herdr, and restart its server")
 	}

@@ -26,7 +26,7 @@ var layers = []string{
 	"packs",
 	"store",
 	"plugin/dialer store/failpoint store/files",
-	"plugin/proc",
+	"plugin/proc plugin/release",
 	"runtime/attention",
 	"runtime/show",
 	"runtime/api",

@@ -4,13 +4,11 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
-	"time"
 
+	"maestro/plugin/release"
 	"maestro/profiles/harness"
 	"maestro/profiles/harness/codex/appserver"
 	"maestro/profiles/harness/linkclient"
@@ -66,15 +64,11 @@ func (h Harness) Wrap(program string, args []string, addressFile string) (unlink
 }
 
 func (h Harness) linkedLaunch(program string, line launchLine) (appserver.Launch, error) {
-	const patience = 20 * time.Second
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	output, err := exec.CommandContext(ctx, program, "--version").Output()
+	version, err := release.Of(program)
 	if err != nil {
 		return appserver.Launch{}, fmt.Errorf("`codex --version` failed: %w", err)
 	}
-	version, err := h.checkVersion(string(output))
-	if err != nil {
+	if _, err := h.checkVersion(version); err != nil {
 		return appserver.Launch{}, err
 	}
 	launch, err := h.split(line, h.ConfigDir(os.Getenv))
@@ -85,17 +79,11 @@ func (h Harness) linkedLaunch(program string, line launchLine) (appserver.Launch
 
 // checkVersion returns the first version number in a text, if that release can be linked.
 func (h Harness) checkVersion(text string) (string, error) {
-	version := regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(text)
-	if slices.Compare(versionNumbers(version), versionNumbers(h.LinksSince())) < 0 {
+	version := release.In(text)
+	if release.Older(version, h.LinksSince()) {
 		return "", fmt.Errorf("its Codex, %s, is too old for a link, which needs %s", version, h.LinksSince())
 	}
 	return version, nil
-}
-
-func versionNumbers(version string) []int {
-	numbers := make([]int, 3)
-	_, _ = fmt.Sscanf(version, "%d.%d.%d", &numbers[0], &numbers[1], &numbers[2])
-	return numbers
 }
 
 // sayBye does not wait long for a plugin process that is away. That will find the link silent.
