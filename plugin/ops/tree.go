@@ -153,6 +153,17 @@ func (tree treeTx) snapshot(request string) (*slp.Snapshot, error) {
 	return &snapshot, err
 }
 
+// refuseRepositories stops a return that would leave work behind. What the check itself writes there is no work.
+func refuseRepositories(id string, e slp.Entry) error {
+	if e.Snapshot == nil || len(e.Snapshot.Repositories) == 0 || e.Blocker != "" || e.Check != nil {
+		return nil
+	}
+	return slp.Errorf(slp.WorktreeFailed, "%s was not returned, since changes inside a submodule or a nested repository cannot arrive: %s",
+		id, slp.FileList(e.Snapshot.Repositories)).
+		Hintf(`if the work needs them, add --blocker "<what must be pushed there>", and they stay in the worktree. Otherwise undo them ` +
+			`(git submodule update, and git stash -u inside it), or move a nested repository out, or delete its .git; then return again`)
+}
+
 // Accept makes an item DONE. Work from a worktree is merged into the team's folder first, and the Lead's is committed to its branch.
 func (s *Service) Accept(who Who, r *api.AcceptRequest) (api.WorkResult, error) {
 	entry := slp.Entry{Act: slp.ActAccept, Flag: r.Outcome, Body: r.Reason, Request: r.ID}

@@ -58,6 +58,9 @@ func (s *Service) handIn(who Who, r *api.ReturnRequest, entry slp.Entry, order *
 	if err != nil {
 		return api.WorkResult{}, err
 	}
+	if err := refuseRepositories(r.Item, entry); err != nil {
+		return api.WorkResult{}, err
+	}
 	return s.writeEntry(who, r.Head(), r.Item, entry)
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"maestro/runtime/slp"
@@ -63,6 +64,12 @@ func planBranch(g git, name string, env []string) (slp.Branch, error) {
 	if err != nil {
 		return slp.Branch{}, err
 	}
+	if tip == "" {
+		_, tip, err = g.remoteBranch(name)
+		if err != nil {
+			return slp.Branch{}, err
+		}
+	}
 	if tip == "" && head == "" {
 		return slp.Branch{}, slp.Errorf(slp.WorktreeFailed, "%s has no commit for a branch to begin at", g.dir).Hintf("commit the project first, or leave --branch out")
 	}
@@ -101,6 +108,37 @@ func (g git) freeBranch(name, own string) (tip string, err error) {
 		}
 	}
 	return tip, nil
+}
+
+// remoteBranch finds the branch of a remote that git switch would continue. It returns "" if there is none.
+func (g git) remoteBranch(name string) (ref, tip string, err error) {
+	out, err := g.run("for-each-ref", "--format=%(refname:lstrip=2)", "refs/remotes/*/"+name)
+	found := strings.Fields(out)
+	if err != nil || len(found) == 0 {
+		return "", "", err
+	}
+	chosen := found[0]
+	if len(found) > 1 {
+		remote, _ := g.run("config", "checkout.defaultRemote")
+		chosen = remote + "/" + name
+	}
+	if !slices.Contains(found, chosen) {
+		return "", "", slp.Errorf(slp.InvalidArgument, "several remotes have a branch %s: %s", name, strings.Join(found, ", ")).
+			Hintf("choose one, as in git branch %s %s; then run this again", slp.ShellQuote(name), slp.ShellQuote(found[0]))
+	}
+	ref = "refs/remotes/" + chosen
+	tip, err = g.run("rev-parse", "--verify", ref)
+	return ref, tip, err
+}
+
+// createBranch makes the branch at its start. One that continues a remote's tracks that.
+func (r *repo) createBranch() error {
+	start := r.Branch.Start
+	ref, tip, err := r.plain.remoteBranch(r.Branch.Name)
+	if err == nil && tip == start {
+		start = ref
+	}
+	return r.plain.do("branch", r.Branch.Name, start)
 }
 
 func (g git) checkIdentity() error {
@@ -176,7 +214,7 @@ func (w *loadedTree) attach() error {
 		return err
 	}
 	if tip == "" {
-		if err := w.repo.plain.do("update-ref", "-m", "branch: Created from HEAD", f.ref(), f.Branch.Start, ""); err != nil {
+		if err := w.repo.createBranch(); err != nil {
 			return err
 		}
 	}
@@ -207,14 +245,15 @@ func (b Branch) stop() (line string) {
 		if err != nil {
 			return err
 		}
-		if len(c.nested) > 0 {
-			line = fmt.Sprintf("the worktree is %s, since no snapshot holds the repositories in it: %s", where, slp.FileList(c.nested))
-		}
+		line = o.keptRepositories(c, f.Branch.Start)
 		if c.tree == o.baseTree {
 			return nil
 		}
 		kept, err := o.keepWork(snapshot{Peer: slp.Lead, Start: o.baseTree, Tree: c.tree}, o.top)
-		line = fmt.Sprintf("uncommitted work is %s; to bring it into the project, switch to %s there, then: %s",
+		if line != "" {
+			line += "; "
+		}
+		line += fmt.Sprintf("uncommitted work is %s; to bring it into the project, switch to %s there, then: %s",
 			where, f.Branch.Name, f.checkout().applyCommand(kept.Commit))
 		return err
 	})

@@ -133,6 +133,21 @@ func TestABranchThatExistsIsContinuedFromASubfolder(t *testing.T) {
 	}
 }
 
+func TestABranchThatOnlyARemoteHasIsContinued(t *testing.T) {
+	f := setUp(t)
+	f.sh(f.project, `git clone -q . ../remote; (cd ../remote; git switch -qc cart; echo earlier >c; commit; git branch both; git branch fix/new)
+		git remote add origin "$ROOT/remote"; git fetch -q; git remote add fork "$ROOT/remote"; git fetch -q fork both`)
+	b := f.onBranch("cart")
+	b.accept(1, b.work(1, `cat c >d`))
+	f.want(b.dir, `git status --porcelain --branch; cat d`, "## cart...origin/cart [ahead 1] earlier")
+	f.want(f.onBranch("new").dir, `git status --porcelain --branch; ls`, "## new a src")
+
+	_, err := PlanBranch(f.project, "both", nil)
+	f.refused(err, slp.InvalidArgument, "fork/both, origin/both")
+	f.sh(f.project, `git config checkout.defaultRemote fork`)
+	f.want(f.onBranch("both").dir, `git status --porcelain --branch`, "## both...fork/both")
+}
+
 func TestAReturnIsMergedOntoATipThatHasMoved(t *testing.T) {
 	b := setUp(t).onBranch("cart")
 	work := b.work(1, `edit a 1 one`)
@@ -271,6 +286,31 @@ func TestSetupSeesNoSeatsChangeAndMakesNoWork(t *testing.T) {
 	_, err = b.team.Accept(2, snapshot.Commit)
 	b.ok(err)
 	b.lists(b.accept(3, b.work(3, `:`)).Changed, "loose peer")
+}
+
+func TestTheLeadsReturnNamesWhatItsCommitLacks(t *testing.T) {
+	const setup = `mkdir -p env/bin; touch env/bin/tool setup.log; echo made >lock; echo made >wanted`
+	b := setUp(t).plan("cart", setup)
+	b.ok(b.Make())
+	b.sh(b.dir, setup)
+	b.ok(b.team.FinishSetup(&slp.Seat{Name: slp.Supervisor}))
+	b.sh(b.dir, `git add wanted; touch -t 210001010000 needed.log`)
+	snapshot, err := b.Return(1)
+	b.ok(err)
+	b.lists(snapshot.Changed, "wanted")
+	b.lists(snapshot.FromSetup, "env/ lock")
+	b.lists(snapshot.Ignored, "needed.log")
+
+	// A Peer's change to a file of the setup's replaces the Lead's copy.
+	peer := &job{fixture: b.fixture, Tree: b.team.Tree("peer-api"), id: 2}
+	cwd, err := peer.Begin(2)
+	b.ok(err)
+	b.sh(cwd, setup)
+	b.ok(b.team.FinishSetup(&slp.Seat{Name: "peer-api", Worktree: cwd}))
+	_, err = b.team.Accept(2, peer.work(`echo more >>lock`).Commit)
+	b.ok(err)
+	b.lists(b.accept(1, b.work(1, `:`)).Changed, "lock wanted")
+	b.want(b.dir, `git show cart:lock`, "made more")
 }
 
 func TestAReturnNamesTheSetupsIgnoredFilesOnlyOnceThePeerHasWrittenThem(t *testing.T) {

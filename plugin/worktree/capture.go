@@ -18,9 +18,11 @@ type capture struct {
 	// changed are the paths that differ from the index. Nested repositories and ignored files are in no
 	// snapshot, and their folders end in "/".
 	changed, nested, ignored, submodules []string
+	// moved are the submodules that a Peer has moved or removed in its own index.
+	moved []string
 	// hidden are the files that the person's index tells git not to look at.
 	hidden []string
-	// fromSetup has a stamp for each file that the setup made.
+	// fromSetup has a stamp for each file that the setup made, and for each repository that it changed.
 	fromSetup map[string]string
 }
 
@@ -78,13 +80,18 @@ func (c *capture) scan() error {
 			c.changed = append(c.changed, path)
 		}
 	}
-	c.changed = append(c.changed, c.withoutSetupFiles(untracked)...)
+	c.changed = append(c.changed, slices.DeleteFunc(untracked, c.isFromSetup)...)
 	return err
 }
 
 // scanFolder scans the team's folder.
 func (r *repo) scanFolder() (*capture, error) {
-	c, err := r.newCapture(r.top, filepath.Join(r.gitDir, "index"))
+	return r.scanWith(r.top, filepath.Join(r.gitDir, "index"))
+}
+
+// scanWith scans a folder, and reads what its index says of submodules and hidden files.
+func (r *repo) scanWith(dir, index string) (*capture, error) {
+	c, err := r.newCapture(dir, index)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +105,7 @@ func (r *repo) scanFolder() (*capture, error) {
 		switch tag := line[0]; {
 		case strings.HasPrefix(line[2:], submoduleMode):
 			c.submodules = append(c.submodules, path)
-		case tag == 'h', (tag == 'S' || tag == 's') && isFile(r.top, path): // a file outside a sparse checkout is not deleted
+		case tag == 'h', (tag == 'S' || tag == 's') && isFile(dir, path): // a file outside a sparse checkout is not deleted
 			c.hidden = append(c.hidden, path)
 		}
 	}

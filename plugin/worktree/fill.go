@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"maestro/store/failpoint"
@@ -63,8 +62,7 @@ func (w *loadedTree) protectOverwritten(held *capture, tree string) error {
 	if err != nil {
 		return err
 	}
-	for _, dir := range slices.Concat(held.nested, filled(w.dir, w.Submodules)) {
-		dir = strings.TrimSuffix(dir, "/")
+	for _, dir := range held.repositories() {
 		for _, c := range changes {
 			if c.to.exists() && c.to.mode != submoduleMode && (within(dir, c.path) || within(c.path, dir)) {
 				return fmt.Errorf("the team's folder has something else at %q, where the worktree has a nested repository; move that out", dir)

@@ -179,6 +179,12 @@ func alternate(dir string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(dir) + `"`
 }
 
+// borrowing has git read one more object folder.
+func (g git) borrowing(objects string) git {
+	const name = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
+	return g.withEnv(name + "=" + g.getenv(name) + ":" + alternate(objects))
+}
+
 // storeOnly sees the snapshots' objects, and none of the repository's.
 func (r *repo) storeOnly() git {
 	g := r.plain.withEnv("GIT_DIR=" + r.store())

@@ -70,18 +70,23 @@ func (w *loadedTree) copyIncluded(team *capture, listed bool) error {
 	return w.save()
 }
 
-// peerWrote reports whether an ignored file or folder holds anything but what include or the setup left there.
-func (w *loadedTree) peerWrote(path string) (wrote bool) {
-	fromSetup := slices.Contains(w.SetupIgnored, path)
-	_ = filepath.WalkDir(filepath.Join(w.dir, path), func(name string, d fs.DirEntry, err error) error {
+// seatsIgnored returns the capture's ignored files and folders that a seat has written.
+func (s state) seatsIgnored(c *capture) []string {
+	return slices.DeleteFunc(slices.Clone(c.ignored), func(path string) bool { return isMaestros(path) || !s.seatWrote(c.dir, path) })
+}
+
+// seatWrote reports whether an ignored file or folder holds anything but what include or the setup left there.
+func (s state) seatWrote(top, path string) (wrote bool) {
+	fromSetup := slices.Contains(s.SetupIgnored, path)
+	_ = filepath.WalkDir(filepath.Join(top, path), func(name string, d fs.DirEntry, err error) error {
 		if err != nil || d.IsDir() {
 			return err
 		}
 		info, err := d.Info()
-		if err != nil || fromSetup && !info.ModTime().After(w.SetupEnded) {
+		if err != nil || fromSetup && !info.ModTime().After(s.SetupEnded) {
 			return nil //nolint:nilerr // a file that has gone holds no work
 		}
-		if stamp(info) != w.Included[strings.TrimPrefix(name, w.dir+"/")] {
+		if stamp(info) != s.Included[strings.TrimPrefix(name, top+"/")] {
 			wrote = true
 			return fs.SkipAll
 		}

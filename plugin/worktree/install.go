@@ -66,6 +66,15 @@ func (r *repo) install(team *capture, m merge, brought []change) (merge, error) 
 	if err != nil {
 		return m, err
 	}
+	// A file that is as the setup made it gives way, as a tracked one would.
+	made := slices.DeleteFunc(slices.Clone(changes), func(c change) bool { return c.from.exists() || !team.isFromSetup(c.path) })
+	if len(made) > 0 {
+		if err := team.record(pathsOf(made)); err != nil {
+			return m, err
+		}
+		m.Before = team.tree
+		return r.install(team, m, brought)
+	}
 	changes = slices.DeleteFunc(changes, change.submodule)
 	all, err := r.merges()
 	if err != nil {

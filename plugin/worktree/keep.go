@@ -99,9 +99,7 @@ func (t Tree) stop(item slp.WorkID) (line string) {
 			return err
 		}
 		if item == 0 {
-			if len(c.nested) > 0 {
-				line = fmt.Sprintf("the worktree is %s, since no snapshot holds the repositories in it: %s", where, slp.FileList(c.nested))
-			}
+			line = w.repo.keptRepositories(c, c.tree)
 			return w.setAside(c.tree)
 		}
 		line = fmt.Sprintf("%s is unfinished, and its worktree is %s", item, where)
@@ -117,6 +115,9 @@ func (t Tree) stop(item slp.WorkID) (line string) {
 		}
 		last, err := w.keep(work, c)
 		if err == nil {
+			if len(last.Repositories) > 0 {
+				line += "; only there is the work inside " + slp.FileList(last.Repositories)
+			}
 			line += "; bring it into the project with: " + t.folder.checkout().applyCommand(last.Commit)
 		}
 		return err

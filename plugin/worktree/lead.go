@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"maestro/runtime/slp"
 	"maestro/store/files"
@@ -262,11 +263,31 @@ func (b Branch) Return(item slp.WorkID) (result slp.Snapshot, err error) {
 			return err
 		}
 		result.ApplyCommand = "" // the files are in the team's folder already
-		result.Repositories = repositories(c.nested, filled(o.top, c.submodules))
+		if err := o.nameLeftOut(c, &result); err != nil {
+			return err
+		}
 		o.Conflicts = nil
 		return o.note(step{Kind: returned, Item: item, Tree: c.tree, Work: result.Commit})
 	})
 	return result, failed(err, "record the worktree "+b.tree.dir, "mend that and return again, or say so in a note with --blocked")
+}
+
+// nameLeftOut adds to a return what its check can see, and its commit will lack.
+func (o *loadedBranch) nameLeftOut(c *capture, result *slp.Snapshot) error {
+	s, err := o.tree.readState()
+	if err != nil {
+		return err
+	}
+	result.Ignored = s.seatsIgnored(c)
+	result.Repositories = o.changedRepositories(c, o.Branch.Start)
+	if len(c.fromSetup) == 0 {
+		return nil
+	}
+	result.FromSetup, err = c.list("ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory")
+	result.FromSetup = slices.DeleteFunc(result.FromSetup, func(path string) bool {
+		return slices.Contains(result.Repositories, strings.TrimSuffix(path, "/"))
+	})
+	return err
 }
 
 // Cancel takes what changed between the item's take and its return out of the folder, and keeps it in a snapshot.

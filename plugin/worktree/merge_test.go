@@ -272,3 +272,15 @@ lines' "$(printf 'caf\351')"; do echo old >"./$name" || :; done`)
 	f.ok(err)
 	f.holds(f.project, before)
 }
+
+func TestAReworkDoesNotCallThePeersOwnFilesAnothers(t *testing.T) {
+	f := setUp(t)
+	one, other := f.add("one"), f.add("other")
+	one.accept(one.work("edit a 1 one; echo one >src/b; echo one >theirs"))
+	other.conflicts(other.work("edit a 10 ten; echo other >src/b"), "src/b")
+	for range 2 {
+		briefing := other.rework()
+		f.lists(briefing.Markers, "src/b")
+		f.lists(briefing.Loose, "theirs")
+	}
+}

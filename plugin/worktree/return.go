@@ -114,15 +114,6 @@ func (r *repo) keepWork(work snapshot, dir string) (slp.Snapshot, error) {
 	return result, err
 }
 
-// repositories lists nested repositories and submodules as one.
-func repositories(nested, submodules []string) (all []string) {
-	for _, path := range slices.Concat(nested, submodules) {
-		all = append(all, strings.TrimSuffix(path, "/"))
-	}
-	slices.Sort(all)
-	return slices.Compact(all)
-}
-
 // keep is keepWork for a Peer, whose worktree it leaves at that snapshot.
 func (w *loadedTree) keep(work review, c *capture) (slp.Snapshot, error) {
 	r := w.repo
@@ -130,8 +121,8 @@ func (w *loadedTree) keep(work review, c *capture) (slp.Snapshot, error) {
 	if err != nil {
 		return slp.Snapshot{}, err
 	}
-	result.Ignored = slices.DeleteFunc(c.ignored, func(path string) bool { return !w.peerWrote(path) })
-	result.Repositories = repositories(c.nested, c.submodules)
+	result.Ignored = w.seatsIgnored(c)
+	result.Repositories = repositories(r.changedRepositories(c, c.tree), c.moved)
 	if work.Tree != c.tree {
 		if _, err := r.own(work.Start, c.tree); err != nil {
 			return slp.Snapshot{}, err

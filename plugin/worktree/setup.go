@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"maestro/runtime/slp"
@@ -32,15 +31,13 @@ func (f Folder) setupFile(dir string) string {
 	return f.store("setups", fmt.Sprintf("%x.json", sum[:6]))
 }
 
-// withoutSetupFiles returns those of the paths that are not as the setup made them.
-func (c *capture) withoutSetupFiles(paths []string) []string {
-	return slices.DeleteFunc(paths, func(path string) bool {
-		if c.fromSetup[path] == "" {
-			return false
-		}
-		info, err := os.Lstat(filepath.Join(c.dir, path))
-		return err == nil && stamp(info) == c.fromSetup[path]
-	})
+// isFromSetup reports whether a file is as the setup made it.
+func (c *capture) isFromSetup(path string) bool {
+	if c.fromSetup[path] == "" {
+		return false
+	}
+	info, err := os.Lstat(filepath.Join(c.dir, path))
+	return err == nil && stamp(info) == c.fromSetup[path]
 }
 
 // SetupDue reports whether the setup has yet to run in the seat's folder. It runs no git.
@@ -49,8 +46,7 @@ func (f Folder) SetupDue(seat *slp.Seat) bool {
 	case f.Setup == "":
 		return false
 	case seat.Worktree != "":
-		var s state
-		_, _ = readJSON(f.Tree(seat.Name).file("state.json"), &s) // the take will report it
+		s, _ := f.Tree(seat.Name).readState() // the take will report it
 		return s.Setup != ""
 	}
 	return f.Branch.Name != "" && f.OnBranch().setupDue()
@@ -78,22 +74,29 @@ func (f Folder) FinishSetup(seat *slp.Seat) error {
 	return failed(err, "record the setup", "mend that, then: "+f.repairCommand())
 }
 
-// noteSetup records the untracked files in a worktree as the setup's.
-func (r *repo) noteSetup(dir, index string) error {
-	c, err := r.newCapture(dir, index)
+// noteSetup records as the setup's what a worktree holds beyond its index.
+func (r *repo) noteSetup(dir, index string, s *state) error {
+	if err := os.RemoveAll(r.setupFile(dir)); err != nil {
+		return err
+	}
+	c, err := r.scanWith(dir, index)
 	if err != nil {
 		return err
 	}
-	untracked, err := c.list("ls-files", "-z", "--others", "--exclude-standard")
-	if err != nil {
+	if err := c.record(nil); err != nil {
 		return err
 	}
 	stamps := map[string]string{}
-	for _, path := range untracked {
+	for _, path := range c.changed {
 		if info, err := os.Lstat(filepath.Join(dir, path)); err == nil {
 			stamps[path] = stamp(info)
 		}
 	}
+	for _, path := range c.repositories() {
+		stamps[path+"/"], _ = r.differenceIn(c, path, c.tree) // a return names one that cannot be read
+	}
+	s.SetupIgnored = c.ignored
+	s.SetupEnded = time.Now()
 	return writeJSON(r.setupFile(dir), stamps)
 }
 
@@ -102,7 +105,14 @@ func (o *loadedBranch) finishSetup() error {
 	if !files.Exists(o.tree.file("restore")) {
 		return nil
 	}
-	if err := o.noteSetup(o.top, filepath.Join(o.gitDir, "index")); err != nil {
+	s, err := o.tree.readState()
+	if err != nil {
+		return err
+	}
+	if err := o.noteSetup(o.top, filepath.Join(o.gitDir, "index"), &s); err != nil {
+		return err
+	}
+	if err := o.tree.saveState(s); err != nil {
 		return err
 	}
 	if err := o.write(func(string) (string, error) { return o.baseTree, nil }); err != nil {
@@ -156,7 +166,7 @@ func (w *loadedTree) finishSetup() error {
 	if w.Setup == "" {
 		return nil
 	}
-	if err := w.repo.noteSetup(w.dir, w.file("index")); err != nil {
+	if err := w.repo.noteSetup(w.dir, w.file("index"), &w.state); err != nil {
 		return err
 	}
 	held, err := w.capture()
@@ -164,8 +174,6 @@ func (w *loadedTree) finishSetup() error {
 		return err
 	}
 	w.Setup = ""
-	w.SetupIgnored = held.ignored
-	w.SetupEnded = time.Now()
 	if err := w.save(); err != nil {
 		return err
 	}

@@ -9,8 +9,7 @@ import (
 // Take gets the worktree ready for an item, and returns what the Peer must know. For a rework it merges
 // the team's folder in. shared says that the Peer has other items in hand, as 0.1.0 allowed.
 func (t Tree) Take(item *slp.Item, shared bool) (slp.Briefing, error) {
-	var s state
-	_, err := readJSON(t.file("state.json"), &s)
+	s, err := t.readState()
 	if err == nil && s.Item == item.ID && !s.Filling && !item.Granted && t.occupied() {
 		return s.Briefing, nil
 	}
@@ -91,6 +90,8 @@ func (w *loadedTree) mergeTeamFolder(item slp.WorkID) error {
 	}
 	slices.Sort(conflicts)
 	next.Briefing.Markers = slices.Compact(conflicts)
+	own := setOf(append(pathsOf(work.changes), conflicts...))
+	next.Briefing.Loose = slices.DeleteFunc(next.Briefing.Loose, func(path string) bool { return own[path] })
 	if err := w.moveTo(next, held); err != nil {
 		return err
 	}

@@ -107,7 +107,15 @@ func (t Tree) with(do func(*loadedTree) error) error {
 // file names one of Maestro's own files about the worktree.
 func (t Tree) file(name string) string { return t.folder.store("peers", string(t.peer), name) }
 
-func (w *loadedTree) save() error { return writeJSON(w.file("state.json"), w.state) }
+// readState returns the zero state for a worktree that has none yet.
+func (t Tree) readState() (s state, err error) {
+	_, err = readJSON(t.file("state.json"), &s)
+	return s, err
+}
+
+func (t Tree) saveState(s state) error { return writeJSON(t.file("state.json"), s) }
+
+func (w *loadedTree) save() error { return w.saveState(w.state) }
 
 // Begin makes the worktree match the team's folder, and returns the folder in which the Peer starts.
 // What it held goes into a snapshot first. The item is zero if it has no id yet.
@@ -195,13 +203,12 @@ func (w *loadedTree) snapshotTeamFolder(s *state) (*capture, error) {
 	s.Committed = committed
 	s.Submodules = team.submodules
 	s.Briefing = slp.Briefing{Path: filepath.Join(w.dir, r.prefix), Folder: r.Path, Loose: pathsOf(loose)}
-	for _, path := range slices.Concat(team.ignored, team.nested, team.submodules) {
-		if filepath.Base(filepath.Dir(path)) != ".maestro" {
-			s.Briefing.Missing = append(s.Briefing.Missing, path)
-		}
-	}
+	s.Briefing.Missing = slices.DeleteFunc(slices.Concat(team.ignored, team.nested, team.submodules), isMaestros)
 	return team, r.keepOrigin(origin{Committed: committed, Tree: team.tree})
 }
+
+// isMaestros reports whether an ignored path is one of Maestro's own in the team's folder.
+func isMaestros(path string) bool { return filepath.Base(filepath.Dir(path)) == ".maestro" }
 
 // Claim gives the worktree to the item whose add has just made it.
 func (t Tree) Claim(item slp.WorkID) error {
@@ -211,7 +218,7 @@ func (t Tree) Claim(item slp.WorkID) error {
 		return err
 	}
 	s.Item = item
-	return writeJSON(t.file("state.json"), s)
+	return t.saveState(s)
 }
 
 // Mend brings back a worktree that was deleted, from its last snapshot.
@@ -253,16 +260,16 @@ func (w *loadedTree) capture() (*capture, error) {
 		return nil, err
 	}
 	paths := c.changed
-	c.submodules = filled(w.dir, w.Submodules)
+	c.submodules = w.Submodules
 	// Only ignored files and submodules need a look at the Peer's index.
-	if len(c.ignored)+len(c.nested)+len(w.Submodules) > 0 {
+	if len(c.ignored)+len(w.Submodules) > 0 {
 		staged, err := w.staged()
 		if err != nil {
 			return nil, err
 		}
 		for _, change := range staged {
-			if change.submodule() {
-				c.submodules = append(c.submodules, change.path)
+			if change.from.mode == submoduleMode {
+				c.moved = append(c.moved, change.path)
 			}
 		}
 		forced := c.ignoredAmong(pathsOf(slices.DeleteFunc(staged, func(c change) bool { return !c.to.exists() })))
@@ -284,14 +291,4 @@ func (w *loadedTree) staged() ([]change, error) {
 		return nil, err
 	}
 	return w.asPeer().changes("diff-index", "-z", "--cached", "--ignore-submodules=none", committed)
-}
-
-// filled returns those of the submodules below dir that are not empty.
-func filled(dir string, submodules []string) (found []string) {
-	for _, path := range submodules {
-		if inside, _ := os.ReadDir(filepath.Join(dir, path)); len(inside) > 0 {
-			found = append(found, path)
-		}
-	}
-	return found
 }

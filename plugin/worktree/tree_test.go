@@ -212,7 +212,7 @@ func TestAStopLosesNothing(t *testing.T) {
 	f.sh(nested.dir, "git init -q lib; echo x >lib/x")
 	now := time.Now()
 	lines := f.folder().Stop(map[slp.Actor]slp.WorkID{"peer-busy": busy.id}, now)
-	if len(lines) != 2 || !strings.Contains(lines[1], "lib/") {
+	if len(lines) != 2 || !strings.Contains(lines[1], "repositories in it: lib") {
 		t.Fatalf("said %q", lines)
 	}
 	f.lists(f.folder().Stop(nil, now), strings.Join(lines, " "))

@@ -143,7 +143,7 @@ func (w *loadedTree) adopt() error {
 		return w.refuseStranger()
 	}
 	r := w.repo
-	r.git = r.withEnv("GIT_ALTERNATE_OBJECT_DIRECTORIES=" + r.getenv("GIT_ALTERNATE_OBJECT_DIRECTORIES") + ":" + alternate(archive.store("objects")))
+	r.git = r.borrowing(archive.store("objects"))
 	out, err := r.storeOnly().withEnv("GIT_DIR="+archive.store()).run("for-each-ref", "--count=1", "--sort=-version:refname",
 		"--format=%(objectname) %(body)", w.folder.OldRefs+string(w.peer)+"/[0-9]*")
 	if err != nil {

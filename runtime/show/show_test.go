@@ -50,11 +50,3 @@ func TestStatusSaysHowToReadAQuestionThatItCuts(t *testing.T) {
 		}
 	}
 }
-
-func TestATakeDoesNotWarnAPeerOffTheFilesThatItMustResolve(t *testing.T) {
-	out := Page{Form: api.AsText}
-	out.briefing(&slp.Briefing{Loose: []string{"a", "b", "c"}, Markers: []string{"a"}, Unmarked: []string{"c"}})
-	if !strings.Contains(out.String(), "not yours to commit or undo: b\n") {
-		t.Error(&out)
-	}
-}

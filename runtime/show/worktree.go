@@ -2,7 +2,6 @@ package show
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"maestro/runtime/api"
@@ -25,13 +24,10 @@ func (p *Page) briefing(b *slp.Briefing) {
 	if b.HasSetup {
 		p.Printf("What the project's setup made there stays out of your return, even if git status lists it.\n")
 	}
-	// A file that conflicts is the Peer's to change.
-	conflicts := slices.Concat(b.Markers, b.Unmarked)
-	others := slices.DeleteFunc(slices.Clone(b.Loose), func(path string) bool { return slices.Contains(conflicts, path) })
-	p.files("uncommitted changes that are not yours to commit or undo", others)
-	p.files("in the project, and missing here", b.Missing)
+	p.files("uncommitted changes that are not yours to commit or undo", b.Loose)
+	p.files("in the team's folder, and missing here", b.Missing)
 	p.files("the team's changes are merged in; resolve the conflict markers in", b.Markers)
-	p.files("these conflict too, and hold no markers; compare each with the project's, since yours will replace it", b.Unmarked)
+	p.files("these conflict too, and hold no markers; compare each with the team's, since yours will replace it", b.Unmarked)
 }
 
 // snapshot prints what a return would bring.
@@ -65,6 +61,7 @@ func (p *Page) leftOut(s *slp.Snapshot) {
 		return
 	}
 	p.files("ignored, and will not arrive unless added with git add -f", s.Ignored)
+	p.files("made by the setup, and not committed unless added with git add", s.FromSetup)
 	p.files("submodules and nested repositories, whose changes will not arrive", s.Repositories)
 	p.files("undone in the worktree, but the human's uncommitted changes stay in", s.Stays)
 }
@@ -89,9 +86,9 @@ func (p *Page) merge(m *slp.Merge, outcome slp.Flag) {
 		return
 	}
 	if len(m.Changed) == 0 {
-		p.Printf("no file of the project has changed\n")
+		p.Printf("no file of the team's folder has changed\n")
 	}
-	p.field(fmt.Sprintf("merged into the project (%d)", len(m.Changed)), slp.FileList(m.Changed))
+	p.field(fmt.Sprintf("merged into the team's folder (%d)", len(m.Changed)), slp.FileList(m.Changed))
 	p.mergeNotes(m)
 }
 

@@ -16,9 +16,10 @@ type Snapshot struct {
 	Lines map[string]Lines `json:"lines,omitzero"`
 	// Stays are the files whose loose changes the Peer undid, and a merge leaves in place.
 	Stays []string `json:"stays,omitempty"`
-	// Ignored files, submodules and nested repositories do not arrive.
+	// Ignored files do not arrive, nor do the changes inside Repositories, nor what a branch has FromSetup.
 	Ignored      []string `json:"ignored,omitempty"`
 	Repositories []string `json:"repositories,omitempty"`
+	FromSetup    []string `json:"fromSetup,omitempty"`
 	// Merge is set only in an acceptance's entry.
 	Merge *Merge `json:"merge,omitempty"`
 }

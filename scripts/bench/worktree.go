@@ -80,7 +80,7 @@ func (b *bench) worktree() {
 		edit(t.peer.Dir)
 		t.peer.Must("work", "return", id, "Two files differ")
 		settle()
-		if out := watch.time("accept", t.lead.Command("work", "accept", id)); !strings.Contains(out, "merged into the project (2)") {
+		if out := watch.time("accept", t.lead.Command("work", "accept", id)); !strings.Contains(out, "merged into the team's folder (2)") {
 			w.Fatalf("the accept merged something else: %s", out)
 		}
 	})

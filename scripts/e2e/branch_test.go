@@ -153,3 +153,21 @@ func TestATreeThatNoCheckSawIsNotCalledDone(t *testing.T) {
 		t.Error(report)
 	}
 }
+
+func TestAReturnWithChangesInsideARepositoryIsRefused(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{})
+	branchProject(w, "mkdir deps && touch deps/x made", "test -e lib/x")
+	w.Start("Add a cart", "--branch", "cart")
+	lead := w.SeatOf("shop-cart", "lead")
+	installSh(w, lead.Caller, "maestro work take w1 && git init -q lib && touch lib/x")
+	treeSays(t, installSh(w, lead.Caller, "! maestro work return w1 done 2>&1"), "WORKTREE_FAILED", "cannot arrive: lib", "--blocker")
+	reply := lead.Must("work", "return", "w1", "done", "--blocker", "lib must be pushed")
+	treeSays(t, reply, "will not arrive: lib", "not committed unless added with git add: made\n")
+	if strings.Contains(reply, "ignored") {
+		t.Error(reply)
+	}
+	w.SeatOf("shop-cart", "team-supervisor").Must("work", "accept", "w1")
+	treeSays(t, w.Hub.Must("team", "stop", "shop-cart"), "repositories in it: lib")
+	treeSays(t, w.Hub.Must("report", "shop-cart"), "Outcome: **blocked**")
+}

@@ -42,7 +42,7 @@ func realConflict(t *testing.T, w *rig.World, leadHarness string) {
 	}
 	_, diff, _ := strings.Cut(lead.Must("status", "w2"), "\ndiff: ")
 	diff, _, _ = strings.Cut(diff, "\n")
-	treeSays(t, realDo(w, lead, diff, "maestro work accept w2"), "+tea 10", "merged into the project")
+	treeSays(t, realDo(w, lead, diff, "maestro work accept w2"), "+tea 10", "merged into the team's folder")
 	treeSays(t, realTry(w, lead, "maestro work accept w3")[0].Output, "APPLY_CONFLICT")
 	realDo(w, lead, "maestro work note w3 'Keep both' --rework")
 	peer := realTold(w, "peer-docs", "w3 REWORK")

@@ -64,7 +64,7 @@ func TestAWorktreeHoldsOneItemAndAnAcceptMergesIt(t *testing.T) {
 	treeSays(t, peer.Must("work", "take", "w3"), "conflict markers in: scale")
 	peer.Refused("APPLY_CONFLICT", "work", "return", "w3", "done")
 	installSh(w, peer.Caller, "echo ours theirs >scale && maestro work return w3 resolved")
-	treeSays(t, lead.Must("work", "accept", "w3"), "merged into the project (1): scale")
+	treeSays(t, lead.Must("work", "accept", "w3"), "merged into the team's folder (1): scale")
 	treeHolds(t, w, "cat scale thesis.md; test ! -e unwanted; git for-each-ref refs/maestro", "ours theirs mine")
 
 	_, undo, _ := strings.Cut(lead.Must("status", "w3"), "undo: ")
