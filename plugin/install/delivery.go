@@ -25,7 +25,11 @@ func (h Host) checkDelivery(pin profiles.Pin) Check {
 			}
 			why = tooOld[profile.Harness]
 		}
-		if why != "" {
+		switch {
+		case why == "":
+		case harness.NeedsLink(profiles.Named(profile.Harness)):
+			reasons = append(reasons, name+" may not start: "+why)
+		default:
 			reasons = append(reasons, name+" is typed to: "+why)
 		}
 	}
