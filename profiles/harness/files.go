@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -24,14 +25,15 @@ func ConfigDir(getenv func(string) string, variable, inHome string) string {
 	return ""
 }
 
-// ReadSettings returns a regular file of a sane size, or nothing. A project can hold anything under any name.
+// ReadSettings returns a regular file of a sane size, with no byte order mark, or nothing.
+// A project can hold anything under any name.
 func ReadSettings(path string) []byte {
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() || info.Size() > maxSettingsFile {
 		return nil
 	}
 	content, _ := os.ReadFile(path)
-	return content
+	return bytes.TrimPrefix(content, []byte("\uFEFF"))
 }
 
 // Glob matches a pattern below dir, whose own name is not read as a pattern.

@@ -1,10 +1,8 @@
 package claude
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,26 +26,29 @@ type ownSettings struct {
 	}
 }
 
+// settingsFiles are the person's own, with the ones that win last.
+func settingsFiles(configDir, cwd string) []string {
+	return []string{
+		filepath.Join(configDir, "settings.json"),
+		filepath.Join(cwd, ".claude", "settings.json"),
+		filepath.Join(cwd, ".claude", "settings.local.json"),
+	}
+}
+
 // readOwn returns the person's settings, with the ones that win last.
 func readOwn(seat harness.Seat) []ownSettings {
 	var layers []ownSettings
 	add := func(source string, content []byte) {
 		layer := ownSettings{source: source}
-		_ = json.Unmarshal(withoutBOM(content), &layer) // one that cannot be read is Claude's to report
+		_ = json.Unmarshal(content, &layer) // one that cannot be read is Claude's to report
 		layers = append(layers, layer)
 	}
-	for _, path := range []string{
-		filepath.Join(seat.ConfigDir, "settings.json"),
-		filepath.Join(seat.Cwd, ".claude", "settings.json"),
-		filepath.Join(seat.Cwd, ".claude", "settings.local.json"),
-	} {
+	for _, path := range settingsFiles(seat.ConfigDir, seat.Cwd) {
 		add(path, harness.ReadSettings(path))
 	}
 	add("your --settings", flagSettings(seat))
 	return layers
 }
-
-func withoutBOM(content []byte) []byte { return bytes.TrimPrefix(content, []byte("\uFEFF")) }
 
 // flagSettings returns the JSON that the person's --settings holds or names.
 func flagSettings(seat harness.Seat) []byte {
@@ -74,7 +75,7 @@ func unreadable(flag string, err error) error {
 func withOwnSettings(seat harness.Seat, settings object) (object, error) {
 	merged := object{}
 	if seat.Own.Has("--settings") {
-		if err := json.Unmarshal(withoutBOM(flagSettings(seat)), &merged); err != nil {
+		if err := json.Unmarshal(flagSettings(seat), &merged); err != nil {
 			return nil, unreadable("--settings", err)
 		}
 	}
@@ -131,7 +132,7 @@ func agentFlags(seat harness.Seat) ([]string, error) {
 		}
 	}
 	name := harness.Prefix + seat.Profile.Name
-	maps.Copy(agents, object{name: object{"description": description(seat.Profile), "prompt": ""}})
+	agents[name] = object{"description": description(seat.Profile), "prompt": ""}
 	encoded, _ := json.Marshal(agents)
 	return []string{"--agent", name, "--agents", string(encoded)}, nil
 }
