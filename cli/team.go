@@ -9,7 +9,6 @@ import (
 
 	"maestro/plugin/install"
 	"maestro/runtime/api"
-	"maestro/runtime/show"
 	"maestro/runtime/slp"
 	"maestro/store/files"
 )
@@ -84,25 +83,7 @@ func (a *app) runStart(ctx context.Context, opts *api.StartRequest) error {
 		return err
 	}
 	result.Warnings = append(result.Warnings, begun.Warnings...)
-	a.out.Either(result, func() {
-		if result.Resumed {
-			a.out.Printf("%s was paused, and has resumed\n", result.Team.TeamID)
-		} else if result.Repeated {
-			a.out.Printf("%s was already running; whatever it had lost is open again\n", result.Team.TeamID)
-		}
-		a.out.Team(result.Team)
-		for _, warning := range result.Warnings {
-			a.out.Printf("%s %s\n", a.out.Paint(show.Yellow, "warning:"), show.Indented(warning))
-		}
-		if result.Team.Branch != "" && !result.Repeated {
-			a.out.Printf("\nYour checkout stays as it is, and its uncommitted changes are not on the branch.")
-		}
-		a.out.Printf("\nThe team card is %s.\n", a.out.ItemID(*result.Work))
-		if !result.Team.Paused {
-			a.out.Printf("The team works by itself now.\n")
-		}
-		a.out.Next(slp.HubRests + ", in maestro status and on maestro board")
-	})
+	a.out.Either(result, func() { a.out.Started(result) })
 	return nil
 }
 
@@ -156,13 +137,7 @@ func (a *app) runStop(ctx context.Context, opts *api.StopRequest) error {
 	if err != nil {
 		return err
 	}
-	a.out.Either(result, func() {
-		if result.Repeated {
-			a.out.Printf("%s had already stopped\n", result.Team.TeamID)
-		}
-		a.out.Team(result.Team)
-		a.out.Next("maestro report " + result.Team.TeamID + " prints its record")
-	})
+	a.out.Either(result, func() { a.out.Stopped(result) })
 	return nil
 }
 

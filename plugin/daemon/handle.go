@@ -168,26 +168,13 @@ func (p *process) dispatch(ctx context.Context, route route, folder string, mess
 	if err != nil {
 		return refusal(err, nil)
 	}
-	if c.Who.Team != nil {
-		p.Supervisor.NoteActivity(c.Who.Team, c.Who.Actor)
-		_ = p.Ops.NoteConversation(c.Who, head.Caller.Conversations)
-		_ = p.Ops.MarkReady(c.Who, request) // the next operation tries again
-	}
-	if c.Who.Actor == slp.Hub {
-		p.Supervisor.JoinCaller(head.Caller)
-	}
-
+	p.noteCaller(c.Who, request)
 	data, printText, err := route.run(ctx, c, request)
 	if errors.Is(err, context.Canceled) {
 		return nil
 	}
 	if c.Who.Team != nil {
-		// An order to run the check is no refusal that the model sees.
-		refused := err != nil && slp.AsError(err).CheckDue == nil
-		p.Supervisor.Operated(c.Who.Team, c.Who.Actor, err == nil && ops.EndsTurn(c.Who, request), refused)
-	}
-	if c.Who.Team != nil && (slp.Is(err, slp.StoreFailed) || slp.Is(err, slp.WorktreeFailed)) {
-		p.Supervisor.WriteFailed(c.Who.Team, c.Who.Actor)
+		p.noteSeatsResult(c.Who, request, err)
 	}
 	var waiting []string
 	if c.Who.Team != nil && head.WantsShortReply() {
@@ -213,6 +200,30 @@ func itemRead(data any) string {
 		return ""
 	}
 	return status.Item.Work.ID
+}
+
+// noteCaller takes what any request shows of its caller: that a seat is ready and at work, or where the Hub's agent is.
+func (p *process) noteCaller(who ops.Who, request api.Request) {
+	caller := request.Head().Caller
+	if who.Actor == slp.Hub {
+		p.Supervisor.JoinCaller(caller)
+	}
+	if who.Team != nil {
+		p.Supervisor.NoteActivity(who.Team, who.Actor)
+		// If either fails, the next operation tries again.
+		_ = p.Ops.NoteConversation(who, caller.Conversations)
+		_ = p.Ops.MarkReady(who, request)
+	}
+}
+
+// noteSeatsResult tells the seat's loop whether its turn may end, and of a write that may have met a full disk.
+func (p *process) noteSeatsResult(who ops.Who, request api.Request, err error) {
+	// An order to run the check is no refusal that the model sees.
+	refused := err != nil && slp.AsError(err).CheckDue == nil
+	p.Supervisor.Operated(who.Team, who.Actor, err == nil && ops.EndsTurn(who, request), refused)
+	if slp.Is(err, slp.StoreFailed) || slp.Is(err, slp.WorktreeFailed) {
+		p.Supervisor.WriteFailed(who.Team, who.Actor)
+	}
 }
 
 // admit checks the channel and the caller against the route. A sandboxed seat gets no more

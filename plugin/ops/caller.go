@@ -88,10 +88,7 @@ func (s *Service) NoteConversation(who Who, conversations map[string]string) err
 		return nil
 	}
 	id := conversations[seat.Harness]
-	if id == "" || len(id) > maxConversationID {
-		return nil
-	}
-	if n := len(seat.Conversations); n > 0 && seat.Conversations[n-1] == id {
+	if id == "" || len(id) > maxConversationID || id == seat.Conversation() {
 		return nil
 	}
 	return who.Team.Edit(view.Generation, func(g *slp.Generation) bool {

@@ -2,6 +2,7 @@ package ops
 
 import (
 	"cmp"
+
 	"maestro/runtime/api"
 	"maestro/runtime/attention"
 	"maestro/runtime/slp"
@@ -41,26 +42,30 @@ func (s *Service) TeamView(team *store.Team, all Observed, brief bool) api.TeamV
 		view.RuntimePaneID = slp.Optional(t.RuntimePane.PaneID)
 	}
 	for i, seat := range t.Seats {
-		role := &view.Roles[i]
-		role.State = seat.State
-		role.Since = seat.Since
-		role.SettingUp = seat.SettingUp && seat.Launching()
-		role.PaneID = slp.Optional(seat.PaneID)
-		if seen := observed.Seats[seat.Name]; seat.Answered() && seen.Activity != "" {
-			role.Activity = seen.Activity
-			role.Since = slp.Time{Time: seen.Since}
-			role.LimitLifts = slp.Time{Time: seen.LimitLifts}
-			role.WhyTyped = seen.WhyTyped
-			role.Delivery = api.Typed
-			if seen.Linked {
-				role.Delivery = api.Linked
-			}
-		}
-		if held := t.Held(seat.Name); held != nil {
-			role.Holds = slp.Optional(held.ID.String())
-		}
+		setRunning(&view.Roles[i], t, &seat, observed.Seats[seat.Name])
 	}
 	return view
+}
+
+// setRunning adds what only a seat of a running team has.
+func setRunning(role *api.RoleView, t *slp.Team, seat *slp.Seat, seen attention.Observation) {
+	role.State = seat.State
+	role.Since = seat.Since
+	role.SettingUp = seat.SettingUp && seat.Launching()
+	role.PaneID = slp.Optional(seat.PaneID)
+	if seat.Answered() && seen.Activity != "" {
+		role.Activity = seen.Activity
+		role.Since = slp.Time{Time: seen.Since}
+		role.LimitLifts = slp.Time{Time: seen.LimitLifts}
+		role.WhyTyped = seen.WhyTyped
+		role.Delivery = api.Typed
+		if seen.Linked {
+			role.Delivery = api.Linked
+		}
+	}
+	if held := t.Held(seat.Name); held != nil {
+		role.Holds = slp.Optional(held.ID.String())
+	}
 }
 
 // GenerationView shows any of a team's generations.

@@ -2,8 +2,6 @@ package show
 
 import (
 	"fmt"
-	"strings"
-	"time"
 
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
@@ -17,12 +15,6 @@ func Spending(team api.TeamView) string {
 		return slp.ShortCount(team.Spent) + ", with no budget"
 	}
 	return slp.ShortCount(team.Spent) + " of " + team.Budget.String()
-}
-
-// Duration words a time from the config as a person would write it there.
-func Duration(d time.Duration) string {
-	text := strings.Replace(d.String(), "m0s", "m", 1)
-	return strings.Replace(text, "h0m", "h", 1)
 }
 
 func loopReason(cause Cause) string {
@@ -89,20 +81,5 @@ func (p *Page) refusals(work []api.ItemRecord) {
 	}
 	for i, note := range notes {
 		p.block(stamp(note.CreatedAt)+", on "+items[i], note.Body)
-	}
-}
-
-// Paused prints the reply to team stop --pause.
-func (p *Page) Paused(result api.TeamResult) {
-	team := result.Team
-	p.Printf("%s is paused%s\n", team.TeamID, already(result.Guide))
-	p.Team(team)
-	p.Next(result.Next)
-}
-
-// answered lists the questions to the human that a note has closed.
-func (p *Page) answered(questions []string) {
-	for _, question := range questions {
-		p.Printf("answered: %s\n", Indented(question))
 	}
 }

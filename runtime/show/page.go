@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"time"
 
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
@@ -139,6 +140,12 @@ func Quoted(lines []string, indent string) (text string) {
 
 // TeamName shows a generation as "shop g2".
 func TeamName(team api.TeamView) string { return fmt.Sprintf("%s g%d", team.TeamID, team.Generation) }
+
+// Duration words a time from the config as a person would write it there.
+func Duration(d time.Duration) string {
+	text := strings.Replace(d.String(), "m0s", "m", 1)
+	return strings.Replace(text, "h0m", "h", 1)
+}
 
 // Count words a number of things, as in "1 file" and "2 files".
 func Count(n int, noun string) string {

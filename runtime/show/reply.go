@@ -131,3 +131,10 @@ func already(guide api.Guide) string {
 	}
 	return ""
 }
+
+// answered lists the questions to the human that a note has closed.
+func (p *Page) answered(questions []string) {
+	for _, question := range questions {
+		p.Printf("answered: %s\n", Indented(question))
+	}
+}
