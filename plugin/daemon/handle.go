@@ -187,7 +187,7 @@ func (p *process) dispatch(ctx context.Context, route route, folder string, mess
 		answer, _ := json.Marshal(api.Reply[any]{Data: data, Waiting: waiting})
 		return answer
 	}
-	page := show.Page{Form: head.Form, InSeat: head.Caller.Instance != "", AwayFromHub: head.AwayFromHub, Waiting: waiting, Room: ops.RoomFor(c.Who, head)}
+	page := show.Page{Form: head.Form, InSeat: head.Caller.Instance != "", AwayFromHub: head.AwayFromHub, Waiting: waiting, MaxBytes: ops.MaxBytesFor(c.Who, head)}
 	page.WriteString(api.Printed)
 	page.Either(data, func() { printText(&page) })
 	return page.Bytes()

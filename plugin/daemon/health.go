@@ -62,7 +62,7 @@ func (p *process) typedSeats(team *store.Team) (lines []string) {
 // fullDisk reports the first disk that cannot take a running team's next write.
 func (p *process) fullDisk() error {
 	for _, team := range p.Hub.Running() {
-		if err := team.CheckRoom(); err != nil {
+		if err := team.CheckDisk(); err != nil {
 			return err
 		}
 	}

@@ -51,7 +51,7 @@ func (s *Service) BuildBriefing(team *store.Team, prompt attention.Prompt, upTo 
 		if err != nil {
 			return Briefing{}, err
 		}
-		r := s.whatIsNew(t, item, prompt.To, seatRoom(t.Team, prompt.To)/len(ids))
+		r := s.whatIsNew(t, item, prompt.To, seatMaxBytes(t.Team, prompt.To)/len(ids))
 		// A holder has read its item at the take, even if that has been forgotten here.
 		if unread := t.mustRead(item, prompt.To); r.after == 0 && item.HeldBy(prompt.To) && len(unread) > 0 {
 			r.after = unread[0] - 1
@@ -148,7 +148,7 @@ func (s *Service) FirstPrompt(team *store.Team, name slp.Actor) (string, error) 
 	if !owes {
 		return head + "next: maestro status --ready " + seat.Challenge, nil
 	}
-	briefing, err := s.buildBriefing(t, name, []reading{s.whatIsNew(t, debt.Item, name, seatRoom(t.Team, name))})
+	briefing, err := s.buildBriefing(t, name, []reading{s.whatIsNew(t, debt.Item, name, seatMaxBytes(t.Team, name))})
 	if err != nil {
 		return "", err
 	}

@@ -20,30 +20,30 @@ const (
 	margin = 2500
 )
 
-// RoomFor returns how many bytes of entries a reply may hold. A harness cuts what its commands
+// MaxBytesFor returns how many bytes of entries a reply may hold. A harness cuts what its commands
 // print. People, and programs that ask for JSON outside a harness, get everything.
-func RoomFor(who Who, r *api.Header) int {
+func MaxBytesFor(who Who, r *api.Header) int {
 	if who.Team != nil && r.WantsShortReply() {
-		return seatRoom(who.Team.View(), who.Actor)
+		return seatMaxBytes(who.Team.View(), who.Actor)
 	}
 	room := unlimited
 	for name := range r.Caller.Conversations {
-		room = min(room, harnessRoom(name))
+		room = min(room, harnessMaxBytes(name))
 	}
 	return room
 }
 
-func seatRoom(team *slp.Team, name slp.Actor) int {
+func seatMaxBytes(team *slp.Team, name slp.Actor) int {
 	harness := ""
 	if seat := team.Seat(name); seat != nil {
 		harness = seat.Harness
 	}
-	return harnessRoom(harness)
+	return harnessMaxBytes(harness)
 }
 
-func harnessRoom(name string) int { return profiles.OutputLimit(name) - margin }
+func harnessMaxBytes(name string) int { return profiles.OutputLimit(name) - margin }
 
-// A reading is a wish to print an item.
+// A reading says what to print of an item, and for whom.
 type reading struct {
 	item   *slp.Item
 	reader slp.Actor
@@ -94,7 +94,7 @@ func (t *tx) excerpt(r reading) (excerpt, error) {
 	if r.quoted != nil && !more {
 		entries = slices.DeleteFunc(entries, r.quoted)
 	}
-	source := show.Source{ID: r.item.ID.For(r.reader, t.ID), More: more, Room: r.room}
+	source := show.Source{ID: r.item.ID.For(r.reader, t.ID), More: more, MaxBytes: r.room}
 	source.Passages, err = t.passages(r.item, entries)
 	if err != nil {
 		return excerpt{}, err

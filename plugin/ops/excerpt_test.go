@@ -18,7 +18,7 @@ const claudeLimit = 30_000
 // prints returns a command's text, which must fit.
 func (w *world) prints(name, line string) string {
 	w.t.Helper()
-	page := show.Page{Form: api.AsText, InSeat: name != hub, Room: seatRoom(w.shop(), slp.Actor(name))}
+	page := show.Page{Form: api.AsText, InSeat: name != hub, MaxBytes: seatMaxBytes(w.shop(), slp.Actor(name))}
 	switch data := w.must(name, line+" --brief").(type) {
 	case api.ItemRecord:
 		page.Taken(nil, data)

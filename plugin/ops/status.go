@@ -154,12 +154,12 @@ func (s *Service) itemStatus(who Who, r *api.StatusRequest) (*api.ItemRecord, er
 	if err != nil {
 		return nil, err
 	}
-	wish := reading{item: item, reader: who.Actor, room: RoomFor(who, r.Head())}
+	wanted := reading{item: item, reader: who.Actor, room: MaxBytesFor(who, r.Head())}
 	if r.From != "" {
 		place, _ := api.ParsePlace(r.From)
-		wish.from = &place
+		wanted.from = &place
 	}
-	record, err := s.read(t, r.Head(), wish)
+	record, err := s.read(t, r.Head(), wanted)
 	return &record, err
 }
 

@@ -20,7 +20,7 @@ func (t *tx) refuseUnread(item *slp.Item, e slp.Entry) error {
 		}
 	}
 	// An error's lines are indented once more.
-	room := seatRoom(t.Team, e.Actor) * 3 / 5
+	room := seatMaxBytes(t.Team, e.Actor) * 3 / 5
 	fitted, err := t.excerpt(reading{item: item, reader: e.Actor, room: room, onlyNew: true, after: from - 1})
 	if err != nil {
 		return err

@@ -18,15 +18,15 @@ func (s *Service) take(who Who, r *api.TakeRequest) (api.ItemRecord, error) {
 		return api.ItemRecord{}, err
 	}
 	// What a notice has just brought is not printed again, unless a repeated take asks for it.
-	wish := s.whatIsNew(t, item, who.Actor, RoomFor(who, r.Head()))
-	if repeated || wish.after == 0 {
-		wish = reading{item: item, reader: who.Actor, room: wish.room}
+	wanted := s.whatIsNew(t, item, who.Actor, MaxBytesFor(who, r.Head()))
+	if repeated || wanted.after == 0 {
+		wanted = reading{item: item, reader: who.Actor, room: wanted.room}
 	}
-	record, err := s.read(t, r.Head(), wish)
+	record, err := s.read(t, r.Head(), wanted)
 	if err != nil {
 		return api.ItemRecord{}, err
 	}
-	if record.Excerpt != nil && wish.knowsObjective() {
+	if record.Excerpt != nil && wanted.knowsObjective() {
 		*record.Excerpt = show.Objective(item.Summary) + *record.Excerpt
 	}
 	record.Repeated = repeated

@@ -36,7 +36,7 @@ func (l *loop) checkDisk(failed []slp.Actor, ticked bool, now time.Time) error {
 	if len(failed) == 0 && (disk.fault == nil || !ticked) {
 		return disk.fault
 	}
-	fault := l.team.CheckRoom()
+	fault := l.team.CheckDisk()
 	if fault == nil && disk.fault != nil {
 		l.restartTimers(now)
 		fault = l.wakeSeats(slices.Sorted(maps.Keys(disk.refused)), "the disk has room again, so repeat what failed")

@@ -37,8 +37,8 @@ type Source struct {
 	// Passages are in the order of writing, and More says that the store has more than these.
 	Passages []Passage
 	More     bool
-	// Room is how many bytes the passages may take.
-	Room int
+	// MaxBytes is how many bytes the passages may take.
+	MaxBytes int
 }
 
 // ReadFrom returns the command that prints a record from a place on.
@@ -52,7 +52,7 @@ func (s Source) Newest(objective Passage) Excerpt {
 	if len(s.Passages) > 0 {
 		excerpt.Last = s.Passages[len(s.Passages)-1].Entry
 	}
-	room := s.Room - min(len(objective.Text), s.Room/4)
+	room := s.MaxBytes - min(len(objective.Text), s.MaxBytes/4)
 	start := len(s.Passages)
 	for start > 0 && len(s.Passages[start-1].Text) <= room {
 		start--
@@ -67,8 +67,8 @@ func (s Source) Newest(objective Passage) Excerpt {
 		excerpt.First = s.Passages[0].Entry
 	}
 
-	head := excerpt.cut(s.ID, objective, 0, s.Room-len(body)-min(room, leastCut*start))
-	room = s.Room - len(body) - len(head)
+	head := excerpt.cut(s.ID, objective, 0, s.MaxBytes-len(body)-min(room, leastCut*start))
+	room = s.MaxBytes - len(body) - len(head)
 	if start > 0 && room >= leastCut {
 		body = excerpt.cut(s.ID, older[start-1], 0, room) + body
 		older = older[:start-1]
@@ -86,7 +86,7 @@ func (s Source) From(place api.Place) Excerpt {
 	var text strings.Builder
 	more := s.More
 	for _, passage := range s.Passages {
-		room := s.Room - text.Len()
+		room := s.MaxBytes - text.Len()
 		if text.Len() > 0 && len(passage.Text) > room {
 			more = true
 			break

@@ -26,8 +26,8 @@ type Page struct {
 	AwayFromHub bool
 	// Waiting holds the notices to show at the foot.
 	Waiting []string
-	// Room is how many bytes a list or a decision may take, or zero for no limit.
-	Room int
+	// MaxBytes is how many bytes a list or a decision may take, or zero for no limit.
+	MaxBytes int
 }
 
 // Printf adds to the page.

@@ -24,10 +24,10 @@ func itemLine(w api.ItemView) string {
 }
 
 func (p *Page) room() int {
-	if p.Room == 0 {
+	if p.MaxBytes == 0 {
 		return math.MaxInt32
 	}
-	return p.Room
+	return p.MaxBytes
 }
 
 // wholeSeatStatus prints status --all. A list that is too long keeps its newest entries.
@@ -83,6 +83,6 @@ func (p *Page) decisionFrom(from string, result api.DecisionResult) {
 	if !p.InSeat && result.Decision.Actor != slp.Hub {
 		id = string(result.Decision.TeamID) + ":" + id
 	}
-	p.WriteString(Source{ID: id, Passages: []Passage{passage}, Room: p.room()}.From(place).Text)
+	p.WriteString(Source{ID: id, Passages: []Passage{passage}, MaxBytes: p.room()}.From(place).Text)
 	p.Next(result.Next)
 }

@@ -12,9 +12,9 @@ import (
 // probeSize is more than any one write needs.
 const probeSize = 1 << 20
 
-// CheckRoom reports a disk that cannot take the team's next write. It finds out by writing, which
+// CheckDisk reports a disk that cannot take the team's next write. It finds out by writing, which
 // also meets a quota, a limit on files and a disk that has turned read-only.
-func (t *Team) CheckRoom() error {
+func (t *Team) CheckDisk() error {
 	g := t.View()
 	for _, path := range []string{g.StorePath, t.hub.file.path} {
 		// A write makes the store's log longer.
