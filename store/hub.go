@@ -122,7 +122,7 @@ func (h *Hub) TeamAt(project, branch string) (*Team, error) {
 
 // teamAtSameFolder finds a project by another spelling of its path, as on a disk that ignores case.
 func (h *Hub) teamAtSameFolder(project, branch string) (*Team, error) {
-	generations, err := h.generations("WHERE number = (SELECT max(number) FROM generations AS later WHERE later.team = generations.team)")
+	generations, err := h.LatestGenerations()
 	if err != nil {
 		return nil, err
 	}

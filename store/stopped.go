@@ -9,7 +9,7 @@ import (
 // Only the first call reads the store, so a later one must not look further back.
 func (h *Hub) StoppedSince(since time.Time) []*Team {
 	h.stoppedLoaded.Do(func() {
-		generations, _ := h.Generations() // a fault of the store is reported to every caller anyway
+		generations, _ := h.LatestGenerations() // a fault of the store is reported to every caller anyway
 		for _, g := range generations {
 			if g.Stop.EndedAt.After(since) {
 				_, _ = h.Team(g.ID)
