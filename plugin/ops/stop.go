@@ -95,19 +95,13 @@ func unreadByTheSupervisor(t *slp.Team) []string {
 // checkFinished refuses a stop while any item is not DONE, and lists those.
 func checkFinished(t *slp.Team, caller slp.Actor) error {
 	const listed = 20
-	count := t.Counts.Unfinished()
-	if count == 0 {
+	if t.Counts.Unfinished() == 0 {
 		return nil
 	}
-	var lines []string
-	for _, item := range t.Items {
-		if item.State != slp.Done && len(lines) < listed {
-			lines = append(lines, fmt.Sprintf("%s %s %s: %s", item.ID.For(caller, t.ID), item.State, item.AssignedTo, slp.Shorten(item.Summary, 60)))
-		}
-	}
-	if count > listed {
-		lines = append(lines, fmt.Sprintf("and %d more", count-listed))
-	}
+	unfinished := slices.DeleteFunc(slices.Clone(t.Items), func(item *slp.Item) bool { return item.State == slp.Done })
+	lines := slp.FirstFew(unfinished, listed, func(item *slp.Item) string {
+		return fmt.Sprintf("%s %s %s: %s", item.ID.For(caller, t.ID), item.State, item.AssignedTo, slp.Shorten(item.Summary, 60))
+	})
 	err := slp.Errorf(slp.TeamUnfinished, "%s has unfinished work:\n%s", t.Name(), strings.Join(lines, "\n"))
 	if caller == slp.Hub {
 		return err.Hintf("let the team finish it, or abandon it: %s", t.EmergencyCommand())

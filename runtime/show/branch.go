@@ -60,13 +60,9 @@ func diffstat(files map[string]slp.Lines) string {
 	slices.SortStableFunc(paths, func(a, b string) int {
 		return cmp.Compare(files[b].Added+files[b].Removed, files[a].Added+files[a].Removed)
 	})
-	var largest []string
-	for _, path := range paths[:min(len(paths), listed)] {
-		largest = append(largest, fmt.Sprintf("%s +%d -%d", span(path), files[path].Added, files[path].Removed))
-	}
-	if len(paths) > listed {
-		largest = append(largest, fmt.Sprintf("and %d more", len(paths)-listed))
-	}
+	largest := slp.FirstFew(paths, listed, func(path string) string {
+		return fmt.Sprintf("%s +%d -%d", span(path), files[path].Added, files[path].Removed)
+	})
 	if len(largest) == 0 {
 		return text
 	}

@@ -33,17 +33,13 @@ func (p *Page) briefing(b *slp.Briefing) {
 // snapshot prints what a return would bring.
 func (p *Page) snapshot(s *slp.Snapshot, worktree string) {
 	const listed = 50
-	var lines []string
-	for _, path := range s.Changed[:min(len(s.Changed), listed)] {
+	lines := slp.FirstFew(s.Changed, listed, func(path string) string {
 		line := slp.FileList([]string{path})
 		if count, isText := s.Lines[path]; isText {
 			line += fmt.Sprintf(" +%d -%d", count.Added, count.Removed)
 		}
-		lines = append(lines, line)
-	}
-	if len(s.Changed) > listed {
-		lines = append(lines, fmt.Sprintf("and %d more", len(s.Changed)-listed))
-	}
+		return line
+	})
 	p.field("worktree", worktree)
 	p.field(fmt.Sprintf("changed in its worktree (%d)", len(s.Changed)), strings.Join(lines, "\n")+"\n")
 	p.leftOut(s)

@@ -80,6 +80,18 @@ func Shorten(text string, limit int) string {
 	return string(line)
 }
 
+// FirstFew words at most limit of a list's values, and counts the rest in one more entry.
+func FirstFew[T any](values []T, limit int, word func(T) string) []string {
+	var few []string
+	for _, value := range values[:min(len(values), limit)] {
+		few = append(few, word(value))
+	}
+	if len(values) > limit {
+		few = append(few, fmt.Sprintf("and %d more", len(values)-limit))
+	}
+	return few
+}
+
 // Summary is text as a notice carries it. A shell may receive a notice if its harness quits at
 // the wrong moment, and a harness attaches the file after an @, so such signs become lookalikes.
 func Summary(text string) string {

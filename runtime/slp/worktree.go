@@ -1,7 +1,6 @@
 package slp
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 )
@@ -69,16 +68,12 @@ type Briefing struct {
 // FileList writes paths on one line, and counts those that would make it long.
 func FileList(paths []string) string {
 	const listed = 20
-	var names []string
-	for _, path := range paths[:min(len(paths), listed)] {
+	names := FirstFew(paths, listed, func(path string) string {
 		if quoted := strconv.Quote(path); len(quoted) > len(path)+2 || strings.ContainsAny(path, ", ") {
-			path = quoted
+			return quoted
 		}
-		names = append(names, path)
-	}
-	if len(paths) > listed {
-		names = append(names, fmt.Sprintf("and %d more", len(paths)-listed))
-	}
+		return path
+	})
 	return strings.Join(names, ", ")
 }
 
