@@ -61,7 +61,7 @@ func (b *bench) cost() {
 
 	b.table("Beside Maestro stands Claude Code's agent teams.")
 	b.requests("Shop: requests", ledgers["shop"], 22)
-	b.price("Shop: price", ledgers["shop"], ledgers["teams"], 0.6)
+	b.price("Shop: price", ledgers["shop"], ledgers["teams"], 0.5)
 	b.price("Shop: price, beside lean agent teams", ledgers["shop"], ledgers["lean-teams"], 0)
 	b.price("Shop: price, typed", ledgers["typed"], ledgers["teams"], 0)
 	b.price("Shop: price, with pi Peers", ledgers["pi"], ledgers["teams"], 0)

@@ -32,7 +32,7 @@ var _ interface {
 func (Harness) LinksSince() string { return "2.1.335" }
 
 // modFiles returns a copy of the mod that uses the address, by path below the folder.
-func modFiles(folder, addressFile string) map[string][]byte {
+func modFiles(folder, addressFile string, lean bool) map[string][]byte {
 	files := map[string][]byte{}
 	_ = fs.WalkDir(mod, "mod", func(path string, entry fs.DirEntry, _ error) error {
 		if !entry.IsDir() {
@@ -41,14 +41,15 @@ func modFiles(folder, addressFile string) map[string][]byte {
 		return nil
 	})
 	quoted, _ := json.Marshal(addressFile)
-	files[filepath.Join(folder, "hooks", "address.js")] = fmt.Appendf(nil, "export const addressFile = %s;\n", quoted)
+	const exports = "export const addressFile = %s;\nexport const lean = %t;\n"
+	files[filepath.Join(folder, "hooks", "address.js")] = fmt.Appendf(nil, exports, quoted, lean)
 	return files
 }
 
 // HubLinkFiles puts the mod where Claude loads it by itself. The Hub needs no hooks.
 func (Harness) HubLinkFiles(room, addressFile string) (string, map[string][]byte) {
 	folder := filepath.Join(room, ".claude", "skills", "maestro")
-	return folder, modFiles(folder, addressFile)
+	return folder, modFiles(folder, addressFile, false)
 }
 
 // writeMod returns the flags that load a seat's mod, or none if the seat has no link.
@@ -57,7 +58,7 @@ func writeMod(seat harness.Seat) ([]string, error) {
 		return nil, nil
 	}
 	folder := filepath.Join(seat.Folder, "mod")
-	for path, content := range modFiles(folder, seat.Link) {
+	for path, content := range modFiles(folder, seat.Link, seat.Profile.Lean) {
 		if err := harness.WriteFile(path, content); err != nil {
 			return nil, err
 		}

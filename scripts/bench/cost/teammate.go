@@ -8,10 +8,23 @@ import (
 	"maestro/scripts/rig/model"
 )
 
+// leanMod spares agent teams the two tools that a lean seat defers. Their lead calls Agent at once,
+// so their best case is that it keeps the tool, and teammates never have it.
+const leanMod = `export const register = (on) => {
+	on("tool.offer", { tool: "Agent" }, (_, e) => ({ isOffered: e.agentId === undefined }));
+	on("tool.offer", { tool: "Skill" }, () => ({ isOffered: false }));
+};`
+
 // OnAgentTeams has Claude Code's own agent teams do the job. If tools are denied, it does without
-// those and the bundled skills.
+// those and the bundled skills, and gets leanMod.
 func OnAgentTeams(stage Stage, job Job, denied []string) Ledger {
 	world := options(denied)
+	if len(denied) > 0 {
+		const mod = ".claude/skills/lean/"
+		world.Files[mod+".claude-plugin/plugin.json"] = `{"name": "lean"}`
+		world.Files[mod+"hooks/hooks.json"] = `{"modules": ["./lean.js"]}`
+		world.Files[mod+"hooks/lean.js"] = leanMod
+	}
 	world.NoInstall, world.Env = true, []string{"CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS=1"}
 	w := stage(world)
 	r := newRun(w, job)

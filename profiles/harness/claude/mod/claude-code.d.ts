@@ -1,4 +1,4 @@
-// The part of Claude Code's mod API that hooks/link.js uses.
+// The part of Claude Code's mod API that the files in hooks use.
 declare module "claude-code" {
 	export type EngineInterface = {
 		clock: { after(ms: number, run: () => void): unknown };
@@ -31,6 +31,8 @@ declare module "claude-code" {
 
 	export type On = {
 		<Name extends keyof Events>(name: Name, hook: Hook<Events[Name], Promise<Result>>): void;
+		(name: "tool.describe", matcher: { tool: string }, hook: Hook<object, Promise<{ isDeferred?: boolean }>>): void;
+		(name: "prompt.attachment", matcher: { type: string }, hook: Hook<object, Promise<object>>): void;
 		(name: "turn.step", hook: Hook<{ turnId: string; index: number; agentId?: string }, AsyncGenerator<unknown, Result>>): void;
 	};
 	export type Register = (on: On) => void;

@@ -1,2 +1,3 @@
 // Maestro writes this file anew for each copy of the mod.
 export const addressFile = "";
+export const lean = false;

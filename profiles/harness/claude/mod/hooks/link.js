@@ -1,6 +1,7 @@
 // Claude Code's end of the link. It carries events and orders, and decides nothing: the protocol
 // is in runtime/link, and decode.go reads the raw events.
-import { addressFile } from "./address.js";
+import { addressFile, lean } from "./address.js";
+import { deferTools } from "./lean.js";
 
 /** @typedef {import("claude-code").EngineInterface} Engine */
 /** @typedef {{attempt: string, text: string, midTurn?: boolean}} Send */
@@ -131,6 +132,7 @@ function hasFailed(result) {
 
 /** @type {import("claude-code").Register} */
 export const register = (on) => {
+	if (lean) deferTools(on);
 	on("session.start", async ($, e, next) => {
 		// A `claude -p` in the Hub room loads this too, and must not take the pane's link.
 		linked = e.isInteractive;
