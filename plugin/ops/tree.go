@@ -43,6 +43,12 @@ func (s *Service) beginTreeTx(who Who, id string, e slp.Entry) (treeTx, error) {
 	if item == nil || item.Worktree == "" && !view.Commits(item) || item.Authorize(e, view.ID) != nil {
 		return treeTx{}, nil
 	}
+	// A Peer's return is a snapshot, which its reviewer can accept without the worktree.
+	if view.Commits(item) || e.Act != slp.ActAccept {
+		if err := refuseLostSetup(view.Generation, item.AssignedTo); err != nil {
+			return treeTx{}, err
+		}
+	}
 	var tree treeTx
 	folder := worktree.Of(view.Generation)
 	if view.Commits(item) {
@@ -71,6 +77,17 @@ func (s *Service) beginTreeTx(who Who, id string, e slp.Entry) (treeTx, error) {
 	return tree, err
 }
 
+// refuseLostSetup keeps a deleted worktree from being made again while a seat can write there, since
+// its setup could then not run. The team's loop launches that seat anew, and the worktree comes back with it.
+func refuseLostSetup(g *slp.Generation, name slp.Actor) error {
+	seat := g.Seat(name)
+	if seat == nil || !seat.Answered() || !worktree.Of(g).LostSetup(seat) {
+		return nil
+	}
+	return slp.Errorf(slp.WorktreeFailed, "the worktree of %s has been deleted, so that seat is about to be launched again, after the setup", name).
+		Hintf("run this again once maestro status shows it ready")
+}
+
 // beginTree makes the Peer's worktree match the team's folder, unless an earlier item still has it.
 // It returns the folder in which the Peer starts.
 func beginTree(who Who, r *api.AddRequest, tree worktree.Tree) (string, error) {
@@ -81,6 +98,9 @@ func beginTree(who Who, r *api.AddRequest, tree worktree.Tree) (string, error) {
 	}
 	if earlier := view.Unfinished(spec.AssignedTo); earlier != nil {
 		return earlier.Worktree, nil
+	}
+	if err := refuseLostSetup(view.Generation, spec.AssignedTo); err != nil {
+		return "", err
 	}
 	defer refreshSoon(tree)
 	return tree.Begin(0)
@@ -191,7 +211,7 @@ func (s *Service) Accept(who Who, r *api.AcceptRequest) (api.WorkResult, error) 
 		return api.WorkResult{}, err
 	}
 	next := who.Team.View().Unfinished(tree.item.AssignedTo)
-	if next != nil && !next.Waiting && tree.team.Item(next.ID).Waiting {
+	if next != nil && !next.Waiting && tree.team.Item(next.ID).Waiting && !tree.Deleted() {
 		_, _ = tree.Begin(next.ID) // if it fails, the take tries again and says why
 		refreshSoon(tree.Tree)
 	}

@@ -30,6 +30,7 @@ func (s *Service) take(who Who, r *api.TakeRequest) (api.ItemRecord, error) {
 		*record.Excerpt = show.Objective(item.Summary) + *record.Excerpt
 	}
 	record.Repeated = repeated
+	record.SharedWith = t.SharingFolder(item)
 	if who.Actor == slp.Lead && !item.AskedBy(slp.Lead) && record.Next == t.Next(s.reader(t, who.Actor), item) {
 		record.Next = `do it, or hand out parts with maestro work add "<brief>" --to <name>; ` + record.Next
 	}

@@ -143,6 +143,7 @@ func (k *keeper) converge(hints hints) (time.Time, error) {
 	collect(k.followWorkspace())
 	eachSeat(func(seat *slp.Seat) error { return k.check(seat, hints) })
 	eachSeat(k.reopenIfCalled)
+	eachSeat(k.reopenForSetup)
 	eachSeat(func(seat *slp.Seat) error {
 		// A call that failed may yet have made the workspace, which only a fresh layout shows.
 		if len(errs) > 0 && k.layoutOutdated() {

@@ -55,3 +55,20 @@ func (k *keeper) awaitSetup(g *slp.Generation, seat *slp.Seat) (wait bool, err e
 	}
 	return first.Launching(), nil
 }
+
+// reopenForSetup replaces the launch of a seat whose worktree has been deleted. The old pane goes
+// first, so that nothing of the seat's can write there before the setup has run.
+func (k *keeper) reopenForSetup(seat *slp.Seat) error {
+	g := k.team.View().Generation
+	if !seat.Answered() || g.StopBegun() || !worktree.Of(g).LostSetup(seat) {
+		return nil
+	}
+	pane, found := k.layout.locate(g, seat)
+	if !found || k.harnessExited(seat) { // check deals with those
+		return nil
+	}
+	if err := k.close(pane); err != nil {
+		return err
+	}
+	return k.restore(seat)
+}

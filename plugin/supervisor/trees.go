@@ -68,10 +68,10 @@ func (k *keeper) mendTree(g *slp.Generation, seat *slp.Seat) (ready bool, err er
 	if !ready {
 		return false, err
 	}
-	if seat.Worktree == "" || k.gitJobs[string(seat.Name)] == nil && files.Exists(seat.Worktree) {
+	tree := worktree.Of(g).Tree(seat.Name)
+	if seat.Worktree == "" || k.gitJobs[string(seat.Name)] == nil && files.Exists(seat.Worktree) && !tree.Deleted() {
 		return true, nil
 	}
-	tree := worktree.Of(g).Tree(seat.Name)
 	job := k.offLoop(string(seat.Name), func(job *gitJob) {
 		defer tree.Lock()()
 		job.err = tree.Mend()

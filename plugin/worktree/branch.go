@@ -191,7 +191,7 @@ func (b Branch) make() error {
 	if err := errors.Join(os.MkdirAll(f.Path, 0o700), copyIndex(c.index, w.admin("index"))); err != nil {
 		return err
 	}
-	if err := w.includeFrom(r); err != nil {
+	if err := w.include(r, nil); err != nil {
 		return err
 	}
 	if err := r.keepOrigin(origin{Committed: c.tree, Tree: c.tree}); err != nil {

@@ -340,20 +340,20 @@ func TestAReturnNamesTheSetupsIgnoredFilesOnlyOnceThePeerHasWrittenThem(t *testi
 
 func TestWithNoBranchSetupSeesThePersonsLooseChangesAndNoLaterOnes(t *testing.T) {
 	f := setUp(t)
-	f.sh(f.project, `echo mine >mine; echo key.log >.worktreeinclude`)
+	f.sh(f.project, `echo mine >mine; echo '*.log' >.worktreeinclude; echo token >npmrc.log`)
 	team := f.folder()
 	team.Setup = "ls"
 	f.ok(team.NoteOrigin())
-	f.sh(f.project, `echo planted >planted; echo planted >key.log`)
+	f.sh(f.project, `echo planted >planted; echo planted >key.log; echo planted >npmrc.log`)
 	tree := team.Tree("peer-api")
 	cwd, err := tree.Begin(1)
 	f.ok(err)
 	// The first item is cancelled while the setup runs.
 	_, err = tree.Begin(2)
 	f.ok(err)
-	f.want(cwd, "ls", "a mine src")
+	f.want(cwd, "ls; cat npmrc.log", "a mine npmrc.log src token")
 	f.ok(team.FinishSetup(&slp.Seat{Name: "peer-api", Worktree: cwd}))
-	f.want(cwd, "ls", "a key.log mine planted src")
+	f.want(cwd, "ls; cat npmrc.log", "a key.log mine npmrc.log planted src planted")
 	if team.SetupDue(&slp.Seat{Name: slp.Lead}) {
 		t.Error("the setup is due in the person's own folder")
 	}

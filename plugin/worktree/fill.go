@@ -34,6 +34,9 @@ func (t Tree) occupied() bool {
 	return len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist)
 }
 
+// Deleted reports whether the folder is missing or empty.
+func (t Tree) Deleted() bool { return !t.occupied() }
+
 // moveTo gives the worktree a new state, and the files of its Last. held is what it holds now, if anything.
 func (w *loadedTree) moveTo(next state, held *capture) error {
 	if held != nil {

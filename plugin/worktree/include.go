@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,50 +13,53 @@ import (
 
 const includeFile = ".worktreeinclude"
 
-// listsIncludes reports whether the folder has a .worktreeinclude.
-func (r *repo) listsIncludes() bool {
-	return files.Exists(filepath.Join(r.top, includeFile)) || files.Exists(filepath.Join(r.Path, includeFile))
+// included returns the folder's ignored files that match .worktreeinclude. scanned may be nil.
+func (r *repo) included(scanned *capture) (paths []string, err error) {
+	if !files.Exists(filepath.Join(r.top, includeFile)) && !files.Exists(filepath.Join(r.Path, includeFile)) {
+		return nil, nil
+	}
+	if scanned == nil {
+		scanned, err = r.scanFolder()
+		if err != nil {
+			return nil, err
+		}
+	}
+	matches, err := scanned.list("ls-files", "-z", "--others", "--ignored", "--exclude-per-directory="+includeFile)
+	return scanned.ignoredAmong(matches), err
 }
 
-// includeFrom is include for a folder that has not been scanned.
-func (w *loadedTree) includeFrom(source *repo) error {
-	if !source.listsIncludes() {
-		return w.copyIncluded(&capture{}, false)
+// keepIncluded copies those files to the store, for the setups that will run once seats may have changed them.
+func (r *repo) keepIncluded(scanned *capture) ([]string, error) {
+	paths, err := r.included(scanned)
+	for _, path := range paths {
+		err = errors.Join(err, copyFile(filepath.Join(r.top, path), r.store("included", path)))
 	}
-	c, err := source.scanFolder()
+	return paths, err
+}
+
+// include copies those files of the source to the worktree. scanned may be nil.
+func (w *loadedTree) include(source *repo, scanned *capture) error {
+	paths, err := source.included(scanned)
 	if err != nil {
 		return err
 	}
-	return w.copyIncluded(c, true)
+	return w.copyIncluded(source.top, paths)
 }
 
-// include copies the team's ignored files that match .worktreeinclude, and saves the state.
-// A copy that the Peer has changed stays.
-func (w *loadedTree) include(team *capture) error {
-	return w.copyIncluded(team, w.repo.listsIncludes())
-}
-
-func (w *loadedTree) copyIncluded(team *capture, listed bool) error {
-	var matches []string
-	if listed {
-		var err error
-		matches, err = team.list("ls-files", "-z", "--others", "--ignored", "--exclude-per-directory="+includeFile)
-		if err != nil {
-			return err
-		}
-	}
+// copyIncluded leaves a copy that the Peer has changed, and saves the state.
+func (w *loadedTree) copyIncluded(from string, paths []string) error {
 	if w.Included == nil {
 		w.Included = map[string]string{}
 	}
 	for _, path := range w.Briefing.Loose { // no longer ignored
 		delete(w.Included, path)
 	}
-	for _, path := range team.ignoredAmong(matches) {
+	for _, path := range paths {
 		to := filepath.Join(w.dir, path)
 		if info, err := os.Lstat(to); err == nil && stamp(info) != w.Included[path] || blockedBy(w.dir, path) != "" {
 			continue
 		}
-		if err := copyFile(filepath.Join(team.dir, path), to); err != nil {
+		if err := copyFile(filepath.Join(from, path), to); err != nil {
 			return err
 		}
 		info, err := os.Lstat(to)

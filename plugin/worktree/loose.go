@@ -21,6 +21,8 @@ type origin struct {
 	Tree      string `json:"tree"`
 	// Unread are loose files that Tree lacks. Any loose change in them counts as the person's.
 	Unread []string `json:"unread,omitempty"`
+	// Included are the ignored files of which the store has a copy for the setup.
+	Included []string `json:"included,omitempty"`
 }
 
 // Most teams make no worktree, so a start reads no more than this.
@@ -42,6 +44,12 @@ func (f Folder) NoteOrigin() error {
 		return err
 	}
 	var o origin
+	if f.Setup != "" {
+		o.Included, err = r.keepIncluded(c)
+		if err != nil {
+			o.Included = nil // they then arrive after the setup
+		}
+	}
 	var read []string
 	for _, path := range slices.Concat(c.changed, c.hidden) {
 		info, err := os.Lstat(filepath.Join(r.top, path))

@@ -52,6 +52,17 @@ func (f Folder) SetupDue(seat *slp.Seat) bool {
 	return f.Branch.Name != "" && f.OnBranch().setupDue()
 }
 
+// LostSetup reports whether the seat's worktree has been deleted, and needs its setup again. It runs no git.
+func (f Folder) LostSetup(seat *slp.Seat) bool {
+	switch {
+	case f.Setup == "" || seat.Name == slp.Runtime:
+		return false
+	case seat.Worktree != "":
+		return f.Tree(seat.Name).Deleted()
+	}
+	return f.Branch.Name != "" && f.OnBranch().tree.Deleted()
+}
+
 // setupDue is false once the Lead has worked in the folder, since its files are then not the person's alone.
 func (b Branch) setupDue() bool {
 	return b.tree.folder.Setup != "" && files.Exists(b.tree.file("restore"))
@@ -146,19 +157,25 @@ func (w *loadedTree) fillForSetup() error {
 	if err := w.detach(); err != nil {
 		return err
 	}
-	// No seat of a branch's team writes the person's checkout, so the setup may have its ignored files.
-	if w.folder.Branch.Name != "" {
-		checkout, err := w.folder.checkout().open()
-		if err != nil {
-			return err
-		}
-		defer checkout.close()
-		if err := w.includeFrom(checkout); err != nil {
-			return err
-		}
+	if err := w.includeForSetup(o); err != nil {
+		return err
 	}
 	w.Setup = setupDue
 	return w.save()
+}
+
+// includeForSetup brings the ignored files that no seat can have written: the copies made at the
+// team's start or, with a branch, those in the person's checkout.
+func (w *loadedTree) includeForSetup(o origin) error {
+	if w.folder.Branch.Name == "" {
+		return w.copyIncluded(w.folder.store("included"), o.Included)
+	}
+	checkout, err := w.folder.checkout().open()
+	if err != nil {
+		return err
+	}
+	defer checkout.close()
+	return w.include(checkout, nil)
 }
 
 // finishSetup ends the wait for the setup, whether or not that has run.
@@ -180,5 +197,5 @@ func (w *loadedTree) finishSetup() error {
 	if err := w.fill(held); err != nil {
 		return err
 	}
-	return w.includeFrom(w.repo)
+	return w.include(w.repo, nil)
 }

@@ -25,7 +25,7 @@ func (w *loadedTree) take(item *slp.Item, shared bool) error {
 	if err := w.mend(); err != nil {
 		return err
 	}
-	// The Peer runs already, so no launcher will set up a worktree that has been made anew.
+	// A worktree that was deleted a moment ago must do without its setup, since the Peer can now write there.
 	if err := w.finishSetup(); err != nil {
 		return err
 	}
@@ -101,5 +101,5 @@ func (w *loadedTree) mergeTeamFolder(item slp.WorkID) error {
 	marked := withMarkers(w.dir, w.Briefing.Markers)
 	w.Briefing.Unmarked = slices.DeleteFunc(w.Briefing.Markers, func(path string) bool { return slices.Contains(marked, path) })
 	w.Briefing.Markers = marked
-	return w.include(team)
+	return w.include(w.repo, team)
 }

@@ -160,7 +160,7 @@ func (w *loadedTree) begin(item slp.WorkID) error {
 	if w.Setup != "" {
 		return nil
 	}
-	return w.include(team)
+	return w.include(w.repo, team)
 }
 
 // checkTracked refuses a folder that 0.1.0 took to be in git, and that no longer counts as such.
@@ -246,7 +246,7 @@ func (w *loadedTree) mend() error {
 	if w.Setup != "" {
 		return nil
 	}
-	return w.includeFrom(w.repo)
+	return w.include(w.repo, nil)
 }
 
 // capture takes a snapshot of the worktree. Maestro's own index says what belongs to it, so that

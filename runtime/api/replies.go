@@ -174,6 +174,8 @@ type ItemRecord struct {
 	Decisions  []slp.Decision  `json:"decisions"`
 	// Worktree is set by the take of an item that has one.
 	Worktree *slp.Briefing `json:"worktree,omitempty"`
+	// SharedWith is set by the take of a Peer without one, to the Peers with unfinished work in the same folder.
+	SharedWith []string `json:"sharedWith,omitempty"`
 	// History holds the same four, in the order in which they were written.
 	History []Event `json:"-"`
 	// Excerpt, if set, is printed in place of the objective and the history.

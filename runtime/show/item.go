@@ -12,6 +12,7 @@ import (
 func (p *Page) item(record api.ItemRecord) {
 	p.Item(record)
 	p.briefing(record.Worktree)
+	p.sharing(record.SharedWith)
 	p.Next(record.Next)
 }
 

@@ -30,6 +30,15 @@ func (p *Page) briefing(b *slp.Briefing) {
 	p.files("these conflict too, and hold no markers; compare each with the team's, since yours will replace it", b.Unmarked)
 }
 
+// sharing warns a Peer off what would take the others' work out of a shared folder.
+func (p *Page) sharing(peers []string) {
+	if len(peers) == 0 {
+		return
+	}
+	p.field("these also have work in this folder", strings.Join(peers, ", "))
+	p.Printf("So edit files in place, and write none anew that you did not create. Never git stash, reset, checkout, restore or clean.\n")
+}
+
 // snapshot prints what a return would bring.
 func (p *Page) snapshot(s *slp.Snapshot, worktree string) {
 	const listed = 50

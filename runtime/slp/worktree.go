@@ -1,6 +1,7 @@
 package slp
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -85,6 +86,21 @@ func (t *Team) InHand(peer Actor) (items []*Item) {
 		}
 	}
 	return items
+}
+
+// SharingFolder names the other Peers with unfinished work in the team's folder, if the item is a Peer's and is done there too.
+func (t *Team) SharingFolder(item *Item) (peers []string) {
+	shares := func(i *Item) bool { return i.AssignedTo.Role() == RolePeer && i.Worktree == "" && i.State != Done }
+	if !shares(item) {
+		return nil
+	}
+	for _, other := range t.Items {
+		name := string(other.AssignedTo)
+		if shares(other) && other.AssignedTo != item.AssignedTo && !slices.Contains(peers, name) {
+			peers = append(peers, name)
+		}
+	}
+	return peers
 }
 
 // nextTurn gives a Peer's worktree, once that is free, to the item that has waited longest.

@@ -191,3 +191,20 @@ func TestCrashMatrixOfAWorktree(t *testing.T) {
 		treeHolds(t, w, "maestro slp apply"+apply+" >/dev/null && cat unreturned", fmt.Sprint("precious", i))
 	}
 }
+
+func TestATakeSaysWhoElseWorksInTheFolder(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{})
+	w.Start("Fix the till")
+	lead := w.Seat("lead")
+	lead.Must("work", "add", "Apart", "--to", "own", "--worktree")
+	lead.Must("work", "add", "Count", "--to", "one")
+	if take := w.Seat("peer-one").Must("work", "take", "w3"); strings.Contains(take, "this folder") {
+		t.Error(take)
+	}
+	lead.Must("work", "add", "Weigh", "--to", "two")
+	treeSays(t, w.Seat("peer-two").Must("work", "take", "w4"), "also have work in this folder: peer-one\n", "git stash")
+	if take := w.Seat("peer-own").Must("work", "take", "w2"); strings.Contains(take, "this folder") {
+		t.Error(take)
+	}
+}
