@@ -2,7 +2,6 @@ package profiles
 
 import (
 	"maestro/profiles/harness"
-	"strings"
 )
 
 // ReadScreen reads a pane's visible screen, with its ANSI styles. agent is what Herdr calls the
@@ -13,23 +12,6 @@ func ReadScreen(agent, ansiScreen string) (reading harness.Reading, known bool) 
 		return harness.Reading{Box: harness.BoxOther}, false
 	}
 	return reader.ReadScreen(harness.ParseScreen(ansiScreen)), true
-}
-
-// InputBoxHolds reports whether an agent's input box shows the end of a text, however that wraps.
-func InputBoxHolds(agent, ansiScreen, text string) bool {
-	const compared = 40
-	reader, ok := ForAgent(agent).(harness.ScreenReader)
-	if !ok {
-		return false
-	}
-	screen := harness.ParseScreen(ansiScreen)
-	row := reader.InputRow(screen)
-	if row < 0 {
-		return false
-	}
-	letters := func(s harness.Screen) string { return strings.ReplaceAll(s.Words(), " ", "") }
-	want := letters(harness.Screen{harness.Row(text)})
-	return want != "" && strings.Contains(letters(screen[row:]), want[max(len(want)-compared, 0):])
 }
 
 // AboveInputBox returns the lines of a screen that stand above the input box of any harness,

@@ -110,7 +110,7 @@ func (p *process) startSupervising(ctx context.Context, channels supervisor.Chan
 		Room:      p.Room,
 		Hub:       p.Hub,
 		Ops:       p.Ops,
-		Carrier:   deliver.NewRouter(p.Now, deliver.NewTypist(p.Now, system)),
+		Carrier:   deliver.NewRouter(p.Now, deliver.NewTypist(p.Now, system, p.Room.Pastes())),
 		Links:     links,
 		Channels:  channels,
 		Outbox:    p.Outbox,

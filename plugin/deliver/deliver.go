@@ -22,6 +22,8 @@ type Carrier interface {
 	Glance(t Target, pane herdr.Pane, last attention.PaneState) attention.PaneState
 	// Send gives the target a message, if it can take one now.
 	Send(ctx context.Context, t Target, m Message) Result
+	// SendLeftover sends what a look has found left over in the target's box, once that is safe.
+	SendLeftover(t Target)
 }
 
 // A Target is an agent to reach: a seat, or the Hub's.
@@ -85,7 +87,7 @@ const BusyPause = 50 * time.Millisecond
 // A Result is what came of a Send.
 type Result struct {
 	Status Status
-	// Obstacle says why the message was Withheld. Err is the call that failed, if one did.
+	// Obstacle says why the message was not Sent. Err is the call that failed, if one did.
 	Obstacle slp.Obstacle
 	Err      error
 }

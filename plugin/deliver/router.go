@@ -66,6 +66,9 @@ func (r *Router) Send(ctx context.Context, t Target, m Message) Result {
 	return result
 }
 
+// SendLeftover implements Carrier.
+func (r *Router) SendLeftover(t Target) { r.typist.SendLeftover(t) }
+
 // A route is the way to a target at one moment.
 type route struct {
 	// status is what the target's link has reported.

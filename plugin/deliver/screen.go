@@ -8,28 +8,29 @@ import (
 	"maestro/runtime/slp"
 )
 
-// readPane joins Herdr's status of an agent with what its screen shows. typed is the text that was
-// last typed to it.
-func readPane(t Target, agent herdr.Pane, typed string) attention.PaneState {
+// readPane joins Herdr's status of an agent with what its screen shows. It also returns the
+// reading, if that decides whether text may go there.
+func readPane(t Target, agent herdr.Pane) (attention.PaneState, harness.Reading) {
+	var unread harness.Reading
 	inDialog := attention.PaneState{Activity: slp.ActivityDialog, Unsafe: slp.ObstacleDialog}
 	state := attention.PaneState{Activity: activityOf(agent, t.JustLaunched)}
 	if state.Activity == slp.ActivityDialog {
-		return inDialog
+		return inDialog, unread
 	}
 	screen, err := t.Herdr.Screen(t.PaneID, true)
 	if err != nil {
-		return unknown(slp.ObstacleNoHerdr)
+		return unknown(slp.ObstacleNoHerdr), unread
 	}
 	reading, known := profiles.ReadScreen(agent.Agent, screen)
 	if !known {
-		return state
+		return state, unread
 	}
 	// Depending on its version, Herdr calls an agent with a background command working or idle.
 	if reading.Background && state.Activity != slp.ActivityUnknown {
 		state.Activity = slp.ActivityBackground
 	}
 	if !t.CheckBox {
-		return state
+		return state, unread
 	}
 	if reading.Working {
 		state.Activity = slp.ActivityWorking
@@ -39,16 +40,13 @@ func readPane(t Target, agent herdr.Pane, typed string) attention.PaneState {
 	case harness.BoxLoggedOut:
 		state.LoggedOut = true
 	case harness.BoxDialog, harness.BoxOffer:
-		return inDialog
+		return inDialog, unread
 	case harness.BoxDraft:
 		state.Unsafe = slp.ObstacleDraft
-		if profiles.InputBoxHolds(agent.Agent, screen, typed) {
-			state.Unsafe = slp.ObstacleUnsent
-		}
 	default:
 		state.Unsafe = slp.ObstacleNoBox
 	}
-	return state
+	return state, reading
 }
 
 // activityOf reads Herdr's status of a pane.

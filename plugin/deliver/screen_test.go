@@ -1,7 +1,9 @@
 package deliver
 
 import (
+	"errors"
 	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -12,6 +14,7 @@ import (
 
 // A capturedPane shows a real harness's screen, under a status of Herdr's.
 type capturedPane struct {
+	Herdr
 	herdr  herdr.Pane
 	screen string
 	typed  int
@@ -20,9 +23,9 @@ type capturedPane struct {
 func (p *capturedPane) Pane(string) (herdr.Pane, error)     { return p.herdr, nil }
 func (p *capturedPane) Agent(string) (herdr.Pane, error)    { return p.herdr, nil }
 func (p *capturedPane) Screen(string, bool) (string, error) { return p.screen, nil }
-func (p *capturedPane) Prompt(string, string) error {
+func (p *capturedPane) Paste(string, string) error {
 	p.typed++
-	return nil
+	return errors.New("that will do")
 }
 
 func TestTheScreenCorrectsHerdr(t *testing.T) {
@@ -50,7 +53,7 @@ func TestTheScreenCorrectsHerdr(t *testing.T) {
 			}
 			pane := &capturedPane{herdr: herdr.Pane{Agent: c.agent, Status: c.status}, screen: string(screen)}
 			target := Target{Herdr: pane, CheckBox: true}
-			typist := NewTypist(time.Now, nil)
+			typist := NewTypist(time.Now, nil, filepath.Join(t.TempDir(), "pastes"))
 
 			state := typist.Look(target)
 			if state.Activity != c.want {

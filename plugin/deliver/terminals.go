@@ -6,19 +6,14 @@ import (
 	"time"
 )
 
-// settleTime covers Herdr's Enter, which follows a prompt's text by 300 ms, and its noticing
-// that the agent works.
+// settleTime covers Herdr's noticing that the agent works, and the 300 ms by which its own Enter
+// follows a prompt's text.
 const settleTime = 700 * time.Millisecond
-
-// rememberedTexts bounds terminals.texts.
-const rememberedTexts = 1024
 
 // terminals keeps prompts to one terminal apart, since two close together would merge.
 type terminals struct {
 	mutex sync.Mutex
 	busy  map[string]lastPrompt
-	// texts holds what was last typed into each, which stays in its box if Enter does not send.
-	texts map[string]string
 }
 
 type lastPrompt struct {
@@ -28,7 +23,7 @@ type lastPrompt struct {
 	toIdle bool
 }
 
-// claim takes the target's terminal, if it is free. Follow it with typed or release.
+// claim takes the target's terminal, if it is free. Follow it with release.
 func (ts *terminals) claim(t Target, now time.Time) bool {
 	ts.mutex.Lock()
 	defer ts.mutex.Unlock()
@@ -45,31 +40,22 @@ func (ts *terminals) claim(t Target, now time.Time) bool {
 	if ts.busy == nil {
 		ts.busy = map[string]lastPrompt{}
 	}
-	if ts.texts == nil || len(ts.texts) > rememberedTexts {
-		ts.texts = map[string]string{}
-	}
 	ts.busy[t.TerminalID] = lastPrompt{}
 	return true
 }
 
 // typed keeps a claimed terminal until its prompt is through.
-func (ts *terminals) typed(t Target, prompt lastPrompt, text string) {
+func (ts *terminals) typed(t Target, prompt lastPrompt) {
 	ts.mutex.Lock()
 	defer ts.mutex.Unlock()
 	ts.busy[t.TerminalID] = prompt
-	ts.texts[t.TerminalID] = text
 }
 
-// lastText returns what was last typed into the target's terminal.
-func (ts *terminals) lastText(t Target) string {
-	ts.mutex.Lock()
-	defer ts.mutex.Unlock()
-	return ts.texts[t.TerminalID]
-}
-
-// release frees a claimed terminal into which nothing was typed.
+// release frees a claimed terminal, unless a prompt has been typed into it.
 func (ts *terminals) release(t Target) {
 	ts.mutex.Lock()
 	defer ts.mutex.Unlock()
-	delete(ts.busy, t.TerminalID)
+	if ts.busy[t.TerminalID].typedAt.IsZero() {
+		delete(ts.busy, t.TerminalID)
+	}
 }

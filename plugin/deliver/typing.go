@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"maestro/plugin/herdr"
+	"maestro/profiles/harness"
 	"maestro/runtime/attention"
 	"maestro/runtime/slp"
 )
@@ -17,6 +18,8 @@ type Herdr interface {
 	Pane(id string) (herdr.Pane, error)
 	Agent(target string) (herdr.Pane, error)
 	Screen(pane string, ansi bool) (string, error)
+	Paste(pane, text string) error
+	PressEnter(pane string) error
 	Prompt(pane, text string) error
 }
 
@@ -33,17 +36,17 @@ type Typist struct {
 	now       func() time.Time
 	processes Processes
 	terminals terminals
+	pastes    *pastes
 }
 
-// NewTypist returns a Typist.
-func NewTypist(now func() time.Time, processes Processes) *Typist {
-	return &Typist{now: now, processes: processes}
+// NewTypist returns a Typist that notes in the file what it has pasted and not yet sent.
+func NewTypist(now func() time.Time, processes Processes, file string) *Typist {
+	return &Typist{now: now, processes: processes, pastes: loadPastes(file, now())}
 }
 
 // Look asks Herdr about the agent, and reads its input box.
 func (ty *Typist) Look(t Target) attention.PaneState {
-	state, _ := ty.look(t)
-	return state
+	return ty.look(t).PaneState
 }
 
 // Glance goes by Herdr's status of the pane, unless that may know less than the last look did.
@@ -63,9 +66,10 @@ func (ty *Typist) Glance(t Target, pane herdr.Pane, last attention.PaneState) at
 
 // Send types the message, if the pane is safe for it.
 func (ty *Typist) Send(ctx context.Context, t Target, m Message) Result {
-	for !ty.terminals.claim(t, ty.now()) {
-		if !m.Urgent {
-			return Result{Status: Busy}
+	for {
+		result := ty.try(t, m)
+		if result.Status != Busy || !m.Urgent {
+			return result
 		}
 		select {
 		case <-ctx.Done():
@@ -73,57 +77,80 @@ func (ty *Typist) Send(ctx context.Context, t Target, m Message) Result {
 		case <-time.After(BusyPause):
 		}
 	}
-	paneID, obstacle := ty.check(t, m)
-	if obstacle != "" {
-		ty.terminals.release(t)
-		return Result{Status: Withheld, Obstacle: obstacle}
+}
+
+// SendLeftover implements Carrier.
+func (ty *Typist) SendLeftover(t Target) { ty.try(t, Message{}) }
+
+func (ty *Typist) try(t Target, m Message) Result {
+	if !ty.terminals.claim(t, ty.now()) {
+		return Result{Status: Busy}
 	}
-	err := t.Herdr.Prompt(paneID, m.Text)
-	ty.terminals.typed(t, lastPrompt{typedAt: ty.now(), toIdle: !m.Urgent}, m.Text)
+	defer ty.terminals.release(t)
+	seen, obstacle := ty.check(t, m)
 	switch {
-	case err == nil:
-		return Result{Status: Sent}
-	case herdr.Refused(err):
-		return Result{Status: Withheld, Obstacle: slp.ObstacleRefused, Err: err}
-	case herdr.Down(err):
-		return Result{Status: Withheld, Obstacle: slp.ObstacleNoHerdr, Err: err}
+	case seen.Leftover:
+		return ty.enterLeftover(t, seen, m)
+	case obstacle != "" || m.Text == "":
+		return Result{Status: Withheld, Obstacle: obstacle}
+	case seen.box.Box == "":
+		return ty.prompt(t, seen.paneID, m)
 	}
-	return Result{Status: Doubtful, Err: err}
+	return ty.pasteAndEnter(t, seen, m)
 }
 
-// check returns the pane to type the message into, or why it may not be typed.
-func (ty *Typist) check(t Target, m Message) (string, slp.Obstacle) {
-	state, paneID := ty.look(t)
+// check looks at the target, and says why the message may not be typed.
+func (ty *Typist) check(t Target, m Message) (sight, slp.Obstacle) {
+	seen := ty.look(t)
 	if !m.Urgent {
-		return paneID, state.Obstacle()
+		return seen, seen.Obstacle()
 	}
-	for looks := 1; state.Unsafe == slp.ObstacleNoBox && looks < urgentLooks; looks++ {
+	for looks := 1; seen.Unsafe == slp.ObstacleNoBox && looks < urgentLooks; looks++ {
 		time.Sleep(BusyPause)
-		state, paneID = ty.look(t)
+		seen = ty.look(t)
 	}
-	return paneID, state.Unsafe
+	return seen, seen.Unsafe
 }
 
-// look also returns the id of the target's pane, which changes when the pane is moved.
-func (ty *Typist) look(t Target) (attention.PaneState, string) {
+// A sight is what one look has found.
+type sight struct {
+	attention.PaneState
+	// paneID is the present id of the target's pane, which changes when the pane is moved.
+	paneID string
+	// box is zero if the input box has not been read.
+	box harness.Reading
+}
+
+func (ty *Typist) look(t Target) sight {
 	// Any agent in a suspended harness's pane is a person's own.
 	if t.PID != 0 && ty.processes.Suspended(t.PID) {
-		return unknown(slp.ObstacleSuspended), ""
+		return sight{PaneState: unknown(slp.ObstacleSuspended)}
 	}
 	agent, paneID, err := findAgent(t)
 	if err != nil && !herdr.Refused(err) {
-		return unknown(slp.ObstacleNoHerdr), ""
+		return sight{PaneState: unknown(slp.ObstacleNoHerdr)}
 	}
 	if err != nil || agent.TerminalID != t.TerminalID {
-		return unknown(slp.ObstacleNoAgent), ""
+		return sight{PaneState: unknown(slp.ObstacleNoAgent)}
 	}
 	t.PaneID = paneID
-	state := readPane(t, agent, ty.terminals.lastText(t))
+	last := ty.pastes.get(t)
+	state, box := readPane(t, agent)
+	filled := last.fills(box, ty.now())
+	switch {
+	case filled && last.entered:
+		state.Unsafe = slp.ObstacleUnsent
+	case filled:
+		state.Unsafe = ""
+		state.Leftover = true
+	case box.Box == harness.BoxEmpty && last.Text != "" && !last.onItsWay(ty.now()):
+		ty.pastes.forget(t, last)
+	}
 	// A harness that has just died leaves its box on the screen, with a shell behind it.
 	if state.Unsafe == "" && t.PID != 0 && !ty.processes.Alive(t.PID) {
-		return unknown(slp.ObstacleNoAgent), ""
+		return sight{PaneState: unknown(slp.ObstacleNoAgent)}
 	}
-	return state, paneID
+	return sight{PaneState: state, paneID: paneID, box: box}
 }
 
 // findAgent returns the agent in the target's pane, and that pane's present id.

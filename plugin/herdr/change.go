@@ -73,6 +73,23 @@ func (c Client) Prompt(pane, text string) error {
 	return c.change("agent.prompt", object{"target": pane, "text": text}, nil)
 }
 
+// Paste puts text into an agent's pane as one paste, with no Enter.
+func (c Client) Paste(pane, text string) error {
+	// Herdr has no paste for agents. Sending no keys has it check that the agent is in front.
+	err := c.sendKeys(pane)
+	if Is(err, "agent_not_ready") || Is(err, "agent_not_found") {
+		return err
+	}
+	return c.change("pane.send_input", object{"pane_id": pane, "text": text}, nil)
+}
+
+// PressEnter presses Enter in an agent that is in front in its pane, whatever it shows.
+func (c Client) PressEnter(pane string) error { return c.sendKeys(pane, "Enter") }
+
+func (c Client) sendKeys(pane string, keys ...string) error {
+	return c.change("agent.send_keys", object{"target": pane, "keys": append([]string{}, keys...)}, nil)
+}
+
 // PressEscape presses Esc in a pane, whatever runs there.
 func (c Client) PressEscape(pane string) error {
 	return c.change("pane.send_keys", object{"pane_id": pane, "keys": []string{"Esc"}}, nil)

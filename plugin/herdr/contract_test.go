@@ -267,6 +267,13 @@ func prompts(w *world) {
 	w.ok(w.Prompt(pane, "ask"))
 	w.untilStatus(pane, "blocked")
 	w.refused("agent_blocked", w.Prompt(pane, "hello"))
+
+	w.ok(w.Paste(pane, "re"))
+	w.ok(w.Paste(pane, "st"))
+	w.ok(w.PressEnter(pane))
+	w.until("\n\x1b[200~re\x1b[201~\x1b[200~st\x1b[201~\n", func() any { return w.file("typed") })
+	w.refused("agent_not_found", w.Paste(w.first.ID, "x"))
+	w.refused("agent_not_found", w.PressEnter(w.first.ID))
 }
 
 func plugins(w *world) {

@@ -93,7 +93,7 @@ func (h Host) unwire(r *receipt) ([]Check, error) {
 // ownFiles returns what install and the plugin process have put in the room, less the records and
 // what the user has edited.
 func (h Host) ownFiles(r *receipt) []string {
-	paths := []string{h.Room.Binary(), h.Room.Socket(), h.Room.Lock(), h.Room.Channel(), h.Room.Run(), h.Room.HubLinks(), h.Room.Outbox()}
+	paths := []string{h.Room.Binary(), h.Room.Socket(), h.Room.Lock(), h.Room.Channel(), h.Room.Run(), h.Room.HubLinks(), h.Room.Outbox(), h.Room.Pastes()}
 	paths = slices.AppendSeq(paths, maps.Keys(h.wiring()))
 	linkFolders, _ := profiles.HubLinkFiles(h.Room) // a harness may have added files of its own
 	paths = append(paths, linkFolders...)

@@ -149,7 +149,7 @@ func pollInterval(seat *slp.Seat, seen attention.Observation, waiting backlog, n
 		return startingPoll
 	case waiting.justSent && seen.Activity == slp.ActivityBackground:
 		return startingPoll // Herdr calls it working throughout, so no hook tells of its turn
-	case seat.State == slp.NeedsHuman, seen.Activity == slp.ActivityDialog, seen.Unsafe == slp.ObstacleNoAgent:
+	case seat.State == slp.NeedsHuman, seen.Activity == slp.ActivityDialog, seen.Unsafe == slp.ObstacleNoAgent, seen.Leftover:
 		return waitingPoll
 	case waiting.unsent && seen.Activity != slp.ActivityWorking:
 		return waitingPoll

@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"maestro/plugin/deliver"
@@ -59,7 +60,23 @@ func (l *loop) sendNotices() error {
 			l.comeAt(l.env.Now()) // its target may not have been looked at yet
 		}
 	}
-	return l.carryOut(plan, false)
+	if err := l.carryOut(plan, false); err != nil {
+		return err
+	}
+	l.sendLeftovers(plan)
+	return nil
+}
+
+// sendLeftovers sends what has been left in the box of a seat to which no prompt is due.
+func (l *loop) sendLeftovers(plan *attention.Plan) {
+	for i := range plan.Seats {
+		seat := &plan.Seats[i]
+		seen := l.observed.Seats[seat.Name]
+		prompted := slices.ContainsFunc(plan.Prompts, func(p attention.Prompt) bool { return p.To == seat.Name })
+		if seen.Leftover && !prompted && !plan.Paused() {
+			l.env.Carrier.SendLeftover(l.target(seat, seen))
+		}
+	}
 }
 
 // tellHubOfStops sends the Hub the STOPPED lines that it has yet to get. With no Hub agent, they are dropped.

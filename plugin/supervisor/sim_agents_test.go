@@ -22,7 +22,9 @@ type simAgent struct {
 	runtime, dead  bool
 	bornAt, diedAt time.Time
 
-	screen                     screenMode
+	screen screenMode
+	// pasted is what Maestro has put into the box.
+	pasted                     string
 	working, stuck, background bool
 	// challenge is what its latest first prompt said, and next its last next: line.
 	challenge, next string

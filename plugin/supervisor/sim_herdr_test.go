@@ -185,7 +185,8 @@ func (s *sim) HasJob(id string, harness slp.Run) (bool, error) {
 func (s *sim) Screen(id string, _ bool) (screen string, err error) {
 	err = s.onPane(id, func(p *simPane) error {
 		if screen = strings.Repeat("$ \n", p.enters+1); p.process != nil {
-			screen = string(p.process.screen) // a dead harness leaves its box behind
+			// A dead harness leaves its box behind.
+			screen = strings.Replace(string(p.process.screen), "❯\u00a0", "❯\u00a0"+p.process.pasted, 1)
 		}
 		if a := p.process; a != nil && a.showsBackground() && !a.working && !a.stuck {
 			screen += "  ⏸ manual mode on · 1 shell"
@@ -196,20 +197,46 @@ func (s *sim) Screen(id string, _ bool) (screen string, err error) {
 }
 
 func (s *sim) Prompt(id, text string) error {
+	s.failf("left the Enter after %q in %s to Herdr", text, id)
+	return nil
+}
+
+// typeInto fails the run unless the pane shows a live agent's box, with nothing of a person's in it.
+func (s *sim) typeInto(id, text string, effect func(*simAgent)) error {
 	return s.onPane(id, func(p *simPane) error {
 		a := p.process
 		if a == nil || a.dead || a.runtime || a.screen != emptyBox || p.stranger && a != s.hubAgent {
 			s.failf("typed %q into an unsafe pane: %+v", text, a)
 		}
 		s.checkNoKeystroke(a, text)
-		if s.fault(droppedPrompts, 0.1) {
+		if s.fault(droppedPrompts, 0.05) {
 			return refusal("agent_not_ready")
 		}
+		effect(a)
+		return nil
+	})
+}
+
+func (s *sim) Paste(id, text string) error {
+	return s.typeInto(id, text, func(a *simAgent) {
+		if a.pasted != "" {
+			s.failf("pasted %q after %q", text, a.pasted)
+		}
+		a.pasted = text
+	})
+}
+
+func (s *sim) PressEnter(id string) error {
+	return s.typeInto(id, "Enter", func(a *simAgent) {
+		text := a.pasted
+		if text == "" {
+			s.failf("pressed Enter in the empty box of %s", a.seat)
+		}
+		a.pasted = ""
 		s.tracef("prompt to %s: %s", a.seat, text)
 		if s.prompts++; !s.fault(droppedPrompts, 0.3) {
 			s.prompt(a, text)
 		}
-		return nil
 	})
 }
 

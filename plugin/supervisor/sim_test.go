@@ -397,7 +397,7 @@ func (s *sim) boot() {
 	s.links = linkserver.New("", s.now, slog.New(slog.DiscardHandler))
 	s.supervisor = New(s.t.Context(), Env{
 		Outbox: notify.OpenOutbox(slp.Room(s.t.TempDir()), time.Now, slog.New(slog.DiscardHandler)), Awake: neverSleeps{},
-		Room: s.room, Hub: s.hub, Ops: s.ops, Carrier: deliver.NewRouter(s.now, deliver.NewTypist(s.now, s)), Links: s.links, Channels: s, Log: slog.New(slog.DiscardHandler),
+		Room: s.room, Hub: s.hub, Ops: s.ops, Carrier: deliver.NewRouter(s.now, deliver.NewTypist(s.now, s, s.room.Pastes())), Links: s.links, Channels: s, Log: slog.New(slog.DiscardHandler),
 		Now: s.now, Random: s.random, Processes: s, Herdr: func(string) Herdr { return s },
 	})
 	s.supervisor.run = func(l *loop) {

@@ -1,5 +1,7 @@
 package harness
 
+import "time"
+
 // A ScreenReader can tell from a harness's screen what it is doing, and whether it is safe to type to.
 // Only a box that it positively recognises may read as empty.
 type ScreenReader interface {
@@ -16,6 +18,13 @@ type Reading struct {
 	Working bool
 	// Background says that the turn has ended, and that a command which still runs will start the next.
 	Background bool
+
+	// Draft is the text that shows in a box which Enter would send. Folded says that it is only the
+	// mark that stands for one long paste.
+	Draft  string
+	Folded bool
+	// DialogDelay is how long after a paste an approval leaves that box alone, at the least.
+	DialogDelay time.Duration
 }
 
 // A Box is the state of a harness's input box. It is empty also while the harness works.

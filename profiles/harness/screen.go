@@ -46,6 +46,20 @@ func (s Screen) Words() string {
 	return strings.ToLower(strings.Join(all, " "))
 }
 
+// Solid returns the rows as one line, less what is dim.
+func (s Screen) Solid() string {
+	var all []string
+	for _, r := range s {
+		all = append(all, r.Solid())
+	}
+	return strings.TrimSpace(strings.Join(all, " "))
+}
+
+// IsMark reports whether text is one pair of square brackets, whose content begins with the words.
+func IsMark(text, words string) bool {
+	return strings.HasPrefix(text, "["+words) && strings.Index(text, "]") == len(text)-1
+}
+
 // ContainsAny reports whether text holds one of the phrases.
 func ContainsAny(text string, phrases ...string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })

@@ -31,6 +31,8 @@ type PaneState struct {
 	// Unsafe says why not even urgent text may go to the seat.
 	Unsafe    slp.Obstacle
 	LoggedOut bool
+	// Leftover is set if the input box holds only a paste of Maestro's, which has had no Enter.
+	Leftover bool
 
 	// Linked is set if this comes from the seat's link. Otherwise WhyTyped says why not.
 	Linked   bool

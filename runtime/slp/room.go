@@ -46,6 +46,7 @@ func (r Room) Socket() string  { return r.Path(".maestro", "plugin.sock") }
 func (r Room) Lock() string    { return r.Path(".maestro", "plugin.lock") }
 func (r Room) Log() string     { return r.Path(".maestro", "plugin.log") }
 func (r Room) Outbox() string  { return r.Path(".maestro", "notify.json") }
+func (r Room) Pastes() string  { return r.Path(".maestro", "pastes.json") }
 func (r Room) Channel() string { return r.Path(".maestro", "channel") }
 func (r Room) Run() string     { return r.Path(".maestro", "run") }
 

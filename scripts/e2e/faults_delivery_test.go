@@ -72,7 +72,7 @@ func faultCalls(w *rig.World, method string) (count int) {
 func TestACycleTypesTwoPromptsAndFlipsTypeNone(t *testing.T) {
 	w, lead, peer := faultTeam(t, rig.Options{Typed: true})
 	peer.Must("work", "take", "w2")
-	before := faultCalls(w, "agent.prompt")
+	before := faultCalls(w, "pane.send_input")
 	lead.Must("work", "add", "Count the notes", "--to", "api")
 	peer.WaitPrompt("w3 OPEN")
 	peer.Must("work", "take", "w3")
@@ -86,7 +86,7 @@ func TestACycleTypesTwoPromptsAndFlipsTypeNone(t *testing.T) {
 	lead.WaitPrompt("[from peer-api][w3 RETURNED] counted; read: maestro status w3")
 	lead.Must("work", "accept", "w3")
 	w.Hub.Must("slp", "restore") // it returns after a whole pass
-	if typed := faultCalls(w, "agent.prompt") - before; typed != 2 {
+	if typed := faultCalls(w, "pane.send_input") - before; typed != 2 {
 		t.Errorf("typed %d prompts, want 2: %q, %q", typed, lead.Prompts(), peer.Prompts())
 	}
 }
@@ -105,7 +105,7 @@ func TestADroppedPromptIsTypedAgainAndAnIgnoredOneGoesUp(t *testing.T) {
 	var dropped atomic.Bool
 	w.StandIn.Intercept(func(method string, params map[string]any) herdrtest.Fault {
 		text, _ := params["text"].(string)
-		return herdrtest.Fault{Ignore: method == "agent.prompt" && strings.Contains(text, "RETURNED") && !dropped.Swap(true)}
+		return herdrtest.Fault{Ignore: method == "pane.send_input" && strings.Contains(text, "RETURNED") && !dropped.Swap(true)}
 	})
 	peer.Must("work", "return", "w2", "counted")
 	lead.WaitPrompt("w2 RETURNED")

@@ -120,7 +120,7 @@ func TestATrustDialogIsSparedEvenWithNoCheckOfTheBox(t *testing.T) {
 	if refusal := w.Hub.Refused("SEAT_NOT_READY", "team", "start", w.Project, "Fix the till"); !strings.Contains(refusal.Message, "dialog") {
 		t.Errorf("got %+v", refusal)
 	}
-	if w.Hub.Must("slp", "restore"); faultCalls(w, "agent.prompt") > 0 {
+	if w.Hub.Must("slp", "restore"); faultCalls(w, "agent.send_keys") > 0 {
 		t.Error("a prompt went to the dialog")
 	}
 }

@@ -17,6 +17,8 @@ import (
 type realTap struct {
 	mutex        sync.Mutex
 	typed, looks map[string]int
+	// pasted is set from a paste until its Enter, which counts as one with it.
+	pasted map[string]bool
 }
 
 // realTapHerdr must come before a team, to which a new socket file means a restart.
@@ -27,7 +29,7 @@ func realTapHerdr(t *testing.T, w *rig.World) *realTap {
 	listener, err := net.Listen("unix", public)
 	w.Check(err)
 	t.Cleanup(func() { listener.Close() })
-	tap := &realTap{typed: map[string]int{}, looks: map[string]int{}}
+	tap := &realTap{typed: map[string]int{}, looks: map[string]int{}, pasted: map[string]bool{}}
 	go func() {
 		for caller, err := listener.Accept(); err == nil; caller, err = listener.Accept() {
 			go tap.relay(caller, w.Client.Socket)
@@ -42,16 +44,23 @@ func (tap *realTap) relay(caller net.Conn, socket string) {
 	var request struct {
 		Method string
 		Params struct {
-			Target string
-			Pane   string `json:"pane_id"`
+			Target, Text string
+			Keys         []string
+			Pane         string `json:"pane_id"`
 		}
 	}
 	_ = json.Unmarshal(line, &request)
 	tap.mutex.Lock()
-	if pane := cmp.Or(request.Params.Pane, request.Params.Target); request.Method == "agent.prompt" || strings.Contains(request.Method, ".send") {
-		tap.typed[pane]++
-	} else if request.Method == "agent.get" {
+	pane := cmp.Or(request.Params.Pane, request.Params.Target)
+	hasKeys := len(request.Params.Keys) > 0
+	switch {
+	case request.Method == "agent.get":
 		tap.looks[pane]++
+	case request.Method == "agent.send_keys" && hasKeys && tap.pasted[pane]:
+		tap.pasted[pane] = false
+	case request.Params.Text != "" || hasKeys:
+		tap.typed[pane]++
+		tap.pasted[pane] = request.Method == "pane.send_input" && !hasKeys
 	}
 	tap.mutex.Unlock()
 	server, err := net.Dial("unix", socket)

@@ -234,6 +234,23 @@ func (s *Server) explain(p *pane, _ *params) (object, error) {
 }
 
 // prompt pastes the text as it is. The Enter comes later and hits whatever is there by then.
+func checkInFront(p *pane, in *params) error {
+	if p.term == nil {
+		return refuse("agent_not_found", "no agent %s", in.Target)
+	}
+	if kind, _ := hosted(p.term, p.agent.pid); kind != p.agent.kind {
+		return refuse("agent_not_ready", "agent %s has left the foreground", in.Target)
+	}
+	return nil
+}
+
+func (s *Server) sendKeys(p *pane, in *params) (object, error) {
+	if err := checkInFront(p, in); err != nil {
+		return nil, err
+	}
+	return s.sendInput(p, in)
+}
+
 func (s *Server) prompt(p *pane, in *params) (object, error) {
 	term := p.term
 	switch {
@@ -241,11 +258,9 @@ func (s *Server) prompt(p *pane, in *params) (object, error) {
 		return nil, refuse("empty_agent_prompt", "a prompt needs text")
 	case p.agent.status() == blocked:
 		return nil, refuse("agent_blocked", "agent %s shows a dialog", in.Target)
-	case term == nil:
-		return nil, refuse("agent_not_found", "no agent %s", in.Target)
 	}
-	if kind, _ := hosted(term, p.agent.pid); kind != p.agent.kind {
-		return nil, refuse("agent_not_ready", "agent %s has left the foreground", in.Target)
+	if err := checkInFront(p, in); err != nil {
+		return nil, err
 	}
 	if err := p.send(term.paste(in.Text)); err != nil {
 		return nil, refuse("agent_prompt_failed", "%v", err)

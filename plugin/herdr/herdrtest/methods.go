@@ -79,11 +79,12 @@ var methods = map[string]struct {
 	"pane.report_metadata":      {"pane_id source", onPane((*Server).reportMetadata)},
 	"pane.report_agent_session": {"pane_id source agent", onPane((*Server).reportSession)},
 
-	"agent.list":    {"", (*Server).listAgents},
-	"agent.get":     {"target", onAgent((*Server).getAgent)},
-	"agent.rename":  {"target", onAgent((*Server).renameAgent)},
-	"agent.explain": {"target", onAgent((*Server).explain)},
-	"agent.prompt":  {"target text", onAgent((*Server).prompt)},
+	"agent.list":      {"", (*Server).listAgents},
+	"agent.get":       {"target", onAgent((*Server).getAgent)},
+	"agent.rename":    {"target", onAgent((*Server).renameAgent)},
+	"agent.explain":   {"target", onAgent((*Server).explain)},
+	"agent.prompt":    {"target text", onAgent((*Server).prompt)},
+	"agent.send_keys": {"target keys", onAgent((*Server).sendKeys)},
 
 	"plugin.list":          {"", func(s *Server, in *params) (object, error) { return s.registry.list(in) }},
 	"plugin.link":          {"path", func(s *Server, in *params) (object, error) { return s.registry.link(in) }},

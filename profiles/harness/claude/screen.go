@@ -3,6 +3,7 @@ package claude
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"maestro/profiles/harness"
 )
@@ -20,10 +21,16 @@ import (
 
 const promptMark = "❯"
 
+// dialogDelay is that of 2.1.290. By 2.1.358, an approval waits above the box for as long as that holds text.
+const dialogDelay = 1500 * time.Millisecond
+
 // ReadScreen implements harness.ScreenReader.
 func (Harness) ReadScreen(s harness.Screen) harness.Reading {
 	input, bottom, found := findBox(s)
 	if !found {
+		if draft := scrolledDraft(s); draft != "" {
+			return harness.Reading{Box: harness.BoxDraft, Draft: draft, DialogDelay: dialogDelay}
+		}
 		top := s.Unindented(len(s) - 1) // the last row may be a rule with the agent's name
 		return harness.Reading{Box: readPanel(s[max(top, 0):])}
 	}
@@ -42,6 +49,9 @@ func (Harness) ReadScreen(s harness.Screen) harness.Reading {
 		reading.Box = harness.BoxOther
 	case !isEmpty(box):
 		reading.Box = harness.BoxDraft
+		reading.Draft = strings.TrimSpace(strings.TrimPrefix(box.Solid(), promptMark))
+		reading.Folded = harness.IsMark(reading.Draft, "Pasted text #")
+		reading.DialogDelay = dialogDelay
 	case strings.Contains(s[:input].Last(3).Words(), "not logged in ·"):
 		reading.Box = harness.BoxLoggedOut
 	default:
@@ -69,6 +79,27 @@ func findBox(s harness.Screen) (input, bottom int, found bool) {
 	// The upper rule holds the agent's name, which in a narrow pane leaves only its end.
 	top := s[input-1]
 	return input, bottom, top.IsRule() || strings.HasSuffix(top.Text(), " ─")
+}
+
+// scrolledDraft returns the end of a draft that is too long for its box, whose mark is then out of sight.
+func scrolledDraft(s harness.Screen) string {
+	bottom := s.Unindented(len(s))
+	if bottom < 1 || !s[bottom].IsRule() {
+		return ""
+	}
+	// Shell mode has no mode line.
+	footer := s[bottom+1:]
+	if modeLine(footer) == "" || slices.ContainsFunc(footer, takesKeys) {
+		return ""
+	}
+	top := bottom - 1
+	for top >= 0 && !strings.HasSuffix(s[top].Text(), "─") {
+		top--
+	}
+	if top < 0 || top < s.Unindented(bottom) || panelAbove(s[:top]) != nil {
+		return ""
+	}
+	return s[top+1 : bottom].Solid()
 }
 
 // isEmpty reports whether the box holds nothing, or only a placeholder.

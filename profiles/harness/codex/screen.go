@@ -1,7 +1,9 @@
 package codex
 
 import (
+	"slices"
 	"strings"
+	"time"
 
 	"maestro/profiles/harness"
 )
@@ -32,7 +34,26 @@ func (h Harness) ReadScreen(s harness.Screen) harness.Reading {
 	if input < 0 || !hasFooter {
 		return harness.Reading{Box: readPanel(s)}
 	}
-	return harness.Reading{Box: readBox(s[input:]), Working: showsWork(s[:input])}
+	reading := harness.Reading{Box: readBox(s[input:]), Working: showsWork(s[:input])}
+	if reading.Box == harness.BoxDraft {
+		reading.Draft, _ = cutPromptMark(withoutFooter(s[input:]).Solid())
+		reading.Folded = harness.IsMark(reading.Draft, "Pasted Content ")
+		reading.DialogDelay = time.Second
+	}
+	return reading
+}
+
+// withoutFooter takes the screen from the input box down. The box ends in a rule, or else in a blank row.
+func withoutFooter(box harness.Screen) harness.Screen {
+	if rule := slices.IndexFunc(box, harness.Row.IsRule); rule >= 0 {
+		return box[:rule]
+	}
+	for i, row := range slices.Backward(box) {
+		if row.Text() == "" {
+			return box[:i]
+		}
+	}
+	return box
 }
 
 // InputRow implements harness.ScreenReader.
