@@ -116,7 +116,7 @@ func (c Client) MoveOut(pane, label string) (Pane, error) {
 	if !Is(err, "zoomed_tab") {
 		return moved, err
 	}
-	if err := c.unzoom(pane); err != nil {
+	if err := c.unzoomKeepingFocus(pane); err != nil {
 		return Pane{}, err
 	}
 	return c.move(pane, label, before.Focused)
@@ -140,13 +140,17 @@ func (c Client) move(pane, label string, focus bool) (Pane, error) {
 	return result.Move.Pane, nil
 }
 
-// unzoom gives back the focus, which Herdr moves to the pane.
-func (c Client) unzoom(pane string) error {
+// Unzoom shows all the panes of a pane's tab again, and moves the focus to that pane.
+func (c Client) Unzoom(pane string) error {
+	return c.change("pane.zoom", object{"pane_id": pane, "mode": "off"}, nil)
+}
+
+func (c Client) unzoomKeepingFocus(pane string) error {
 	before, err := c.Snapshot()
 	if err != nil {
 		return err
 	}
-	if err := c.change("pane.zoom", object{"pane_id": pane, "mode": "off"}, nil); err != nil {
+	if err := c.Unzoom(pane); err != nil {
 		return err
 	}
 	for _, other := range before.Panes {

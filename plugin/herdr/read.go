@@ -68,6 +68,13 @@ func (c Client) Agent(target string) (Pane, error) {
 	return result.Agent, err
 }
 
+// TabFocused reports whether a tab is the one on show.
+func (c Client) TabFocused(id string) (bool, error) {
+	var result struct{ Tab struct{ Focused bool } }
+	err := c.Call("tab.get", object{"tab_id": id}, &result)
+	return result.Tab.Focused, err
+}
+
 type processInfo struct {
 	Shell     int                 `json:"shell_pid"`
 	Group     int                 `json:"foreground_process_group_id"`

@@ -148,7 +148,7 @@ func (m *model) visit(p place) tea.Cmd {
 		client := herdr.Client{Socket: p.socket}
 		if m.overlay && m.own.socket == p.socket {
 			// An overlay zooms its tab, and Herdr leaves that so if the focus moves within the tab.
-			_ = client.Call("pane.zoom", map[string]string{"pane_id": m.own.pane, "mode": "off"}, nil)
+			_ = client.Unzoom(m.own.pane)
 		}
 		if err := client.Focus(p.pane); err != nil {
 			return remark(err.Error())

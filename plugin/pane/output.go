@@ -117,8 +117,8 @@ func (r *reader) inSight(now time.Time) bool {
 	} else if r.refocused != nil && !r.refocused.Swap(false) {
 		return !r.hidden
 	}
-	var result struct{ Tab struct{ Focused bool } }
-	r.hidden = client.Call("tab.get", map[string]string{"tab_id": r.tab}, &result) == nil && !result.Tab.Focused
+	focused, err := client.TabFocused(r.tab)
+	r.hidden = err == nil && !focused
 	return !r.hidden
 }
 
