@@ -84,18 +84,13 @@ func linkHooks(seat harness.Seat) object {
 // Unlinkable implements harness.Linker. Settings that do not come from a file show at the
 // launch, which then sends no hello.
 func (Harness) Unlinkable(configDir, cwd string) string {
-	own := []string{
-		filepath.Join(configDir, "settings.json"),
-		filepath.Join(cwd, ".claude", "settings.json"),
-		filepath.Join(cwd, ".claude", "settings.local.json"),
-	}
 	policy := policyFiles(configDir)
 	for _, key := range []string{noSideloading, "allowManagedHooksOnly"} {
 		if file := switchedOn(key, policy); file != "" {
 			return key + " is set in " + file
 		}
 	}
-	if file := switchedOn("disableAllHooks", slices.Concat(own, policy)); file != "" {
+	if file := switchedOn("disableAllHooks", slices.Concat(settingsFiles(configDir, cwd), policy)); file != "" {
 		return "disableAllHooks is set in " + file
 	}
 	return ""
