@@ -22,7 +22,8 @@ func readPane(t Target, agent herdr.Pane) (attention.PaneState, harness.Reading)
 		return unknown(slp.ObstacleNoHerdr), unread
 	}
 	reading, known := profiles.ReadScreen(agent.Agent, screen)
-	if !known {
+	if !known && t.CheckBox {
+		state.Unsafe = slp.ObstacleUnread
 		return state, unread
 	}
 	// Depending on its version, Herdr calls an agent with a background command working or idle.

@@ -77,3 +77,21 @@ func TestTheScreenCorrectsHerdr(t *testing.T) {
 		})
 	}
 }
+
+func TestABoxThatCannotBeReadIsTypedIntoOnlyOnRequest(t *testing.T) {
+	for _, agent := range []string{"pi", "an-unknown-one"} {
+		for _, urgent := range []bool{false, true} {
+			pane := &capturedPane{herdr: herdr.Pane{Agent: agent, Status: "idle"}}
+			message := Message{Text: "a notice", Urgent: urgent}
+			typist := NewTypist(time.Now, nil, filepath.Join(t.TempDir(), "pastes"))
+			result := typist.Send(t.Context(), Target{Herdr: pane, CheckBox: true}, message)
+			if pane.typed != 0 || result.Obstacle != slp.ObstacleUnread {
+				t.Errorf("%s was typed to %d times, with %+v", agent, pane.typed, result)
+			}
+			typist.Send(t.Context(), Target{Herdr: pane}, message)
+			if pane.typed != 1 {
+				t.Errorf("with no check of the box, %s was typed to %d times", agent, pane.typed)
+			}
+		}
+	}
+}

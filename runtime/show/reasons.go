@@ -62,6 +62,8 @@ func Obstacle(o slp.Obstacle) string {
 		return "Enter has not sent the notice in its input box: send it by hand, and bind Enter to send again or let the seat have its link"
 	case slp.ObstacleNoBox:
 		return "it shows a menu, a search or shell mode, and no empty input box"
+	case slp.ObstacleUnread:
+		return "it has no link, and Maestro cannot see a draft in its input box: link it, or set check_input_box: false for the next team"
 	case slp.ObstacleStopped:
 		return "it was stopped with Esc"
 	case slp.ObstacleLimited:

@@ -66,6 +66,7 @@ const (
 	ObstacleDraft     Obstacle = "draft"
 	ObstacleUnsent    Obstacle = "unsent"
 	ObstacleNoBox     Obstacle = "no-box"
+	ObstacleUnread    Obstacle = "unread"
 	ObstacleStopped   Obstacle = "stopped"
 	ObstacleLimited   Obstacle = "limited"
 	ObstacleLinking   Obstacle = "linking"
