@@ -3,7 +3,6 @@ package opencode
 import (
 	"context"
 	"encoding/json"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"maestro/profiles/harness"
 	"maestro/profiles/harness/script"
 	"maestro/runtime/slp"
 )
@@ -37,23 +37,27 @@ func (Harness) Finish(program, addressFile string) error {
 	return os.Setenv(inlineConfig, config)
 }
 
-// openDatabaseAlone has one of a team's seats open OpenCode's database while the others wait. Of
+// openDatabaseAlone has one seat of each team open OpenCode's database while all other seats wait. Of
 // two servers that create or migrate it at once, one quits. If this fails, the launch may still succeed.
 func openDatabaseAlone(program, version, teamFolder string) {
-	opened, err := os.OpenFile(filepath.Join(teamFolder, "opencode.opened"), os.O_RDWR|os.O_CREATE, 0o600)
+	// The lock is on the database's folder, which all teams and Hub rooms of the account share.
+	folder := filepath.Join(harness.ConfigDir(os.Getenv, "XDG_DATA_HOME", ".local/share"), "opencode")
+	_ = os.MkdirAll(folder, 0o700)
+	lock, err := os.Open(folder)
 	if err != nil {
 		return
 	}
-	defer opened.Close()
-	_ = syscall.Flock(int(opened.Fd()), syscall.LOCK_EX)
-	openedBy, _ := io.ReadAll(opened)
-	if string(openedBy) == version {
+	defer lock.Close()
+	_ = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX)
+
+	opened := filepath.Join(teamFolder, "opencode.opened")
+	if string(harness.ReadSettings(opened)) == version {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
 	_ = exec.CommandContext(ctx, program, "session", "list", "--standalone").Run()
-	_ = os.WriteFile(opened.Name(), []byte(version), 0o600)
+	_ = harness.WriteFile(opened, []byte(version))
 }
 
 func withPlugin(own, folder string) (string, error) {
