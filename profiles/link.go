@@ -50,13 +50,13 @@ func Linkers() []string {
 	return names
 }
 
-// HubLinkFiles returns the files, by path, that link an agent started by hand in the room. They
-// stand in the folders, which hold nothing of the user's.
-func HubLinkFiles(room slp.Room) (folders []string, files map[string][]byte) {
+// HubLinkFiles returns the files, by path, that link an agent of the named harnesses that is
+// started by hand in the room. The folders hold most of them, and nothing of the user's.
+func HubLinkFiles(room slp.Room, names []string) (folders []string, files map[string][]byte) {
 	files = map[string][]byte{}
-	for _, h := range harnesses {
-		if linker, ok := h.(harness.HubLinker); ok {
-			folder, own := linker.HubLinkFiles(string(room), filepath.Join(room.HubLink(h.Info().Name), link.AddressFile))
+	for _, name := range names {
+		if linker, ok := Named(name).(harness.HubLinker); ok {
+			folder, own := linker.HubLinkFiles(string(room), filepath.Join(room.HubLink(name), link.AddressFile))
 			folders = append(folders, folder)
 			maps.Copy(files, own)
 		}

@@ -28,7 +28,7 @@ func (h Host) wiring() map[string][]byte {
 		h.helper():        []byte(scriptHead + "exec " + slp.ShellQuote(h.Room.Launcher()) + ` slp herdr "$@"` + "\n"),
 		filepath.Join(h.Room.Plugin(), manifestName): plugin.Manifest,
 	}
-	_, linkFiles := profiles.HubLinkFiles(h.Room)
+	_, linkFiles := profiles.HubLinkFiles(h.Room, profiles.Installed(os.Getenv("PATH")))
 	maps.Copy(wiring, linkFiles)
 	return wiring
 }

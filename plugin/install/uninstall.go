@@ -95,7 +95,9 @@ func (h Host) unwire(r *receipt) ([]Check, error) {
 func (h Host) ownFiles(r *receipt) []string {
 	paths := []string{h.Room.Binary(), h.Room.Socket(), h.Room.Lock(), h.Room.Channel(), h.Room.Run(), h.Room.HubLinks(), h.Room.Outbox(), h.Room.Pastes()}
 	paths = slices.AppendSeq(paths, maps.Keys(h.wiring()))
-	linkFolders, _ := profiles.HubLinkFiles(h.Room) // a harness may have added files of its own
+	// A harness may have left PATH, or have added files of its own.
+	linkFolders, linkFiles := profiles.HubLinkFiles(h.Room, profiles.HarnessNames())
+	paths = slices.AppendSeq(paths, maps.Keys(linkFiles))
 	paths = append(paths, linkFolders...)
 	for path, content := range h.seeds() {
 		if !r.edited(path, content) {

@@ -157,6 +157,17 @@ func SeatCommands() []string {
 	return []string{"maestro status", "maestro work", "maestro decide", "maestro team stop", "maestro slp diff", "herdr agent prompt"}
 }
 
+// HubCommands is SeatCommands for an agent in the Hub room, where maestro may not be on PATH.
+func HubCommands() []string {
+	var commands []string
+	for _, program := range []string{"", "./bin/"} {
+		for _, command := range append([]string{"maestro team start"}, SeatCommands()...) {
+			commands = append(commands, program+command)
+		}
+	}
+	return commands
+}
+
 // PersonsFlags returns the flags of team start that a Hub agent may not give without approval.
 func PersonsFlags() []string { return []string{"--check", "--budget"} }
 

@@ -154,6 +154,16 @@ func (w *World) HubAgent(harness string, flags ...string) Agent {
 	return w.StartAgent(w.OpenPane("hub", w.Room), harness, flags...)
 }
 
+// BareHubAgent is HubAgent with no first prompt. It waits for the screen to show the text.
+func (w *World) BareHubAgent(command, text string) Agent {
+	w.t.Helper()
+	pane := w.OpenPane("hub", w.Room)
+	w.Check(w.Client.RunLine(pane.ID, command))
+	pane.WaitScreen(text)
+	l, _ := w.launch(func(l harness.Launch) bool { return l.Getenv("HERDR_PANE_ID") == pane.ID })
+	return Agent{Caller: Caller{w: w, Dir: l.Dir, Env: l.Env}, Pane: pane, Launch: l, Name: model.Hub, w: w}
+}
+
 // StartAgent is HubAgent in any shell's pane. The model knows all such agents as model.Hub.
 func (w *World) StartAgent(pane Pane, name string, flags ...string) Agent {
 	w.t.Helper()

@@ -2,6 +2,7 @@ package rig
 
 import (
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -41,6 +42,14 @@ func (w *World) furnishGuests() {
 	w.Write(".config/opencode/opencode.json", fmt.Sprintf(opencodeConfig, w.Model.URL, model.LaunchHeader, harness.LaunchVariable))
 	w.Write(".copilot/config.json", fmt.Sprintf(`{"trustedFolders": [%q, %q]}`, project, w.Room))
 	w.Write(".copilot/permissions-config.json", fmt.Sprintf(copilotPermissions, project))
+}
+
+// GiveOpenCodeAPort keeps the server that a plain `opencode` starts off the port of the user's own.
+func (w *World) GiveOpenCodeAPort() {
+	free, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	w.Check(err)
+	defer free.Close()
+	w.Write(".config/opencode/service.json", fmt.Sprintf(`{"port": %d}`, free.Addr().(*net.TCPAddr).Port))
 }
 
 func (w *World) guestEnvironment() []string {

@@ -32,18 +32,14 @@ func seatPermissions(seat harness.Seat) object {
 }
 
 func hubPermissions() object {
-	var commands []string
 	// Claude looks through xargs, whose further arguments no rule can see.
 	ask := []string{"Bash(*xargs *maestro team start*)"}
 	for _, program := range []string{"", "./bin/"} {
-		for _, command := range append([]string{"maestro team start"}, harness.SeatCommands()...) {
-			commands = append(commands, program+command)
-		}
 		for _, flag := range harness.PersonsFlags() {
 			ask = append(ask, "Bash("+program+"maestro team start *"+flag+"*)")
 		}
 	}
-	return object{"allow": allowRules(commands), "ask": ask}
+	return object{"allow": allowRules(harness.HubCommands()), "ask": ask}
 }
 
 func allowRules(commands []string) []string {

@@ -14,7 +14,7 @@ declare module "@github/copilot-sdk/extension" {
 		};
 	};
 
-	export function joinSession(config: { systemMessage: { mode: "append"; content: string } }): Promise<{
+	export function joinSession(config: { systemMessage?: { mode: "append"; content: string } }): Promise<{
 		sessionId: string;
 		connection: { sendRequest(method: "session.getForeground", params: object): Promise<{ sessionId?: string }> };
 		on(handle: (event: SessionEvent) => void): void;

@@ -28,6 +28,7 @@ var _ interface {
 	harness.Harness
 	harness.Linker
 	harness.LinkDecoder
+	harness.HubLinker
 	harness.Hooker
 	harness.Finisher
 	harness.Hinderer
@@ -77,7 +78,7 @@ func (Harness) Launch(seat harness.Seat) (harness.Command, error) {
 	if err != nil {
 		return harness.Command{}, err
 	}
-	if err := harness.WriteFile(filepath.Join(folder, "hooks.json"), hooks(seat)); err != nil {
+	if err := harness.WriteFile(filepath.Join(folder, "hooks.json"), hooks(seat.Env[slp.EnvHome], seat.Link)); err != nil {
 		return harness.Command{}, err
 	}
 	args := slices.Concat(
@@ -103,10 +104,23 @@ func (Harness) Finish(_, _ string) error {
 	return os.Setenv(featuresVariable, strings.TrimPrefix(os.Getenv(featuresVariable)+",EXTENSIONS", ","))
 }
 
-func hooks(seat harness.Seat) []byte {
+// hubHooks is in the Hub room.
+const hubHooks = ".github/hooks/maestro.json"
+
+// HubLinkFiles puts the hook and the extension where Copilot looks, once the person trusts the room.
+// It loads the extension only if they have turned on its experimental features.
+func (Harness) HubLinkFiles(room, addressFile string) (string, map[string][]byte) {
+	folder := filepath.Join(room, ".github", "extensions", "maestro")
+	entries := map[string]string{"extension.mjs": "extensions/seat/extension.mjs"}
+	files := script.HubFiles(folder, plugin, entries, room, "copilot", addressFile)
+	files[filepath.Join(room, hubHooks)] = hooks(room, addressFile)
+	return folder, files
+}
+
+func hooks(room, addressFile string) []byte {
 	type object = map[string]any
 	line := "exec"
-	for _, word := range script.HookCommand(seat) {
+	for _, word := range script.HookCommand(room, "copilot", addressFile) {
 		line += " " + slp.ShellQuote(word)
 	}
 	content, _ := json.Marshal(object{"version": 1, "hooks": object{"permissionRequest": []object{{"type": "command", "bash": line}}}})

@@ -78,7 +78,7 @@ func ownHookFile(configDir, cwd string) string {
 	}
 	hook := regexp.MustCompile(`"[pP]ermissionRequest"\s*:`)
 	for _, path := range paths {
-		if hook.Match(harness.ReadSettings(path)) {
+		if !strings.HasSuffix(path, hubHooks) && hook.Match(harness.ReadSettings(path)) {
 			return path
 		}
 	}

@@ -2,16 +2,14 @@
 import { spawnSync } from "node:child_process";
 import { readSeat } from "../script/seat.mjs";
 
+const seat = readSeat();
+
 /** @type {import("@opencode/plugin").ServerPlugin} */
 export default {
-	id: "maestro.seat",
+	id: `maestro.${seat.role}`,
 	async setup(ctx) {
-		const seat = readSeat();
-
-		await ctx.session.hook("context", async ({ sessionID, system }) => {
-			const { parentID } = await ctx.session.get({ sessionID });
-			if (parentID === undefined) system.push({ type: "text", text: seat.instructions });
-		});
+		// OpenCode loads the Hub's copy in every folder below the room too.
+		if (seat.room !== "" && ctx.location.directory !== seat.room) return;
 
 		// What the user denies stays denied.
 		await ctx.permission.hook("evaluate", (request) => {
@@ -19,6 +17,12 @@ export default {
 			const input = JSON.stringify({ toolName: "bash", toolInput: { command: request.resources.join("\n") } });
 			const { stdout } = spawnSync(seat.hook[0], seat.hook.slice(1), { input, encoding: "utf8" });
 			if (stdout && JSON.parse(stdout).behavior === "allow") request.effect = "allow";
+		});
+		if (seat.room !== "") return;
+
+		await ctx.session.hook("context", async ({ sessionID, system }) => {
+			const { parentID } = await ctx.session.get({ sessionID });
+			if (parentID === undefined) system.push({ type: "text", text: seat.instructions });
 		});
 
 		// An OpenCode that the seat starts must not take its role and link.

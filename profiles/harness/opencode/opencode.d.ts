@@ -5,6 +5,7 @@ declare module "@opencode/plugin" {
 	type Hook<Name, Event> = (name: Name, handle: (event: Event) => void | Promise<void>) => Promise<void>;
 
 	type Server = {
+		location: { directory: string };
 		session: {
 			get(input: InSession): Promise<Session>;
 			hook: Hook<"context", InSession & { system: { type: "text"; text: string }[] }>;
@@ -14,11 +15,18 @@ declare module "@opencode/plugin" {
 	};
 	export type ServerPlugin = { id: string; setup(context: Server): Promise<void> };
 
-	type EventData = InSession & { id: string; requestID: string; inboxID: string; input?: unknown; source?: { id: string } };
+	type EventData = InSession & {
+		id: string;
+		requestID: string;
+		inboxID: string;
+		input?: unknown;
+		source?: { id: string };
+		form?: InSession;
+	};
 	export type Tui = {
 		app: { version: string };
 		location?: { directory: string };
-		ui: { router: { current(): { type: string }; navigate(route: InSession & { type: "session" }): void } };
+		ui: { router: { current(): { type: string; sessionID?: string }; navigate(route: InSession & { type: "session" }): void } };
 		data: {
 			listen(handle: (event: { details: { type: string; data: EventData } }) => void): () => void;
 			session: { root(sessionID: string): string };
@@ -34,5 +42,5 @@ declare module "@opencode/plugin" {
 			};
 		};
 	};
-	export type TuiPlugin = { id: string; setup(context: Tui): Promise<() => Promise<void>> };
+	export type TuiPlugin = { id: string; setup(context: Tui): Promise<(() => Promise<void>) | undefined> };
 }

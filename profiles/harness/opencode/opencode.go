@@ -22,6 +22,7 @@ var _ interface {
 	harness.Harness
 	harness.Linker
 	harness.LinkDecoder
+	harness.HubLinker
 	harness.Hooker
 	harness.Finisher
 	harness.ProfileChecker
@@ -83,6 +84,13 @@ func (Harness) Launch(seat harness.Seat) (harness.Command, error) {
 		args = append(args, "--auto")
 	}
 	return harness.Command{Args: args, Env: map[string]string{harness.WrapVariable: seat.Link}}, nil
+}
+
+// HubLinkFiles puts the plugin where OpenCode loads it by itself.
+func (Harness) HubLinkFiles(room, addressFile string) (string, map[string][]byte) {
+	folder := filepath.Join(room, ".opencode", "plugins", "maestro")
+	entries := map[string]string{"index.js": "index.js", "tui.js": "tui.js"}
+	return folder, script.HubFiles(folder, plugin, entries, room, "opencode", addressFile)
 }
 
 // Hook implements harness.Hooker.

@@ -1,6 +1,6 @@
 // OpenCode's end of the link. It runs with the screen, so it knows which conversation is on show.
 // decode.go reads what it reports.
-import { Link } from "../script/link.mjs";
+import { Link, sleep } from "../script/link.mjs";
 import { readSeat, takeFirstPrompt } from "../script/seat.mjs";
 
 /** @typedef {import("../script/link.mjs").Send} Send */
@@ -10,12 +10,20 @@ import { readSeat, takeFirstPrompt } from "../script/seat.mjs";
 const ofTurns = /^session\.(execution\.(started|succeeded|failed|interrupted)|step\.started|retry\.scheduled)$/;
 const ofAnySession = /^(session\.usage\.updated|permission\.replied|form\.(created|replied|cancelled))$/;
 
+const seat = readSeat();
+// A person starts the Hub's agent, on a server that all their panes share.
+const isHub = seat.room !== "";
+
 /** @type {import("@opencode/plugin").TuiPlugin} */
 export default {
-	id: "maestro.seat",
+	id: `maestro.${seat.role}`,
 	async setup(ctx) {
-		const seat = readSeat();
-		let sessionID = await show(ctx, seat, seat.conversation);
+		if (isHub && ctx.location?.directory !== seat.room) return;
+		const onShow = () => {
+			const shown = ctx.ui.router.current().sessionID;
+			return shown && ctx.data.session.root(shown);
+		};
+		let sessionID = isHub ? (onShow() ?? "") : await show(ctx, seat.conversation);
 		let running = false;
 		/** @type {Map<string, Send>} by the id of its message */
 		const inInbox = new Map();
@@ -34,7 +42,10 @@ export default {
 		async function send(send) {
 			if (running && !send.midTurn) return link.receipt(send, "a turn is running");
 			// After /new, there is no conversation until its first message.
-			if (!running && ctx.ui.router.current().type === "home") follow(await show(ctx, seat, ""));
+			// To open one for the Hub would take the person's draft off the screen.
+			while (isHub && !running && !onShow()) await sleep(1000);
+			if (!running && isHub) follow(onShow() ?? sessionID);
+			if (!running && ctx.ui.router.current().type === "home") follow(await show(ctx, ""));
 			const id = `msg_${crypto.randomUUID().replaceAll("-", "")}`;
 			inInbox.set(id, send);
 			await ctx.client.session.prompt({ sessionID, id, text: send.text, delivery: "steer" });
@@ -60,6 +71,8 @@ export default {
 		});
 
 		const stopListening = ctx.data.listen(({ details: { type, data } }) => {
+			const from = data?.sessionID ?? data?.form?.sessionID;
+			if (isHub && from && ![sessionID, onShow()].includes(ctx.data.session.root(from))) return;
 			if (ofAnySession.test(type)) link.report(type, data);
 			if (type === "session.tool.called") inputs.set(data.id, data.input);
 			if (type === "session.tool.success" || type === "session.tool.failed") inputs.delete(data.id);
@@ -74,9 +87,10 @@ export default {
 				link.receipt(delivered);
 			}
 			if (!ofTurns.test(type) || ctx.data.session.root(data.sessionID) !== data.sessionID) return;
-			if (type === "session.execution.started") follow(data.sessionID);
+			// A new conversation may come on show only after its turn has begun.
+			if (type === "session.execution.started" || (isHub && !running)) follow(data.sessionID);
 			if (data.sessionID !== sessionID) return;
-			if (type.startsWith("session.execution.")) running = type === "session.execution.started";
+			running = !type.startsWith("session.execution.") || type === "session.execution.started";
 			link.report(type, data);
 			if (type === "session.step.started") void link.stopIfPaused();
 			if (type === "session.execution.interrupted" || type === "session.execution.failed") withdraw();
@@ -93,10 +107,9 @@ export default {
 /**
  * Shows the wanted conversation if OpenCode has it, and otherwise a new one. It returns its id.
  * @param {Tui} ctx
- * @param {import("../script/seat.mjs").Seat} seat
  * @param {string} wanted
  */
-async function show(ctx, seat, wanted) {
+async function show(ctx, wanted) {
 	const [providerID, ...name] = seat.model.split("/");
 	const model = seat.model === "" ? undefined : { providerID, id: name.join("/"), variant: seat.effort || undefined };
 	const found = wanted === "" ? undefined : await ctx.client.session.get({ sessionID: wanted }).catch(() => undefined);

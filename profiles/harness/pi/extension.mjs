@@ -62,7 +62,8 @@ export default function (pi) {
 		context = started;
 		countedEntries = context.sessionManager.getEntries().length;
 		const hello = { version: VERSION, conversation: context.sessionManager.getSessionId() };
-		link = new Link(seat.link, hello, {
+		// A `pi -p` in the Hub room loads this too, and must not take the pane's link.
+		link = new Link(context.mode === "tui" ? seat.link : "", hello, {
 			send(send) {
 				held.push(send);
 				handOverWhenIdle();

@@ -7,6 +7,7 @@ declare module "@earendil-works/pi-coding-agent" {
 	export type ToolEnd = { isError: boolean; parentToolCallId?: string; result: { content: Content; terminate?: boolean } };
 
 	export type ExtensionContext = {
+		mode: string;
 		model?: object;
 		modelRegistry: { hasConfiguredAuth(model: object): boolean };
 		sessionManager: { getSessionId(): string; getEntries(): { usage?: object; message?: Message }[] };

@@ -20,6 +20,7 @@ var _ interface {
 	harness.Harness
 	harness.Linker
 	harness.LinkDecoder
+	harness.HubLinker
 	harness.ToolLimiter
 } = Harness{}
 
@@ -69,6 +70,12 @@ func (Harness) Launch(seat harness.Seat) (harness.Command, error) {
 		option("--exclude-tools", strings.Join(seat.Profile.DisallowedTools, ",")),
 	)
 	return harness.Command{Args: args}, nil
+}
+
+// HubLinkFiles puts the extension where pi loads it by itself, once the person trusts the room.
+func (Harness) HubLinkFiles(room, addressFile string) (string, map[string][]byte) {
+	folder := filepath.Join(room, ".pi", "extensions", "maestro")
+	return folder, script.HubFiles(folder, extension, map[string]string{"index.js": "extension.mjs"}, room, "pi", addressFile)
 }
 
 // option is harness.Option in two words, which is how pi reads its flags.

@@ -17,9 +17,9 @@ import (
 // The harnesses' own rules are too coarse for a seat. One can allow only all that a program does,
 // and another lets an allowed command write to any file.
 
-// HookCommand returns the command line that runs a seat's Hook.
-func HookCommand(seat harness.Seat) []string {
-	return []string{slp.Room(seat.Env[slp.EnvHome]).Binary(), "slp", "hook", seat.Profile.Harness, seat.Link}
+// HookCommand returns the command line that runs Hook.
+func HookCommand(room, harnessName, addressFile string) []string {
+	return []string{slp.Room(room).Binary(), "slp", "hook", harnessName, addressFile}
 }
 
 // A Veto reports whether the user may have denied one of a line's commands, each given as its words.
@@ -48,7 +48,9 @@ func Hook(addressFile string, stdin io.Reader, stdout io.Writer, veto Veto) erro
 	if err := json.Unmarshal(content, &l); err != nil {
 		return err
 	}
-	if !(rules{l.Allow, l.Check, request.Cwd, veto}).allows(request.ToolInput.Command) {
+	r := rules{prefixes: l.Allow, whole: l.Check, cwd: request.Cwd, veto: veto}
+	r.isHub = l.Room != ""
+	if !r.allows(request.ToolInput.Command) {
 		return nil
 	}
 	_, err = io.WriteString(stdout, `{"behavior":"allow"}`)
@@ -61,6 +63,7 @@ type rules struct {
 	whole    string
 	cwd      string
 	veto     Veto
+	isHub    bool
 }
 
 // allows reports whether each command of a line is allowed, with nothing expanded and no file written.
@@ -85,7 +88,7 @@ func (r rules) allowsEach(file *syntax.File) bool {
 		case *syntax.CallExpr:
 			words := plainWords(node)
 			named = named || r.names(words)
-			allowed = allowed && (r.names(words) || r.isHarmless(words))
+			allowed = allowed && (r.names(words) || r.isHarmless(words)) && (!r.isHub || isHubsOwn(node))
 		case *syntax.Redirect:
 			allowed = allowed && touchesNoFile(node)
 		default:
@@ -94,6 +97,42 @@ func (r rules) allowsEach(file *syntax.File) bool {
 		return allowed
 	})
 	return allowed && named
+}
+
+// isHubsOwn is false for a team start that may give one of the person's flags, however it is spelled,
+// and for a cd, after which ./bin/maestro would be another program.
+func isHubsOwn(call *syntax.CallExpr) bool {
+	words := plainWords(call)
+	if len(words) < 3 || words[1] != "team" || words[2] != "start" {
+		return words[0] != "cd"
+	}
+	for _, word := range call.Args {
+		text := unquoted(word)
+		isFlag := slices.ContainsFunc(harness.PersonsFlags(), func(flag string) bool { return strings.HasPrefix(text, flag) })
+		if isFlag || slices.ContainsFunc(word.Parts, expands) {
+			return false
+		}
+	}
+	return true
+}
+
+func expands(part syntax.WordPart) bool {
+	switch part := part.(type) {
+	case *syntax.Lit:
+		return strings.ContainsAny(part.Value, "*?[{")
+	case *syntax.SglQuoted:
+		return part.Dollar
+	case *syntax.DblQuoted:
+		return part.Dollar
+	}
+	return true
+}
+
+// unquoted returns a word without its quotes, backslashes and line ends.
+func unquoted(word *syntax.Word) string {
+	var source strings.Builder
+	_ = syntax.NewPrinter().Print(&source, word)
+	return strings.NewReplacer(`'`, "", `"`, "", `\`, "", "\n", "", "\t", "").Replace(source.String())
 }
 
 // plainWords has an empty word for each that is quoted.
@@ -105,9 +144,8 @@ func plainWords(call *syntax.CallExpr) []string {
 	return words
 }
 
-// commandsOf returns the words of each command, without their quotes and backslashes.
+// commandsOf returns the words of each command.
 func commandsOf(file *syntax.File) (commands [][]string) {
-	unquote := strings.NewReplacer(`'`, "", `"`, "", `\`, "")
 	syntax.Walk(file, func(node syntax.Node) bool {
 		call, isCall := node.(*syntax.CallExpr)
 		if !isCall || len(call.Args) == 0 {
@@ -115,9 +153,7 @@ func commandsOf(file *syntax.File) (commands [][]string) {
 		}
 		var words []string
 		for _, word := range call.Args {
-			var source strings.Builder
-			_ = syntax.NewPrinter().Print(&source, word)
-			words = append(words, unquote.Replace(source.String()))
+			words = append(words, unquoted(word))
 		}
 		commands = append(commands, words)
 		return true

@@ -1,6 +1,10 @@
 package script
 
-import "testing"
+import (
+	"testing"
+
+	"maestro/profiles/harness"
+)
 
 func TestOnlyTheSeatsCommandsAreAllowed(t *testing.T) {
 	r := rules{prefixes: []string{"maestro status", "maestro work", "go test"}, whole: "make check > log", cwd: "/p"}
@@ -37,6 +41,31 @@ func TestOnlyTheSeatsCommandsAreAllowed(t *testing.T) {
 		"maestro work 'unclosed":       false,
 
 		"maestro work - <<EOF\n$(touch x)\nEOF": false,
+	} {
+		if got := r.allows(line); got != want {
+			t.Errorf("%q is allowed: %t", line, got)
+		}
+	}
+}
+
+func TestTheHubMayStartATeamWithoutThePersonsFlags(t *testing.T) {
+	r := rules{prefixes: harness.HubCommands(), cwd: "/hub", isHub: true}
+	for line, want := range map[string]bool{
+		`maestro team start ~/shop "Is it {done}? Try --check" --branch b`: true,
+		"./bin/maestro status | head":                                      true,
+		"maestro work note shop:w1 --check":                                true,
+
+		"maestro team start /p x --check true":        false,
+		"maestro team start /p x '--budget=none'":     false,
+		`maestro team start /p x --ch"ec"\k true`:     false,
+		"maestro team start /p x --ch\\\neck true":    false,
+		"maestro team start /p x \"--ch\\\neck\" a":   false,
+		"maestro team start /p x --{check,check}=a":   false,
+		`maestro team start /p x $'\x2d-check' true`:  false,
+		"maestro status; maestro team start --budget": false,
+		"cd sub && ./bin/maestro status":              false,
+		"maestro uninstall":                           false,
+		"A=1":                                         false,
 	} {
 		if got := r.allows(line); got != want {
 			t.Errorf("%q is allowed: %t", line, got)

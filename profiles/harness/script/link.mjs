@@ -2,6 +2,7 @@
 // orders, and decides nothing. The protocol is in runtime/link.
 import fs from "node:fs";
 import http from "node:http";
+import process from "node:process";
 
 /** @typedef {{attempt: string, text: string, midTurn?: boolean}} Send */
 /** @typedef {{approval: string, allow: boolean, message?: string}} Answer */
@@ -16,6 +17,8 @@ const batchSize = 4; // an event may hold a whole approval
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export class Link {
+	#addressFile;
+	/** @type {{socket: string, key: string} | undefined} */
 	#address;
 	#harness;
 	#stream = crypto.randomUUID();
@@ -26,12 +29,13 @@ export class Link {
 	#flushed = Promise.resolve();
 
 	/**
-	 * @param {string} addressFile
+	 * @param {string} addressFile empty for a link that is closed from the start
 	 * @param {{version: string, conversation: string}} hello
 	 * @param {Harness} harness
 	 */
 	constructor(addressFile, { version, conversation }, harness) {
-		this.#address = JSON.parse(fs.readFileSync(addressFile, "utf8"));
+		this.#addressFile = addressFile;
+		if (addressFile === "") this.#closed.abort();
 		this.#harness = harness;
 		this.post({ hello: { version } });
 		this.post({ conversation });
@@ -155,8 +159,9 @@ export class Link {
 	 * @param {object} fields
 	 * @returns {Promise<{status: number, text: string}>}
 	 */
-	#requestOnce(path, fields) {
-		const { socket, key } = this.#address;
+	async #requestOnce(path, fields) {
+		const { socket, key } = this.#address ?? JSON.parse(fs.readFileSync(this.#addressFile, "utf8"));
+		this.#address = { socket, key };
 		// An agent of its own keeps the request from the user's proxy.
 		const options = { socketPath: socket, path, method: "POST", agent: new http.Agent(), signal: this.#closed.signal };
 		return new Promise((resolve, reject) => {
@@ -170,7 +175,7 @@ export class Link {
 				reply.on("error", reject);
 			});
 			request.on("error", reject);
-			request.end(JSON.stringify({ key, stream: this.#stream, ...fields }));
+			request.end(JSON.stringify({ key, pane: process.env.HERDR_PANE_ID, stream: this.#stream, ...fields }));
 		});
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"embed"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -25,6 +26,7 @@ var shared embed.FS
 type launch struct {
 	Link         string   `json:"link"`
 	Role         slp.Role `json:"role"`
+	Room         string   `json:"room"` // set for the Hub
 	Instructions string   `json:"instructions"`
 	Conversation string   `json:"conversation"`
 	Model        string   `json:"model"`
@@ -47,40 +49,53 @@ func Write(seat harness.Seat, files fs.FS) (folder string, err error) {
 	if seat.Link == "" {
 		return "", errors.New("this harness cannot be launched without a link")
 	}
-	folder = Folder(seat.Link)
-	if err := copyFiles(folder, files); err != nil {
-		return "", err
-	}
-	sharedFolder := filepath.Join(seat.Folder, "script")
-	if err := copyFiles(sharedFolder, shared); err != nil {
-		return "", err
-	}
-	content, _ := json.Marshal(launch{
+	all := scriptFiles(seat.Folder, files, launch{
 		Link:         seat.Link,
 		Role:         seat.Role,
 		Instructions: seat.Instructions,
 		Conversation: seat.Resume,
 		Model:        seat.Profile.Model,
 		Effort:       seat.Profile.Effort,
-		Hook:         HookCommand(seat),
+		Hook:         HookCommand(seat.Env[slp.EnvHome], seat.Profile.Harness, seat.Link),
 		Allow:        slices.Concat(harness.SeatCommands(), seat.Allow),
 		Check:        seat.Check,
 	})
-	if err := harness.WriteFile(launchFile(seat.Folder), content); err != nil {
-		return "", err
+	all[filepath.Join(seat.Folder, "script", "prompt.txt")] = []byte(seat.Prompt)
+	for path, content := range all {
+		if err := harness.WriteFile(path, content); err != nil {
+			return "", err
+		}
 	}
-	return folder, harness.WriteFile(filepath.Join(sharedFolder, "prompt.txt"), []byte(seat.Prompt))
+	return Folder(seat.Link), nil
 }
 
-func copyFiles(folder string, files fs.FS) error {
-	return fs.WalkDir(files, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		content, err := fs.ReadFile(files, path)
-		if err != nil {
-			return err
-		}
-		return harness.WriteFile(filepath.Join(folder, path), content)
+// HubFiles is Write for a folder of the Hub room, and returns the files by path. The Hub's agent has its
+// role from the room's guide. entries maps each file that the harness looks for to the one of its own that it loads.
+func HubFiles(folder string, files fs.FS, entries map[string]string, room, harnessName, addressFile string) map[string][]byte {
+	all := scriptFiles(folder, files, launch{
+		Link:  addressFile,
+		Role:  slp.RoleHub,
+		Room:  room,
+		Hook:  HookCommand(room, harnessName, addressFile),
+		Allow: harness.HubCommands(),
 	})
+	all[launchFile(filepath.Dir(addressFile))] = all[launchFile(folder)] // where Hook looks
+	for entry, own := range entries {
+		all[filepath.Join(folder, entry)] = fmt.Appendf(nil, "import * as own from \"./harness/%s\";\nexport default own.default;\n", own)
+	}
+	return all
+}
+
+func scriptFiles(folder string, own fs.FS, l launch) map[string][]byte {
+	all := map[string][]byte{}
+	all[launchFile(folder)], _ = json.Marshal(l)
+	for name, files := range map[string]fs.FS{"harness": own, "script": shared} {
+		_ = fs.WalkDir(files, ".", func(path string, entry fs.DirEntry, _ error) error {
+			if !entry.IsDir() {
+				all[filepath.Join(folder, name, path)], _ = fs.ReadFile(files, path)
+			}
+			return nil
+		})
+	}
+	return all
 }

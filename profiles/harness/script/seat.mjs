@@ -1,4 +1,4 @@
-// What a launch has written down for its script. See script.go.
+// What a launch, or an install for the Hub, has written down for its script. See script.go.
 import fs from "node:fs";
 
 /**
@@ -9,6 +9,7 @@ import fs from "node:fs";
  * @property {string} model
  * @property {string} effort
  * @property {string} role
+ * @property {string} room set for the Hub's agent, which a person starts there
  * @property {string[]} hook the command line of Hook, in allow.go
  */
 
@@ -24,6 +25,7 @@ export function readSeat() {
  * @returns {import("./link.mjs").Send[]}
  */
 export function takeFirstPrompt() {
+	if (readSeat().room !== "") return [];
 	const text = fs.readFileSync(promptFile, "utf8");
 	fs.writeFileSync(promptFile, "");
 	return text === "" ? [] : [{ attempt: "", text }];

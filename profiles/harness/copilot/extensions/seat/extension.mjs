@@ -13,7 +13,7 @@ const ofTokens = /^(assistant\.usage|session\.compaction_complete)$/;
 const dialogs = ["permission", "user_input", "elicitation", "exit_plan_mode", "auto_mode_switch", "session_limits_exhausted"];
 
 const seat = readSeat();
-const session = await joinSession({ systemMessage: { mode: "append", content: seat.instructions } });
+const session = await joinSession(seat.instructions === "" ? {} : { systemMessage: { mode: "append", content: seat.instructions } });
 
 let running = false;
 // Texts wait here for the turn's end. One that entered a turn would send its command to the background.

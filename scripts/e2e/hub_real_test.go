@@ -1,0 +1,50 @@
+//go:build harness
+
+package e2e
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"maestro/scripts/rig"
+	"maestro/scripts/rig/model"
+)
+
+func TestHarnessHubWithNoScreenReaderIsLinked(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ command, shows, asks string }{
+		{command: "pi --approve", shows: "scripted"},
+		{command: "opencode", shows: "Sonnet 4.6", asks: "Permission required"},
+		{command: "copilot --experimental", shows: "commands", asks: "Do you want to"},
+	} {
+		name, _, _ := strings.Cut(c.command, " ")
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := realWorld(t, rig.Options{Harnesses: []string{"pi", name}}, "harness: pi\n")
+			w.Install()
+			w.GiveOpenCodeAPort()
+			hub := w.BareHubAgent(c.command, c.shows)
+			if step := hub.Do(fmt.Sprintf("maestro team start %s 'Fix the till'", w.Project)); !strings.Contains(step.Output, "RUNNING") {
+				w.Fatalf("the Hub Supervisor got %+v", step)
+			}
+			hub.Rest()
+
+			const draft = "half a thought"
+			hub.Type(draft)
+			hub.WaitScreen(draft)
+			w.Seat("team-supervisor").Must("work", "note", "w1", "Which till?", "--blocked")
+			hub.WaitPrompt("Which till?")
+			hub.Rest()
+			if !strings.Contains(hub.Screen(), draft) || slices.ContainsFunc(hub.Prompts(), func(p string) bool { return strings.Contains(p, draft) }) {
+				w.Fatalf("the draft was not left alone")
+			}
+			if c.asks != "" {
+				hub.Type("\x15")
+				hub.Order(model.Run("maestro team start " + w.Project + " --budget none"))
+				hub.WaitScreen(c.asks)
+			}
+		})
+	}
+}
