@@ -10,6 +10,7 @@ import (
 	"maestro/profiles"
 	"maestro/runtime/api"
 	"maestro/runtime/attention"
+	"maestro/runtime/show"
 	"maestro/runtime/slp"
 )
 
@@ -85,7 +86,9 @@ func (l *loop) observeHub() {
 		l.delivery.hub = target
 		l.observed.Seats[slp.Hub] = attention.Observation{PaneState: l.env.Carrier.Look(target)}
 	}
-	if found || err != nil {
+	// One that has never opened a link, and may not be typed to, is as good as missing.
+	outOfReach := target.Link == nil && l.observed.Seats[slp.Hub].Unsafe == slp.ObstacleUnread
+	if found && !outOfReach || err != nil {
 		l.delivery.hubMissedAt = time.Time{}
 		return
 	}
@@ -93,6 +96,14 @@ func (l *loop) observeHub() {
 		l.delivery.hubMissedAt = now
 	}
 	l.observed.NoHub = view.HubTarget.PaneID == "" || now.Sub(l.delivery.hubMissedAt) >= hubPatience
+}
+
+// whyNoHub says why the Hub's notices are dropped.
+func (l *loop) whyNoHub() string {
+	if seen, found := l.observed.Seats[slp.Hub]; found {
+		return show.Obstacle(seen.Unsafe)
+	}
+	return "no agent that started the team, or is named supervisor, is in Herdr"
 }
 
 // hubTarget finds the agent that started the team, or else one named supervisor. It returns an

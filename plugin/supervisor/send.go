@@ -119,7 +119,7 @@ func (l *loop) anyDialog() bool {
 // carryOut sends a plan's prompts, and records each as it goes.
 func (l *loop) carryOut(plan *attention.Plan, ofStops bool) error {
 	for _, n := range plan.Unreachable {
-		l.dropped.add(plan.ID, n.Line)
+		l.dropped.add(plan.ID, n.Line, l.whyNoHub())
 	}
 	for _, prompt := range plan.Prompts {
 		// A resume may have come since this pass halted the links. A halted seat would ignore the prompt.

@@ -150,9 +150,8 @@ type droppedNotices struct {
 	list  []api.Queued
 }
 
-func (d *droppedNotices) add(team, line string) {
+func (d *droppedNotices) add(team, line, reason string) {
 	const kept = 50
-	const reason = "no agent that started the team, or is named supervisor, is in Herdr"
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	d.list = append(d.list, api.Queued{TeamID: team, Target: slp.Hub, Line: line, Reason: reason})

@@ -48,3 +48,18 @@ func TestHarnessHubWithNoScreenReaderIsLinked(t *testing.T) {
 		})
 	}
 }
+
+// Copilot loads no extension unless its experimental features are on.
+func TestHarnessHubWithNoLinkAndNoScreenReaderIsUnreachable(t *testing.T) {
+	t.Parallel()
+	w := realWorld(t, rig.Options{Harnesses: []string{"pi", "copilot"}}, "harness: pi\n")
+	w.Install()
+	hub := w.BareHubAgent("copilot", "commands")
+	hub.Do("maestro team start " + w.Project + " 'Fix the till'")
+	w.Seat("team-supervisor").Must("work", "note", "w1", "Which till?", "--blocked")
+	w.Wait("an unreachable notice", func() bool { return len(w.Hub.JSON("slp", "status").Unreachable) == 1 })
+	treeSays(t, w.Hub.Must("slp", "status"), "cannot see a draft", "Which till?")
+	if prompts := hub.Prompts(); len(prompts) > 0 {
+		t.Errorf("the Hub was sent %q", prompts)
+	}
+}

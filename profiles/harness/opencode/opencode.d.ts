@@ -42,5 +42,5 @@ declare module "@opencode/plugin" {
 			};
 		};
 	};
-	export type TuiPlugin = { id: string; setup(context: Tui): Promise<(() => Promise<void>) | undefined> };
+	export type TuiPlugin = { id: string; setup(context: Tui): Promise<() => Promise<void>> };
 }

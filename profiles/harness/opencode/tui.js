@@ -18,7 +18,6 @@ const isHub = seat.room !== "";
 export default {
 	id: `maestro.${seat.role}`,
 	async setup(ctx) {
-		if (isHub && ctx.location?.directory !== seat.room) return;
 		const onShow = () => {
 			const shown = ctx.ui.router.current().sessionID;
 			return shown && ctx.data.session.root(shown);
