@@ -23,6 +23,7 @@ type capturedPane struct {
 func (p *capturedPane) Pane(string) (herdr.Pane, error)     { return p.herdr, nil }
 func (p *capturedPane) Agent(string) (herdr.Pane, error)    { return p.herdr, nil }
 func (p *capturedPane) Screen(string, bool) (string, error) { return p.screen, nil }
+func (p *capturedPane) Prompt(pane, text string) error      { return p.Paste(pane, text) }
 func (p *capturedPane) Paste(string, string) error {
 	p.typed++
 	return errors.New("that will do")
