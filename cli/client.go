@@ -12,9 +12,9 @@ import (
 
 	"maestro/plugin/channel"
 	"maestro/plugin/daemon"
+	"maestro/plugin/git"
 	"maestro/plugin/herdr"
 	"maestro/plugin/notify"
-	"maestro/plugin/worktree"
 	"maestro/profiles"
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
@@ -128,7 +128,7 @@ func caller() api.Caller {
 // launchingCaller adds what a start or a launch needs to know of this process's shell.
 func launchingCaller() api.Caller {
 	c := caller()
-	c.GitEnv = worktree.Environment(os.Environ())
+	c.GitEnv = git.Environment(os.Environ())
 	c.NotifyEnv = notify.Environment(os.Environ())
 	c.Harnesses, c.Dirs, c.PID = profiles.Installed(os.Getenv("PATH")), profiles.DirsFrom(os.Getenv), os.Getpid()
 	return c

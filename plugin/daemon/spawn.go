@@ -6,8 +6,8 @@ import (
 	"os/exec"
 	"syscall"
 
+	"maestro/plugin/git"
 	"maestro/plugin/notify"
-	"maestro/plugin/worktree"
 	"maestro/profiles"
 	"maestro/runtime/slp"
 )
@@ -87,7 +87,7 @@ func spawn(room slp.Room, lock *os.File) error {
 func environment(room slp.Room) []string {
 	names := []string{"LANG", "XDG_STATE_HOME", "GORACE"}
 	names = append(names, profiles.ConfigVariables()...)
-	env := append(worktree.Environment(os.Environ()), slp.EnvHome+"="+string(room))
+	env := append(git.Environment(os.Environ()), slp.EnvHome+"="+string(room))
 	env = append(env, notify.Environment(os.Environ())...)
 	for _, name := range names {
 		if value, set := os.LookupEnv(name); set {

@@ -9,6 +9,7 @@ import (
 
 	"maestro/packs"
 	"maestro/plugin"
+	"maestro/plugin/git"
 	"maestro/plugin/herdr"
 	"maestro/plugin/ops"
 	"maestro/plugin/supervisor"
@@ -75,11 +76,11 @@ func (h *Handlers) prepare(c Call, r *api.StartRequest) (ops.Setup, error) {
 		return ops.Setup{}, err
 	}
 	// A sandboxed caller does not get to say which programs git runs.
-	setup.GitEnv = worktree.Environment(r.Caller.GitEnv)
+	setup.GitEnv = git.Environment(r.Caller.GitEnv)
 	if c.Sandboxed || len(setup.GitEnv) == 0 {
-		setup.GitEnv = worktree.Environment(os.Environ())
+		setup.GitEnv = git.Environment(os.Environ())
 	}
-	setup.CommonDir, err = worktree.CommonDir(r.Project, setup.GitEnv)
+	setup.CommonDir, err = git.CommonDir(r.Project, setup.GitEnv)
 	if err != nil {
 		return ops.Setup{}, err
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 
+	"maestro/plugin/git"
 	"maestro/plugin/worktree"
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
@@ -43,7 +44,7 @@ func (h *Handlers) folderFor(c Call, r *api.ApplyRequest) (worktree.Folder, erro
 		}
 		return worktree.Of(team.View().Generation).Archive(), nil
 	}
-	common, err := worktree.CommonDir(r.Project, r.Caller.GitEnv)
+	common, err := git.CommonDir(r.Project, r.Caller.GitEnv)
 	folder := worktree.Folder{Path: r.Project, CommonDir: common, Home: filepath.Join(worktree.Root(), "none"), Env: r.Caller.GitEnv}
 	return folder.Archive(), err
 }

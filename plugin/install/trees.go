@@ -6,11 +6,12 @@ import (
 	"os/exec"
 	"time"
 
+	"maestro/plugin/git"
 	"maestro/plugin/worktree"
 )
 
 func checkGit() Check {
-	version, err := worktree.CheckGit(nil)
+	version, err := git.Check(nil)
 	if errors.Is(err, exec.ErrNotFound) {
 		return Check{Name: "Git", OK: true, Detail: "not on PATH", Fix: "for --worktree, install git 2.38 or later"}
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"maestro/packs"
-	"maestro/plugin/worktree"
+	"maestro/plugin/git"
 	"maestro/runtime/slp"
 	"maestro/store"
 	"maestro/store/files"
@@ -65,7 +65,7 @@ func (s *Service) snapshotPack(g *slp.Generation, pack []byte) (undo func(), err
 	}
 	// This covers a folder that had rules already.
 	if g.CommonDir != "" {
-		if err := worktree.Exclude(g.CommonDir, "**/.maestro/SLP.md*"); err != nil {
+		if err := git.Exclude(g.CommonDir, "**/.maestro/SLP.md*"); err != nil {
 			return nil, err
 		}
 	}

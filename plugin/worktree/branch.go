@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"maestro/plugin/git"
 	"maestro/runtime/slp"
 	"maestro/store/failpoint"
 	"maestro/store/files"
@@ -43,110 +43,59 @@ func (f Folder) checkout() Folder {
 // PlanBranch checks that a team can work on the branch, and changes nothing. The result's Folder is
 // relative to the BranchRoot.
 func PlanBranch(project, name string, env []string) (slp.Branch, error) {
-	branch, err := planBranch(newGit(project, env).withoutPathBelow(project), name, env)
+	branch, err := planBranch(git.New(project, env).WithoutPathBelow(project), name, env)
 	return branch, failed(err, "use the branch "+name, "git -C "+slp.ShellQuote(project)+" status")
 }
 
-func planBranch(g git, name string, env []string) (slp.Branch, error) {
-	err := g.do("check-ref-format", "refs/heads/"+name)
-	if saidNo(err) || strings.HasPrefix(name, "-") || strings.HasPrefix(name, "refs/") || name == "HEAD" || name == "@" {
+func planBranch(g git.Runner, name string, env []string) (slp.Branch, error) {
+	err := g.Do("check-ref-format", "refs/heads/"+name)
+	if git.SaidNo(err) || strings.HasPrefix(name, "-") || strings.HasPrefix(name, "refs/") || name == "HEAD" || name == "@" {
 		return slp.Branch{}, slp.Errorf(slp.InvalidArgument, "%q cannot name a branch", slp.Shorten(name, 60)).
 			Hintf("use letters, digits, - and /, as in --branch fix/vat-rounding")
 	}
 	if err != nil {
 		return slp.Branch{}, err
 	}
-	head, err := g.head()
+	head, err := g.Head()
 	if err != nil {
 		return slp.Branch{}, err
 	}
-	tip, err := g.freeBranch(name, "")
+	tip, err := g.FreeBranch(name, "")
 	if err != nil {
 		return slp.Branch{}, err
 	}
 	if tip == "" {
-		_, tip, err = g.remoteBranch(name)
+		_, tip, err = g.RemoteBranch(name)
 		if err != nil {
 			return slp.Branch{}, err
 		}
 	}
 	if tip == "" && head == "" {
-		return slp.Branch{}, slp.Errorf(slp.WorktreeFailed, "%s has no commit for a branch to begin at", g.dir).Hintf("commit the project first, or leave --branch out")
+		return slp.Branch{}, slp.Errorf(slp.WorktreeFailed, "%s has no commit for a branch to begin at", g.Dir).Hintf("commit the project first, or leave --branch out")
 	}
-	if err := g.asPerson(env).checkIdentity(); err != nil {
+	if err := g.AsPerson(env).CheckIdentity(); err != nil {
 		return slp.Branch{}, err
 	}
 	branch := slp.Branch{Name: name, Start: head, Base: head}
 	if tip != "" {
 		branch.Start = tip
-		branch.Base, err = g.run("merge-base", "HEAD", tip)
+		branch.Base, err = g.Run("merge-base", "HEAD", tip)
 		if err != nil { // they share no commit
 			branch.Base = tip
 		}
 	}
-	branch.Folder, err = g.run("rev-parse", "--show-prefix")
+	branch.Folder, err = g.Run("rev-parse", "--show-prefix")
 	return branch, err
-}
-
-// freeBranch returns the branch's tip, or "" if it is new. It refuses one that is checked out anywhere but in own.
-func (g git) freeBranch(name, own string) (tip string, err error) {
-	out, err := g.run("for-each-ref", "--format=%(refname:lstrip=2) %(objectname) %(worktreepath)%00", "refs/heads")
-	if err != nil {
-		return "", err
-	}
-	for line := range strings.SplitSeq(strings.TrimSuffix(out, "\x00"), "\x00\n") {
-		other, rest, _ := strings.Cut(line, " ")
-		commit, worktree, _ := strings.Cut(rest, " ")
-		switch {
-		case other == name && worktree != "" && worktree != own:
-			return "", slp.Errorf(slp.WorktreeFailed, "the branch %s is checked out in %s, and git allows that in only one place", name, worktree).
-				Hintf("name another branch, or switch away from it there; if that folder has gone: git worktree prune")
-		case other == name:
-			tip = commit
-		case other != "" && (within(other, name) || within(name, other) || strings.EqualFold(name, other)):
-			return "", slp.Errorf(slp.InvalidArgument, "there cannot be a branch %s beside the branch %s", name, other).Hintf("give --branch another name")
-		}
-	}
-	return tip, nil
-}
-
-// remoteBranch finds the branch of a remote that git switch would continue. It returns "" if there is none.
-func (g git) remoteBranch(name string) (ref, tip string, err error) {
-	out, err := g.run("for-each-ref", "--format=%(refname:lstrip=2)", "refs/remotes/*/"+name)
-	found := strings.Fields(out)
-	if err != nil || len(found) == 0 {
-		return "", "", err
-	}
-	chosen := found[0]
-	if len(found) > 1 {
-		remote, _ := g.run("config", "checkout.defaultRemote")
-		chosen = remote + "/" + name
-	}
-	if !slices.Contains(found, chosen) {
-		return "", "", slp.Errorf(slp.InvalidArgument, "several remotes have a branch %s: %s", name, strings.Join(found, ", ")).
-			Hintf("choose one, as in git branch %s %s; then run this again", slp.ShellQuote(name), slp.ShellQuote(found[0]))
-	}
-	ref = "refs/remotes/" + chosen
-	tip, err = g.run("rev-parse", "--verify", ref)
-	return ref, tip, err
 }
 
 // createBranch makes the branch at its start. One that continues a remote's tracks that.
 func (r *repo) createBranch() error {
 	start := r.Branch.Start
-	ref, tip, err := r.plain.remoteBranch(r.Branch.Name)
+	ref, tip, err := r.plain.RemoteBranch(r.Branch.Name)
 	if err == nil && tip == start {
 		start = ref
 	}
-	return r.plain.do("branch", r.Branch.Name, start)
-}
-
-func (g git) checkIdentity() error {
-	if errors.Join(g.do("var", "GIT_AUTHOR_IDENT"), g.do("var", "GIT_COMMITTER_IDENT")) == nil {
-		return nil
-	}
-	return slp.Errorf(slp.WorktreeFailed, "the branch's commits are made in the human's name, and git does not know it").
-		Hintf(`the human runs git config --global user.name "<name>" and git config --global user.email <address>; then run this again`)
+	return r.plain.Do("branch", r.Branch.Name, start)
 }
 
 // Made reports whether the worktree is there. It runs no git.
@@ -209,7 +158,7 @@ func (w *loadedTree) attach() error {
 	f := w.folder
 	// Two teams in one repository may want the same branch.
 	defer lock(f.CommonDir)()
-	tip, err := w.repo.plain.freeBranch(f.Branch.Name, filepath.Join(files.Real(f.Home), string(branchTree)))
+	tip, err := w.repo.plain.FreeBranch(f.Branch.Name, filepath.Join(files.Real(f.Home), string(branchTree)))
 	if err != nil {
 		return err
 	}
@@ -221,15 +170,15 @@ func (w *loadedTree) attach() error {
 	if err := w.link(); err != nil {
 		return err
 	}
-	return f.noteBase(w.repo.plain.withEnv("GIT_DIR="+w.admin()), f.Branch.Start)
+	return f.noteBase(w.repo.plain.WithEnv("GIT_DIR="+w.admin()), f.Branch.Start)
 }
 
 // noteBase puts HEAD on the branch, and a commit in HEAD's log as the one that the files rest on.
-func (f Folder) noteBase(g git, commit string) error {
-	if err := g.do("update-ref", "--no-deref", "--create-reflog", "-m", "maestro: checked out", "HEAD", commit); err != nil {
+func (f Folder) noteBase(g git.Runner, commit string) error {
+	if err := g.Do("update-ref", "--no-deref", "--create-reflog", "-m", "maestro: checked out", "HEAD", commit); err != nil {
 		return err
 	}
-	return g.do("symbolic-ref", "HEAD", f.ref())
+	return g.Do("symbolic-ref", "HEAD", f.ref())
 }
 
 // stop frees the branch. If there is uncommitted work, it returns a line on how to get that back.
@@ -268,11 +217,11 @@ func (b Branch) release() {
 	f := b.tree.folder
 	failpoint.Hit("before freeing a branch")
 	defer failpoint.Hit("after freeing a branch")
-	g := newGit(f.CommonDir, f.Env).withoutPathBelow(f.Project, f.Home).withEnv("GIT_DIR=" + b.tree.admin())
+	g := f.commonGit().WithEnv("GIT_DIR=" + b.tree.admin())
 	os.Remove(b.tree.admin("HEAD.lock")) // the seats have gone
-	base, err := g.base()
+	base, err := g.Base()
 	if err == nil {
-		err = g.do("update-ref", "--no-deref", "HEAD", base)
+		err = g.Do("update-ref", "--no-deref", "HEAD", base)
 	}
 	if err != nil || !b.tree.occupied() {
 		os.RemoveAll(b.tree.admin())
@@ -282,15 +231,15 @@ func (b Branch) release() {
 // Diffstat returns what the branch holds, or nil if it has gone.
 func (f Folder) Diffstat() *slp.Diffstat {
 	g := f.commonGit()
-	tip, err := g.run("rev-parse", "--verify", f.ref())
+	tip, err := g.Run("rev-parse", "--verify", f.ref())
 	if err != nil {
 		return nil
 	}
-	commits, err := g.list("log", "-z", "--no-show-signature", "--format=%H", f.Branch.Base+".."+tip, "--")
+	commits, err := g.List("log", "-z", "--no-show-signature", "--format=%H", f.Branch.Base+".."+tip, "--")
 	if err != nil {
 		return nil
 	}
-	lines, binary, err := g.countLines(f.Branch.Base, tip)
+	lines, binary, err := g.CountLines(f.Branch.Base, tip)
 	if err != nil {
 		return nil
 	}
@@ -301,6 +250,6 @@ func (f Folder) Diffstat() *slp.Diffstat {
 }
 
 // commonGit reads the repository through none of its checkouts.
-func (f Folder) commonGit() git {
-	return newGit(f.CommonDir, f.Env).withoutPathBelow(f.Project, f.Home).withEnv("GIT_DIR=" + f.CommonDir)
+func (f Folder) commonGit() git.Runner {
+	return git.New(f.CommonDir, f.Env).WithoutPathBelow(f.checkout().Path, f.Home).WithEnv("GIT_DIR=" + f.CommonDir)
 }

@@ -8,11 +8,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"maestro/plugin/git"
+	"maestro/store/files"
 )
 
 // A capture reads the files below a folder into an index of Maestro's.
 type capture struct {
-	git
+	git.Runner
 	index string
 	tree  string
 	// changed are the paths that differ from the index. Nested repositories and ignored files are in no
@@ -33,7 +36,7 @@ func (r *repo) newCapture(dir, index string) (*capture, error) {
 		return nil, err
 	}
 	c := &capture{index: filepath.Join(temp, "index")}
-	c.git = r.in(dir, c.index)
+	c.Runner = r.In(dir, c.index)
 	if err := copyIndex(index, c.index); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -63,7 +66,7 @@ func copyIndex(from, to string) error {
 // scan finds what has changed. It is not "git add -A", which would run git in each nested
 // repository, with whatever settings a seat has put there.
 func (c *capture) scan() error {
-	lines, err := c.list("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=all")
+	lines, err := c.List("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=all")
 	c.changed = nil
 	c.nested = nil
 	c.ignored = nil
@@ -98,14 +101,14 @@ func (r *repo) scanWith(dir, index string) (*capture, error) {
 	var scanErr error
 	var scan sync.WaitGroup
 	scan.Go(func() { scanErr = c.scan() })
-	lines, err := c.list("ls-files", "-z", "-v", "--stage")
+	lines, err := c.List("ls-files", "-z", "-v", "--stage")
 	scan.Wait()
 	for _, line := range lines {
 		_, path, _ := strings.Cut(line, "\t")
 		switch tag := line[0]; {
-		case strings.HasPrefix(line[2:], submoduleMode):
+		case strings.HasPrefix(line[2:], git.SubmoduleMode):
 			c.submodules = append(c.submodules, path)
-		case tag == 'h', (tag == 'S' || tag == 's') && isFile(dir, path): // a file outside a sparse checkout is not deleted
+		case tag == 'h', (tag == 'S' || tag == 's') && files.IsFile(dir, path): // a file outside a sparse checkout is not deleted
 			c.hidden = append(c.hidden, path)
 		}
 	}
@@ -129,7 +132,7 @@ func (c *capture) ignoredAmong(paths []string) []string {
 		for dir := filepath.Dir(path); dir != "." && !found; dir = filepath.Dir(dir) {
 			found = ignored[dir+"/"]
 		}
-		return !found || !isFile(c.dir, path)
+		return !found || !files.IsFile(c.Dir, path)
 	})
 }
 
@@ -138,42 +141,20 @@ func (c *capture) record(paths []string) (err error) {
 	drop := slices.Clone(c.hidden)
 	var add []string
 	for _, path := range paths {
-		if isFile(c.dir, path) {
+		if files.IsFile(c.Dir, path) {
 			add = append(add, path)
 		} else {
 			drop = append(drop, path)
 		}
 	}
-	if err := c.feed(drop, "update-index", "-z", "--force-remove", "--stdin"); err != nil {
+	if err := c.Feed(drop, "update-index", "-z", "--force-remove", "--stdin"); err != nil {
 		return err
 	}
-	if err := c.feed(add, "update-index", "-z", "--add", "--remove", "--replace", "--stdin"); err != nil {
+	if err := c.Feed(add, "update-index", "-z", "--add", "--remove", "--replace", "--stdin"); err != nil {
 		return err
 	}
-	c.tree, err = c.run("write-tree")
+	c.tree, err = c.Run("write-tree")
 	return err
-}
-
-// isFile reports whether path is a file or a link, with only real folders between top and it.
-func isFile(top, path string) bool {
-	if blockedBy(top, path) != "" {
-		return false
-	}
-	info, err := os.Lstat(filepath.Join(top, path))
-	if err != nil {
-		return errors.Is(err, fs.ErrPermission) // git will report it; it must not pass for deleted
-	}
-	return info.Mode().IsRegular() || info.Mode()&fs.ModeSymlink != 0
-}
-
-// blockedBy returns the outermost file or link that stands where path needs a folder, or "".
-func blockedBy(top, path string) (blocker string) {
-	for dir := filepath.Dir(path); dir != "."; dir = filepath.Dir(dir) {
-		if info, err := os.Lstat(filepath.Join(top, dir)); err == nil && !info.IsDir() {
-			blocker = dir
-		}
-	}
-	return blocker
 }
 
 func setOf(list []string) map[string]bool {

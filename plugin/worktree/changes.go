@@ -16,7 +16,7 @@ func (f Folder) Changes() (string, error) {
 func (f Folder) changes() (string, error) {
 	// A branch outlives its worktree.
 	if f.Branch.Name != "" && !files.Exists(f.Path) {
-		return f.commonGit().pipe("", "diff-tree", "-r", "-p", "-M", f.Branch.Base, f.ref())
+		return f.commonGit().Pipe("", "diff-tree", "-r", "-p", "-M", f.Branch.Base, f.ref())
 	}
 	r, err := f.open()
 	if err != nil {
@@ -32,5 +32,5 @@ func (f Folder) changes() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return r.pipe("", "diff-tree", "-r", "-p", "-M", base, now.tree)
+	return r.Pipe("", "diff-tree", "-r", "-p", "-M", base, now.tree)
 }

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 
+	"maestro/plugin/git"
 	"maestro/runtime/slp"
 	"maestro/store/failpoint"
 	"maestro/store/files"
@@ -69,14 +70,14 @@ func (o *loadedBranch) commit(item slp.WorkID, message, work string, passed []st
 	if err != nil {
 		return slp.Merge{}, err
 	}
-	result.Changed = pathsOf(changes)
+	result.Changed = git.PathsOf(changes)
 	if err := o.note(step{Kind: committed, Item: item, Tree: tree, Work: work, Result: result}); err != nil {
 		return slp.Merge{}, err
 	}
 	failpoint.Hit("before moving a branch")
 	defer failpoint.Hit("after moving a branch")
 	// Through HEAD, whose log so gets the new base in the same step.
-	return result, o.plain.do("update-ref", "-m", "commit: "+item.String(), "HEAD", result.Commit, o.base)
+	return result, o.plain.Do("update-ref", "-m", "commit: "+item.String(), "HEAD", result.Commit, o.base)
 }
 
 // checked reports whether the tree is that of a passed return, or of one that has been committed as it was.
@@ -88,7 +89,7 @@ func (j journal) checked(tree string, passed []string) bool {
 
 // holds reports whether the commit is on the branch.
 func (o *loadedBranch) holds(commit string) bool {
-	return o.plain.do("merge-base", "--is-ancestor", commit, o.ref()) == nil
+	return o.plain.Do("merge-base", "--is-ancestor", commit, o.ref()) == nil
 }
 
 // alreadyCommitted returns the tree from which the changes of the return at that step count.
@@ -113,11 +114,11 @@ func (o *loadedBranch) alreadyCommitted(at int) (string, error) {
 
 // publish makes the person's commit of a snapshot, and copies into the repository all that it needs.
 func (o *loadedBranch) publish(tree, message string) (string, error) {
-	person := o.asPerson(o.Env)
-	if err := person.checkIdentity(); err != nil {
+	person := o.AsPerson(o.Env)
+	if err := person.CheckIdentity(); err != nil {
 		return "", err
 	}
-	commit, err := person.line(message, "commit-tree", "--no-gpg-sign", "-p", o.base, tree)
+	commit, err := person.Line(message, "commit-tree", "--no-gpg-sign", "-p", o.base, tree)
 	if err != nil {
 		return "", err
 	}
@@ -132,7 +133,7 @@ func (o *loadedBranch) publishLFS(tree string) error {
 	if !files.Exists(o.store("lfs", "objects")) {
 		return nil
 	}
-	patch, err := o.run("diff-tree", "-r", "--text", "--unified=0", "-G^oid sha256:", o.baseTree, tree)
+	patch, err := o.Run("diff-tree", "-r", "--text", "--unified=0", "-G^oid sha256:", o.baseTree, tree)
 	if err != nil {
 		return err
 	}
@@ -144,7 +145,7 @@ func (o *loadedBranch) publishLFS(tree string) error {
 			continue
 		}
 		// LFS would believe half a file.
-		if err := copyFile(from, to+".new"); err != nil {
+		if err := files.Copy(from, to+".new"); err != nil {
 			return err
 		}
 		if err := os.Rename(to+".new", to); err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"maestro/plugin/git"
 	"maestro/runtime/slp"
 	"maestro/store/files"
 )
@@ -15,9 +16,9 @@ import (
 // A setting is a line of git's configuration, with the file that holds it.
 type setting struct{ key, value, file string }
 
-func readSettings(g git) ([]setting, error) {
-	records, err := g.list("config", "-z", "--show-origin", "--get-regexp", `^(filter\..*\.(clean|smudge|process)|merge\..*\.driver|lfs\.storage)$`)
-	if err != nil && !saidNo(err) {
+func readSettings(g git.Runner) ([]setting, error) {
+	records, err := g.List("config", "-z", "--show-origin", "--get-regexp", `^(filter\..*\.(clean|smudge|process)|merge\..*\.driver|lfs\.storage)$`)
+	if err != nil && !git.SaidNo(err) {
 		return nil, err
 	}
 	var settings []setting
@@ -43,7 +44,7 @@ func (r *repo) setting(key string) string {
 }
 
 // checkDrivers refuses a filter or merge driver that a seat could change. person has the person's whole PATH.
-func (r *repo) checkDrivers(person git) error {
+func (r *repo) checkDrivers(person git.Runner) error {
 	for _, s := range r.settings {
 		if s.key == "lfs.storage" || s.value != r.setting(s.key) {
 			continue
@@ -61,8 +62,8 @@ func (r *repo) checkDrivers(person git) error {
 }
 
 // writableIn returns a word of a shell command that names a path which a seat can write, or "".
-func (r *repo) writableIn(command string, person git) string {
-	home := person.getenv("HOME")
+func (r *repo) writableIn(command string, person git.Runner) string {
+	home := person.Getenv("HOME")
 	command = strings.NewReplacer("${HOME}", home, "$HOME", home, "~/", home+"/").Replace(command)
 	// A path with spaces or quotes in it does not survive the splitting below.
 	for _, sign := range []string{filepath.Join(r.top, r.prefix) + "/", r.Home + "/", "--show-toplevel", "$PWD", "${PWD}", "$(pwd)", "$GIT_WORK_TREE"} {
@@ -84,7 +85,7 @@ func (r *repo) writableIn(command string, person git) string {
 				return word
 			}
 		case i == 0:
-			if program, err := person.lookPath(word); err == nil && r.writable(program) {
+			if program, err := person.LookPath(word); err == nil && r.writable(program) {
 				return program
 			}
 		}
@@ -99,7 +100,7 @@ func (r *repo) writable(path string) bool {
 		return !inGit
 	}
 	for _, spelling := range []string{filepath.Clean(path), files.Real(path)} {
-		if !within(r.CommonDir, spelling) && (within(filepath.Join(r.top, r.prefix), spelling) || within(files.Real(r.Home), spelling)) {
+		if !git.Within(r.CommonDir, spelling) && (git.Within(filepath.Join(r.top, r.prefix), spelling) || git.Within(files.Real(r.Home), spelling)) {
 			return true
 		}
 	}
@@ -117,16 +118,6 @@ func (r *repo) isSeatsFile(path string) bool {
 		return err == nil && !info.IsDir()
 	})
 }
-
-// withoutPathBelow takes off PATH the folders in which a seat could plant a program.
-func (g git) withoutPathBelow(roots ...string) git {
-	dirs := slices.DeleteFunc(filepath.SplitList(g.getenv("PATH")), func(dir string) bool {
-		return !filepath.IsAbs(dir) || slices.ContainsFunc(roots, func(root string) bool { return within(root, dir) || within(root, files.Real(dir)) })
-	})
-	return g.withEnv("PATH=" + strings.Join(dirs, ":"))
-}
-
-func within(dir, path string) bool { return path == dir || strings.HasPrefix(path, dir+"/") }
 
 // lfsStorage is where the person's Git LFS keeps content.
 func (r *repo) lfsStorage() string {
@@ -157,11 +148,11 @@ func (r *repo) borrowLFS() (string, error) {
 
 // withContent has Git LFS write real content even for a person who has it skip downloads.
 // A pointer to content that only a snapshot holds would be of no use to them.
-func (r *repo) withContent(g git) git {
+func (r *repo) withContent(g git.Runner) git.Runner {
 	for _, key := range []string{"filter.lfs.smudge", "filter.lfs.process"} {
 		if command := r.setting(key); strings.Contains(command, " --skip") {
-			g = g.withConfig(key + "=" + strings.Replace(command, " --skip", "", 1))
+			g = g.WithConfig(key + "=" + strings.Replace(command, " --skip", "", 1))
 		}
 	}
-	return g.withConfig("lfs.fetchinclude=", "lfs.fetchexclude=")
+	return g.WithConfig("lfs.fetchinclude=", "lfs.fetchexclude=")
 }

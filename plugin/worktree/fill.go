@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"maestro/plugin/git"
 	"maestro/store/failpoint"
 	"maestro/store/files"
 )
@@ -24,8 +25,8 @@ func (t Tree) admin(names ...string) string {
 }
 
 // asPeer runs git with the worktree's own HEAD and index.
-func (w *loadedTree) asPeer() git {
-	return w.repo.in(w.dir, w.admin("index")).withEnv("GIT_DIR=" + w.admin())
+func (w *loadedTree) asPeer() git.Runner {
+	return w.repo.In(w.dir, w.admin("index")).WithEnv("GIT_DIR=" + w.admin())
 }
 
 // occupied reports whether the folder may hold anything.
@@ -61,18 +62,18 @@ func (w *loadedTree) moveTo(next state, held *capture) error {
 // protectOverwritten looks at what a move to the tree would write over, and no snapshot holds. An ignored file
 // goes into one. A nested repository cannot, and stops the move.
 func (w *loadedTree) protectOverwritten(held *capture, tree string) error {
-	changes, err := w.repo.diff(held.tree, tree)
+	changes, err := w.repo.Diff(held.tree, tree)
 	if err != nil {
 		return err
 	}
 	for _, dir := range held.repositories() {
 		for _, c := range changes {
-			if c.to.exists() && c.to.mode != submoduleMode && (within(dir, c.path) || within(c.path, dir)) {
+			if c.To.Exists() && c.To.Mode != git.SubmoduleMode && (git.Within(dir, c.Path) || git.Within(c.Path, dir)) {
 				return fmt.Errorf("the team's folder has something else at %q, where the worktree has a nested repository; move that out", dir)
 			}
 		}
 	}
-	if ignored := held.ignoredAmong(pathsOf(changes)); len(ignored) > 0 {
+	if ignored := held.ignoredAmong(git.PathsOf(changes)); len(ignored) > 0 {
 		if err := held.record(ignored); err != nil {
 			return err
 		}
@@ -169,7 +170,7 @@ func (w *loadedTree) checkOut(revision string) (*capture, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c, c.withConfig("lfs.skipDownloadErrors=true").do("read-tree", "--reset", "-u", c.tree)
+	return c, c.WithConfig("lfs.skipDownloadErrors=true").Do("read-tree", "--reset", "-u", c.tree)
 }
 
 // anchorName is a file that stands in the Peer's starting folder while files are written, since git
@@ -186,7 +187,7 @@ func (w *loadedTree) checkOutLast(held *capture) error {
 	if held.tree != w.Last {
 		anchor := filepath.Join(w.repo.prefix, anchorName)
 		_ = root.Symlink(".", anchor) // where that folder is missing, nobody stands in it
-		err := w.repo.withContent(held.git).withConfig("lfs.skipDownloadErrors=true").do("read-tree", "--reset", "-u", w.Last)
+		err := w.repo.withContent(held.Runner).WithConfig("lfs.skipDownloadErrors=true").Do("read-tree", "--reset", "-u", w.Last)
 		_ = root.Remove(anchor)
 		if err != nil {
 			return err
@@ -208,7 +209,7 @@ func (w *loadedTree) detach() error {
 	if w.Head == "" {
 		args = []string{"read-tree", "--empty"}
 	}
-	if err := w.asPeer().do(args...); err != nil {
+	if err := w.asPeer().Do(args...); err != nil {
 		return err
 	}
 	return w.moveHead()
@@ -223,9 +224,9 @@ func (w *loadedTree) dropUnfinishedGit() {
 
 func (w *loadedTree) moveHead() error {
 	if w.Head == "" {
-		return w.asPeer().do("symbolic-ref", "HEAD", w.unbornBranch())
+		return w.asPeer().Do("symbolic-ref", "HEAD", w.unbornBranch())
 	}
-	return w.asPeer().do("update-ref", "--no-deref", "HEAD", w.Head)
+	return w.asPeer().Do("update-ref", "--no-deref", "HEAD", w.Head)
 }
 
 // unbornBranch is for a repository with no commit, where HEAD cannot be detached.
@@ -285,7 +286,7 @@ func (t Tree) Refresh() {
 			if err != nil {
 				return err
 			}
-			if err := c.do("update-index", "-q", "--ignore-submodules", "--unmerged", "--refresh", "--force-write-index"); err != nil {
+			if err := c.Do("update-index", "-q", "--ignore-submodules", "--unmerged", "--refresh", "--force-write-index"); err != nil {
 				return err
 			}
 			// Git's own lock, but only for an instant, since the Peer's git does not wait for it.

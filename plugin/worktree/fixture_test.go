@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"maestro/plugin/git"
 	"maestro/runtime/slp"
 )
 
@@ -96,7 +97,7 @@ func (f *fixture) folder() Folder {
 	f.Helper()
 	if f.common == "" {
 		var err error
-		f.common, err = CommonDir(f.project, nil)
+		f.common, err = git.CommonDir(f.project, nil)
 		f.ok(err)
 	}
 	return Folder{Path: f.project, CommonDir: f.common, Home: filepath.Join(f.root, "trees", "shop"), OldRefs: "refs/maestro/shop/g1/"}

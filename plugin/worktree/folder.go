@@ -4,20 +4,22 @@
 // is a worktree too, a Branch, to which the Lead's work is committed. Git does the reading and the
 // merging, as the person configured it, but with an index and an object folder of Maestro's. So
 // nothing that is uncommitted reaches the repository. A snapshot is a git tree in that object folder.
+//
+// A Peer's item goes through tree.go, take.go, return.go and merge.go, and the Lead's on a branch
+// through lead.go and commit.go. capture.go reads a folder; fill.go and install.go write one.
 package worktree
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
 
+	"maestro/plugin/git"
 	"maestro/runtime/slp"
 	"maestro/store/files"
 )
@@ -78,13 +80,13 @@ func lock(path string) (unlock func()) {
 // A repo is a Folder that has been found and checked, for the length of one call.
 type repo struct {
 	Folder
-	git             // reads the repository's objects and the snapshots, and writes only to the snapshots
-	plain    git    // sees only the repository
-	top      string // the root of the checkout
-	prefix   string // the folder's path below top
-	gitDir   string // where the checkout's index and HEAD are
-	settings []setting
-	temp     string
+	git.Runner            // reads the repository's objects and the snapshots, and writes only to the snapshots
+	plain      git.Runner // sees only the repository
+	top        string     // the root of the checkout
+	prefix     string     // the folder's path below top
+	gitDir     string     // where the checkout's index and HEAD are
+	settings   []setting
+	temp       string
 }
 
 // open refuses a folder that a planted .git leads away from its repository. The caller closes the repo.
@@ -97,8 +99,8 @@ func (f Folder) open() (*repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	person := newGit(path, f.Env)
-	out, err := person.withoutPathBelow(path, f.Home).run("rev-parse", "--show-object-format", "--show-cdup", "--absolute-git-dir")
+	person := git.New(path, f.Env)
+	out, err := person.WithoutPathBelow(path, f.Home).Run("rev-parse", "--show-object-format", "--show-cdup", "--absolute-git-dir")
 	if err != nil {
 		return nil, err
 	}
@@ -112,8 +114,8 @@ func (f Folder) open() (*repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.plain = person.withoutPathBelow(path, f.Home).withEnv("GIT_DIR=" + gitDir)
-	r.plain.dir = r.top
+	r.plain = person.WithoutPathBelow(path, f.Home).WithEnv("GIT_DIR=" + gitDir)
+	r.plain.Dir = r.top
 	r.settings, err = readSettings(r.plain)
 	if err != nil {
 		return nil, err
@@ -125,7 +127,7 @@ func (f Folder) open() (*repo, error) {
 		return nil, err
 	}
 	r.temp, err = os.MkdirTemp(f.store("tmp"), "")
-	r.git = r.in(r.top, filepath.Join(r.temp, "no-index"))
+	r.Runner = r.In(r.top, filepath.Join(r.temp, "no-index"))
 	return r, err
 }
 
@@ -135,13 +137,13 @@ func (r *repo) close() { os.RemoveAll(r.temp) }
 func (r *repo) useStore(format string) error {
 	defer lock(r.store())()
 	if !files.Exists(r.store("tmp")) {
-		if _, err := CheckGit(r.plain.env); err != nil {
+		if _, err := git.Check(r.Env); err != nil {
 			return err
 		}
 		if err := os.MkdirAll(r.store(), 0o700); err != nil {
 			return err
 		}
-		if err := r.storeOnly().do("init", "--quiet", "--bare", "--template=", "--object-format="+format); err != nil {
+		if err := r.storeOnly().Do("init", "--quiet", "--bare", "--template=", "--object-format="+format); err != nil {
 			return err
 		}
 		// The store lies in the checkout if that is the person's whole home.
@@ -161,34 +163,18 @@ func (r *repo) useStore(format string) error {
 		return err
 	}
 	borrowed = append(borrowed, lfs)
-	for i, dir := range borrowed {
-		borrowed[i] = alternate(dir)
-	}
-	r.git = r.plain.
-		withEnv("GIT_OBJECT_DIRECTORY="+r.store("objects"), "GIT_ALTERNATE_OBJECT_DIRECTORIES="+strings.Join(borrowed, ":")).
-		withConfig("lfs.storage="+r.store("lfs"), "core.splitIndex=false", "core.sparseCheckout=false", "index.sparse=false",
+	r.Runner = r.plain.
+		WithEnv("GIT_OBJECT_DIRECTORY="+r.store("objects")).
+		Borrowing(borrowed...).
+		WithConfig("lfs.storage="+r.store("lfs"), "core.splitIndex=false", "core.sparseCheckout=false", "index.sparse=false",
 			"core.untrackedCache=false", "core.ignoreStat=false", "core.safecrlf=false", "core.bigFileThreshold=1024g")
 	return nil
 }
 
-// alternate writes a path for git's list of object folders, which colons separate.
-func alternate(dir string) string {
-	if !strings.Contains(dir, ":") {
-		return dir
-	}
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(dir) + `"`
-}
-
-// borrowing has git read one more object folder.
-func (g git) borrowing(objects string) git {
-	const name = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
-	return g.withEnv(name + "=" + g.getenv(name) + ":" + alternate(objects))
-}
-
 // storeOnly sees the snapshots' objects, and none of the repository's.
-func (r *repo) storeOnly() git {
-	g := r.plain.withEnv("GIT_DIR=" + r.store())
-	g.dir = r.store()
+func (r *repo) storeOnly() git.Runner {
+	g := r.plain.WithEnv("GIT_DIR=" + r.store())
+	g.Dir = r.store()
 	return g
 }
 
@@ -217,53 +203,4 @@ func writeJSON(path string, value any) error {
 		return err
 	}
 	return files.Write(path, data, 0o600)
-}
-
-// CommonDir returns the git directory that all worktrees of the project's repository share, or ""
-// outside git. A folder of which its repository tracks nothing is outside git, unless it is the root.
-func CommonDir(project string, env []string) (string, error) {
-	g := newGit(project, env).withoutPathBelow(project)
-	out, err := g.run("rev-parse", "--is-inside-work-tree", "--show-cdup", "--path-format=absolute", "--git-common-dir")
-	// Git has one exit code for a folder outside any repository and for a repository that it cannot read.
-	if err != nil && !errors.Is(err, exec.ErrNotFound) && !strings.Contains(err.Error(), "not a git repository") {
-		return "", failed(err, "tell whether "+project+" is in git", "git -C "+slp.ShellQuote(project)+" status")
-	}
-	out, inGit := strings.CutPrefix(out, "true\n")
-	if !inGit {
-		return "", nil
-	}
-	up, dir, _ := strings.Cut(out, "\n")
-	if up != "" {
-		tracked, err := g.run("ls-files")
-		if err != nil || tracked == "" {
-			return "", err
-		}
-	}
-	return filepath.EvalSymlinks(dir)
-}
-
-// Exclude adds a line to the repository's info/exclude, unless it is there.
-func Exclude(commonDir, pattern string) error {
-	name := filepath.Join(commonDir, "info", "exclude")
-	old, err := os.ReadFile(name)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	for line := range strings.Lines(strings.TrimPrefix(string(old), "\ufeff")) {
-		if strings.TrimRight(line, "\r\n") == pattern {
-			return nil
-		}
-	}
-	if len(old) > 0 && !bytes.HasSuffix(old, []byte("\n")) {
-		pattern = "\n" + pattern
-	}
-	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(pattern + "\n")
-	return errors.Join(err, file.Close())
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"maestro/plugin/git"
 )
 
 // A hunk replaces the lines from start up to end, counted from zero.
@@ -13,8 +15,8 @@ type hunk struct {
 }
 
 // hunks returns git's diff between two text files. target holds the lines of the second.
-func (r *repo) hunks(from, to entry, target []string) ([]hunk, error) {
-	out, err := r.run("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--text", "--unified=0", "--inter-hunk-context=0", from.id, to.id)
+func (r *repo) hunks(from, to git.Entry, target []string) ([]hunk, error) {
+	out, err := r.Run("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--text", "--unified=0", "--inter-hunk-context=0", from.ID, to.ID)
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ func (r *repo) included(scanned *capture) (paths []string, err error) {
 			return nil, err
 		}
 	}
-	matches, err := scanned.list("ls-files", "-z", "--others", "--ignored", "--exclude-per-directory="+includeFile)
+	matches, err := scanned.List("ls-files", "-z", "--others", "--ignored", "--exclude-per-directory="+includeFile)
 	return scanned.ignoredAmong(matches), err
 }
 
@@ -32,7 +32,7 @@ func (r *repo) included(scanned *capture) (paths []string, err error) {
 func (r *repo) keepIncluded(scanned *capture) ([]string, error) {
 	paths, err := r.included(scanned)
 	for _, path := range paths {
-		err = errors.Join(err, copyFile(filepath.Join(r.top, path), r.store("included", path)))
+		err = errors.Join(err, files.Copy(filepath.Join(r.top, path), r.store("included", path)))
 	}
 	return paths, err
 }
@@ -56,10 +56,10 @@ func (w *loadedTree) copyIncluded(from string, paths []string) error {
 	}
 	for _, path := range paths {
 		to := filepath.Join(w.dir, path)
-		if info, err := os.Lstat(to); err == nil && stamp(info) != w.Included[path] || blockedBy(w.dir, path) != "" {
+		if info, err := os.Lstat(to); err == nil && stamp(info) != w.Included[path] || files.BlockedBy(w.dir, path) != "" {
 			continue
 		}
-		if err := copyFile(filepath.Join(from, path), to); err != nil {
+		if err := files.Copy(filepath.Join(from, path), to); err != nil {
 			return err
 		}
 		info, err := os.Lstat(to)
@@ -76,7 +76,7 @@ func (w *loadedTree) copyIncluded(from string, paths []string) error {
 
 // seatsIgnored returns the capture's ignored files and folders that a seat has written.
 func (s state) seatsIgnored(c *capture) []string {
-	return slices.DeleteFunc(slices.Clone(c.ignored), func(path string) bool { return isMaestros(path) || !s.seatWrote(c.dir, path) })
+	return slices.DeleteFunc(slices.Clone(c.ignored), func(path string) bool { return isMaestros(path) || !s.seatWrote(c.Dir, path) })
 }
 
 // seatWrote reports whether an ignored file or folder holds anything but what include or the setup left there.

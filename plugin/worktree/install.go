@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"maestro/plugin/git"
+	"maestro/plugin/worktree/swap"
 	"maestro/store/failpoint"
 	"maestro/store/files"
 )
@@ -61,21 +63,21 @@ func (f Folder) Recover() error {
 func (r *repo) markUnfinished(m merge) error { return writeJSON(r.store("unfinished.json"), m) }
 
 // install takes the team's folder from m.Before, which team has just read, to m.After. brought is the work's own diff.
-func (r *repo) install(team *capture, m merge, brought []change) (merge, error) {
+func (r *repo) install(team *capture, m merge, brought []git.Change) (merge, error) {
 	changes, err := r.own(m.Before, m.After)
 	if err != nil {
 		return m, err
 	}
 	// A file that is as the setup made it gives way, as a tracked one would.
-	made := slices.DeleteFunc(slices.Clone(changes), func(c change) bool { return c.from.exists() || !team.isFromSetup(c.path) })
+	made := slices.DeleteFunc(slices.Clone(changes), func(c git.Change) bool { return c.From.Exists() || !team.isFromSetup(c.Path) })
 	if len(made) > 0 {
-		if err := team.record(pathsOf(made)); err != nil {
+		if err := team.record(git.PathsOf(made)); err != nil {
 			return m, err
 		}
 		m.Before = team.tree
 		return r.install(team, m, brought)
 	}
-	changes = slices.DeleteFunc(changes, change.submodule)
+	changes = slices.DeleteFunc(changes, git.Change.Submodule)
 	all, err := r.merges()
 	if err != nil {
 		return m, err
@@ -94,13 +96,13 @@ func (r *repo) install(team *capture, m merge, brought []change) (merge, error) 
 	if err := r.keepReplaced(team, &m, changes); err != nil {
 		return m, err
 	}
-	if err := r.stage(team, &m, changes, byPath(brought)); err != nil {
+	if err := r.stage(team, &m, changes, git.ByPath(brought)); err != nil {
 		return m, err
 	}
 	if err := r.markUnfinished(m); err != nil {
 		return m, err
 	}
-	if err := swapAll(r.top, r.staging(), m.Files); err != nil {
+	if err := swap.All(r.top, r.staging(), m.Files); err != nil {
 		return m, errors.Join(err, r.rollBack(m))
 	}
 	if err := r.saveMerge(m); err != nil {
@@ -112,26 +114,26 @@ func (r *repo) install(team *capture, m merge, brought []change) (merge, error) 
 }
 
 // inTheWay returns what stands at the paths of new files, and is in no snapshot.
-func inTheWay(top string, changes []change) (blocked []string) {
+func inTheWay(top string, changes []git.Change) (blocked []string) {
 	going := map[string]bool{}
 	folded := map[string]string{}
 	for _, c := range changes {
-		if !c.to.exists() {
-			going[c.path] = true
-			folded[strings.ToLower(c.path)] = c.path
+		if !c.To.Exists() {
+			going[c.Path] = true
+			folded[strings.ToLower(c.Path)] = c.Path
 		}
 	}
 	for _, c := range changes {
-		if c.from.exists() || sameFile(top, c.path, folded[strings.ToLower(c.path)]) {
+		if c.From.Exists() || sameFile(top, c.Path, folded[strings.ToLower(c.Path)]) {
 			continue
 		}
-		if blocker := blockedBy(top, c.path); blocker != "" {
+		if blocker := files.BlockedBy(top, c.Path); blocker != "" {
 			if !going[blocker] {
 				blocked = append(blocked, blocker)
 			}
 			continue
 		}
-		_ = filepath.WalkDir(filepath.Join(top, c.path), func(path string, d fs.DirEntry, err error) error {
+		_ = filepath.WalkDir(filepath.Join(top, c.Path), func(path string, d fs.DirEntry, err error) error {
 			path = strings.TrimPrefix(path, top+"/")
 			if err == nil && !d.IsDir() && !going[path] {
 				blocked = append(blocked, path)
@@ -151,34 +153,34 @@ func sameFile(top, one, other string) bool {
 }
 
 // keepReplaced copies the files that are about to be replaced, and checks that they are still what git read.
-func (r *repo) keepReplaced(team *capture, m *merge, changes []change) error {
+func (r *repo) keepReplaced(team *capture, m *merge, changes []git.Change) error {
 	kept := r.replaced(*m)
 	if err := os.RemoveAll(kept); err != nil {
 		return err
 	}
 	var present []string
 	for _, c := range changes {
-		file := fileSwap{Path: c.path}
-		if c.from.exists() && isFile(r.top, c.path) {
-			if err := copyFile(filepath.Join(r.top, c.path), filepath.Join(kept, c.path)); err != nil {
+		file := swap.File{Path: c.Path}
+		if c.From.Exists() && files.IsFile(r.top, c.Path) {
+			if err := files.Copy(filepath.Join(r.top, c.Path), filepath.Join(kept, c.Path)); err != nil {
 				return err
 			}
 			var err error
-			file.Before, err = readVersion(kept, c.path)
+			file.Before, err = swap.Read(kept, c.Path)
 			if err != nil {
 				return err
 			}
-			present = append(present, c.path)
+			present = append(present, c.Path)
 		}
 		m.Files = append(m.Files, file)
 	}
-	for paths := range slices.Chunk(pathsOf(changes), 500) {
-		edited, err := team.withEnv("GIT_LITERAL_PATHSPECS=1").list(append([]string{"ls-files", "-z", "--modified", "--"}, paths...)...)
+	for paths := range slices.Chunk(git.PathsOf(changes), 500) {
+		edited, err := team.WithEnv("GIT_LITERAL_PATHSPECS=1").List(append([]string{"ls-files", "-z", "--modified", "--"}, paths...)...)
 		if err != nil {
 			return err
 		}
 		if len(edited) > 0 {
-			return fmt.Errorf("%q %w", edited[0], errEdited)
+			return fmt.Errorf("%q %w", edited[0], swap.ErrEdited)
 		}
 	}
 	// What git would write for a file shows whether its filters lose anything.
@@ -186,7 +188,7 @@ func (r *repo) keepReplaced(team *capture, m *merge, changes []change) error {
 		return err
 	}
 	for _, file := range m.Files {
-		if again, _ := readVersion(r.staging("check"), file.Path); again.Sum != file.Before.Sum {
+		if again, _ := swap.Read(r.staging("check"), file.Path); again.Sum != file.Before.Sum {
 			m.Lossy = append(m.Lossy, file.Path)
 		}
 	}
@@ -194,32 +196,32 @@ func (r *repo) keepReplaced(team *capture, m *merge, changes []change) error {
 }
 
 // stage has git write the new files aside.
-func (r *repo) stage(team *capture, m *merge, changes []change, brought map[string]change) error {
-	if err := team.setEntries(changes); err != nil {
+func (r *repo) stage(team *capture, m *merge, changes []git.Change, brought map[string]git.Change) error {
+	if err := team.SetEntries(changes); err != nil {
 		return err
 	}
-	written := slices.DeleteFunc(slices.Clone(changes), func(c change) bool { return !c.to.exists() })
-	if err := r.checkOut(team, "new", pathsOf(written)); err != nil {
+	written := slices.DeleteFunc(slices.Clone(changes), func(c git.Change) bool { return !c.To.Exists() })
+	if err := r.checkOut(team, "new", git.PathsOf(written)); err != nil {
 		return err
 	}
 	for i, c := range changes {
 		file := &m.Files[i]
-		if !c.to.exists() {
+		if !c.To.Exists() {
 			continue
 		}
-		if c.to.regular() && file.Before.Sum != "" && file.Before.Mode.IsRegular() {
-			if err := os.Chmod(r.staging("new", c.path), keptPermissions(file.Before.Mode, c)); err != nil {
+		if c.To.Regular() && file.Before.Sum != "" && file.Before.Mode.IsRegular() {
+			if err := os.Chmod(r.staging("new", c.Path), keptPermissions(file.Before.Mode, c)); err != nil {
 				return err
 			}
 		}
 		var err error
-		file.After, err = readVersion(r.staging("new"), c.path)
+		file.After, err = swap.Read(r.staging("new"), c.Path)
 		if err != nil {
 			return err
 		}
-		peers := m.Work.Sums[c.path]
-		if brought[c.path].to == c.to && peers != "" && peers != file.After.Sum && !slices.Contains(m.Lossy, c.path) {
-			m.Lossy = append(m.Lossy, c.path)
+		peers := m.Work.Sums[c.Path]
+		if brought[c.Path].To == c.To && peers != "" && peers != file.After.Sum && !slices.Contains(m.Lossy, c.Path) {
+			m.Lossy = append(m.Lossy, c.Path)
 		}
 	}
 	return nil
@@ -230,17 +232,17 @@ func (r *repo) checkOut(c *capture, name string, paths []string) error {
 	if err := os.Mkdir(r.staging(name), 0o700); err != nil {
 		return err
 	}
-	g := r.withContent(c.in(r.staging(name), c.index)).withConfig("lfs.skipDownloadErrors=false")
-	return g.feed(paths, "checkout-index", "-z", "--force", "--stdin")
+	g := r.withContent(c.In(r.staging(name), c.index)).WithConfig("lfs.skipDownloadErrors=false")
+	return g.Feed(paths, "checkout-index", "-z", "--force", "--stdin")
 }
 
 // keptPermissions keeps a private file private. Git decides only whether it is executable.
-func keptPermissions(old fs.FileMode, c change) fs.FileMode {
-	if c.from.mode == c.to.mode {
+func keptPermissions(old fs.FileMode, c git.Change) fs.FileMode {
+	if c.From.Mode == c.To.Mode {
 		return old
 	}
 	old &= 0o666
-	if c.to.mode == "100755" {
+	if c.To.Mode == "100755" {
 		return old | old&0o444>>2
 	}
 	return old
@@ -248,13 +250,13 @@ func keptPermissions(old fs.FileMode, c change) fs.FileMode {
 
 // editedSince returns the merge's files that are neither as it left them nor as it found them.
 func (r *repo) editedSince(m merge) (edited []string) {
-	var back []change
+	var back []git.Change
 	for _, file := range m.Files {
-		now, err := readVersion(r.top, file.Path)
+		now, err := swap.Read(r.top, file.Path)
 		if err != nil || now != file.After && now != file.Before {
 			edited = append(edited, file.Path)
 		} else if now != file.Before {
-			back = append(back, change{file.Path, entry{id: now.Sum}, entry{id: file.Before.Sum}})
+			back = append(back, git.Change{Path: file.Path, From: git.Entry{ID: now.Sum}, To: git.Entry{ID: file.Before.Sum}})
 		}
 	}
 	return append(edited, inTheWay(r.top, back)...)
@@ -266,21 +268,21 @@ func (r *repo) rollBack(m merge) error {
 		return err
 	}
 	defer os.RemoveAll(r.staging())
-	var back []fileSwap
+	var back []swap.File
 	for _, file := range m.Files {
-		now, err := readVersion(r.top, file.Path)
+		now, err := swap.Read(r.top, file.Path)
 		// Where two files cannot change places in one step, a crash may have left none.
 		if err != nil || now == file.Before || now != file.After && now.Sum != "" {
 			continue
 		}
 		if file.Before.Sum != "" {
-			if err := copyFile(filepath.Join(r.replaced(m), file.Path), r.staging("new", file.Path)); err != nil {
+			if err := files.Copy(filepath.Join(r.replaced(m), file.Path), r.staging("new", file.Path)); err != nil {
 				return err
 			}
 		}
-		back = append(back, fileSwap{Path: file.Path, Before: now, After: file.Before})
+		back = append(back, swap.File{Path: file.Path, Before: now, After: file.Before})
 	}
-	if err := swapAll(r.top, r.staging(), back); err != nil {
+	if err := swap.All(r.top, r.staging(), back); err != nil {
 		return err
 	}
 	m.Undone = true

@@ -91,8 +91,8 @@ func (t Tree) stop(item slp.WorkID) (line string) {
 			return err
 		}
 		// A branch that the Peer has checked out could not be checked out anywhere else.
-		if head, _ := w.asPeer().head(); head != "" {
-			_ = w.asPeer().do("update-ref", "--no-deref", "HEAD", head)
+		if head, _ := w.asPeer().Head(); head != "" {
+			_ = w.asPeer().Do("update-ref", "--no-deref", "HEAD", head)
 		}
 		c, err := w.capture()
 		if err != nil {

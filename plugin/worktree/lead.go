@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"maestro/plugin/git"
 	"maestro/runtime/slp"
 	"maestro/store/files"
 )
@@ -79,7 +80,7 @@ func (b Branch) open(do func(*loadedBranch) error) error {
 		if _, err := readJSON(b.tree.file("journal.json"), &o.journal); err != nil {
 			return err
 		}
-		base, err := r.plain.base()
+		base, err := r.plain.Base()
 		if err != nil {
 			return err
 		}
@@ -90,16 +91,6 @@ func (b Branch) open(do func(*loadedBranch) error) error {
 		}
 		return do(o)
 	})
-}
-
-// base returns the commit that a worktree's files rest on. A commit made in the worktree is in the
-// log of its HEAD. One that reaches the branch in another way is not, and leaves the files as they were.
-func (g git) base() (string, error) {
-	logged, _ := g.run("rev-list", "--walk-reflogs", "-1", "HEAD", "--") // the log may have expired
-	if logged != "" {
-		return logged, nil
-	}
-	return g.run("rev-parse", "--verify", "HEAD")
 }
 
 func (o *loadedBranch) save() error { return writeJSON(o.tree.file("journal.json"), o.journal) }
@@ -144,12 +135,12 @@ func (o *loadedBranch) write(plan func(now string) (string, error)) error {
 }
 
 // stageAll brings git's own index from the base to a commit.
-func (o *loadedBranch) stageAll(commit string) ([]change, error) {
-	changes, err := o.diff(o.base, commit)
+func (o *loadedBranch) stageAll(commit string) ([]git.Change, error) {
+	changes, err := o.Diff(o.base, commit)
 	if err != nil {
 		return nil, err
 	}
-	return changes, o.plain.in(o.top, filepath.Join(o.gitDir, "index")).setEntries(changes)
+	return changes, o.plain.In(o.top, filepath.Join(o.gitDir, "index")).SetEntries(changes)
 }
 
 // restOn records that the files now rest on the commit.
@@ -167,8 +158,8 @@ func (o *loadedBranch) restOn(commit string) (err error) {
 
 // checkOnBranch refuses a worktree in which somebody has switched to another branch.
 func (o *loadedBranch) checkOnBranch() error {
-	ref, err := o.plain.run("symbolic-ref", "--quiet", "HEAD")
-	if ref == o.ref() || err != nil && !saidNo(err) {
+	ref, err := o.plain.Run("symbolic-ref", "--quiet", "HEAD")
+	if ref == o.ref() || err != nil && !git.SaidNo(err) {
 		return err
 	}
 	return slp.Errorf(slp.WorktreeFailed, "the team's folder is no longer on its branch, %s", o.Branch.Name).
@@ -177,7 +168,7 @@ func (o *loadedBranch) checkOnBranch() error {
 
 // follow merges into the folder the commits that the branch has gained. Unless force is set, a conflict changes nothing.
 func (o *loadedBranch) follow(force bool) error {
-	tip, err := o.run("rev-parse", "--verify", o.ref())
+	tip, err := o.Run("rev-parse", "--verify", o.ref())
 	if err != nil || tip == o.base {
 		return err
 	}
@@ -283,7 +274,7 @@ func (o *loadedBranch) nameLeftOut(c *capture, result *slp.Snapshot) error {
 	if len(c.fromSetup) == 0 {
 		return nil
 	}
-	result.FromSetup, err = c.list("ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory")
+	result.FromSetup, err = c.List("ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory")
 	result.FromSetup = slices.DeleteFunc(result.FromSetup, func(path string) bool {
 		return slices.Contains(result.Repositories, strings.TrimSuffix(path, "/"))
 	})
@@ -340,16 +331,16 @@ func (o *loadedBranch) without(item slp.WorkID, now string) (tree string, remain
 	if err != nil {
 		return "", nil, err
 	}
-	undoing, undoErr := o.diff(now, tree)
-	loose, looseErr := o.diff(o.baseTree, now)
+	undoing, undoErr := o.Diff(now, tree)
+	loose, looseErr := o.Diff(o.baseTree, now)
 	if err := errors.Join(undoErr, looseErr); err != nil {
 		return "", nil, err
 	}
-	isLoose := byPath(loose)
-	var out []change
+	isLoose := git.ByPath(loose)
+	var out []git.Change
 	for _, c := range undoing {
-		if isLoose[c.path].path == "" || slices.Contains(conflicts, c.path) {
-			remains = append(remains, c.path)
+		if isLoose[c.Path].Path == "" || slices.Contains(conflicts, c.Path) {
+			remains = append(remains, c.Path)
 		} else {
 			out = append(out, c)
 		}

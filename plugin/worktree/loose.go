@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"maestro/plugin/git"
 	"maestro/runtime/slp"
 	"maestro/store/files"
 )
@@ -63,7 +64,7 @@ func (f Folder) NoteOrigin() error {
 		return err
 	}
 	o.Tree = c.tree
-	head, err := r.head()
+	head, err := r.Head()
 	if err != nil {
 		return err
 	}
@@ -95,7 +96,7 @@ type undoing struct {
 // A review is the work in a worktree, with the loose changes that it undoes.
 type review struct {
 	snapshot
-	changes []change
+	changes []git.Change
 	undone  []undoing
 }
 
@@ -110,7 +111,7 @@ func (w *loadedTree) review(item slp.WorkID, tree string) (review, error) {
 		v.Start = w.Last
 	}
 	var err error
-	v.changes, err = r.diff(v.Start, tree)
+	v.changes, err = r.Diff(v.Start, tree)
 	if err != nil {
 		return v, err
 	}
@@ -118,7 +119,7 @@ func (w *loadedTree) review(item slp.WorkID, tree string) (review, error) {
 	if err != nil {
 		return v, err
 	}
-	var restored []change
+	var restored []git.Change
 	for _, s := range suspects {
 		mended, err := r.restore(s, func(text string, persons bool) bool {
 			u := undoing{s.path, fmt.Sprintf("%x", sha256.Sum256([]byte(s.path+"\x00"+text))), persons}
@@ -130,7 +131,7 @@ func (w *loadedTree) review(item slp.WorkID, tree string) (review, error) {
 			return v, err
 		}
 		if mended != s.now {
-			restored = append(restored, change{s.path, s.now, mended})
+			restored = append(restored, git.Change{Path: s.path, From: s.now, To: mended})
 			v.Stays = append(v.Stays, s.path)
 		}
 	}
@@ -141,20 +142,20 @@ func (w *loadedTree) review(item slp.WorkID, tree string) (review, error) {
 // A suspect is a file that had a loose change when the worktree began, and that the Peer has changed.
 type suspect struct {
 	path                  string
-	committed, loose, now entry
+	committed, loose, now git.Entry
 	// origin is the file's loose change when the team started, and unread says that it had one of unknown content.
-	origin change
+	origin git.Change
 	unread bool
 }
 
 func (w *loadedTree) suspects(v review) ([]suspect, error) {
 	r := w.repo
-	loose, err := r.diff(w.Committed, v.Start)
+	loose, err := r.Diff(w.Committed, v.Start)
 	if err != nil {
 		return nil, err
 	}
-	touched := byPath(v.changes)
-	loose = slices.DeleteFunc(loose, func(c change) bool { return touched[c.path].path == "" || c.submodule() })
+	touched := git.ByPath(v.changes)
+	loose = slices.DeleteFunc(loose, func(c git.Change) bool { return touched[c.Path].Path == "" || c.Submodule() })
 	if len(loose) == 0 {
 		return nil, nil
 	}
@@ -162,11 +163,11 @@ func (w *loadedTree) suspects(v review) ([]suspect, error) {
 	if _, err := readJSON(r.store("origin.json"), &o); err != nil {
 		return nil, err
 	}
-	first, err := r.diff(o.Committed, o.Tree)
+	first, err := r.Diff(o.Committed, o.Tree)
 	if err != nil {
 		return nil, err
 	}
-	renames, err := r.list("diff-tree", "-z", "-r", "-M", "--diff-filter=R", "--name-status", v.Start, v.Tree)
+	renames, err := r.List("diff-tree", "-z", "-r", "-M", "--diff-filter=R", "--name-status", v.Start, v.Tree)
 	if err != nil {
 		return nil, err
 	}
@@ -174,67 +175,59 @@ func (w *loadedTree) suspects(v review) ([]suspect, error) {
 	for rename := range slices.Chunk(renames, 3) {
 		renamed[rename[1]] = rename[2]
 	}
-	wasLoose := byPath(loose)
-	atOrigin := byPath(first)
+	wasLoose := git.ByPath(loose)
+	atOrigin := git.ByPath(first)
 	unread := setOf(o.Unread)
 	var suspects []suspect
 	for _, c := range loose {
-		s := suspect{c.path, c.from, c.to, touched[c.path].to, atOrigin[c.path], unread[c.path]}
+		s := suspect{c.Path, c.From, c.To, touched[c.Path].To, atOrigin[c.Path], unread[c.Path]}
 		// A file that has moved is not gone, unless that only takes back a loose move.
-		if to := renamed[c.path]; to != "" && wasLoose[to].path == "" {
+		if to := renamed[c.Path]; to != "" && wasLoose[to].Path == "" {
 			s.path = to
-			s.now = touched[to].to
+			s.now = touched[to].To
 		}
 		suspects = append(suspects, s)
 	}
 	return suspects, nil
 }
 
-func byPath(changes []change) map[string]change {
-	found := make(map[string]change, len(changes))
-	for _, c := range changes {
-		found[c.path] = c
-	}
-	return found
-}
-
 // restore asks about each loose change that the file has lost, and returns it with those that are to stay.
-func (r *repo) restore(s suspect, stays func(text string, persons bool) bool) (entry, error) {
-	wasLoose := s.unread || s.origin.path != ""
-	if s.committed.regular() && s.loose.regular() && s.now.regular() {
-		texts, err := r.texts(s.committed, s.loose, s.now, s.origin.from, s.origin.to)
+func (r *repo) restore(s suspect, stays func(text string, persons bool) bool) (git.Entry, error) {
+	wasLoose := s.unread || s.origin.Path != ""
+	if s.committed.Regular() && s.loose.Regular() && s.now.Regular() {
+		texts, err := r.texts(s.committed, s.loose, s.now, s.origin.From, s.origin.To)
 		if err != nil {
-			return entry{}, err
+			return git.Entry{}, err
 		}
 		if texts != nil {
 			return r.restoreHunks(s, texts, stays)
 		}
 	}
-	undone := s.now == s.committed || !s.now.exists()
-	if undone && stays(s.loose.id, wasLoose) {
+	undone := s.now == s.committed || !s.now.Exists()
+	if undone && stays(s.loose.ID, wasLoose) {
 		return s.loose, nil
 	}
 	return s.now, nil
 }
 
-func (r *repo) restoreHunks(s suspect, texts [][]string, stays func(text string, persons bool) bool) (entry, error) {
+func (r *repo) restoreHunks(s suspect, texts [][]string, stays func(text string, persons bool) bool) (git.Entry, error) {
 	committed, loose, now, originFrom, originTo := texts[0], texts[1], texts[2], setOf(texts[3]), setOf(texts[4])
 	undos, err := r.hunks(s.loose, s.committed, committed)
 	if err != nil {
-		return entry{}, err
+		return git.Entry{}, err
 	}
 	edits, err := r.hunks(s.loose, s.now, now)
 	if err != nil {
-		return entry{}, err
+		return git.Entry{}, err
 	}
 	lines := putBack(loose, undos, edits, func(added, removed []string) bool {
 		persons := s.unread ||
 			slices.ContainsFunc(added, func(line string) bool { return originTo[line] && !originFrom[line] }) ||
 			slices.ContainsFunc(removed, func(line string) bool { return originFrom[line] && !originTo[line] }) ||
-			s.origin.path != "" && s.origin.to.id == s.loose.id
+			s.origin.Path != "" && s.origin.To.ID == s.loose.ID
 		// Lines that stand elsewhere in the file too tell only by their place.
-		if !persons && s.origin.from.regular() && s.origin.to.regular() {
-			first, _ := r.hunks(s.origin.to, s.origin.from, texts[3])
+		if !persons && s.origin.From.Regular() && s.origin.To.Regular() {
+			first, _ := r.hunks(s.origin.To, s.origin.From, texts[3])
 			persons = slices.ContainsFunc(first, func(h hunk) bool {
 				return slices.Equal(texts[4][h.start:h.end], added) && slices.Equal(h.lines, removed)
 			})
@@ -242,25 +235,25 @@ func (r *repo) restoreHunks(s suspect, texts [][]string, stays func(text string,
 		return stays(strings.Join(added, "")+"\x00"+strings.Join(removed, ""), persons)
 	})
 	mended := s.now
-	if s.now.mode != s.loose.mode && s.now.mode == s.committed.mode && stays(s.loose.mode, s.unread || s.origin.from.mode != s.origin.to.mode) {
-		mended.mode = s.loose.mode
+	if s.now.Mode != s.loose.Mode && s.now.Mode == s.committed.Mode && stays(s.loose.Mode, s.unread || s.origin.From.Mode != s.origin.To.Mode) {
+		mended.Mode = s.loose.Mode
 	}
 	if !slices.Equal(lines, now) {
-		id, err := r.pipe(strings.Join(lines, ""), "hash-object", "-w", "--no-filters", "--stdin")
-		mended.id = strings.TrimSpace(id)
+		id, err := r.Pipe(strings.Join(lines, ""), "hash-object", "-w", "--no-filters", "--stdin")
+		mended.ID = strings.TrimSpace(id)
 		return mended, err
 	}
 	return mended, nil
 }
 
 // texts returns the lines of each file, or nil if one is not text.
-func (r *repo) texts(entries ...entry) ([][]string, error) {
+func (r *repo) texts(entries ...git.Entry) ([][]string, error) {
 	texts := make([][]string, len(entries))
 	for i, e := range entries {
-		if !e.regular() {
+		if !e.Regular() {
 			continue
 		}
-		text, err := r.pipe("", "cat-file", "blob", e.id)
+		text, err := r.Pipe("", "cat-file", "blob", e.ID)
 		if err != nil || strings.Contains(text, "\x00") || strings.HasPrefix(text, "version https://git-lfs") {
 			return nil, err
 		}
@@ -297,7 +290,7 @@ func (w *loadedTree) refuseUndone(item slp.WorkID, request string, v review) err
 		return err
 	}
 	patch := w.file("restore.patch")
-	if err := r.do("diff-tree", "-r", "--binary", "--output="+patch, c.tree, whole.Tree); err != nil {
+	if err := r.Do("diff-tree", "-r", "--binary", "--output="+patch, c.tree, whole.Tree); err != nil {
 		return err
 	}
 	if err := w.save(); err != nil {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"maestro/plugin/git"
+	"maestro/plugin/worktree/swap"
 	"maestro/runtime/slp"
 	"maestro/store/files"
 )
@@ -106,7 +108,7 @@ func (f Folder) withFolder(do func(*repo) error) error {
 func retried(do func() error) (err error) {
 	for range 5 {
 		err = do()
-		if !errors.Is(err, errEdited) {
+		if !errors.Is(err, swap.ErrEdited) {
 			break
 		}
 	}
@@ -160,12 +162,12 @@ func (r *repo) readSnapshot(commit string) (work snapshot, err error) {
 }
 
 func (r *repo) mergeOnce(work snapshot, force bool) (merge, error) {
-	brought, err := r.diff(work.Start, work.Tree)
+	brought, err := r.Diff(work.Start, work.Tree)
 	if err != nil {
 		return merge{}, err
 	}
 	// A file that a snapshot has held still counts, even if it is ignored by now.
-	known := pathsOf(slices.DeleteFunc(slices.Clone(brought), func(c change) bool { return !c.from.exists() }))
+	known := git.PathsOf(slices.DeleteFunc(slices.Clone(brought), func(c git.Change) bool { return !c.From.Exists() }))
 	earlier, err := r.mergesOf(work)
 	if err != nil {
 		return merge{}, err
@@ -194,16 +196,16 @@ func (r *repo) mergeOnce(work snapshot, force bool) (merge, error) {
 }
 
 // setBeside adds the Peer's version of each conflicting file that has taken no markers.
-func (r *repo) setBeside(p plan, brought []change) (string, error) {
-	written, err := r.diff(p.team, p.tree)
+func (r *repo) setBeside(p plan, brought []git.Change) (string, error) {
+	written, err := r.Diff(p.team, p.tree)
 	if err != nil {
 		return "", err
 	}
-	marked := byPath(written)
-	var beside []change
+	marked := git.ByPath(written)
+	var beside []git.Change
 	for _, c := range brought {
-		if slices.Contains(p.conflicts, c.path) && marked[c.path].path == "" && c.to.exists() {
-			beside = append(beside, change{path: c.path + besideSuffix, to: c.to})
+		if slices.Contains(p.conflicts, c.Path) && marked[c.Path].Path == "" && c.To.Exists() {
+			beside = append(beside, git.Change{Path: c.Path + besideSuffix, To: c.To})
 		}
 	}
 	return r.edit(p.tree, beside)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"maestro/plugin/worktree/swap"
 	"maestro/runtime/slp"
 )
 
@@ -226,10 +227,10 @@ func TestThePersonEditsDuringAMerge(t *testing.T) {
 func TestAFileSavedAtTheLastMomentStays(t *testing.T) {
 	f := setUp(t)
 	f.sh(f.root, "mkdir -p staging/new; echo merged >staging/new/a")
-	after, err := readVersion(filepath.Join(f.root, "staging/new"), "a")
+	after, err := swap.Read(filepath.Join(f.root, "staging/new"), "a")
 	f.ok(err)
-	for _, file := range []fileSwap{{Path: "a", After: after}, {Path: "a", Before: after, After: after}, {Path: "a", Before: after}} {
-		if err := swapAll(f.project, filepath.Join(f.root, "staging"), []fileSwap{file}); !errors.Is(err, errEdited) {
+	for _, file := range []swap.File{{Path: "a", After: after}, {Path: "a", Before: after, After: after}, {Path: "a", Before: after}} {
+		if err := swap.All(f.project, filepath.Join(f.root, "staging"), []swap.File{file}); !errors.Is(err, swap.ErrEdited) {
 			t.Errorf("%+v: %v", file, err)
 		}
 		f.want(f.project, "git status --short", "")

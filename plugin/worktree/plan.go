@@ -1,6 +1,10 @@
 package worktree
 
-import "slices"
+import (
+	"slices"
+
+	"maestro/plugin/git"
+)
 
 // A plan is the result of merging a piece of work with the team's folder.
 type plan struct {
@@ -57,11 +61,11 @@ func (r *repo) takeBack(merges []merge, tree string) (without string, clean bool
 	if err != nil {
 		return "", false, err
 	}
-	removed, err := r.diff(tree, without)
+	removed, err := r.Diff(tree, without)
 	if err != nil {
 		return "", false, err
 	}
-	touched := byPath(removed)
+	touched := git.ByPath(removed)
 	for _, m := range all {
 		if m.Number < merges[0].Number || m.Undone || m.Work.Commit == "" || m.Work.sameWork(merges[0].Work) {
 			continue
@@ -70,12 +74,12 @@ func (r *repo) takeBack(merges []merge, tree string) (without string, clean bool
 		if err != nil {
 			return "", false, err
 		}
-		changes, err := r.diff(without, again)
+		changes, err := r.Diff(without, again)
 		if err != nil {
 			return "", false, err
 		}
-		without, err = r.edit(without, slices.DeleteFunc(changes, func(c change) bool {
-			return touched[c.path].path == "" || slices.Contains(conflicts, c.path)
+		without, err = r.edit(without, slices.DeleteFunc(changes, func(c git.Change) bool {
+			return touched[c.Path].Path == "" || slices.Contains(conflicts, c.Path)
 		}))
 		if err != nil {
 			return "", false, err

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"maestro/plugin/worktree/swap"
 )
 
 // A merge is the record of one change to the team's folder. It is written before any file is.
@@ -14,10 +16,10 @@ type merge struct {
 	Number int      `json:"number"`
 	Work   snapshot `json:"work"`
 	// Before and After are snapshots of the team's folder.
-	Before string     `json:"before"`
-	After  string     `json:"after"`
-	Files  []fileSwap `json:"files"`
-	Lossy  []string   `json:"lossy,omitempty"`
+	Before string      `json:"before"`
+	After  string      `json:"after"`
+	Files  []swap.File `json:"files"`
+	Lossy  []string    `json:"lossy,omitempty"`
 	// Forced says that the merge wrote conflict markers.
 	Forced bool `json:"forced,omitempty"`
 	Undone bool `json:"undone,omitempty"`

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"maestro/runtime/slp"
+	"maestro/store/files"
 )
 
 // No snapshot holds what is inside a submodule or a nested repository. This file finds work that
@@ -25,7 +26,7 @@ func repositories(nested, submodules []string) (all []string) {
 // repositories returns the nested repositories, and the submodules that are not empty.
 func (c *capture) repositories() []string {
 	filled := slices.DeleteFunc(slices.Clone(c.submodules), func(path string) bool {
-		inside, _ := os.ReadDir(filepath.Join(c.dir, path))
+		inside, _ := os.ReadDir(filepath.Join(c.Dir, path))
 		return len(inside) == 0
 	})
 	return repositories(c.nested, filled)
@@ -43,40 +44,40 @@ func (r *repo) changedRepositories(c *capture, start string) []string {
 // differenceIn returns "" if the repository at path has just the files of the commit that outer
 // names for it, and no unpushed commit is checked out. Otherwise it returns a text that changes with them.
 func (r *repo) differenceIn(outer *capture, path, start string) (string, error) {
-	if blocker := blockedBy(outer.dir, filepath.Join(path, ".git")); blocker != "" {
+	if blocker := files.BlockedBy(outer.Dir, filepath.Join(path, ".git")); blocker != "" {
 		return "", fmt.Errorf("%q is no folder", blocker)
 	}
 	inner := *r
-	inner.top = filepath.Join(outer.dir, path)
+	inner.top = filepath.Join(outer.Dir, path)
 	inner.gitDir = r.gitDirOf(inner.top)
-	inner.git = outer.borrowing(filepath.Join(inner.gitDir, "objects"))
+	inner.Runner = outer.Borrowing(filepath.Join(inner.gitDir, "objects"))
 	c, err := inner.captureFolder()
 	if err != nil {
 		return "", err
 	}
 	// A nested repository has none of these three.
-	commit, _ := outer.run("rev-parse", "--quiet", "--verify", outer.tree+":"+path)
-	tree, _ := c.run("rev-parse", "--quiet", "--verify", commit+"^{tree}")
-	fetchable, _ := outer.run("rev-parse", "--quiet", "--verify", start+":"+path)
+	commit, _ := outer.Run("rev-parse", "--quiet", "--verify", outer.tree+":"+path)
+	tree, _ := c.Run("rev-parse", "--quiet", "--verify", commit+"^{tree}")
+	fetchable, _ := outer.Run("rev-parse", "--quiet", "--verify", start+":"+path)
 
-	within := r.firstCommit(inner.gitDir, "HEAD", "--not", "--remotes", fetchable)
+	deeper := r.firstCommit(inner.gitDir, "HEAD", "--not", "--remotes", fetchable)
 	for _, below := range c.repositories() {
 		difference, err := inner.differenceIn(c, below, c.tree)
 		if err != nil {
 			return "", err
 		}
-		within += difference
+		deeper += difference
 	}
-	if c.tree == tree && within == "" {
+	if c.tree == tree && deeper == "" {
 		return "", nil
 	}
-	return commit + c.tree + within, nil
+	return commit + c.tree + deeper, nil
 }
 
 // gitDirOf follows a folder's .git, and reads none of its settings.
 func (r *repo) gitDirOf(dir string) string {
 	dotGit := filepath.Join(dir, ".git")
-	gitDir, err := r.plain.run("rev-parse", "--resolve-git-dir", dotGit)
+	gitDir, err := r.plain.Run("rev-parse", "--resolve-git-dir", dotGit)
 	if err != nil {
 		return dotGit
 	}
@@ -86,7 +87,7 @@ func (r *repo) gitDirOf(dir string) string {
 // firstCommit returns a commit of the range, or "". rev-list runs no program that a setting names.
 func (r *repo) firstCommit(gitDir string, revisions ...string) string {
 	args := slices.Concat([]string{"rev-list", "-1", "--ignore-missing"}, revisions, []string{"--"})
-	commit, _ := r.plain.withEnv("GIT_DIR=" + gitDir).run(args...)
+	commit, _ := r.plain.WithEnv("GIT_DIR=" + gitDir).Run(args...)
 	return commit
 }
 
@@ -94,11 +95,11 @@ func (r *repo) firstCommit(gitDir string, revisions ...string) string {
 func (r *repo) keptRepositories(c *capture, start string) string {
 	changed := r.changedRepositories(c, start)
 	kept := slices.DeleteFunc(c.repositories(), func(path string) bool {
-		gitDir := r.gitDirOf(filepath.Join(c.dir, path))
+		gitDir := r.gitDirOf(filepath.Join(c.Dir, path))
 		return !slices.Contains(changed, path) && r.firstCommit(gitDir, "--all", "--reflog", "--not", "HEAD", "--remotes", "--tags") == ""
 	})
 	if len(kept) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("the worktree is kept at %s, since no snapshot holds the repositories in it: %s", slp.ShellQuote(c.dir), slp.FileList(kept))
+	return fmt.Sprintf("the worktree is kept at %s, since no snapshot holds the repositories in it: %s", slp.ShellQuote(c.Dir), slp.FileList(kept))
 }

@@ -7,9 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
+	"maestro/plugin/git"
+	"maestro/plugin/worktree/swap"
 	"maestro/runtime/slp"
 	"maestro/store/failpoint"
 	"maestro/store/files"
@@ -72,7 +73,7 @@ func (w *loadedTree) handIn(item slp.WorkID, request string, held []slp.WorkID) 
 		return slp.Snapshot{}, err
 	}
 	if len(w.Briefing.Markers) > 0 {
-		if err := refuseMarkers(item, withMarkers(w.dir, pathsOf(work.changes))); err != nil {
+		if err := refuseMarkers(item, withMarkers(w.dir, git.PathsOf(work.changes))); err != nil {
 			return slp.Snapshot{}, err
 		}
 	}
@@ -90,14 +91,14 @@ func (r *repo) keepWork(work snapshot, dir string) (slp.Snapshot, error) {
 	if err != nil {
 		return slp.Snapshot{}, err
 	}
-	work.Commit, err = r.run("commit-tree", "-m", fmt.Sprintf("%s of %s\n\n%s %s", work.Item, work.Peer, work.Start, r.Home), work.Tree)
+	work.Commit, err = r.Run("commit-tree", "-m", fmt.Sprintf("%s of %s\n\n%s %s", work.Item, work.Peer, work.Start, r.Home), work.Tree)
 	if err != nil {
 		return slp.Snapshot{}, err
 	}
 	work.Sums = map[string]string{}
 	for _, change := range changes {
-		if file, err := readVersion(dir, change.path); err == nil && !slices.Contains(work.Stays, change.path) {
-			work.Sums[change.path] = file.Sum
+		if file, err := swap.Read(dir, change.Path); err == nil && !slices.Contains(work.Stays, change.Path) {
+			work.Sums[change.Path] = file.Sum
 		}
 	}
 	if err := writeJSON(r.store("returns", work.Commit), work); err != nil {
@@ -105,12 +106,12 @@ func (r *repo) keepWork(work snapshot, dir string) (slp.Snapshot, error) {
 	}
 	result := slp.Snapshot{
 		Commit:       work.Commit,
-		Changed:      pathsOf(changes),
+		Changed:      git.PathsOf(changes),
 		DiffCommand:  r.diffCommand(work.Start, work.Commit),
 		ApplyCommand: r.applyCommand(work.Commit),
 		Stays:        work.Stays,
 	}
-	result.Lines, _, err = r.storeOnly().countLines(work.Start, work.Tree)
+	result.Lines, _, err = r.storeOnly().CountLines(work.Start, work.Tree)
 	return result, err
 }
 
@@ -138,36 +139,20 @@ func (w *loadedTree) keep(work review, c *capture) (slp.Snapshot, error) {
 	return result, w.save()
 }
 
-// countLines counts the changes to each text file, and names the others.
-func (g git) countLines(from, to string) (counts map[string]slp.Lines, binary []string, err error) {
-	records, err := g.list("diff-tree", "-z", "-r", "--numstat", from, to)
-	counts = map[string]slp.Lines{}
-	for _, record := range records {
-		fields := strings.SplitN(record, "\t", 3)
-		if added, err := strconv.Atoi(fields[0]); err == nil {
-			removed, _ := strconv.Atoi(fields[1])
-			counts[fields[2]] = slp.Lines{Added: added, Removed: removed}
-		} else {
-			binary = append(binary, fields[2])
-		}
-	}
-	return counts, binary, err
-}
-
 // strayed reports whether the worktree's HEAD no longer descends from where it began.
 func (w *loadedTree) strayed() (bool, error) {
 	if w.Head == "" {
 		return false, nil
 	}
-	head, err := w.asPeer().head()
+	head, err := w.asPeer().Head()
 	if err != nil || head == w.Head {
 		return false, err
 	}
 	if head == "" {
 		return true, nil
 	}
-	err = w.asPeer().do("merge-base", "--is-ancestor", w.Head, head)
-	if saidNo(err) {
+	err = w.asPeer().Do("merge-base", "--is-ancestor", w.Head, head)
+	if git.SaidNo(err) {
 		return true, nil
 	}
 	return false, err
@@ -234,7 +219,7 @@ func Diff(root, commit string) (string, error) {
 	}
 	var patch string
 	if err == nil {
-		patch, err = newGit(f.store(), nil).withEnv("GIT_DIR="+f.store()).pipe("", "diff-tree", "-r", "-p", "-M", work.Start, work.Tree)
+		patch, err = git.New(f.store(), nil).WithEnv("GIT_DIR="+f.store()).Pipe("", "diff-tree", "-r", "-p", "-M", work.Start, work.Tree)
 	}
 	return patch, failed(err, fmt.Sprintf("show %.64s", commit), "run the command as maestro status <id> prints it")
 }

@@ -36,7 +36,7 @@ func (c *capture) isFromSetup(path string) bool {
 	if c.fromSetup[path] == "" {
 		return false
 	}
-	info, err := os.Lstat(filepath.Join(c.dir, path))
+	info, err := os.Lstat(filepath.Join(c.Dir, path))
 	return err == nil && stamp(info) == c.fromSetup[path]
 }
 

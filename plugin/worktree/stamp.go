@@ -3,9 +3,12 @@ package worktree
 import (
 	"crypto/sha256"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"maestro/plugin/git"
 )
 
 // Stamp returns a word that changes whenever a file below dir is written, made or removed, unless
@@ -15,8 +18,8 @@ func (f Folder) Stamp(dir string) string {
 	if f.CommonDir == "" {
 		return ""
 	}
-	g := newGit(dir, f.Env).withoutPathBelow(f.Path, f.Home)
-	paths, err := g.list("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	g := git.New(dir, f.Env).WithoutPathBelow(f.Path, f.Home)
+	paths, err := g.List("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 	if err != nil {
 		return ""
 	}
@@ -30,3 +33,6 @@ func (f Folder) Stamp(dir string) string {
 	}
 	return fmt.Sprintf("%.16x", digest.Sum(nil))
 }
+
+// stamp changes when a file is written.
+func stamp(info fs.FileInfo) string { return fmt.Sprint(info.Size(), info.ModTime().UnixNano()) }

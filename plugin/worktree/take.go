@@ -3,6 +3,7 @@ package worktree
 import (
 	"slices"
 
+	"maestro/plugin/git"
 	"maestro/runtime/slp"
 )
 
@@ -90,7 +91,7 @@ func (w *loadedTree) mergeTeamFolder(item slp.WorkID) error {
 	}
 	slices.Sort(conflicts)
 	next.Briefing.Markers = slices.Compact(conflicts)
-	own := setOf(append(pathsOf(work.changes), conflicts...))
+	own := setOf(append(git.PathsOf(work.changes), conflicts...))
 	next.Briefing.Loose = slices.DeleteFunc(next.Briefing.Loose, func(path string) bool { return own[path] })
 	if err := w.moveTo(next, held); err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"maestro/plugin/git"
 	"maestro/runtime/slp"
 )
 
@@ -168,7 +169,7 @@ func (r *repo) checkTracked() error {
 	if r.prefix == "." || r.Branch.Name != "" {
 		return nil
 	}
-	dir, err := CommonDir(r.Path, r.Env)
+	dir, err := git.CommonDir(r.Path, r.Env)
 	if err == nil && dir == "" {
 		return fmt.Errorf("the repository at %s tracks nothing of %s", r.top, r.Path)
 	}
@@ -187,7 +188,7 @@ func (w *loadedTree) snapshotTeamFolder(s *state) (*capture, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Head, err = r.head()
+	s.Head, err = r.Head()
 	if err != nil {
 		return nil, err
 	}
@@ -202,7 +203,7 @@ func (w *loadedTree) snapshotTeamFolder(s *state) (*capture, error) {
 	s.Start = team.tree
 	s.Committed = committed
 	s.Submodules = team.submodules
-	s.Briefing = slp.Briefing{Path: filepath.Join(w.dir, r.prefix), Folder: r.Path, Loose: pathsOf(loose)}
+	s.Briefing = slp.Briefing{Path: filepath.Join(w.dir, r.prefix), Folder: r.Path, Loose: git.PathsOf(loose)}
 	s.Briefing.Missing = slices.DeleteFunc(slices.Concat(team.ignored, team.nested, team.submodules), isMaestros)
 	return team, r.keepOrigin(origin{Committed: committed, Tree: team.tree})
 }
@@ -268,11 +269,11 @@ func (w *loadedTree) capture() (*capture, error) {
 			return nil, err
 		}
 		for _, change := range staged {
-			if change.from.mode == submoduleMode {
-				c.moved = append(c.moved, change.path)
+			if change.From.Mode == git.SubmoduleMode {
+				c.moved = append(c.moved, change.Path)
 			}
 		}
-		forced := c.ignoredAmong(pathsOf(slices.DeleteFunc(staged, func(c change) bool { return !c.to.exists() })))
+		forced := c.ignoredAmong(git.PathsOf(slices.DeleteFunc(staged, func(c git.Change) bool { return !c.To.Exists() })))
 		paths = append(paths, forced...)
 	}
 	paths = slices.DeleteFunc(paths, func(path string) bool { return w.Included[path] != "" })
@@ -285,10 +286,10 @@ func (w *loadedTree) capture() (*capture, error) {
 }
 
 // staged returns how the Peer's own index differs from where it began.
-func (w *loadedTree) staged() ([]change, error) {
+func (w *loadedTree) staged() ([]git.Change, error) {
 	committed, err := w.repo.treeOf(w.Head)
 	if err != nil {
 		return nil, err
 	}
-	return w.asPeer().changes("diff-index", "-z", "--cached", "--ignore-submodules=none", committed)
+	return w.asPeer().Changes("diff-index", "-z", "--cached", "--ignore-submodules=none", committed)
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"maestro/plugin/git"
 	"maestro/runtime/slp"
 	"maestro/store/files"
 )
@@ -75,11 +76,11 @@ func TestWhatCountsAsOutsideGit(t *testing.T) {
 	f := setUp(t)
 	f.sh(f.project, "mkdir plain; touch plain/x")
 	for _, project := range []string{f.root, filepath.Join(f.project, "plain")} {
-		if dir, err := CommonDir(project, nil); dir != "" || err != nil {
+		if dir, err := git.CommonDir(project, nil); dir != "" || err != nil {
 			t.Errorf("CommonDir(%s) = %q, %v", project, dir, err)
 		}
 	}
-	if dir, err := CommonDir(f.project, []string{"PATH="}); dir != "" || err != nil {
+	if dir, err := git.CommonDir(f.project, []string{"PATH="}); dir != "" || err != nil {
 		t.Errorf("with no git: %q, %v", dir, err)
 	}
 	_, err := Folder{Path: f.root, Home: f.root}.Tree("peer-api").Begin(1)
@@ -91,22 +92,6 @@ func TestWhatCountsAsOutsideGit(t *testing.T) {
 	f.sh(folder.Path, "git init -q")
 	_, err = folder.Tree("peer-api").Begin(1)
 	f.refused(err, slp.WorktreeFailed, "no longer belongs")
-}
-
-func TestExclude(t *testing.T) {
-	for old, want := range map[string]string{"": "/x/\n", "a": "a\n/x/\n", "/x/\r\n": "/x/\r\n", "#/x/\n": "#/x/\n/x/\n"} {
-		f := &fixture{failer: t, root: t.TempDir()}
-		name := filepath.Join(f.root, "info", "exclude")
-		if old != "" {
-			f.ok(os.Mkdir(filepath.Dir(name), 0o700))
-			f.ok(os.WriteFile(name, []byte(old), 0o600))
-		}
-		f.ok(Exclude(f.root, "/x/"))
-		f.ok(Exclude(f.root, "/x/"))
-		if got, _ := os.ReadFile(name); string(got) != want {
-			t.Errorf("%q became %q, want %q", old, got, want)
-		}
-	}
 }
 
 func TestIgnoredFiles(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"maestro/plugin/git"
 	"maestro/runtime/slp"
 	"maestro/store/files"
 )
@@ -44,8 +45,7 @@ func (f Folder) Upgrade() error {
 	}
 	archive := f.Archive()
 	defer lock(archive.Home)()
-	refs, err := newGit(f.CommonDir, f.Env).withoutPathBelow(f.Path).withEnv("GIT_DIR="+f.CommonDir).
-		run("for-each-ref", "--format=%(refname) %(objectname)", oldRefs+"*/g[0-9]*/*/*")
+	refs, err := f.commonGit().Run("for-each-ref", "--format=%(refname) %(objectname)", oldRefs+"*/g[0-9]*/*/*")
 	if err != nil || refs == "" {
 		return err
 	}
@@ -63,17 +63,17 @@ func (f Folder) Upgrade() error {
 	if err := r.archiveObjects(tips); err != nil {
 		return err
 	}
-	if _, err := r.storeOnly().pipe(strings.Join(updates, "\n")+"\n", "update-ref", "--stdin"); err != nil {
+	if _, err := r.storeOnly().Pipe(strings.Join(updates, "\n")+"\n", "update-ref", "--stdin"); err != nil {
 		return err
 	}
-	_, err = r.plain.pipe(strings.Join(deletions, "\n")+"\n", "update-ref", "--stdin")
+	_, err = r.plain.Pipe(strings.Join(deletions, "\n")+"\n", "update-ref", "--stdin")
 	return err
 }
 
 // archiveObjects copies all that the tips reach, down to the person's own commits.
 func (r *repo) archiveObjects(tips []string) error {
 	revisions := strings.Join(tips, "\n") + "\n"
-	out, err := r.pipe(revisions, "rev-list", "--stdin", "--first-parent", "--author="+author, "--no-commit-header", "--format=%H %P %s")
+	out, err := r.Pipe(revisions, "rev-list", "--stdin", "--first-parent", "--author="+git.Author, "--no-commit-header", "--format=%H %P %s")
 	if err != nil {
 		return err
 	}
@@ -92,13 +92,13 @@ func (r *repo) archiveObjects(tips []string) error {
 			}
 		}
 	}
-	_, err = r.withConfig("core.fsync=pack").pipe(revisions, "pack-objects", "--quiet", "--revs", r.store("objects", "pack", "pack"))
+	_, err = r.WithConfig("core.fsync=pack").Pipe(revisions, "pack-objects", "--quiet", "--revs", r.store("objects", "pack", "pack"))
 	return err
 }
 
 // oldSnapshot reads a snapshot of 0.1.0's, and has the store own its difference.
 func (r *repo) oldSnapshot(commit string) (snapshot, error) {
-	out, _ := r.run("rev-list", "--max-count=1", "--no-commit-header", "--format=%H %T %s", commit, "--")
+	out, _ := r.Run("rev-list", "--max-count=1", "--no-commit-header", "--format=%H %T %s", commit, "--")
 	ids, since, found := strings.Cut(out, " "+oldSubject)
 	if !found {
 		return snapshot{}, errNoSnapshot
@@ -143,8 +143,8 @@ func (w *loadedTree) adopt() error {
 		return w.refuseStranger()
 	}
 	r := w.repo
-	r.git = r.borrowing(archive.store("objects"))
-	out, err := r.storeOnly().withEnv("GIT_DIR="+archive.store()).run("for-each-ref", "--count=1", "--sort=-version:refname",
+	r.Runner = r.Borrowing(archive.store("objects"))
+	out, err := r.storeOnly().WithEnv("GIT_DIR="+archive.store()).Run("for-each-ref", "--count=1", "--sort=-version:refname",
 		"--format=%(objectname) %(body)", w.folder.OldRefs+string(w.peer)+"/[0-9]*")
 	if err != nil {
 		return err
@@ -167,7 +167,7 @@ func (w *loadedTree) adopt() error {
 		return err
 	}
 	// The base holds the person's loose changes, so a push from it would publish them.
-	if head, _ := w.asPeer().head(); head == base {
+	if head, _ := w.asPeer().Head(); head == base {
 		if err := w.detach(); err != nil {
 			return err
 		}
@@ -185,14 +185,14 @@ func (w *loadedTree) refuseStranger() error {
 // readOldHistory works out the state, with a start for each item that a snapshot names.
 func (w *loadedTree) readOldHistory(base, tip string) error {
 	r := w.repo
-	out, err := r.run("rev-list", "--max-count=1", "--no-commit-header", "--format=%T %P", base, "--")
+	out, err := r.Run("rev-list", "--max-count=1", "--no-commit-header", "--format=%T %P", base, "--")
 	if err != nil {
 		return err
 	}
 	w.Start, w.Head, _ = strings.Cut(out, " ")
 	w.Last = w.Start
 	w.Starts = map[slp.WorkID]string{}
-	out, err = r.run("rev-list", "--first-parent", "--reverse", "--no-commit-header", "--format=%T %b", base+".."+tip, "--")
+	out, err = r.Run("rev-list", "--first-parent", "--reverse", "--no-commit-header", "--format=%T %b", base+".."+tip, "--")
 	if err != nil {
 		return err
 	}
@@ -218,7 +218,7 @@ func (w *loadedTree) readOldHistory(base, tip string) error {
 		return err
 	}
 	w.Committed = committed
-	w.Briefing = slp.Briefing{Path: filepath.Join(w.dir, r.prefix), Folder: r.Path, Loose: pathsOf(loose)}
+	w.Briefing = slp.Briefing{Path: filepath.Join(w.dir, r.prefix), Folder: r.Path, Loose: git.PathsOf(loose)}
 	return r.keepOrigin(origin{Committed: committed, Tree: w.Start})
 }
 
@@ -228,21 +228,21 @@ func (w *loadedTree) adoptFiles() error {
 	if err != nil {
 		return err
 	}
-	if err := c.do("read-tree", w.Last); err != nil {
+	if err := c.Do("read-tree", w.Last); err != nil {
 		return err
 	}
-	lines, err := c.list("ls-files", "-z", "--stage", "--", ".", ":(exclude,attr:!filter)")
+	lines, err := c.List("ls-files", "-z", "--stage", "--", ".", ":(exclude,attr:!filter)")
 	if err != nil {
 		return err
 	}
 	var untouched []string
 	for _, line := range lines {
 		meta, path, _ := strings.Cut(line, "\t")
-		if id, _ := c.run("hash-object", "--no-filters", "--", path); id == strings.Fields(meta)[1] {
+		if id, _ := c.Run("hash-object", "--no-filters", "--", path); id == strings.Fields(meta)[1] {
 			untouched = append(untouched, path)
 		}
 	}
-	if err := c.withConfig("lfs.skipDownloadErrors=true").feed(untouched, "checkout-index", "-z", "--force", "--index", "--stdin"); err != nil {
+	if err := c.WithConfig("lfs.skipDownloadErrors=true").Feed(untouched, "checkout-index", "-z", "--force", "--index", "--stdin"); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(w.file(""), 0o700); err != nil {

@@ -17,7 +17,7 @@ var layers = []string{
 	"plugin/supervisor plugin/pane plugin/install",
 	"plugin/ops plugin/deliver plugin/notify plugin/awake",
 	"plugin/worktree plugin/channel plugin/herdr",
-	"plugin plugin/shell",
+	"plugin plugin/shell plugin/git plugin/worktree/swap",
 	"profiles",
 	"profiles/harness/*",
 	"profiles/harness/*/* profiles/harness/script",

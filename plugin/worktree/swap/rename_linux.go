@@ -1,4 +1,4 @@
-package worktree
+package swap
 
 import "golang.org/x/sys/unix"
 

@@ -1,4 +1,6 @@
-package worktree
+// Package swap replaces files in a folder that somebody may be editing, and loses no edit. It looks at
+// each old file after moving it aside, and puts back one that is not the version it was told to replace.
+package swap
 
 import (
 	"crypto/sha256"
@@ -13,44 +15,46 @@ import (
 	"syscall"
 
 	"maestro/store/failpoint"
+	"maestro/store/files"
 )
 
-// A version is a file or link, byte for byte. The zero version is no file.
-type version struct {
+// A Version is a file or link, byte for byte. The zero version is no file.
+type Version struct {
 	Mode fs.FileMode `json:"mode"`
 	Sum  string      `json:"sum"`
 }
 
-// A fileSwap replaces one version of a file with another.
-type fileSwap struct {
+// A File replaces one version of a file with another.
+type File struct {
 	Path          string
-	Before, After version
+	Before, After Version
 }
 
-// storedSwapping has the path as bytes, since a JSON string holds only UTF-8.
-type storedSwapping struct {
+// storedFile has the path as bytes, since a JSON string holds only UTF-8.
+type storedFile struct {
 	Path   []byte  `json:"path"`
-	Before version `json:"before,omitzero"`
-	After  version `json:"after,omitzero"`
+	Before Version `json:"before,omitzero"`
+	After  Version `json:"after,omitzero"`
 }
 
-func (s fileSwap) MarshalJSON() ([]byte, error) {
-	return json.Marshal(storedSwapping{[]byte(s.Path), s.Before, s.After})
+func (s File) MarshalJSON() ([]byte, error) {
+	return json.Marshal(storedFile{[]byte(s.Path), s.Before, s.After})
 }
 
-func (s *fileSwap) UnmarshalJSON(data []byte) error {
-	var stored storedSwapping
+func (s *File) UnmarshalJSON(data []byte) error {
+	var stored storedFile
 	err := json.Unmarshal(data, &stored)
-	*s = fileSwap{string(stored.Path), stored.Before, stored.After}
+	*s = File{string(stored.Path), stored.Before, stored.After}
 	return err
 }
 
-var errEdited = errors.New("keeps changing")
+// ErrEdited is for a file that somebody has changed since it was read.
+var ErrEdited = errors.New("keeps changing")
 
-// swapAll deletes files below top, and moves others there from staging/new. It stops with errEdited at a
+// All deletes files below top, and moves others there from staging/new. It stops with ErrEdited at a
 // file that is not what it was meant to replace, and leaves that one as it is.
-func swapAll(top, staging string, files []fileSwap) error {
-	for i, file := range files {
+func All(top, staging string, swaps []File) error {
+	for i, file := range swaps {
 		if file.After.Sum != "" {
 			continue
 		}
@@ -58,7 +62,7 @@ func swapAll(top, staging string, files []fileSwap) error {
 			return err
 		}
 	}
-	for _, file := range files {
+	for _, file := range swaps {
 		if file.After.Sum == "" {
 			continue
 		}
@@ -70,21 +74,21 @@ func swapAll(top, staging string, files []fileSwap) error {
 	return nil
 }
 
-func (s fileSwap) edited() error { return fmt.Errorf("%q %w", s.Path, errEdited) }
+func (s File) edited() error { return fmt.Errorf("%q %w", s.Path, ErrEdited) }
 
 // holds reports whether the file at path is the version.
-func holds(path string, want version) bool {
-	got, err := readVersion(filepath.Dir(path), filepath.Base(path))
+func holds(path string, want Version) bool {
+	got, err := Read(filepath.Dir(path), filepath.Base(path))
 	return err == nil && got == want
 }
 
 // remove moves the file aside and looks at it there, where nobody else can replace it.
-func remove(top string, file fileSwap, aside string) error {
+func remove(top string, file File, aside string) error {
 	path := filepath.Join(top, file.Path)
 	if file.Before.Sum == "" {
 		return nil
 	}
-	if !isFile(top, file.Path) || !holds(path, file.Before) {
+	if !files.IsFile(top, file.Path) || !holds(path, file.Before) {
 		return file.edited()
 	}
 	if err := os.Rename(path, aside); err != nil {
@@ -100,9 +104,9 @@ func remove(top string, file fileSwap, aside string) error {
 }
 
 // place has the staged file and the old one change places in one step, and then looks at what came out.
-func place(top string, file fileSwap, staged string) error {
+func place(top string, file File, staged string) error {
 	path := filepath.Join(top, file.Path)
-	if blockedBy(top, file.Path) != "" {
+	if files.BlockedBy(top, file.Path) != "" {
 		return file.edited()
 	}
 	if file.Before.Sum == "" {
@@ -120,7 +124,7 @@ func place(top string, file fileSwap, staged string) error {
 	return nil
 }
 
-func create(file fileSwap, staged, path string) error {
+func create(file File, staged, path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil { // the person's own folder, so their umask decides
 		return err
 	}
@@ -169,58 +173,26 @@ func unsupported(err error) bool {
 	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL)
 }
 
-func readVersion(top, path string) (version, error) {
-	if !isFile(top, path) {
-		return version{}, nil
+// Read returns the version of a file below top.
+func Read(top, path string) (Version, error) {
+	if !files.IsFile(top, path) {
+		return Version{}, nil
 	}
 	path = filepath.Join(top, path)
 	info, err := os.Lstat(path)
 	if err != nil {
-		return version{}, err
+		return Version{}, err
 	}
 	if info.Mode()&fs.ModeSymlink != 0 {
 		target, err := os.Readlink(path)
-		return version{fs.ModeSymlink, fmt.Sprintf("link %x", target)}, err
+		return Version{fs.ModeSymlink, fmt.Sprintf("link %x", target)}, err
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return version{}, err
+		return Version{}, err
 	}
 	defer file.Close()
 	sum := sha256.New()
 	_, err = io.Copy(sum, file)
-	return version{info.Mode().Perm(), fmt.Sprintf("%x", sum.Sum(nil))}, err
+	return Version{info.Mode().Perm(), fmt.Sprintf("%x", sum.Sum(nil))}, err
 }
-
-// copyFile copies a file with its permissions, or a link as a link.
-func copyFile(from, to string) error {
-	info, err := os.Lstat(from)
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
-		return err
-	}
-	os.Remove(to)
-	if info.Mode()&fs.ModeSymlink != 0 {
-		target, err := os.Readlink(from)
-		if err != nil {
-			return err
-		}
-		return os.Symlink(target, to)
-	}
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	copied, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(copied, source)
-	return errors.Join(err, copied.Chmod(info.Mode().Perm()), copied.Close())
-}
-
-// stamp changes when a file is written.
-func stamp(info fs.FileInfo) string { return fmt.Sprint(info.Size(), info.ModTime().UnixNano()) }
