@@ -6,11 +6,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
 	"time"
 
+	"maestro/plugin/release"
 	"maestro/profiles/harness"
 	"maestro/profiles/harness/script"
 	"maestro/runtime/slp"
@@ -22,8 +22,7 @@ const inlineConfig = "OPENCODE_CONFIG_CONTENT"
 // Finish adds the plugin to the person's own inline config. It refuses OpenCode 1, which has the
 // same command and cannot load the plugin.
 func (Harness) Finish(program, addressFile string) error {
-	output, _ := exec.Command(program, "--version").Output()
-	version := regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(string(output))
+	version, _ := release.Of(program)
 	if strings.HasPrefix(version, "1.") {
 		return slp.Errorf(slp.HarnessNotFound, "OpenCode 1 (%s) cannot fill a seat", version).
 			Hintf("install OpenCode 2: npm install -g @opencode/cli")
