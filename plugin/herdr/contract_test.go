@@ -272,8 +272,13 @@ func prompts(w *world) {
 	w.ok(w.Paste(pane, "st"))
 	w.ok(w.PressEnter(pane))
 	w.until("\n\x1b[200~re\x1b[201~\x1b[200~st\x1b[201~\n", func() any { return w.file("typed") })
-	w.refused("agent_not_found", w.Paste(w.first.ID, "x"))
-	w.refused("agent_not_found", w.PressEnter(w.first.ID))
+
+	// Herdr may not yet have noticed that the agent has quit.
+	agent := must(w.Foreground(pane))[0]
+	w.ok(w.RunLine(pane, "quit"))
+	w.until("false", func() any { return slices.Contains(must(w.Foreground(pane)), agent) })
+	w.same("a paste to its shell is refused", herdr.Refused(w.Paste(pane, "x")), true)
+	w.same("and so is Enter", herdr.Refused(w.PressEnter(pane)), true)
 }
 
 func plugins(w *world) {
