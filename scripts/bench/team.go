@@ -25,7 +25,8 @@ const objective = "Count the coins in the till, and say which are missing"
 
 // world builds a world that lasts until the end of the section.
 func (b *bench) world(options rig.Options) *rig.World {
-	options.Binary, options.Config = b.binary, longTimers
+	options.Binary = b.binary
+	options.Config += longTimers
 	w := rig.New(b.T, options)
 	w.Patience, b.worlds = patience, append(b.worlds, w)
 	return w

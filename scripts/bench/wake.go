@@ -15,7 +15,7 @@ import (
 func (b *bench) wake() {
 	options := bestHerdr()
 	// With its box unread, a typed seat is woken by Herdr's own agent.prompt, which is the baseline.
-	options.Config += "check_input_box: false\n"
+	options.Config = "check_input_box: false\n"
 	options.RealHarnesses = onPath("claude", "codex", "node")
 	harnesses := []string{"claude"} // the fake Codex has no link
 	if options.RealHarnesses {
