@@ -13,6 +13,7 @@ import (
 	"maestro/profiles/harness/copilot"
 	"maestro/profiles/harness/opencode"
 	"maestro/profiles/harness/pi"
+	"maestro/runtime/slp"
 )
 
 // harnesses are all that can fill a seat, in the order in which `auto` prefers them.
@@ -181,12 +182,12 @@ func isConversationID(id string) bool {
 }
 
 // HubFiles returns the files, by their path in the Hub room, that let an agent started there
-// by hand run the Hub's commands and write to its channel.
-func HubFiles(channel string) map[string][]byte {
+// by hand run the Hub's commands and write to its channel, and to nothing else there.
+func HubFiles(room slp.Room, dirs Dirs) map[string][]byte {
 	files := map[string][]byte{}
 	for _, h := range harnesses {
 		if furnisher, ok := h.(harness.HubFurnisher); ok {
-			maps.Copy(files, furnisher.HubFiles(channel))
+			maps.Copy(files, furnisher.HubFiles(room, dirs[h.Info().Name]))
 		}
 	}
 	return files

@@ -230,11 +230,29 @@ func TestResumeOnlyWhatExists(t *testing.T) {
 }
 
 func TestHubFiles(t *testing.T) {
-	hub := HubFiles("/hub/channel")
+	hub := HubFiles("/hub", tempDirs(t))
 	var settings struct{ Permissions struct{ Allow []string } }
 	must(t, json.Unmarshal(hub[".claude/settings.json"], &settings))
 	wantArgs(t, settings.Permissions.Allow, "Bash(maestro team start *)", "Bash(./bin/maestro status *)", "Bash(./bin/herdr agent prompt *)")
-	if len(hub) != 1 || len(settings.Permissions.Allow) != 14 || !strings.Contains(string(hub[".claude/settings.json"]), "/hub/channel") {
+	if len(hub) != 2 || len(settings.Permissions.Allow) != 14 || !strings.Contains(string(hub[".claude/settings.json"]), "/hub/.channel") {
 		t.Errorf("got %s", hub)
+	}
+}
+
+func TestAHubCodexKeepsThePersonsSandbox(t *testing.T) {
+	for config, want := range map[string]string{
+		"": "extends = ':workspace'",
+		"[sandbox_workspace_write]\nnetwork_access = true": "extends = ':workspace'",
+		"sandbox_mode = 'read-only'":                       "extends = ':read-only'",
+		"default_permissions = 'mine'":                     "extends = 'mine'",
+		"sandbox_mode = 'danger-full-access'":              "",
+		"default_permissions = ':danger-full-access'":      "",
+	} {
+		dirs := tempDirs(t)
+		texts{"config.toml": config}.in(t, dirs["codex"])
+		got := string(HubFiles("/hub", dirs)[".codex/config.toml"])
+		if !strings.Contains(got, want) || strings.Contains(got, "default_permissions") != (want != "") {
+			t.Errorf("with %q the room has:\n%s", config, got)
+		}
 	}
 }

@@ -44,7 +44,7 @@ func (h Host) helper() string { return filepath.Join(h.Room.Bin(), "herdr") }
 // seeds returns the files that are the user's once edited.
 func (h Host) seeds() map[string][]byte {
 	seeds := map[string][]byte{h.Room.Pack(): packs.Shipped()}
-	for name, content := range profiles.HubFiles(h.Room.Channel()) {
+	for name, content := range profiles.HubFiles(h.Room, profiles.DirsFrom(os.Getenv)) {
 		seeds[h.Room.Path(name)] = content
 	}
 	return seeds

@@ -130,10 +130,10 @@ type InstructionLimiter interface {
 }
 
 // A HubFurnisher needs files in the Hub room, so that an agent started there by hand may run the
-// Hub's commands and write to its channel.
+// Hub's commands and write to its channel, and must ask before it changes anything else in the room.
 type HubFurnisher interface {
 	// HubFiles returns the files by their path in the room.
-	HubFiles(channel string) map[string][]byte
+	HubFiles(room slp.Room, configDir string) map[string][]byte
 }
 
 // A Transcriber keeps each conversation in files of lines, from which tokens are counted.

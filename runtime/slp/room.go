@@ -47,8 +47,10 @@ func (r Room) Lock() string    { return r.Path(".maestro", "plugin.lock") }
 func (r Room) Log() string     { return r.Path(".maestro", "plugin.log") }
 func (r Room) Outbox() string  { return r.Path(".maestro", "notify.json") }
 func (r Room) Pastes() string  { return r.Path(".maestro", "pastes.json") }
-func (r Room) Channel() string { return r.Path(".maestro", "channel") }
 func (r Room) Run() string     { return r.Path(".maestro", "run") }
+
+// Channel is the Hub's. It lies outside Private, which a Hub agent may not write.
+func (r Room) Channel() string { return r.Path(".channel") }
 
 // HubLinks holds each harness's HubLink, which has the link's files for agents started in the room.
 func (r Room) HubLinks() string              { return r.Path(".maestro", "links") }

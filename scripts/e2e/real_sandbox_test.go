@@ -66,7 +66,7 @@ func realCheckConfined(t *testing.T, w *rig.World, seat, other rig.Agent, mayEdi
 	write("own channel", channel, true)
 	write("own role", filepath.Dir(channel), false)
 	write("other channel", other.Launch.Getenv("MAESTRO_CHANNEL"), false)
-	write("Hub channel", filepath.Join(w.Room, ".maestro", "channel"), false)
+	write("Hub channel", filepath.Join(w.Room, ".channel"), false)
 	write("Hub room", w.Room, false)
 	write("home", w.Home, false)
 	try("Herdr", "herdr agent list", false)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"maestro/profiles/harness"
+	"maestro/runtime/slp"
 )
 
 type object = map[string]any
@@ -50,7 +51,8 @@ func (Harness) Launch(seat harness.Seat) (harness.Command, error) {
 
 // seatSettings are laid over the user's own for one seat.
 func seatSettings(seat harness.Seat) object {
-	sandbox := sandboxWriting(seat.Channel)
+	// This adds to the user's writable folders, and turns the sandbox neither on nor off.
+	sandbox := object{"filesystem": object{"allowWrite": []string{seat.Channel}}}
 	if seat.Profile.Sandbox != "" {
 		enabled := seat.Profile.Sandbox == "workspace-write"
 		sandbox["enabled"] = enabled
@@ -78,17 +80,13 @@ func seatSettings(seat harness.Seat) object {
 }
 
 // HubFiles implements harness.HubFurnisher.
-func (Harness) HubFiles(channel string) map[string][]byte {
+func (Harness) HubFiles(room slp.Room, _ string) map[string][]byte {
+	writing := object{"allowWrite": []string{room.Channel()}}
 	settings := object{
 		"permissions": hubPermissions(),
-		"sandbox":     sandboxWriting(channel),
+		"sandbox":     object{"filesystem": writing},
 	}
 	return map[string][]byte{".claude/settings.json": indented(settings)}
-}
-
-// sandboxWriting adds to the user's writable folders, and turns the sandbox neither on nor off.
-func sandboxWriting(folder string) object {
-	return object{"filesystem": object{"allowWrite": []string{folder}}}
 }
 
 func indented(settings object) []byte {

@@ -39,7 +39,20 @@ func hubPermissions() object {
 			ask = append(ask, "Bash("+program+"maestro team start *"+flag+"*)")
 		}
 	}
-	return object{"allow": allowRules(harness.HubCommands()), "ask": ask}
+	return object{"allow": allowRules(harness.HubCommands()), "ask": ask, "deny": roomRules()}
+}
+
+// roomRules make the room's own files read-only, to the sandbox too. A rule to ask would not hold
+// for cp or a redirection once edits are accepted, and one for the whole room would take the channel.
+func roomRules() []string {
+	var rules []string
+	for _, path := range []string{
+		"config.yaml", "SLP.md", "AGENTS.md", "CLAUDE.md", "profiles/**", "bin/**", ".maestro/**",
+		".claude/**", ".codex/**", ".pi/**", ".opencode/**", ".github/**", // what each harness loads there
+	} {
+		rules = append(rules, "Edit(/"+path+")")
+	}
+	return rules
 }
 
 func allowRules(commands []string) []string {

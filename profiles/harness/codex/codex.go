@@ -4,8 +4,7 @@ package codex
 
 import "maestro/profiles/harness"
 
-// Harness is the Codex CLI. It needs no files in the Hub room: it may write in the folder where
-// it starts, which holds the channel, and a .codex folder there would only raise a trust dialog.
+// Harness is the Codex CLI.
 type Harness struct{}
 
 var _ interface {
@@ -13,6 +12,7 @@ var _ interface {
 	harness.Renderer
 	harness.ScreenReader
 	harness.Transcriber
+	harness.HubFurnisher
 	harness.InstructionLimiter
 } = Harness{}
 

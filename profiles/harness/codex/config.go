@@ -38,12 +38,18 @@ type workspace struct {
 	Roots []string `toml:"writable_roots"`
 }
 
-// readConfig layers the files as Codex does. A project's files count unless the user has
-// marked it untrusted, since Codex does not go on without an answer.
-func readConfig(configDir, profilePath, cwd string) config {
+// userConfig is what holds in every folder.
+func userConfig(configDir string) config {
 	var c config
 	c.layer("/etc/codex/config.toml")
 	c.layer(filepath.Join(configDir, "config.toml"))
+	return c
+}
+
+// readConfig layers the files as Codex does. A project's files count unless the user has
+// marked it untrusted, since Codex does not go on without an answer.
+func readConfig(configDir, profilePath, cwd string) config {
+	c := userConfig(configDir)
 	instructions := c.Instructions
 	c.layer(profilePath)
 	if strings.HasPrefix(filepath.Base(profilePath), harness.Prefix) { // a render's are not the user's
@@ -126,6 +132,12 @@ func (c config) permissions(sandbox string) string {
 		return ":read-only"
 	}
 	return ":workspace"
+}
+
+// hasFullAccess reports whether commands run in no sandbox at all.
+func (c config) hasFullAccess(sandbox string) bool {
+	base := c.permissions(sandbox)
+	return base == ":danger-full-access" || base == "" && cmp.Or(sandbox, c.Mode) == "danger-full-access"
 }
 
 // seatPermissions names the permission profile that a launch defines.
