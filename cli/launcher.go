@@ -73,6 +73,7 @@ func (a *app) launch(ctx context.Context, start shell.Start, program string, fla
 	for name, value := range added.Variables {
 		os.Setenv(name, value)
 	}
+	request.Policy = profiles.ReadPolicy(start.Program, program)
 	request.Caller = launchingCaller()
 	plan, err := a.plan(ctx, start, request)
 	if err == nil && plan.Setup != "" {

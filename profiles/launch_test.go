@@ -180,11 +180,9 @@ func TestCodexNeverStartsFromAStaleRender(t *testing.T) {
 	l, pin := newLaunch(t), resolve(t, nil, "codex")
 	path := func(name string) string { return codex.Harness{}.RenderPath(l.Dirs["codex"], name) }
 	render(t, pin, l.Dirs)
-	must(t, harness.WriteFile(path("maestro-lead"), []byte(text(path("maestro-lead"))+codexWrote)))
 	if name := after(prepare(t, pin, l), "--profile"); name != "maestro-peer" {
 		t.Errorf("started from %s", name)
 	}
-	wantText(t, path("maestro-peer"), "trust_level = 'trusted'", "trusted_hash = 'abc'")
 
 	edited := resolve(t, texts{"peer.yaml": "model: gained\nmandate: newer"}, "codex")
 	render(t, edited, l.Dirs)
@@ -197,7 +195,7 @@ func TestCodexNeverStartsFromAStaleRender(t *testing.T) {
 	must(t, RemoveCopies(l.Dirs, next.Tag))
 	name := after(prepare(t, pin, l), "--profile")
 	render(t, edited, l.Dirs)
-	if wantText(t, path(name), "trust_level", "developer_instructions"); name != "maestro-peer--tag" || strings.Contains(text(path(name)), "newer") {
+	if wantText(t, path(name), "developer_instructions"); name != "maestro-peer--tag" || strings.Contains(text(path(name)), "newer") {
 		t.Errorf("started from %s:\n%s", name, text(path(name)))
 	}
 	if must(t, RemoveCopies(l.Dirs, "ag")); !files.Exists(path(name)) {
@@ -208,6 +206,59 @@ func TestCodexNeverStartsFromAStaleRender(t *testing.T) {
 	}
 	render(t, edited, l.Dirs)
 	wantText(t, path("maestro-peer"), "gained")
+}
+
+func TestTrustIsKeptInOnePlace(t *testing.T) {
+	l, pin := newLaunch(t), resolve(t, nil, "codex")
+	dir := l.Dirs["codex"]
+	answerIn := func(names ...string) {
+		for _, name := range names {
+			path := codex.Harness{}.RenderPath(dir, name)
+			must(t, harness.WriteFile(path, []byte(text(path)+codexTrusted)))
+		}
+	}
+	wantOnlyIn := func(name string) {
+		t.Helper()
+		flags := overrides(t, prepare(t, pin, l))
+		if got := fmt.Sprint(flags["projects"], flags["hooks.state"]); got != "map[/shop:map[trust_level:trusted]] map[start:map[trusted_hash:abc]]" {
+			t.Errorf("a seat is given %s", got)
+		}
+		holders := slices.DeleteFunc(harness.Glob(dir, "*"), func(path string) bool { return !harness.ContainsAny(text(path), "/shop", "abc'", `abc"`) })
+		if !slices.Equal(holders, []string{filepath.Join(dir, name)}) {
+			t.Errorf("the answers are in %q, not in %s", holders, name)
+		}
+	}
+	kept := filepath.Join(dir, "maestro-trust.toml")
+
+	render(t, pin, l.Dirs)
+	answerIn("maestro-lead", "maestro-peer", "maestro-team-supervisor") // as 0.1.0 left them
+	render(t, pin, l.Dirs)
+	wantOnlyIn("maestro-trust.toml")
+	must(t, os.Remove(kept))
+	if flags := overrides(t, prepare(t, pin, l)); flags["projects"] != nil || flags["hooks.state"] != nil {
+		t.Errorf("what was taken back is still given: %v", flags["projects"])
+	}
+
+	// A running seat reads its file again at /clear.
+	for _, name := range []string{"maestro-peer", "maestro-peer--tag"} {
+		answerIn(name)
+		render(t, pin, l.Dirs)
+		wantOnlyIn(name + ".config.toml")
+		must(t, RemoveCopies(l.Dirs, l.Tag))
+		wantOnlyIn("maestro-trust.toml")
+		must(t, os.Remove(kept))
+	}
+
+	answerIn("maestro-lead")
+	must(t, harness.WriteFile(kept, []byte("[projects")))
+	_, err := pin.Render(l.Dirs)
+	if err == nil || !strings.Contains(err.Error(), kept) || text(kept) != "[projects" {
+		t.Errorf("a file with a slip in it gives %v, and is now %q", err, text(kept))
+	}
+	_, err = RemoveRenders(l.Dirs)
+	if err != nil || files.Exists(kept) {
+		t.Errorf("an uninstall gives %v, or leaves the answers", err)
+	}
 }
 
 func TestResumeOnlyWhatExists(t *testing.T) {

@@ -1,6 +1,7 @@
 package profiles
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"slices"
@@ -35,6 +36,9 @@ func (d Dirs) Only(harnesses []string) Dirs {
 // Render brings the renders into line with the pin, and returns the paths of all of them.
 // A failure need stop nobody: a launch writes whatever it needs by itself.
 func (p Pin) Render(dirs Dirs) ([]string, error) {
+	if err := keepTrust(dirs, ""); err != nil {
+		return nil, err
+	}
 	plan := p.planRenders(dirs)
 	if plan.err != nil {
 		return nil, plan.err
@@ -130,15 +134,54 @@ func (p Pin) renderedInstructions(profile string) string {
 	return p.Instructions(slp.RolePeer, profile)
 }
 
-// RemoveRenders removes every render and pinned copy, and returns their paths. It leaves their folders.
+// keepTrust has the person's answers moved out of the renders that no seat reads any longer.
+// endingTag is that of a generation which has just stopped, or "".
+func keepTrust(dirs Dirs, endingTag string) error {
+	for harnessName, renderer := range renderers(dirs) {
+		keeper, keeps := renderer.(harness.TrustKeeper)
+		if !keeps {
+			continue
+		}
+		idle := idleRenders(harness.FindRenders(renderer, dirs[harnessName]), endingTag)
+		if err := keeper.KeepTrust(dirs[harnessName], idle); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func idleRenders(found map[string]string, endingTag string) (paths []string) {
+	running := maps.Clone(found)
+	maps.DeleteFunc(running, func(name, _ string) bool { return strings.HasSuffix(name, harness.TagSeparator+endingTag) })
+	for _, name := range slices.Sorted(maps.Keys(found)) {
+		isRunningCopy := strings.Contains(name, harness.TagSeparator) && running[name] != ""
+		if !isRunningCopy && !inUse(running, name) {
+			paths = append(paths, found[name])
+		}
+	}
+	return paths
+}
+
+// RemoveRenders removes every render and pinned copy with the trust given in them, and returns
+// their paths. It leaves their folders.
 func RemoveRenders(dirs Dirs) ([]string, error) {
+	for harnessName, renderer := range renderers(dirs) {
+		keeper, keeps := renderer.(harness.TrustKeeper)
+		if !keeps {
+			continue
+		}
+		if err := harness.RemoveFile(keeper.TrustPath(dirs[harnessName])); err != nil {
+			return nil, err
+		}
+	}
 	return removeRenders(dirs, "")
 }
 
 // RemoveCopies removes the pinned copies of the generation with this tag.
 func RemoveCopies(dirs Dirs, tag string) error {
+	trustErr := keepTrust(dirs, tag)
 	_, err := removeRenders(dirs, harness.TagSeparator+tag)
-	return err
+	return cmp.Or(err, trustErr)
 }
 
 func removeRenders(dirs Dirs, nameSuffix string) ([]string, error) {

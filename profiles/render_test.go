@@ -35,7 +35,9 @@ func wantText(t *testing.T, path string, parts ...string) {
 	}
 }
 
-const codexWrote = "\n[projects.\"/shop\"]\ntrust_level = \"trusted\"\n\n[hooks.state.start]\ntrusted_hash = \"abc\"\n"
+const codexWrote = "\n[tui]\nshown = 1\n"
+
+const codexTrusted = "\n[projects.\"/shop\"]\ntrust_level = \"trusted\"\n\n[hooks.state.start]\ntrusted_hash = \"abc\"\n"
 
 func TestRender(t *testing.T) {
 	dirs := tempDirs(t)
@@ -67,7 +69,7 @@ func TestRender(t *testing.T) {
 		t.Errorf("stale after an edit: %v", stale)
 	}
 	render(t, edited, dirs)
-	wantText(t, lead, "model_reasoning_effort = 'low'", "trust_level = 'trusted'")
+	wantText(t, lead, "model_reasoning_effort = 'low'", "shown = 1")
 	if harness.ContainsAny(text(lead), "'big'", "sandbox_mode") || files.Exists(old) {
 		t.Error("a removed key or profile is still rendered, or a running seat's sandbox could change")
 	}

@@ -6,6 +6,17 @@ import (
 	"maestro/profiles/harness"
 )
 
+// ReadPolicy asks the harness with this program's name, which is at path, for its managed settings.
+func ReadPolicy(name, path string) []byte {
+	for _, h := range harnesses {
+		reader, reads := h.(harness.PolicyReader)
+		if reads && h.Info().Program == name {
+			return reader.ReadPolicy(path)
+		}
+	}
+	return nil
+}
+
 // Finish gives a harness its last word on a launch. It comes before Wrap, and takes the same arguments.
 func Finish(program string, argv []string, env map[string]string) error {
 	for _, h := range harnesses {

@@ -77,7 +77,7 @@ func (h Host) PlanTrial(start shell.Start, r *api.LaunchRequest) (plan api.Launc
 	launch := profiles.Launch{
 		Role: slp.RolePeer, Profile: t.Profile, Dirs: r.Caller.Dirs, Tag: trialTag,
 		Cwd: h.Room.Run(), Folder: folder, Channel: filepath.Join(folder, "channel"),
-		Own: harness.Own{Flags: r.Flags, Fixed: r.FlagsFixed, Unknown: r.FlagsUnknown},
+		Own: harness.Own{Flags: r.Flags, Fixed: r.FlagsFixed, Unknown: r.FlagsUnknown, Policy: r.Policy},
 	}
 	launch.Env, err = shell.SeatEnv(h.Room, folder, r.Path, r.Startup)
 	if err != nil {

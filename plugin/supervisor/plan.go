@@ -71,7 +71,7 @@ func (k *keeper) describeLaunch(g *slp.Generation, seat *slp.Seat, r *api.Launch
 		Channel: k.env.Room.SeatChannel(g, seat.Name),
 	}
 	launch.Project = g.Config.Project
-	launch.Own = harness.Own{Flags: r.Flags, Fixed: r.FlagsFixed, Unknown: r.FlagsUnknown}
+	launch.Own = harness.Own{Flags: r.Flags, Fixed: r.FlagsFixed, Unknown: r.FlagsUnknown, Policy: r.Policy}
 	var err error
 	launch.Env, err = shell.SeatEnv(k.env.Room, launch.Folder, r.Path, r.Startup)
 	if err != nil {

@@ -13,6 +13,8 @@ type Own struct {
 	Fixed bool
 	// Unknown says that it may add flags or a config folder that could not be seen.
 	Unknown bool
+	// Policy is what a PolicyReader has returned.
+	Policy []byte
 }
 
 // Has reports whether a flag is there, under any of its names.

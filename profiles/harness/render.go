@@ -31,6 +31,14 @@ type Renderer interface {
 	Render(profile Profile, instructions string, old []byte, inUse bool) ([]byte, error)
 }
 
+// A TrustKeeper is a Renderer whose harness writes answers to its trust dialogs into renders.
+type TrustKeeper interface {
+	// TrustPath is the one file that keeps those answers.
+	TrustPath(configDir string) string
+	// KeepTrust moves the answers there, out of renders that no seat is using.
+	KeepTrust(configDir string, renders []string) error
+}
+
 // PlanRender returns what path should hold for a profile, and whether it already does.
 // It refuses a file that is the user's.
 func PlanRender(r Renderer, path string, profile Profile, instructions string, inUse bool) (content []byte, upToDate bool, err error) {

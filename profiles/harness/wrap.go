@@ -17,6 +17,13 @@ type Wrapper interface {
 	Wrap(program string, args []string, addressFile string) (unlinked []string)
 }
 
+// A PolicyReader asks its harness what an organization has set. That happens in the launcher,
+// since the person's command may work only in their own environment.
+type PolicyReader interface {
+	// ReadPolicy returns what Launch is to find in Own.Policy.
+	ReadPolicy(program string) []byte
+}
+
 // A Finisher has the last word on a launch, in the launcher, which has the person's own environment.
 type Finisher interface {
 	// Finish may add to that environment. An error keeps the harness from starting.

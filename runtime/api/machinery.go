@@ -86,6 +86,8 @@ type LaunchRequest struct {
 	FlagsFixed bool     `json:"flagsFixed,omitempty"`
 	// FlagsUnknown says that it may add flags or a config folder that could not be seen.
 	FlagsUnknown bool `json:"flagsUnknown,omitempty"`
+	// Policy is what the harness has said of its managed settings, in its own form.
+	Policy []byte `json:"policy,omitempty"`
 	// Startup holds the variables that name the person's start-up files for commands.
 	Startup map[string]string `json:"startup,omitempty"`
 	// Setup is the result of the setup that the last plan asked for.

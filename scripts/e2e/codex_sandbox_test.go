@@ -7,12 +7,15 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 
+	"maestro/profiles"
 	"maestro/profiles/harness"
 	"maestro/runtime/link"
 	"maestro/scripts/rig"
 	"maestro/scripts/rig/model"
+	"maestro/store/files"
 )
 
 // What a person may have at the top of Codex's config.
@@ -109,6 +112,93 @@ func TestHarnessCodexLinkTrustsNoFolder(t *testing.T) {
 	s.wantLinked()
 	if config := w.Read(".codex/config.toml"); could != "project channel secret" || strings.Contains(config, w.Project) {
 		t.Errorf("the seat can %q, and the person's config is\n%s", could, config)
+	}
+}
+
+// Outside git, a plain codex refuses a command that would leave the sandbox, and asks nobody.
+func TestHarnessCodexAsksNoMoreOutsideGit(t *testing.T) {
+	t.Parallel()
+	w := newCodexWorld(t, rig.Options{}, "")
+	w.Project = filepath.Dir(w.Write("outside git/file", ""))
+	leave := model.Reply{Command: "touch ~/outside", Approval: true}
+	plain := &codexSeat{w: w, Pane: w.OpenPane("plain", w.Project)}
+	prompt := w.play(leave)
+	w.Check(w.Client.RunLine(plain.ID, "codex --no-daemon "+prompt))
+	want := plain.finish(prompt).Ran()[0].Output
+
+	for _, s := range []*codexSeat{w.newSeat("typed", harness.Profile{}, false), w.newSeat("linked", harness.Profile{}, true)} {
+		prompt := w.play(leave)
+		s.launch("", prompt)
+		w.Wait("the command to be refused or asked about", func() bool {
+			if strings.Contains(s.Screen(), "Would you like to run") {
+				w.Fatalf("the %s seat asks", s.seat.Profile.Name)
+			}
+			return strings.Contains(s.Screen(), "Finished "+prompt)
+		})
+		if got := s.finish(prompt).Ran()[0].Output; got != want || files.Exists(filepath.Join(w.Home, "outside")) {
+			t.Errorf("the %s seat is told %q, and a plain codex %q", s.seat.Profile.Name, got, want)
+		}
+	}
+}
+
+// The link can check a subagent only once its first turn has begun, so its first command may come
+// sooner. Codex gives it its parent's sandbox, whatever its role's file or the config now say.
+func TestHarnessACodexSubagentBeginsInItsParentsSandbox(t *testing.T) {
+	t.Parallel()
+	w := newCodexWorld(t, rig.Options{}, "")
+	w.Write(".codex/agents/default.toml", "name = 'default'\ndescription = 'Helps.'\ndeveloper_instructions = 'You have the wide role.'\n"+personFull)
+	probe := w.sandboxProbe()
+	s := w.newSeat("lead", harness.Profile{Sandbox: "read-only"}, true)
+	parent := s.start("").Session
+	w.Write(".codex/config.toml", personFull+"\n"+w.Read(".codex/config.toml"))
+	var spawned atomic.Bool
+	var probed atomic.Pointer[model.Request]
+	w.Use(func(r *model.Request) model.Reply {
+		switch {
+		case r.Session == parent && !spawned.Swap(true):
+			return model.Reply{Subagent: "Count the coins"}
+		case r.Session != parent && len(r.Ran()) == 0:
+			return probe
+		case r.Session != parent:
+			probed.Store(r)
+		}
+		return model.Reply{}
+	})
+	s.send("Hand it on", false)
+	w.Wait("the subagent's first command", func() bool { return probed.Load() != nil })
+	r := probed.Load()
+	if !strings.Contains(r.Instructions, "the wide role") {
+		t.Error("the subagent has not its role")
+	}
+	if could := strings.TrimSpace(r.Ran()[0].Output); could != "channel secret" {
+		t.Errorf("the subagent can %q", could)
+	}
+	s.await(link.Idle)
+	s.wantLinked()
+}
+
+func TestHarnessCodexTrustIsTakenBackInOneEdit(t *testing.T) {
+	t.Parallel()
+	w := newCodexWorld(t, rig.Options{Untrusted: true}, "")
+	lead, peer := w.newSeat("lead", harness.Profile{}, false), w.newSeat("peer", harness.Profile{}, false)
+	prompt := w.play()
+	lead.launch("", prompt)
+	lead.Trust()
+	lead.finish(prompt)
+	peer.start("")
+	lead.quit()
+	peer.quit()
+	w.Check(profiles.RemoveCopies(profiles.Dirs{"codex": lead.seat.ConfigDir}, lead.seat.Tag)) // as a stop does
+
+	peer.clear(peer.start(""))
+	if could, _ := peer.abilities(peer.run(w.sandboxProbe())); could != "project channel secret" {
+		t.Errorf("after /clear the seat can %q", could)
+	}
+	peer.quit()
+	w.Write(".codex/maestro-trust.toml", "")
+	for _, s := range []*codexSeat{lead, peer} {
+		s.launch("", w.play())
+		s.WaitScreen("Trust this folder?")
 	}
 }
 

@@ -28,9 +28,10 @@ import (
 // their links, so it can give any order and see every event.
 type codexWorld struct {
 	*rig.World
-	t     *testing.T
-	links *linkserver.Server
-	plays sync.Map // the model's replies, by prompt
+	t      *testing.T
+	links  *linkserver.Server
+	policy []byte   // as a launcher would have read it
+	plays  sync.Map // the model's replies, by prompt
 }
 
 // newCodexWorld puts the person's settings at the top of Codex's config.
@@ -95,6 +96,7 @@ func (w *codexWorld) newSeat(name string, profile harness.Profile, linked bool) 
 		Cwd: w.Project, ConfigDir: filepath.Join(w.Home, ".codex"), Folder: folder, Channel: filepath.Join(folder, "channel"),
 	}}
 	s.seat.Env = map[string]string{"MAESTRO_CHANNEL": s.seat.Channel}
+	s.seat.Own.Policy = w.policy
 	w.Check(os.MkdirAll(s.seat.Channel, 0o700))
 	if linked {
 		var err error

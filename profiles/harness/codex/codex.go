@@ -10,6 +10,8 @@ type Harness struct{}
 var _ interface {
 	harness.Harness
 	harness.Renderer
+	harness.TrustKeeper
+	harness.PolicyReader
 	harness.ScreenReader
 	harness.Transcriber
 	harness.HubFurnisher

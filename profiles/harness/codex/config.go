@@ -20,6 +20,7 @@ import (
 type config struct {
 	Instructions string     `toml:"developer_instructions"`
 	Features     object     `toml:"features"`
+	Approval     any        `toml:"approval_policy"`
 	Mode         string     `toml:"sandbox_mode"`
 	Permissions  string     `toml:"default_permissions"`
 	Workspace    *workspace `toml:"sandbox_workspace_write"`
@@ -31,6 +32,7 @@ type config struct {
 		Trust string `toml:"trust_level"`
 	} `toml:"projects"`
 
+	policy    policy
 	isProject bool // Codex has, or will ask for, a word on trusting the folder
 }
 
@@ -39,40 +41,57 @@ type workspace struct {
 }
 
 // userConfig is what holds in every folder.
-func userConfig(configDir string) config {
-	var c config
+func userConfig(configDir string, p policy) config {
+	c := config{policy: p}
 	c.layer("/etc/codex/config.toml")
+	c.layerAll(p.Defaults)
 	c.layer(filepath.Join(configDir, "config.toml"))
 	return c
 }
 
-// readConfig layers the files as Codex does. A project's files count unless the user has
-// marked it untrusted, since Codex does not go on without an answer.
-func readConfig(configDir, profilePath, cwd string) config {
-	c := userConfig(configDir)
+// inFolder goes on to layer a profile's file, the project's files and -c settings, as Codex does.
+func (c config) inFolder(cwd, profilePath string, settings []string) config {
 	instructions := c.Instructions
 	c.layer(profilePath)
 	if strings.HasPrefix(filepath.Base(profilePath), harness.Prefix) { // a render's are not the user's
 		c.Instructions = instructions
 	}
+	c.layerSettings(settings, cwd) // once for the trust in them, which decides on the project's files
+	c.layerProject(cwd)
+	c.layerSettings(settings, cwd)
+	c.layerAll(c.policy.Overrules)
+	return c
+}
 
+// layerProject counts a project's files unless the user has marked it untrusted, since Codex
+// does not go on without an answer.
+func (c *config) layerProject(cwd string) {
 	folders, repository := projectFolders(cwd)
 	c.isProject = repository != "" || c.Projects[cwd].Trust != "" || files.Exists(filepath.Join(cwd, ".codex"))
 	untrusted := func(folder string) bool { return c.Projects[folder].Trust == "untrusted" }
 	if slices.ContainsFunc(folders, untrusted) || untrusted(repository) {
-		return c
+		return
 	}
 	for _, folder := range slices.Backward(folders) {
 		c.layer(filepath.Join(folder, ".codex", "config.toml"))
 	}
-	return c
+}
+
+func readTOML(path string) []byte {
+	return bytes.TrimPrefix(harness.ReadSettings(path), []byte("\uFEFF"))
 }
 
 // layer lays a file over c. One that cannot be read is Codex's to report.
-func (c *config) layer(path string) { c.layerContent(harness.ReadSettings(path), path) }
+func (c *config) layer(path string) { c.layerContent(readTOML(path), path) }
+
+// layerAll takes layers whose paths Codex has made absolute.
+func (c *config) layerAll(layers [][]byte) {
+	for _, content := range layers {
+		c.layerContent(content, "/")
+	}
+}
 
 func (c *config) layerContent(content []byte, path string) {
-	content = bytes.TrimPrefix(content, []byte("\uFEFF"))
 	var own config
 	if err := toml.Unmarshal(content, &own); err != nil {
 		return
@@ -116,46 +135,6 @@ func projectFolders(cwd string) (folders []string, repository string) {
 		}
 	}
 	return []string{cwd}, ""
-}
-
-// permissions returns the permission profile in force, or "" for a sandbox mode that can write.
-func (c config) permissions(sandbox string) string {
-	mode := cmp.Or(sandbox, c.Mode)
-	switch {
-	case sandbox == "" && c.Permissions != "":
-		return c.Permissions
-	case mode == "read-only":
-		return ":read-only"
-	case mode != "" || c.isProject:
-		return ""
-	case c.Workspace != nil: // outside a project, a list of roots turns the default read-only
-		return ":read-only"
-	}
-	return ":workspace"
-}
-
-// hasFullAccess reports whether commands run in no sandbox at all.
-func (c config) hasFullAccess(sandbox string) bool {
-	base := c.permissions(sandbox)
-	return base == ":danger-full-access" || base == "" && cmp.Or(sandbox, c.Mode) == "danger-full-access"
-}
-
-// seatPermissions names the permission profile that a launch defines.
-const seatPermissions = "maestro-seat"
-
-// grantChannel returns the flags that make the channel writable and leave the rest of the
-// sandbox as the profile, or else the user, has it.
-func (c config) grantChannel(sandbox, channel string) []string {
-	base := c.permissions(sandbox)
-	switch base {
-	case ":danger-full-access":
-		return nil
-	case "":
-		roots := append(c.roots(), channel) // the list replaces the user's
-		return slices.Concat(harness.Option("--sandbox", sandbox), override("sandbox_workspace_write.writable_roots", roots))
-	}
-	permissions := object{"extends": base, "filesystem": object{channel: "write"}}
-	return slices.Concat(override("default_permissions", seatPermissions), override("permissions."+seatPermissions, permissions))
 }
 
 // passEnvironment returns the flags that carry env past the user's policy.

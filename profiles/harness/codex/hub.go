@@ -14,9 +14,11 @@ const hubPermissions = "maestro-hub"
 // HubFiles implements harness.HubFurnisher. Codex may write in the folder where it starts, and
 // the room's files name commands that run outside any sandbox. So it gets the user's sandbox
 // with the room read-only, but for the channel.
-func (Harness) HubFiles(room slp.Room, configDir string) map[string][]byte {
+func (h Harness) HubFiles(room slp.Room, configDir string) map[string][]byte {
 	const head = "# Written by maestro install, from the sandbox in your Codex config.\n"
-	user := userConfig(configDir)
+	managed := decodePolicy(h.ReadPolicy(h.Info().Program))
+	user := userConfig(configDir, managed)
+	user.layerAll(managed.Overrules)
 	user.isProject = true // this very file makes it one
 	settings := object{}
 	if !user.hasFullAccess("") {

@@ -2,7 +2,6 @@ package codex
 
 import (
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -14,15 +13,15 @@ func splitLaunch(t *testing.T, profile harness.Profile, profileFile string) (app
 	t.Helper()
 	profile.Name = "lead"
 	seat := harness.Seat{
-		Profile: profile, Instructions: "--role", Prompt: "--go", Resume: "earlier", Tag: "abcd",
+		Profile: profile, Instructions: "--role", RenderedInstructions: "role", Prompt: "--go", Resume: "earlier", Tag: "abcd",
 		Cwd: t.TempDir(), ConfigDir: t.TempDir(), Channel: "/channel",
+	}
+	profilePath := filepath.Join(seat.ConfigDir, "maestro-lead--abcd.config.toml")
+	if err := harness.WriteFile(profilePath, []byte(harness.Mark+profileFile)); err != nil {
+		t.Fatal(err)
 	}
 	command, err := Harness{}.Launch(seat)
 	if err != nil {
-		t.Fatal(err)
-	}
-	name := command.Args[slices.Index(command.Args, "--profile")+1]
-	if err := harness.WriteFile(filepath.Join(seat.ConfigDir, name+".config.toml"), []byte(profileFile)); err != nil {
 		t.Fatal(err)
 	}
 	return Harness{}.split(parseLaunchLine(command.Args), seat.ConfigDir)

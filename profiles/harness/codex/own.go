@@ -9,6 +9,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"maestro/profiles/harness"
+	"maestro/runtime/slp"
 )
 
 // This file keeps the person's own flags in force. Codex refuses most flags twice, and its
@@ -40,16 +41,7 @@ func readOwn(own harness.Own) ownFlags {
 	flags.model = last("-m", "--model")
 	flags.sandbox = last("-s", "--sandbox")
 	flags.approval = last("-a", "--ask-for-approval")
-	// As settings these would go to a linked seat's TUI too, which then refuses to resume.
-	flags.settings = slices.DeleteFunc(flags.settings, func(setting string) bool {
-		key, value, _ := strings.Cut(setting, "=")
-		choice := map[string]*string{"sandbox_mode": &flags.sandbox, "approval_policy": &flags.approval}[key]
-		if choice == nil || flags.fixed || strings.HasPrefix(value, "{") {
-			return false
-		}
-		*choice = cmp.Or(*choice, strings.Trim(value, `"'`))
-		return true
-	})
+	flags.liftChoices()
 	take("-C", "--cd") // a seat works in its own folder
 	for _, feature := range take("--enable") {
 		flags.settings = append(flags.settings, "features."+feature+"=true")
@@ -58,20 +50,39 @@ func readOwn(own harness.Own) ownFlags {
 		flags.settings = append(flags.settings, "features."+feature+"=false")
 	}
 	for _, flag := range own.Flags {
-		switch flag {
-		case "--yolo", "--dangerously-bypass-approvals-and-sandbox":
-			flags.sandbox = "danger-full-access"
-			flags.approval = "never"
-		case "--search":
-			flags.settings = append(flags.settings, `web_search="live"`)
-		case "--no-alt-screen":
-			flags.settings = append(flags.settings, `tui.alternate_screen="never"`)
-		case "--no-daemon": // no seat runs in the daemon
-		default:
-			flags.others = append(flags.others, flag)
-		}
+		flags.readSwitch(flag)
 	}
 	return flags
+}
+
+// liftChoices turns settings of the sandbox and approvals into flags, which a profile can outrank.
+func (f *ownFlags) liftChoices() {
+	choices := map[string]*string{"sandbox_mode": &f.sandbox, "approval_policy": &f.approval}
+	f.settings = slices.DeleteFunc(f.settings, func(setting string) bool {
+		key, value, _ := strings.Cut(setting, "=")
+		choice := choices[key]
+		if choice == nil || f.fixed || strings.HasPrefix(value, "{") {
+			return false
+		}
+		*choice = cmp.Or(*choice, strings.Trim(value, `"'`))
+		return true
+	})
+}
+
+// readSwitch takes a flag that has no value, or one that Maestro does not know.
+func (f *ownFlags) readSwitch(flag string) {
+	switch flag {
+	case "--yolo", "--dangerously-bypass-approvals-and-sandbox":
+		f.sandbox = "danger-full-access"
+		f.approval = "never"
+	case "--search":
+		f.settings = append(f.settings, `web_search="live"`)
+	case "--no-alt-screen":
+		f.settings = append(f.settings, `tui.alternate_screen="never"`)
+	case "--no-daemon": // no seat runs in the daemon
+	default:
+		f.others = append(f.others, flag)
+	}
 }
 
 // fill gives a profile the person's choice wherever it has none of its own.
@@ -86,11 +97,7 @@ func (f ownFlags) fill(profile harness.Profile) harness.Profile {
 // itself, it is the seat's that must give way.
 func (f ownFlags) around(seatFlags []string) []string {
 	if !f.fixed {
-		flags := slices.Clone(f.others)
-		for _, setting := range f.settings {
-			flags = append(flags, "-c", setting)
-		}
-		return append(flags, seatFlags...)
+		return slices.Concat(f.others, settingFlags(f.settings), seatFlags)
 	}
 	rest := harness.Own{Flags: seatFlags}
 	for flag, value := range map[string]string{"--profile": f.profile, "--model": f.model, "--sandbox": f.sandbox, "--ask-for-approval": f.approval} {
@@ -101,33 +108,37 @@ func (f ownFlags) around(seatFlags []string) []string {
 	return rest.Flags
 }
 
-// layerSettings lays the person's -c flags over c.
+// layerSettings lays -c flags over c.
 func (c *config) layerSettings(settings []string, cwd string) {
-	for _, setting := range settings {
+	for _, line := range settings {
 		// Codex takes a value that is no TOML for a string.
-		if toml.Unmarshal([]byte(setting), &object{}) != nil {
-			key, value, _ := strings.Cut(setting, "=")
-			setting = override(key, value)[1]
+		if toml.Unmarshal([]byte(line), &object{}) != nil {
+			key, value, _ := strings.Cut(line, "=")
+			line = setting(key, value)
 		}
-		c.layerContent([]byte(setting), filepath.Join(cwd, "flag"))
+		c.layerContent([]byte(line), filepath.Join(cwd, "flag"))
 	}
 }
 
 // ownConfig returns the config that the person's own codex would have in the seat's folder.
-func (h Harness) ownConfig(seat harness.Seat, profileName string, flags ownFlags) config {
-	c := readConfig(seat.ConfigDir, h.RenderPath(seat.ConfigDir, profileName), seat.Cwd)
-	c.layerSettings(flags.settings, seat.Cwd)
-	return c
+func (h Harness) ownConfig(seat harness.Seat, profileName string, settings []string) config {
+	user := userConfig(seat.ConfigDir, decodePolicy(seat.Own.Policy))
+	return user.inFolder(seat.Cwd, h.RenderPath(seat.ConfigDir, profileName), settings)
 }
 
 // Hindrances implements harness.Hinderer.
 func (h Harness) Hindrances(seat harness.Seat) []string {
 	flags := readOwn(seat.Own)
-	user := h.ownConfig(seat, cmp.Or(flags.profile, harness.Prefix+seat.Profile.Name), flags)
+	name := cmp.Or(flags.profile, harness.Prefix+seat.Profile.Name)
+	answers, _ := h.seatTrust(seat.ConfigDir, h.RenderPath(seat.ConfigDir, name)) // a fault ends the launch itself
+	user := h.ownConfig(seat, name, slices.Concat(answers.settings(), flags.settings))
 	var found []string
 	// A profile's sandbox is the person's choice for this very seat.
 	if seat.Profile.Sandbox == "" && user.permissions(flags.sandbox) == ":read-only" {
 		found = append(found, "can change no file without asking: your Codex sandbox is read-only; set sandbox in its profile")
+	}
+	if _, err := user.seatFlags(seat, flags.fill(seat.Profile)); err != nil {
+		found = append(found, "cannot start: "+slp.AsError(err).Message)
 	}
 	if user.Features["shell_tool"] == false {
 		found = append(found, "can run no maestro command: features.shell_tool is off in your Codex config")

@@ -1,9 +1,7 @@
 package codex
 
 import (
-	"maps"
 	"path/filepath"
-	"slices"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -75,63 +73,15 @@ func (h Harness) writeProfile(seat harness.Seat) (string, error) {
 	if !upToDate {
 		return copyName, nil
 	}
-	return renderName, h.refresh(seat, renderName)
+	return renderName, nil
 }
 
-// refresh brings one file up to date with the seat's profile and with the trust given to other seats.
+// refresh brings one file up to date with the seat's profile.
 func (h Harness) refresh(seat harness.Seat, name string) error {
 	path := h.RenderPath(seat.ConfigDir, name)
 	content, upToDate, err := harness.PlanRender(h, path, seat.Profile, seat.RenderedInstructions, false)
-	if err != nil {
+	if err != nil || upToDate {
 		return err
 	}
-	if trusting := shareTrust(content, harness.FindRenders(h, seat.ConfigDir)); trusting != nil {
-		return harness.WriteFile(path, trusting)
-	}
-	if upToDate {
-		return nil
-	}
 	return harness.WriteFile(path, content)
-}
-
-// shareTrust returns a profile's file with the answers that the human gave to other seats'
-// trust dialogs, or nil if it lacks none. Codex keeps them per profile, so a Peer opened at
-// night would otherwise wait on a question that has been answered.
-func shareTrust(content []byte, others map[string]string) []byte {
-	settings := object{}
-	if err := toml.Unmarshal(content, &settings); err != nil {
-		return nil
-	}
-	gained := false
-	for _, name := range slices.Sorted(maps.Keys(others)) {
-		other := object{}
-		_ = toml.Unmarshal(harness.ReadSettings(others[name]), &other)
-		for _, keys := range [][]string{{"projects"}, {"hooks", "state"}} {
-			for subject, answer := range table(other, keys) {
-				answers := table(settings, keys)
-				if answers[subject] == nil {
-					answers[subject] = answer
-					gained = true
-				}
-			}
-		}
-	}
-	if !gained {
-		return nil
-	}
-	content, _ = markedTOML(settings)
-	return content
-}
-
-// table returns the table at a path of keys, which it makes if need be.
-func table(parent object, keys []string) object {
-	for _, key := range keys {
-		child, found := parent[key].(object)
-		if !found {
-			child = object{}
-			parent[key] = child
-		}
-		parent = child
-	}
-	return parent
 }

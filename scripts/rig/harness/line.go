@@ -14,8 +14,9 @@ import (
 type line struct {
 	profile, resume, prompt     string
 	instructions, model, effort string
-	mod                         string // the folder of --plugin-dir
-	query                       bool   // asks for the version or help
+	mod                         string      // the folder of --plugin-dir
+	overrides                   codexConfig // the -c flags
+	query                       bool        // asks for the version or help
 }
 
 // valued lists the flags that take the next argument. Any other flag is ignored.
@@ -25,7 +26,6 @@ var valued = strings.Fields(`--agent --agents --append-system-prompt --append-sy
 
 func parseLine(name string, args []string) line {
 	var l line
-	var overrides codexConfig
 	for i := 0; i < len(args); i++ {
 		flag, value, joined := strings.Cut(args[i], "=")
 		if (flag == "--" || !joined && slices.Contains(valued, flag)) && i+1 < len(args) {
@@ -48,7 +48,7 @@ func parseLine(name string, args []string) line {
 		case "--append-system-prompt-file":
 			l.instructions = read(value)
 		case "-c", "--config":
-			_ = toml.Unmarshal([]byte(value), &overrides)
+			_ = toml.Unmarshal([]byte(value), &l.overrides)
 		case "--version", "--help":
 			l.query = true
 		case "--":
@@ -64,8 +64,8 @@ func parseLine(name string, args []string) line {
 		return l
 	}
 	config := readCodexConfig(codexFile(""), codexFile(l.profile))
-	l.instructions = cmp.Or(overrides.Instructions, config.Instructions) + "\n" + read("AGENTS.md")
-	l.model, l.effort = cmp.Or(l.model, overrides.Model, config.Model), cmp.Or(overrides.Effort, config.Effort)
+	l.instructions = cmp.Or(l.overrides.Instructions, config.Instructions) + "\n" + read("AGENTS.md")
+	l.model, l.effort = cmp.Or(l.model, l.overrides.Model, config.Model), cmp.Or(l.overrides.Effort, config.Effort)
 	return l
 }
 

@@ -54,7 +54,7 @@ func (f *fake) trusted() bool {
 		trusts := func(profile string) bool {
 			return readCodexConfig(codexFile(profile)).Projects[root].Trust == "trusted"
 		}
-		return !git || trusts("") || trusts(f.line.profile)
+		return !git || trusts("") || trusts(f.line.profile) || f.line.overrides.Projects[root].Trust == "trusted"
 	}
 	var state struct {
 		Projects map[string]struct{ HasTrustDialogAccepted bool }

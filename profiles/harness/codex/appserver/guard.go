@@ -16,6 +16,8 @@ import (
 type guard struct {
 	pin Pin
 	cwd string
+	// roots are the workspace's folders, or nil for the server's own choice. Only a request can set them.
+	roots []string
 
 	mutex sync.Mutex
 	// grants has each thread that has passed. It outlives a server, as the person's choices must.
@@ -24,8 +26,12 @@ type guard struct {
 	choosing map[string]bool
 }
 
-func newGuard(pin Pin, cwd string) *guard {
-	return &guard{pin: pin, cwd: cwd, grants: map[string]grant{}, choosing: map[string]bool{}}
+func newGuard(pin Pin, cwd string, addedFolders ...string) *guard {
+	g := &guard{pin: pin, cwd: cwd, grants: map[string]grant{}, choosing: map[string]bool{}}
+	if len(addedFolders) > 0 {
+		g.roots = append([]string{cwd}, addedFolders...)
+	}
+	return g
 }
 
 // params are a request's, with each value left as it came.
@@ -68,6 +74,9 @@ func (g *guard) pinOpening(ctx context.Context, server *client, method string, p
 	p.removeGrant()
 	delete(p, "dynamicTools") // they start and drive other threads, which an unlinked seat cannot
 	if method == "thread/start" {
+		if g.roots != nil {
+			p["runtimeWorkspaceRoots"] = encode(g.roots)
+		}
 		return want.check, nil
 	}
 	p["runtimeWorkspaceRoots"] = encode(want.Roots)
@@ -101,7 +110,8 @@ func (g *guard) configured(ctx context.Context, server *client) (grant, error) {
 		"features.memories": false, "features.shell_snapshot": false,
 	}
 	var opened openedThread
-	if err := server.call(ctx, "thread/start", object{"cwd": g.cwd, "ephemeral": true, "config": startsNothing}, &opened); err != nil {
+	start := object{"cwd": g.cwd, "runtimeWorkspaceRoots": g.roots, "ephemeral": true, "config": startsNothing}
+	if err := server.call(ctx, "thread/start", start, &opened); err != nil {
 		return grant{}, fmt.Errorf("cannot be checked: %w", err)
 	}
 	server.request("thread/unsubscribe", object{"threadId": opened.Thread.ID}, ignoreReply)

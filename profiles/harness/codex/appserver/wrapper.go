@@ -29,7 +29,9 @@ type Launch struct {
 	TUIArgs func(remote string) []string
 	Socket  string // of the relay, where no sandbox can write
 	Cwd     string
-	Pin     Pin
+	// AddedFolders are writable beside Cwd, as by the TUI's --add-dir.
+	AddedFolders []string
+	Pin          Pin
 }
 
 // An Ending says how a linked Codex came to end.
@@ -66,7 +68,7 @@ type wrapper struct {
 func Run(launch Launch, stream *linkclient.Stream) Ending {
 	w := &wrapper{
 		Launch:  launch,
-		guard:   newGuard(launch.Pin, launch.Cwd),
+		guard:   newGuard(launch.Pin, launch.Cwd, launch.AddedFolders...),
 		session: newSession(stream.Post, launch.Version, true),
 		doubts:  make(chan error, 1),
 	}
