@@ -3,6 +3,7 @@ package deliver
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,8 +13,12 @@ import (
 	"maestro/runtime/slp"
 )
 
-// receiptPatience is how long an idle harness may sit on a text before its link counts as down.
-const receiptPatience = 15 * time.Second
+const (
+	// receiptPatience is how long an idle harness may sit on a text before its link counts as down.
+	receiptPatience = 15 * time.Second
+	// retryPatience is the same for one that is rate-limited, and may be waiting to try its request again.
+	retryPatience = 10 * time.Minute
+)
 
 // A Router is the Carrier that uses a target's link while that is up, and types otherwise. It
 // decides at every call, so the change is automatic in both directions.
@@ -98,17 +103,18 @@ func (r *Router) route(t Target) route {
 }
 
 func (r *Router) ignoresText(status link.Status) bool {
-	switch status.State.Activity {
-	case link.Working, link.Asking, link.Limited: // a limited harness may be waiting to try its request again
+	state := status.State
+	if state.Activity == link.Working || state.Activity == link.Asking {
 		return false
 	}
 	longAgo := r.now().Add(-receiptPatience)
-	for _, attempt := range status.Attempts {
-		if attempt.Receipt == nil && attempt.At.Before(longAgo) && status.Since.Before(longAgo) {
-			return true
-		}
+	if state.Activity == link.Limited && state.Until.IsZero() {
+		longAgo = r.now().Add(-retryPatience)
 	}
-	return false
+	if !status.Since.Before(longAgo) || !state.Until.Before(longAgo) {
+		return false
+	}
+	return slices.ContainsFunc(status.Attempts, func(a link.Attempt) bool { return a.Receipt == nil && a.At.Before(longAgo) })
 }
 
 func (r *Router) linkedState(status link.Status) attention.PaneState {

@@ -120,6 +120,34 @@ func TestALinkThatPollsAndGivesNoReceiptIsTypedPast(t *testing.T) {
 	}
 }
 
+func TestALimitedHarnessThatGivesNoReceiptIsGivenUpToo(t *testing.T) {
+	for name, c := range map[string]struct {
+		liftsIn, patience time.Duration
+	}{
+		"whose limit has lifted":  {-time.Minute, receiptPatience},
+		"that may be retrying it": {0, retryPatience},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRouted(t)
+			limited := link.State{Activity: link.Limited}
+			if c.liftsIn != 0 {
+				limited.Until = r.now.Add(c.liftsIn)
+			}
+			r.post(hello)
+			r.post(link.Event{State: &limited})
+			r.send(Pending)
+			r.pollAfter(c.patience - time.Second)
+			if !r.router.Linked(r.target) {
+				t.Error("the link was given up too soon")
+			}
+			r.pollAfter(2 * time.Second)
+			if r.router.Linked(r.target) {
+				t.Error("the notice is held back for the link for ever")
+			}
+		})
+	}
+}
+
 func TestAHarnessWithNoReaderIsNeverTypedTo(t *testing.T) {
 	r := newRouted(t)
 	r.target.LinkOnly = true
