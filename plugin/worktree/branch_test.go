@@ -358,3 +358,12 @@ func TestWithNoBranchSetupSeesThePersonsLooseChangesAndNoLaterOnes(t *testing.T)
 		t.Error("the setup is due in the person's own folder")
 	}
 }
+
+func TestNoSetupRunsIfTheTeamsStartWasNotRecorded(t *testing.T) {
+	f := setUp(t)
+	team := f.folder()
+	team.Setup = "sh planted"
+	f.sh(f.project, `echo planted >planted`)
+	_, err := team.Tree("peer-api").Begin(1)
+	f.refused(err, slp.WorktreeFailed, "were not recorded")
+}

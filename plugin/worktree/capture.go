@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -49,6 +50,9 @@ func copyIndex(from, to string) error {
 	info, err := os.Stat(from)
 	if err != nil {
 		return err
+	}
+	if !info.Mode().IsRegular() { // reading a named pipe would never end
+		return fmt.Errorf("%s is not a file", from)
 	}
 	data, err := os.ReadFile(from)
 	if err != nil {

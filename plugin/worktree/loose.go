@@ -33,7 +33,7 @@ const (
 )
 
 // NoteOrigin records what is loose as the team starts. If it fails, what is loose when the first worktree
-// is made counts as the person's.
+// is made counts as the person's, and no worktree can have a setup.
 func (f Folder) NoteOrigin() error {
 	r, err := f.open()
 	if err != nil {

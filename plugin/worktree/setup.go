@@ -132,6 +132,15 @@ func (o *loadedBranch) finishSetup() error {
 	return o.restore()
 }
 
+// checkOriginForSetup refuses a worktree whose setup could only run on files that seats may have written.
+func (f Folder) checkOriginForSetup() error {
+	if f.Setup == "" || files.Exists(f.store("origin.json")) {
+		return nil
+	}
+	return slp.Errorf(slp.WorktreeFailed, "the setup runs only on the files as the team found them, and those were not recorded").
+		Hintf("add the work without --worktree, or have the human start the team anew")
+}
+
 // fillForSetup gives a Peer's new worktree the files as the team found them.
 func (w *loadedTree) fillForSetup() error {
 	if w.Setup == setupDue {

@@ -135,6 +135,9 @@ func (w *loadedTree) begin(item slp.WorkID) error {
 	if err := w.repo.checkTracked(); err != nil {
 		return err
 	}
+	if err := w.folder.checkOriginForSetup(); err != nil {
+		return err
+	}
 	var held *capture
 	if w.occupied() && w.Setup == "" {
 		var err error
