@@ -27,12 +27,7 @@ var harnesses = []harness.Harness{
 
 // Named returns the harness that a profile or a seat names, or nil.
 func Named(name string) harness.Harness {
-	for _, h := range harnesses {
-		if h.Info().Name == name {
-			return h
-		}
-	}
-	return nil
+	return find(func(info harness.Info) bool { return info.Name == name })
 }
 
 // Program returns the name by which a shell knows a harness.
@@ -45,8 +40,16 @@ func Program(name string) string {
 
 // ForAgent returns the harness that Herdr calls by this name, or nil.
 func ForAgent(agent string) harness.Harness {
+	return find(func(info harness.Info) bool { return info.Agent == agent })
+}
+
+func forProgram(program string) harness.Harness {
+	return find(func(info harness.Info) bool { return info.Program == program })
+}
+
+func find(matches func(harness.Info) bool) harness.Harness {
 	for _, h := range harnesses {
-		if h.Info().Agent == agent {
+		if matches(h.Info()) {
 			return h
 		}
 	}
@@ -62,7 +65,8 @@ func collect[T any](fact func(harness.Info) T) []T {
 	return facts
 }
 
-func harnessNames() []string {
+// HarnessNames returns the names of all harnesses, the preferred one first.
+func HarnessNames() []string {
 	return collect(func(info harness.Info) string { return info.Name })
 }
 
@@ -83,6 +87,11 @@ func Guides() []string {
 // ConfigVariables are those that move a harness's config folder.
 func ConfigVariables() []string {
 	return slices.Concat(collect(func(info harness.Info) []string { return info.ConfigVariables })...)
+}
+
+// AccountVariables are the beginnings of the names of those that choose a harness's account.
+func AccountVariables() []string {
+	return slices.Concat(collect(func(info harness.Info) []string { return slices.Concat(info.AccountVariables, info.ConfigVariables) })...)
 }
 
 // SessionVariables are those that a harness sets for its own commands. A seat must not inherit them.

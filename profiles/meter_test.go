@@ -68,7 +68,7 @@ func TestMeter(t *testing.T) {
 }
 
 func FuzzUsage(f *testing.F) {
-	for _, harness := range harnessNames() {
+	for _, harness := range HarnessNames() {
 		f.Add([]byte(usageLine(harness, "a", "r", -5)))
 	}
 	f.Fuzz(func(t *testing.T, line []byte) {

@@ -39,7 +39,7 @@ func Resolve(dir string, pack packs.Pack, installed []string) (Pin, error) {
 		Seats:     maps.Clone(pack.Profiles),
 		Profiles:  map[string]Profile{},
 	}
-	auto := harnessNames()[0]
+	auto := HarnessNames()[0]
 	if len(installed) > 0 {
 		auto = installed[0]
 	}

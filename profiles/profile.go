@@ -78,7 +78,7 @@ func (t template) profile(name, auto string) (Profile, error) {
 	h := Named(strings.ToLower(p.Harness))
 	if h == nil {
 		return Profile{}, t["harness"].Errorf("is %q, which Maestro does not know", p.Harness).
-			Hintf("use one of: auto, %s", strings.Join(harnessNames(), ", "))
+			Hintf("use one of: auto, %s", strings.Join(HarnessNames(), ", "))
 	}
 	p.Harness = h.Info().Name
 
