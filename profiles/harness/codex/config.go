@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"bytes"
 	"cmp"
 	"maps"
 	"path/filepath"
@@ -77,12 +76,8 @@ func (c *config) layerProject(cwd string) {
 	}
 }
 
-func readTOML(path string) []byte {
-	return bytes.TrimPrefix(harness.ReadSettings(path), []byte("\uFEFF"))
-}
-
 // layer lays a file over c. One that cannot be read is Codex's to report.
-func (c *config) layer(path string) { c.layerContent(readTOML(path), path) }
+func (c *config) layer(path string) { c.layerContent(harness.ReadSettings(path), path) }
 
 // layerAll takes layers whose paths Codex has made absolute.
 func (c *config) layerAll(layers [][]byte) {

@@ -148,7 +148,7 @@ func checkNoOwnSetting(path string) error {
 		"service_tier", "personality", "tui", "notice",
 	}
 	settings := object{}
-	if err := toml.Unmarshal(readTOML(path), &settings); err != nil {
+	if err := toml.Unmarshal(harness.ReadSettings(path), &settings); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	deleteTrust(settings)

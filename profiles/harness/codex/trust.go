@@ -64,12 +64,12 @@ func (h Harness) readTrust(configDir string, profiles []string) (trust, error) {
 	var given, all trust
 	for _, path := range profiles {
 		var answers trust
-		_ = toml.Unmarshal(readTOML(path), &answers) // that fault is Codex's to report
+		_ = toml.Unmarshal(harness.ReadSettings(path), &answers) // that fault is Codex's to report
 		given.add(answers)
 	}
 	// This is read last, so that an answer which is just being moved is not missed.
 	path := h.TrustPath(configDir)
-	if err := toml.Unmarshal(readTOML(path), &all); err != nil {
+	if err := toml.Unmarshal(harness.ReadSettings(path), &all); err != nil {
 		return all, fmt.Errorf("%s: %w", path, err)
 	}
 	all.add(given)
@@ -93,7 +93,7 @@ func (h Harness) KeepTrust(configDir string, renders []string) error {
 }
 
 func (h Harness) moveTrust(configDir, render string) error {
-	content := readTOML(render)
+	content := harness.ReadSettings(render)
 	var answers trust
 	_ = toml.Unmarshal(content, &answers)
 	if answers.isEmpty() {
