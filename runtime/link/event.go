@@ -41,6 +41,8 @@ type Decoder func(raw, memory json.RawMessage) (events []Event, remember json.Ra
 type Hello struct {
 	// Version is the harness's.
 	Version string `json:"version"`
+	// LoggedOut is set by a harness that knows, before any request, that it has no model to ask.
+	LoggedOut bool `json:"loggedOut,omitempty"`
 }
 
 // An Activity is what a seat is doing, in its harness's word.

@@ -72,7 +72,7 @@ func (s *Status) Apply(e Event, now time.Time) error {
 	const shown = 200
 	switch {
 	case e.Hello != nil:
-		s.Hello = &Hello{Version: slp.Shorten(e.Hello.Version, shown)}
+		s.Hello = &Hello{Version: slp.Shorten(e.Hello.Version, shown), LoggedOut: e.Hello.LoggedOut}
 		s.Bye = ""
 		if s.State.Activity == "" {
 			s.become(State{Activity: Idle}, now)

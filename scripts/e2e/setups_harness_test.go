@@ -142,6 +142,17 @@ func doctorTries(t *testing.T, cast []string) {
 	}
 }
 
+func TestHarnessDoctorHearsOfAMissingLoginOverTheLink(t *testing.T) {
+	t.Parallel()
+	w := realWorld(t, rig.Options{Harnesses: []string{"pi", "opencode"}}, "harness: pi\n")
+	w.WriteProfile("lead", "harness: opencode\n")
+	w.Write(".pi/agent/models.json", `{"providers": {}}`)
+	w.Write(".config/opencode/opencode.json", `{"update": "disable"}`)
+	w.Write(".bashrc", w.Read(".bashrc")+"\nunset ANTHROPIC_AUTH_TOKEN ANTHROPIC_API_KEY\n")
+	w.Install()
+	treeSays(t, w.Hub.Run("doctor").Stdout, "on pi, starts, but is not logged in", "on opencode, starts, but is not logged in")
+}
+
 // Maestro has no reader for Copilot's screen.
 func TestHarnessDoctorNamesAQuestionThatOnlyHerdrSees(t *testing.T) {
 	t.Parallel()

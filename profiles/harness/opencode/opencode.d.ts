@@ -32,6 +32,7 @@ declare module "@opencode/plugin" {
 			session: { root(sessionID: string): string };
 		};
 		client: {
+			model: { default(): Promise<{ data: object | null }> };
 			permission: { reply(input: Partial<InSession> & { requestID: string; decision: string; message?: string }): Promise<void> };
 			session: {
 				get(input: InSession): Promise<Session>;

@@ -58,7 +58,8 @@ export default {
 			}
 		}
 
-		const hello = { version: ctx.app.version, conversation: sessionID };
+		const model = await ctx.client.model.default().catch(() => undefined);
+		const hello = { version: ctx.app.version, conversation: sessionID, loggedOut: model?.data === null };
 		const link = new Link(seat.link, hello, {
 			send,
 			interrupt: () => ctx.client.session.interrupt({ sessionID }),

@@ -39,10 +39,12 @@ export default function (pi) {
 		if (sends.length > 0) pi.sendUserMessage(sends.map((send) => send.text).join("\n\n"), { deliverAs: "steer" });
 	}
 
+	const isLoggedIn = () => context.model !== undefined && context.modelRegistry.hasConfiguredAuth(context.model);
+
 	function handOverWhenIdle() {
 		clearTimeout(timer);
 		if (held.length === 0) return;
-		const loggedIn = context.model !== undefined && context.modelRegistry.hasConfiguredAuth(context.model);
+		const loggedIn = isLoggedIn();
 		if (loggedIn && context.isIdle()) return handOver(held);
 		if (!loggedIn) link.report("failure", { status: 401 });
 		timer = setTimeout(handOverWhenIdle, loggedIn ? retryPause : 8 * retryPause);
@@ -61,7 +63,7 @@ export default function (pi) {
 	pi.on("session_start", (_, started) => {
 		context = started;
 		countedEntries = context.sessionManager.getEntries().length;
-		const hello = { version: VERSION, conversation: context.sessionManager.getSessionId() };
+		const hello = { version: VERSION, conversation: context.sessionManager.getSessionId(), loggedOut: !isLoggedIn() };
 		// A `pi -p` in the Hub room loads this too, and must not take the pane's link.
 		link = new Link(context.mode === "tui" ? seat.link : "", hello, {
 			send(send) {

@@ -30,14 +30,14 @@ export class Link {
 
 	/**
 	 * @param {string} addressFile empty for a link that is closed from the start
-	 * @param {{version: string, conversation: string}} hello
+	 * @param {{version: string, conversation: string, loggedOut?: boolean}} hello
 	 * @param {Harness} harness
 	 */
-	constructor(addressFile, { version, conversation }, harness) {
+	constructor(addressFile, { conversation, ...hello }, harness) {
 		this.#addressFile = addressFile;
 		if (addressFile === "") this.#closed.abort();
 		this.#harness = harness;
-		this.post({ hello: { version } });
+		this.post({ hello });
 		this.post({ conversation });
 		this.report("link.opened");
 	}
