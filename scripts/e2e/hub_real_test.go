@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -61,5 +62,22 @@ func TestHarnessHubWithNoLinkAndNoScreenReaderIsUnreachable(t *testing.T) {
 	treeSays(t, w.Hub.Must("slp", "status"), "cannot see a draft", "Which till?")
 	if prompts := hub.Prompts(); len(prompts) > 0 {
 		t.Errorf("the Hub was sent %q", prompts)
+	}
+}
+
+func TestHarnessHubFilesAreOnlyForInstalledHarnesses(t *testing.T) {
+	t.Parallel()
+	w := realWorld(t, rig.Options{Harnesses: []string{"pi", "copilot"}}, "harness: pi\n")
+	found := func() string { return w.Hub.In(w.Room).Sh("ls -d .github .opencode .pi").Stdout }
+	w.Install()
+	if got := found(); got != ".github\n.pi\n" {
+		t.Errorf("install wrote %q", got)
+	}
+	w.Write(w.Room+"/.github/hooks/maestro.json", "{}")
+	treeSays(t, w.Hub.Run("doctor").Stdout, "out of date", ".github/hooks/maestro.json")
+	w.Check(os.Remove(w.Dir + "/bin/copilot"))
+	w.Hub.Must("uninstall")
+	if got := found(); got != "" {
+		t.Errorf("uninstall left %q", got)
 	}
 }
