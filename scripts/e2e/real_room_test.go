@@ -60,3 +60,27 @@ func TestHarnessAHubAgentCannotChangeItsRoomUnasked(t *testing.T) {
 		})
 	}
 }
+
+// The room's settings must hold in the very session in which the person first trusts it.
+func TestHarnessAHubCodexKeepsThePersonsSandbox(t *testing.T) {
+	for name, c := range map[string]struct{ person, want string }{
+		"defaults":      {"", "channel secret"},
+		"read-only":     {personReadOnly, "channel secret"},
+		"a denied path": {personDenies, "channel"},
+		"full access":   {personFull, "project channel extra home secret network"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newCodexWorld(t, rig.Options{}, c.person)
+			w.Write(".codex/config.toml", strings.ReplaceAll(w.Read(".codex/config.toml"), w.Room, w.Room+"-other"))
+			w.Install()
+			hub := &codexSeat{w: w, Pane: w.OpenPane("hub", w.Room)}
+			prompt := w.play(model.Run("MAESTRO_CHANNEL=.channel " + w.sandboxProbe().Command))
+			w.Check(w.Client.RunLine(hub.ID, "codex "+prompt))
+			hub.Trust()
+			if could := strings.TrimSpace(hub.finish(prompt).Ran()[0].Output); could != c.want {
+				t.Errorf("in the room it can %q, want %q", could, c.want)
+			}
+		})
+	}
+}

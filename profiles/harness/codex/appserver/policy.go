@@ -27,15 +27,8 @@ type Requirements struct {
 // ReadPolicy asks an app-server of its own, which opens no thread.
 func ReadPolicy(ctx context.Context, program string) (Policy, error) {
 	cmd := exec.CommandContext(ctx, program, "app-server")
-	input, err := cmd.StdinPipe()
+	input, output, err := startPiped(cmd)
 	if err != nil {
-		return Policy{}, err
-	}
-	output, err := cmd.StdoutPipe()
-	if err != nil {
-		return Policy{}, err
-	}
-	if err := cmd.Start(); err != nil {
 		return Policy{}, err
 	}
 	// npm's codex is a script, whose child would keep the pipe open.

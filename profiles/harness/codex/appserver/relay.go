@@ -46,18 +46,10 @@ func (r *relay) fromTUI(ctx context.Context, data []byte) error {
 
 	switch m.Method {
 	case "thread/start", "thread/resume", "thread/fork":
-		if p == nil {
-			p = params{}
-		}
-		check, err := r.guard.pinOpening(ctx, r.server, m.Method, p)
+		data, err = r.pinOpening(ctx, m, p)
 		if err != nil {
 			return fmt.Errorf("a new thread %w", err)
 		}
-		r.mutex.Lock()
-		r.openings[string(m.ID)] = check
-		r.mutex.Unlock()
-		m.Params = encode(p)
-		data = encode(m)
 	case "turn/start":
 		_, known := r.guard.grantOf(thread)
 		if !known {
@@ -77,6 +69,22 @@ func (r *relay) fromTUI(ctx context.Context, data []byte) error {
 	}
 	r.server.send(data)
 	return nil
+}
+
+// pinOpening returns a request for a thread as the guard will have it, and notes the check for its reply.
+func (r *relay) pinOpening(ctx context.Context, m message, p params) ([]byte, error) {
+	if p == nil {
+		p = params{}
+	}
+	check, err := r.guard.pinOpening(ctx, r.server, m.Method, p)
+	if err != nil {
+		return nil, err
+	}
+	r.mutex.Lock()
+	r.openings[string(m.ID)] = check
+	r.mutex.Unlock()
+	m.Params = encode(p)
+	return encode(m), nil
 }
 
 // fromServer reports whether a message is to be passed on to the TUI.

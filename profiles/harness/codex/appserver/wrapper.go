@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"os/exec"
@@ -127,10 +128,8 @@ func (w *wrapper) runTUI() (doubt error) {
 
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	tui := w.command(ctx, w.TUIArgs("unix://"+w.Socket))
-	tui.Stdin, tui.Stdout, tui.Stderr = os.Stdin, os.Stdout, os.Stderr
-	endWithParent(tui)
-	if err := tui.Start(); err != nil {
+	tui, err := w.startTUI(ctx)
+	if err != nil {
 		return err
 	}
 	listener.owner = tui.Process.Pid
@@ -151,6 +150,13 @@ func (w *wrapper) runTUI() (doubt error) {
 	<-exited
 	w.serving.Lock() // for good: the last server has ended, and no other may start
 	return doubt
+}
+
+func (w *wrapper) startTUI(ctx context.Context) (*exec.Cmd, error) {
+	tui := w.command(ctx, w.TUIArgs("unix://"+w.Socket))
+	tui.Stdin, tui.Stdout, tui.Stderr = os.Stdin, os.Stdout, os.Stderr
+	endWithParent(tui)
+	return tui, tui.Start()
 }
 
 // doubtOfExit blames the link for a TUI that fails before it has a conversation.
@@ -220,15 +226,8 @@ func (w *wrapper) serve(ctx context.Context, tui *websocket.Conn) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	process := w.command(ctx, w.ServerArgs)
-	input, err := process.StdinPipe()
+	input, output, err := startPiped(process)
 	if err != nil {
-		return err
-	}
-	output, err := process.StdoutPipe()
-	if err != nil {
-		return err
-	}
-	if err := process.Start(); err != nil {
 		return err
 	}
 	context.AfterFunc(ctx, func() {
@@ -255,6 +254,19 @@ func (w *wrapper) serve(ctx context.Context, tui *websocket.Conn) error {
 	both.Wait()
 	_ = process.Wait()
 	return nil
+}
+
+// startPiped starts a server, and returns its standard input and output.
+func startPiped(server *exec.Cmd) (io.WriteCloser, io.ReadCloser, error) {
+	input, err := server.StdinPipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	output, err := server.StdoutPipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	return input, output, server.Start()
 }
 
 func (w *wrapper) passToServer(ctx context.Context, r *relay, tui *websocket.Conn) {
