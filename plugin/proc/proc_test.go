@@ -43,3 +43,11 @@ func TestRepaintResizesATerminalAndNeedsNoOtherProgram(t *testing.T) {
 		t.Errorf("the terminal is left at %+v, %v", after, err)
 	}
 }
+
+func TestACommandLineIsReadWithNothingOnPath(t *testing.T) {
+	t.Setenv("PATH", "")
+	got := CommandLine(os.Getpid())
+	if want := strings.Join(os.Args, " "); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -2,6 +2,9 @@ package proc
 
 import (
 	"fmt"
+	"os/exec"
+	"strconv"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -37,6 +40,12 @@ func Describe(pid int) (Process, bool) {
 		p.Terminal = fmt.Sprintf("/dev/ttys%03d", unix.Minor(uint64(row.Eproc.Tdev)))
 	}
 	return p, true
+}
+
+// CommandLine returns a process's arguments with spaces between, or "".
+func CommandLine(pid int) string {
+	line, _ := exec.Command("/bin/ps", "-ww", "-o", "args=", "-p", strconv.Itoa(pid)).Output()
+	return strings.TrimSpace(string(line))
 }
 
 // MayRead tells a program that uses the terminal from a helper that an rc file has left running,

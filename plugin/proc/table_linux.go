@@ -52,6 +52,12 @@ func Describe(pid int) (Process, bool) {
 	return p, true
 }
 
+// CommandLine returns a process's arguments with spaces between, or "".
+func CommandLine(pid int) string {
+	content, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
+	return strings.TrimSpace(strings.ReplaceAll(string(content), "\x00", " "))
+}
+
 // MayRead tells a program that uses the terminal from a helper that an rc file has left running.
 func (p Process) MayRead() bool {
 	input, err := os.Readlink(fmt.Sprintf("/proc/%d/fd/0", p.PID))

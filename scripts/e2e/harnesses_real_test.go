@@ -143,6 +143,26 @@ func TestHarnessWhatIsDeniedStaysDeniedBesideAllow(t *testing.T) {
 	}
 }
 
+func TestHarnessCopilotWithAcceptEditsAsksOnlyAboutCommands(t *testing.T) {
+	t.Parallel()
+	files := map[string]string{"maestro/profiles/lead.yaml": "permission: acceptEdits"}
+	w := rig.New(t, rig.Options{RealHarnesses: true, Shell: "bash", Harnesses: []string{"copilot"}, Files: files, Config: realQuiet})
+	realStart(w)
+	for seat, writes := range map[string]bool{"lead": true, "team-supervisor": false} {
+		path := filepath.Join(w.Project, seat+".txt")
+		w.Seat(seat).Order(model.Reply{Calls: []model.Call{
+			{Tool: "create", Input: map[string]any{"path": path, "file_text": "a cart"}},
+			{Tool: "bash", Input: map[string]any{"command": "sleep 0", "description": "A command"}},
+		}}, model.Reply{Command: "git commit --allow-empty -m Cart", Approval: true})
+		w.Wait(seat+" to ask", func() bool {
+			return slices.ContainsFunc(w.Status(rig.Team).Roles, func(r rig.Role) bool { return r.Name == seat && r.Activity == "dialog" })
+		})
+		if written := w.Read(path) != ""; written != writes {
+			t.Errorf("%s has written its file unasked: %t", seat, written)
+		}
+	}
+}
+
 func TestHarnessFiveFinishOneJob(t *testing.T) { fiveHarnesses(t, rig.Options{}) }
 
 var diffCommand = regexp.MustCompile(`maestro slp diff \w+`)

@@ -42,6 +42,8 @@ const (
 	configVariable = "COPILOT_HOME"
 	// The flag that also turns extensions on would write itself into the user's settings.
 	featuresVariable = "COPILOT_CLI_ENABLED_FEATURE_FLAGS"
+	// acceptEdits is Claude Code's word. Copilot's other permissions are flags of its own.
+	acceptEdits = "acceptEdits"
 )
 
 // Info implements harness.Harness.
@@ -57,7 +59,7 @@ func (Harness) Info() harness.Info {
 		OutputLimit: 20 << 10,
 
 		Efforts:     []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"},
-		Permissions: []string{"allow-all-tools", "allow-all"},
+		Permissions: []string{acceptEdits, "allow-all-tools", "allow-all"},
 		NeverAsks:   []string{"allow-all"},
 
 		ConfigVariables:       []string{configVariable},
@@ -87,7 +89,10 @@ func (Harness) Launch(seat harness.Seat) (harness.Command, error) {
 		harness.Option("--model", seat.Profile.Model),
 		harness.Option("--reasoning-effort", seat.Profile.Effort),
 	)
-	if seat.Profile.Permission != "" {
+	if seat.Profile.Permission == acceptEdits {
+		args = append(args, "--allow-tool=write")
+	}
+	if allowsAllTools(seat) {
 		args = append(args, "--"+seat.Profile.Permission)
 	}
 	for _, command := range seat.Allow { // for the lines that the hook leaves to Copilot
@@ -97,6 +102,10 @@ func (Harness) Launch(seat harness.Seat) (harness.Command, error) {
 		args = append(args, "--deny-tool="+tool)
 	}
 	return harness.Command{Args: args, Env: map[string]string{harness.WrapVariable: seat.Link}}, nil
+}
+
+func allowsAllTools(seat harness.Seat) bool {
+	return seat.Profile.Permission != "" && seat.Profile.Permission != acceptEdits
 }
 
 // Finish adds extensions to the features that the person has turned on.

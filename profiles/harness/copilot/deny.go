@@ -2,13 +2,12 @@ package copilot
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
+	"maestro/plugin/proc"
 	"maestro/profiles/harness"
 	"maestro/store/files"
 )
@@ -19,11 +18,11 @@ import (
 // mayDeny is a script.Veto.
 func mayDeny(cwd string, commands [][]string) bool {
 	// The hook's parent has the flags of the profile, and of any alias or script, however it adds them.
-	line, _ := exec.Command("ps", "-ww", "-o", "args=", "-p", strconv.Itoa(os.Getppid())).Output()
-	if !strings.Contains(string(line), "copilot") {
+	line := proc.CommandLine(os.Getppid())
+	if !strings.Contains(line, "copilot") {
 		return true
 	}
-	rules := deniedCommands(string(line))
+	rules := deniedCommands(line)
 	for _, words := range commands {
 		if namesAddress(words) || slices.ContainsFunc(rules, func(rule []string) bool { return hasAll(words, rule) }) {
 			return true
@@ -98,7 +97,7 @@ func repositoryOf(folder string) string {
 // Hindrances implements harness.Hinderer.
 func (Harness) Hindrances(seat harness.Seat) []string {
 	file := ownHookFile(seat.ConfigDir, seat.Cwd)
-	if file == "" || seat.Profile.Permission != "" {
+	if file == "" || allowsAllTools(seat) {
 		return nil
 	}
 	return []string{"asks before each of Maestro's commands, so as not to overrule your permissionRequest hook in " + file}
