@@ -68,6 +68,7 @@ func TestUninstallLeavesTheHomeAsItWas(t *testing.T) {
 			for _, path := range []string{h.Room.Log(), h.Room.Log() + ".1", h.Room.Lock(), h.Room.Socket(), h.Room.Channel() + "/x", h.Room.Run() + "/x"} {
 				h.put(path, "the plugin process's")
 			}
+			h.put(h.Room.Path(".maestro", "channel", "x"), "0.1.0's")
 			h.Setenv("CLAUDE_CONFIG_DIR", "")
 			h.uninstall()
 			h.unchangedSince(before)

@@ -94,6 +94,7 @@ func (h Host) unwire(r *receipt) ([]Check, error) {
 // what the user has edited.
 func (h Host) ownFiles(r *receipt) []string {
 	paths := []string{h.Room.Binary(), h.Room.Socket(), h.Room.Lock(), h.Room.Channel(), h.Room.Run(), h.Room.HubLinks(), h.Room.Outbox(), h.Room.Pastes()}
+	paths = append(paths, filepath.Join(h.Room.Private(), "channel")) // the Hub's, in 0.1.0
 	paths = slices.AppendSeq(paths, maps.Keys(h.wiring()))
 	// A harness may have left PATH, or have added files of its own.
 	linkFolders, linkFiles := profiles.HubLinkFiles(h.Room, profiles.HarnessNames())
