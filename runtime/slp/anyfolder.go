@@ -1,6 +1,9 @@
 package slp
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // FromAnyFolder rewrites a command for the Hub room so that it works wherever the person stands.
 func FromAnyFolder(command string) string {
@@ -13,7 +16,13 @@ func FromAnyFolder(command string) string {
 }
 
 // AdviceFromAnyFolder does the same for each command in a line of Maestro's own advice.
+// A path that ShellQuote has quoted stays as it is.
 func AdviceFromAnyFolder(line string) string {
+	quoted := regexp.MustCompile(` '[^']*'(\\.'[^']*')*`).FindStringIndex(line)
+	if quoted != nil {
+		start, end := quoted[0], quoted[1]
+		return AdviceFromAnyFolder(line[:start]) + line[start:end] + AdviceFromAnyFolder(line[end:])
+	}
 	const program = " maestro "
 	parts := strings.Split(line, program)
 	advice := FromAnyFolder(parts[0])
