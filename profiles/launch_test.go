@@ -261,6 +261,18 @@ func TestTrustIsKeptInOnePlace(t *testing.T) {
 	}
 }
 
+func TestAFolderMarkedUntrustedStaysSo(t *testing.T) {
+	l, pin := newLaunch(t), resolve(t, nil, "codex")
+	texts{
+		"maestro-trust.toml": codexTrusted + "[projects.'/till']\ntrust_level = 'trusted'\n",
+		"config.toml":        "[projects.'/shop']\ntrust_level = 'untrusted'\n",
+	}.in(t, l.Dirs["codex"])
+	flags := overrides(t, prepare(t, pin, l))
+	if got := fmt.Sprint(flags["projects"]); got != "map[/till:map[trust_level:trusted]]" {
+		t.Errorf("a seat is given %s", got)
+	}
+}
+
 func TestResumeOnlyWhatExists(t *testing.T) {
 	for harness, path := range transcriptPaths {
 		l, pin := newLaunch(t), resolve(t, nil, harness)

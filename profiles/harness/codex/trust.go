@@ -79,7 +79,11 @@ func (h Harness) readTrust(configDir string, profiles []string) (trust, error) {
 // seatTrust returns all that holds for a seat which starts from a profile's file.
 func (h Harness) seatTrust(configDir, profilePath string) (trust, error) {
 	renders := slices.Sorted(maps.Values(harness.FindRenders(h, configDir)))
-	return h.readTrust(configDir, append(renders, profilePath))
+	answers, err := h.readTrust(configDir, append(renders, profilePath))
+	// As a flag, an old answer would outrank the person's own config.
+	own := userConfig(configDir, policy{})
+	maps.DeleteFunc(answers.Projects, func(folder string, _ object) bool { return own.Projects[folder].Trust == "untrusted" })
+	return answers, err
 }
 
 // KeepTrust implements harness.TrustKeeper.
