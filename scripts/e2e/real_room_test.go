@@ -84,3 +84,19 @@ func TestHarnessAHubCodexKeepsThePersonsSandbox(t *testing.T) {
 		})
 	}
 }
+
+func TestHarnessAHubCodexWritesNoTemporaryFolderThatIsExcluded(t *testing.T) {
+	const excluded = "sandbox_mode = 'workspace-write'\nsandbox_workspace_write = {exclude_slash_tmp = true, exclude_tmpdir_env_var = true}"
+	w := newCodexWorld(t, rig.Options{}, excluded)
+	w.Install()
+	hub := &codexSeat{w: w, Pane: w.OpenPane("hub", w.Room)}
+	probe := w.Write("temporary/probe.sh", `for folder in /tmp ~/temporary ~/maestro/.channel; do
+	file=$(mktemp "$folder/probe.XXXXXX" 2>/dev/null) && rm "$file" && basename "$folder"
+done
+`)
+	prompt := w.play(model.Run("bash " + probe))
+	w.Check(w.Client.RunLine(hub.ID, "TMPDIR=~/temporary codex "+prompt))
+	if could := strings.TrimSpace(hub.finish(prompt).Ran()[0].Output); could != ".channel" {
+		t.Errorf("it can write in %q", could)
+	}
+}

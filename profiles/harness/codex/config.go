@@ -36,7 +36,9 @@ type config struct {
 }
 
 type workspace struct {
-	Roots []string `toml:"writable_roots"`
+	Roots      []string `toml:"writable_roots"`
+	NoSlashTmp bool     `toml:"exclude_slash_tmp"`
+	NoTmpdir   bool     `toml:"exclude_tmpdir_env_var"`
 }
 
 // userConfig is what holds in every folder.

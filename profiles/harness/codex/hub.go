@@ -24,6 +24,15 @@ func (h Harness) HubFiles(room slp.Room, configDir string) map[string][]byte {
 	if !user.hasFullAccess("") {
 		base := cmp.Or(user.permissions(""), ":workspace")
 		filesystem := object{":workspace_roots": object{".": "read"}, room.Channel(): "write"}
+		// Codex applies these exclusions to no permission profile.
+		if w := user.Workspace; w != nil && user.permissions("") == "" {
+			if w.NoSlashTmp {
+				filesystem[":slash_tmp"] = "read"
+			}
+			if w.NoTmpdir {
+				filesystem[":tmpdir"] = "read"
+			}
+		}
 		settings["default_permissions"] = hubPermissions
 		settings["permissions"] = object{hubPermissions: object{"extends": base, "filesystem": filesystem}}
 	}
