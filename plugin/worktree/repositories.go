@@ -91,12 +91,27 @@ func (r *repo) firstCommit(gitDir string, revisions ...string) string {
 	return commit
 }
 
+// hasCommitsAside reports whether a repository, or a submodule below it, has a stash or an unpushed commit that is not checked out.
+func (r *repo) hasCommitsAside(gitDir string) bool {
+	if files.Exists(filepath.Join(gitDir, "HEAD")) {
+		if r.firstCommit(gitDir, "--all", "--reflog", "--not", "HEAD", "--remotes", "--tags") != "" {
+			return true
+		}
+		gitDir = filepath.Join(gitDir, "modules")
+	}
+	// A submodule's name may have several parts, each of which is a folder here.
+	entries, _ := os.ReadDir(gitDir)
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		return entry.IsDir() && r.hasCommitsAside(filepath.Join(gitDir, entry.Name()))
+	})
+}
+
 // keptRepositories says why a worktree must outlive its team, or returns "". A stash counts too, as does any other unpushed commit.
 func (r *repo) keptRepositories(c *capture, start string) string {
 	changed := r.changedRepositories(c, start)
 	kept := slices.DeleteFunc(c.repositories(), func(path string) bool {
 		gitDir := r.gitDirOf(filepath.Join(c.Dir, path))
-		return !slices.Contains(changed, path) && r.firstCommit(gitDir, "--all", "--reflog", "--not", "HEAD", "--remotes", "--tags") == ""
+		return !slices.Contains(changed, path) && !r.hasCommitsAside(gitDir)
 	})
 	if len(kept) == 0 {
 		return ""

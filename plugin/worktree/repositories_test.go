@@ -23,6 +23,7 @@ func TestWorkInsideARepositoryIsNamedAndOutlivesTheSweep(t *testing.T) {
 		"further down":         {`echo mine >lib/deep/a`, "lib", "lib"},
 		"an unpushed move":     {`(cd lib; echo mine >a; commit); git add lib`, "lib", "lib"},
 		"a stash":              {`cd lib; echo mine >a; git stash -q`, "", "lib"},
+		"a stash further down": {`cd lib/deep; echo mine >a; git stash -q`, "", "lib"},
 		"the setup's clone":    {`cd dependency; echo mine >a; commit`, "dependency", "dependency"},
 		"a new repository":     {`git init -q own; echo mine >own/a`, "own", "own"},
 		"a submodule, no .git": {`rm -rf lib; mkdir lib; echo mine >lib/a`, "lib", "lib"},
@@ -58,7 +59,7 @@ func TestWorkInsideARepositoryIsNamedAndOutlivesTheSweep(t *testing.T) {
 				t.Errorf("the stop said:\n%s", lines)
 			}
 			for _, dir := range []string{b.dir, cwd} {
-				b.sh(dir, `grep -rq mine `+c.kept+` || git -C lib stash show -p | grep -q mine`)
+				b.sh(dir, `grep -rq mine `+c.kept+` || git -C lib stash show -p | grep -q mine || git -C lib/deep stash show -p | grep -q mine`)
 			}
 		})
 	}
