@@ -1,6 +1,7 @@
 package deliver
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"os"
@@ -83,23 +84,26 @@ func legible(text string) []rune {
 	return []rune(kept)
 }
 
-// pastes holds each terminal's paste. Those that await their Enter are also in a file, or after a
+// pastes holds each box's paste. Those that await their Enter are also in a file, or after a
 // crash they would pass for a person's draft, and hold up the seat.
 type pastes struct {
 	file string
 
-	mutex      sync.Mutex
-	byTerminal map[string]paste
+	mutex sync.Mutex
+	byBox map[string]paste
 }
+
+// boxOf names a seat's box by its launch, since a live handoff of Herdr's gives it another terminal id.
+func boxOf(t Target) string { return cmp.Or(t.Instance, t.TerminalID) }
 
 func loadPastes(file string, now time.Time) *pastes {
 	var saved map[string]paste
 	content, _ := os.ReadFile(file)
 	_ = json.Unmarshal(content, &saved)
-	ps := &pastes{file: file, byTerminal: map[string]paste{}}
-	for terminal, p := range saved {
+	ps := &pastes{file: file, byBox: map[string]paste{}}
+	for box, p := range saved {
 		p.touchedAt = now
-		ps.byTerminal[terminal] = p
+		ps.byBox[box] = p
 	}
 	return ps
 }
@@ -107,14 +111,14 @@ func loadPastes(file string, now time.Time) *pastes {
 func (ps *pastes) get(t Target) paste {
 	ps.mutex.Lock()
 	defer ps.mutex.Unlock()
-	return ps.byTerminal[t.TerminalID]
+	return ps.byBox[boxOf(t)]
 }
 
 func (ps *pastes) put(t Target, p paste) {
 	ps.mutex.Lock()
 	defer ps.mutex.Unlock()
-	maps.DeleteFunc(ps.byTerminal, func(_ string, old paste) bool { return p.At.Sub(old.At) > pasteKept })
-	ps.byTerminal[t.TerminalID] = p
+	maps.DeleteFunc(ps.byBox, func(_ string, old paste) bool { return p.At.Sub(old.At) > pasteKept })
+	ps.byBox[boxOf(t)] = p
 	ps.save()
 }
 
@@ -122,10 +126,10 @@ func (ps *pastes) put(t Target, p paste) {
 func (ps *pastes) forget(t Target, p paste) {
 	ps.mutex.Lock()
 	defer ps.mutex.Unlock()
-	if ps.byTerminal[t.TerminalID] != p {
+	if ps.byBox[boxOf(t)] != p {
 		return
 	}
-	delete(ps.byTerminal, t.TerminalID)
+	delete(ps.byBox, boxOf(t))
 	if !p.entered {
 		ps.save()
 	}
@@ -133,7 +137,7 @@ func (ps *pastes) forget(t Target, p paste) {
 
 // save may fail, as on a full disk. That matters only if the process is then killed.
 func (ps *pastes) save() {
-	waiting := maps.Clone(ps.byTerminal)
+	waiting := maps.Clone(ps.byBox)
 	maps.DeleteFunc(waiting, func(_ string, p paste) bool { return p.entered })
 	if len(waiting) == 0 {
 		_ = os.Remove(ps.file)

@@ -33,7 +33,9 @@ func newDrawing(t *testing.T, agent, status string, frames ...string) *drawing {
 func (d *drawing) newTypist() *Typist {
 	return NewTypist(func() time.Time { return d.now }, nil, d.file)
 }
-func (d *drawing) target() Target { return Target{Herdr: d, CheckBox: true} }
+func (d *drawing) target() Target {
+	return Target{Herdr: d, Instance: "i1", TerminalID: d.agent.TerminalID, CheckBox: true}
+}
 
 func (d *drawing) Agent(string) (herdr.Pane, error) { return d.agent, nil }
 
@@ -130,6 +132,7 @@ func TestALeftoverGetsOneEnterAfterACrash(t *testing.T) {
 			t.Fatalf("%s: a notice that has had no Enter is %+v", name, got)
 		}
 		typist := pane.newTypist()
+		pane.agent.TerminalID = "after a handoff"
 		pane.now = pane.now.Add(c.after)
 		got := typist.Send(t.Context(), pane.target(), notice)
 		if got.Status != c.want || slices.Contains(pane.typed, "Enter") != (c.want == Sent) {
