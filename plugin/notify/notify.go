@@ -24,7 +24,9 @@ type State struct {
 	Server string
 	// Missing holds the seats whose panes have just gone missing.
 	Missing map[slp.Actor]bool
-	Now     time.Time
+	// LabelInUse is set while the workspace's label is the only way to find a seat's new pane.
+	LabelInUse bool
+	Now        time.Time
 }
 
 // A Notifier shows one generation. It remembers what it has shown, and sends only changes.
@@ -96,9 +98,7 @@ func seatText(state State, seat slp.Actor) string {
 
 func (n *Notifier) showWorkspace(state State) {
 	team := state.Team
-	// Until a seat is bound to its pane, the workspace's label is how that pane is found.
-	bound := slices.ContainsFunc(team.Seats, func(s slp.Seat) bool { return s.TerminalID != "" })
-	if !bound || team.Workspace.Server != state.Server {
+	if state.LabelInUse || team.Workspace.ID == "" || team.Workspace.Server != state.Server {
 		return
 	}
 	label := workspaceLabel(state)

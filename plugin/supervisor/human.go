@@ -20,7 +20,14 @@ type Awake interface {
 // been announced, so that a restart repeats nothing.
 func (l *loop) showInHerdr(needs []slp.Need) error {
 	view := l.team.View()
-	state := notify.State{Team: view, Needs: needs, Server: l.keeper.layout.Server, Missing: l.keeper.missing(), Now: l.env.Now()}
+	state := notify.State{
+		Team:       view,
+		Needs:      needs,
+		Server:     l.keeper.layout.Server,
+		Missing:    l.keeper.missing(),
+		LabelInUse: l.keeper.layout.workspaceMarksPane(view.Generation),
+		Now:        l.env.Now(),
+	}
 	l.notifier.Show(state)
 	announcedNeeds := l.notifier.AnnounceNeeds(state)
 	announced := view.Announced

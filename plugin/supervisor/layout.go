@@ -104,6 +104,14 @@ func (l layout) workspace(g *slp.Generation) (herdr.Workspace, bool) {
 	return l.Workspaces[at], true
 }
 
+// workspaceMarksPane reports whether a new workspace has a mark that its first pane has yet to take over.
+func (l layout) workspaceMarksPane(g *slp.Generation) bool {
+	workspace, _ := l.workspace(g)
+	return slices.ContainsFunc(g.Seats, func(seat slp.Seat) bool {
+		return seat.State != slp.Gone && seat.TerminalID == "" && workspace.Label == mark(g, &seat)
+	})
+}
+
 // stale returns the generation's panes that no current launch has.
 func (l layout) stale(g *slp.Generation) (panes []herdr.Pane) {
 	for _, pane := range l.byTag[g.Tag] {

@@ -316,7 +316,10 @@ func (s *sim) operate(r *simCommand) (any, error) {
 // human does what the team says that it needs, and nothing else.
 func (s *sim) human(needs []slp.Need) {
 	for _, need := range needs {
-		s.tracef("the human sees %+v", need)
+		if need.Key != s.lastNeedSeen { // or a need that lasts would fill the trace
+			s.tracef("the human sees %+v", need)
+		}
+		s.lastNeedSeen = need.Key
 		switch command := string(need.Command); {
 		case strings.HasPrefix(command, "maestro work note") && s.rand.IntN(2) == 0:
 			s.do(nil, simCommand{Op: api.OpDecide, Text: s.text(), Reason: "because", Work: strings.Fields(command)[3]})

@@ -222,6 +222,7 @@ func (s *sim) Paste(id, text string) error {
 		if a.pasted != "" {
 			s.failf("pasted %q after %q", text, a.pasted)
 		}
+		s.tracef("paste to %s", a.seat)
 		a.pasted = text
 	})
 }
@@ -333,6 +334,7 @@ func (s *sim) MoveOut(id, _ string) (herdr.Pane, error) {
 		if s.workspaces[p.WorkspaceID] == "theirs" {
 			s.failf("moved a pane out of a stranger's workspace")
 		}
+		s.tracef("moved out %s %q of the tab %q", p.ID, p.Label, p.tabLabel)
 		s.removePane(p)
 		s.addWorkspace("theirs").stranger = true
 		return nil

@@ -53,6 +53,13 @@ func TestSimulation(t *testing.T) {
 	t.Logf("%d seeds: %+v", *seeds, total)
 }
 
+// Each of these seeds has found a fault that few others do.
+func TestSimulationOfRareSeeds(t *testing.T) {
+	for _, seed := range []int{42081, 67347, 72856} {
+		newPlace(t).run(seed, &tally{})
+	}
+}
+
 type tally struct {
 	Writes, Prompts, Linked, Crashes, Restarts, Stalls, NeededHuman int
 	Requests, Pauses, Caught                                        int
@@ -118,15 +125,16 @@ type crash struct{}
 type sim struct {
 	*place
 	*tally
-	seed       int
-	rand       *rand.Rand
-	events     []event
-	trace      []func() string
-	supervisor *Supervisor
-	allTyped   bool
-	links      *linkserver.Server
-	ops        *ops.Service
-	loop       *loop
+	seed         int
+	rand         *rand.Rand
+	events       []event
+	trace        []func() string
+	lastNeedSeen string
+	supervisor   *Supervisor
+	allTyped     bool
+	links        *linkserver.Server
+	ops          *ops.Service
+	loop         *loop
 	// dueAt is the time of the next pass, and eventAt that of the last event.
 	dueAt, eventAt time.Time
 
