@@ -3,6 +3,7 @@ package profiles
 import (
 	"embed"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -55,6 +56,9 @@ func Resolve(dir string, pack packs.Pack, installed []string) (Pin, error) {
 	}
 	for _, role := range seatRoles {
 		pin.Roles[role] = paragraphs(roleText(string(role)), roleText("common"))
+		if role == slp.RoleLead {
+			pin.Roles[role] = paragraphs(pin.Roles[role], pin.peerChoices())
+		}
 		if _, err := pin.Profile(pin.Seats[role]); err != nil {
 			absent := pack.Named[role].Errorf("has the profile %q, which does not exist", pin.Seats[role])
 			absent.Code = slp.ProfileNotFound
@@ -65,6 +69,31 @@ func Resolve(dir string, pack packs.Pack, installed []string) (Pin, error) {
 		}
 	}
 	return pin, nil
+}
+
+// peerChoices tells the Lead of the profiles that a Peer can have. With only one, there is nothing to tell.
+func (p Pin) peerChoices() string {
+	const listed = 12
+	names := slices.DeleteFunc(p.names(), func(name string) bool { return !p.isForPeers(name) })
+	if len(names) < 2 {
+		return ""
+	}
+	lines := slp.FirstFew(names, listed, func(name string) string {
+		profile := p.Profiles[name]
+		return fmt.Sprintf("%s, on %s: %s", name, profile.Harness, profile.Description)
+	})
+	return "A new Peer has the team's own profile. Where the objective or a description calls for another, add `--profile <name>`:\n- " +
+		strings.Join(lines, "\n- ")
+}
+
+// isForPeers leaves out the profiles of the two supervising seats, shipped or named in the pack.
+func (p Pin) isForPeers(name string) bool {
+	if strings.EqualFold(name, p.Seats[slp.RolePeer]) {
+		return true
+	}
+	return !slices.ContainsFunc([]slp.Role{slp.RoleLead, slp.RoleSupervisor}, func(role slp.Role) bool {
+		return name == string(role) || strings.EqualFold(name, p.Seats[role])
+	})
 }
 
 // checkLengths makes sure that every profile's harness can be given a role's instructions.

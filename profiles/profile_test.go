@@ -53,6 +53,20 @@ func wantError(t *testing.T, err error, code slp.Code, message string) {
 	}
 }
 
+func TestTheLeadIsToldOfPeerProfilesOnlyIfThereIsAChoice(t *testing.T) {
+	if text := resolve(t, texts{"peer.yaml": "harness: pi"}).Instructions(slp.RoleLead, "lead"); strings.Contains(text, "--profile") {
+		t.Errorf("with one profile for Peers, the Lead reads:\n%s", text)
+	}
+	pin := resolve(t, texts{"peer.yaml": "harness: pi\ndescription: Cheap", "Docs.yaml": "harness: copilot\ndescription: Writes docs"})
+	want := "`--profile <name>`:\n- docs, on copilot: Writes docs\n- peer, on pi: Cheap\n\n"
+	if text := pin.Instructions(slp.RoleLead, "lead"); !strings.Contains(text+"\n", want) {
+		t.Errorf("the Lead reads:\n%s", text)
+	}
+	if text := pin.Instructions(slp.RolePeer, "peer"); strings.Contains(text, "--profile") {
+		t.Errorf("a Peer reads:\n%s", text)
+	}
+}
+
 func TestShippedInstructionsKeepTheirBudgets(t *testing.T) {
 	pin := resolve(t, nil)
 	for role, budget := range map[slp.Role]int{slp.RolePeer: 2800, slp.RoleLead: 4000, slp.RoleSupervisor: 4000} {

@@ -65,7 +65,8 @@ func TestRender(t *testing.T) {
 	}
 
 	edited := resolve(t, texts{"lead.yaml": "harness: codex\neffort: low\nsandbox: danger-full-access"})
-	if stale := edited.Stale(dirs); !slices.Equal(stale, []string{old, lead, dirs["codex"] + "/maestro-old.config.toml"}) {
+	listsOld := dirs["claude"] + "/agents/maestro-lead.md"
+	if stale := edited.Stale(dirs); !slices.Equal(stale, []string{listsOld, old, lead, dirs["codex"] + "/maestro-old.config.toml"}) {
 		t.Errorf("stale after an edit: %v", stale)
 	}
 	render(t, edited, dirs)
