@@ -135,7 +135,7 @@ func answered(team *slp.Team, view api.TeamView, patient bool, now time.Time) (r
 // notReady names each seat's trouble, with what its pane shows.
 func notReady(team *slp.Team, seats []*slp.Seat, needs []slp.Need) error {
 	var messages, waiting, hints []string
-	mayBeProfile := false
+	var setupFailed, mayBeProfile bool
 	for _, seat := range seats {
 		message := fmt.Sprintf("%s of %s, in pane %s, %s", seat.Name, team.Name(), seat.PaneID, show.Trouble(seat.Trouble))
 		switch {
@@ -147,6 +147,7 @@ func notReady(team *slp.Team, seats []*slp.Seat, needs []slp.Need) error {
 		default:
 			waiting = append(waiting, "pane "+seat.PaneID)
 		}
+		setupFailed = setupFailed || seat.Trouble.Kind == slp.TroubleSetup
 		mayBeProfile = mayBeProfile || !seat.Asking() && seat.Trouble.Kind != slp.TroubleTaken
 		for _, need := range needs {
 			if need.Seat == seat.Name && len(need.LastLines) > 0 {
@@ -159,10 +160,20 @@ func notReady(team *slp.Team, seats []*slp.Seat, needs []slp.Need) error {
 	if len(waiting) > 0 {
 		hints = append(hints, "the human answers in "+strings.Join(waiting, " and ")+", and the team goes on by itself (see maestro status)")
 	}
-	if mayBeProfile {
+	if setupFailed {
+		hints = append(hints, setupAnew(team))
+	} else if mayBeProfile {
 		hints = append(hints, "a changed profile needs a new generation: "+team.EmergencyCommand())
 	}
 	return slp.Errorf(slp.SeatNotReady, "%s", strings.Join(messages, "\n")).Hintf("%s", strings.Join(slices.Compact(hints), "; "))
+}
+
+func setupAnew(team *slp.Team) string {
+	hint := "a changed setup or a new commit needs a new generation: " + team.EmergencyCommand()
+	if team.Branch.Name != "" {
+		hint += "; the branch stays where it began, so merge the commit into it or delete it, then start again"
+	}
+	return hint
 }
 
 func skipInRC(team *slp.Team) string {

@@ -23,6 +23,8 @@ const (
 	// backgroundPoll is the longest pause between two looks at a holder's screen. See screenDue.
 	backgroundPoll = 2 * time.Minute
 	shownLines     = 12
+	// shownSetupLines reaches above a stack trace, to its cause.
+	shownSetupLines = 40
 	// ReachPatience is how long a seat that has answered its challenge may take to be reachable.
 	ReachPatience = 10 * time.Second
 )
@@ -207,7 +209,11 @@ func (l *loop) readLastLines(needs []slp.Need) {
 			seen.Lines = nil
 		} else if due || seen.Lines == nil {
 			screen, _ := l.session.herdr.Screen(seat.PaneID, false)
-			seen.Lines = slp.LastLines(screen, shownLines)
+			count := shownLines
+			if seat.Trouble.Kind == slp.TroubleSetup {
+				count = shownSetupLines
+			}
+			seen.Lines = slp.LastLines(screen, count)
 		}
 		l.observed.Seats[seat.Name] = seen
 	}

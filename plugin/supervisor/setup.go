@@ -41,7 +41,7 @@ func (k *keeper) failSetup(seat *slp.Seat, detail string) error {
 		return err
 	}
 	g := k.team.View().Generation
-	return slp.Errorf(slp.WorktreeFailed, "%s", show.Trouble(trouble)).Hintf("mend the cause, then at the Hub: %s", g.RepairCommand())
+	return slp.Errorf(slp.WorktreeFailed, "%s", show.Trouble(trouble)).Hintf("mend the cause, then in a pane of your own: %s", slp.FromAnyFolder(g.RepairCommand()))
 }
 
 // awaitSetup holds back a seat that would share the Team Supervisor's folder while that is set up.

@@ -69,9 +69,9 @@ func TestTwoBranchesOfAProjectAreTwoTeams(t *testing.T) {
 func TestAFailedSetupNeedsTheHumanAndARepairRunsItAgain(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{})
-	branchProject(w, "cat ~/registry", "true")
+	branchProject(w, "cat ~/registry || { seq 14; false; }", "true")
 	repair := "maestro team start " + w.Project + " --branch cart"
-	treeSays(t, installSh(w, w.Hub, "! "+repair+" 'Add a cart' 2>&1"), "SEAT_NOT_READY", "exit status 1", "No such file", repair)
+	treeSays(t, installSh(w, w.Hub, "! "+repair+" 'Add a cart' 2>&1"), "SEAT_NOT_READY", "exit status 1", "No such file", repair, "the branch stays where it began")
 	registry := w.Write("registry", "up\n")
 	installSh(w, w.Hub, repair)
 
