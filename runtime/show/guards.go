@@ -34,7 +34,10 @@ func times(n int) string {
 // Refusal words an approval that an unattended team has refused, for the item's history.
 func Refusal(seat slp.Actor, kind, subject, request string) string {
 	const shown = 1000
-	return fmt.Sprintf("%s was refused, since nobody answered (%s, %s): %s", seat, kind, slp.Shorten(subject, 200), slp.Shorten(request, shown))
+	if subject != "" {
+		kind += ", " + slp.Shorten(subject, 200)
+	}
+	return fmt.Sprintf("%s was refused, since nobody answered (%s): %s", seat, kind, slp.Shorten(request, shown))
 }
 
 func (p *Page) pauseAndApprovals(team api.TeamView, row func(label, format string, args ...any)) {
