@@ -130,8 +130,9 @@ func (p Pin) Profile(name string) (Profile, error) {
 
 // Instructions returns all that a seat is told on top of its harness's own system prompt.
 func (p Pin) Instructions(role slp.Role, profile string) string {
-	return paragraphs(p.Roles[role],
-		titled("Your mandate", p.Profiles[strings.ToLower(profile)].Mandate),
+	pinned := p.Profiles[strings.ToLower(profile)]
+	return paragraphs(reword(p.Roles[role], Quirks(pinned.Harness)),
+		titled("Your mandate", pinned.Mandate),
 		titled("Working agreement", p.Agreement)) + "\n"
 }
 

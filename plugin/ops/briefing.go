@@ -76,7 +76,8 @@ func (s *Service) buildBriefing(t *tx, to slp.Actor, readings []reading) (Briefi
 	page := show.Page{Form: api.AsText, InSeat: to != slp.Hub}
 	// next: is worked out on the team as it will be once the text has arrived.
 	arrived := t.Change(t.now)
-	reader := slp.Reader{Actor: to, Sent: maps.Clone(s.memoryOf(t, to).sent)}
+	reader := s.reader(t, to)
+	reader.Sent = maps.Clone(reader.Sent)
 	var rests []string
 	var first *slp.Item
 	for _, r := range readings {
@@ -154,7 +155,7 @@ func (s *Service) FirstPrompt(team *store.Team, name slp.Actor) (string, error) 
 	}
 	// A text must stay text, even at the price of a request to read it.
 	if profiles.Expands(seat.Harness, briefing.Text) {
-		return head + "next: " + t.Next(slp.Reader{Actor: name}, nil), nil
+		return head + "next: " + t.Next(slp.Reader{Actor: name, Quirks: profiles.Quirks(seat.Harness)}, nil), nil
 	}
 	s.memoryOf(t, name).firstPrompt = briefing.Shown
 	return head + briefing.Text, nil

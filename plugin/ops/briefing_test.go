@@ -54,6 +54,32 @@ func TestANoticeBringsWhatIsNewAndTheNextStep(t *testing.T) {
 	has(t, w.wake(lead), "maestro work accept w3 && maestro work return w1", "!accept w3 --end-turn")
 }
 
+func TestNextHasOnlyWhatTheSeatsHarnessCanDo(t *testing.T) {
+	w := newWorldOn(t, "copilot")
+	first, err := w.FirstPrompt(w.team("shop"), lead)
+	w.check(err)
+	has(t, first, "next: maestro work take w1", "!&&")
+	w.must(lead, "take w1")
+	w.add(lead, "one --to=api")
+	w.add(lead, "other --to=web")
+	has(t, w.wake(peerAPI), "next: maestro work take w2", "!&&")
+
+	w.must(peerAPI, "take w2")
+	w.must(peerAPI, "note w2 WHICH --blocked")
+	has(t, w.wake(lead), `next: maestro work note w2 "<answer>"`, "!--end-turn")
+	w.must(lead, "note w2 THIS")
+	w.wake(peerAPI)
+
+	w.must(peerAPI, "return w2 BUILT")
+	w.next(lead, "maestro status w2, then your check, then maestro work accept w2")
+	has(t, w.wake(lead), "next: maestro work accept w2", "--rework", "!--end-turn")
+	w.must(lead, "accept w2")
+	w.next(lead, "unless more needs handing out, end your turn")
+
+	w.must(hub, "note shop:w1 CASH")
+	has(t, w.wake(boss), "if the team has yet to act on it", "!--end-turn")
+}
+
 func TestTwoReturnsInOnePromptEndNoTurnEarly(t *testing.T) {
 	w := newWorld(t)
 	w.must(lead, "take w1")

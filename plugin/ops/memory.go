@@ -3,6 +3,7 @@ package ops
 import (
 	"maps"
 
+	"maestro/profiles"
 	"maestro/runtime/slp"
 	"maestro/store"
 )
@@ -55,7 +56,11 @@ func (s *Service) remember(t *tx, name slp.Actor, shown Showing) {
 }
 
 func (s *Service) reader(t *tx, name slp.Actor) slp.Reader {
-	return slp.Reader{Actor: name, Sent: s.memoryOf(t, name).sent}
+	reader := slp.Reader{Actor: name, Sent: s.memoryOf(t, name).sent}
+	if seat := t.Seat(name); seat != nil {
+		reader.Quirks = profiles.Quirks(seat.Harness)
+	}
+	return reader
 }
 
 // whatIsNew is the reading of what a seat has not yet been sent of an item.

@@ -38,12 +38,14 @@ type world struct {
 }
 
 // newWorld starts shop, whose card is w1.
-func newWorld(t *testing.T) *world {
+func newWorld(t *testing.T) *world { return newWorldOn(t, "claude") }
+
+func newWorldOn(t *testing.T, harness string) *world {
 	t.Parallel()
 	w := &world{t: t, dir: t.TempDir()}
 	pack, err := packs.Parse("SLP.md", packs.Shipped())
 	w.check(err)
-	pin, err := profiles.Resolve(filepath.Join(w.dir, "none"), pack, []string{"claude"})
+	pin, err := profiles.Resolve(filepath.Join(w.dir, "none"), pack, []string{harness})
 	w.check(err)
 	w.setup = Setup{Pack: pack, Pin: pin, PeerProfile: "peer", Config: slp.DefaultConfig(), Socket: "herdr.sock", Worktrees: w.dir}
 	w.restart()

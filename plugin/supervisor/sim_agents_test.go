@@ -167,7 +167,7 @@ func (s *sim) act(a *simAgent) bool {
 		r.Subject = (view.Card + slp.WorkID(s.rand.IntN(int(view.LastWork-view.Card)+1))).String()
 		s.do(a, r)
 	}
-	next, id := strings.TrimPrefix(a.next, "once all is handed out, "), ""
+	next, id := strings.TrimPrefix(a.next, "unless more needs handing out, "), ""
 	next = strings.TrimPrefix(next, "only you have the Hub's last word; pass it on: ")
 	if passOn, otherwise, found := strings.Cut(next, "; otherwise "); found {
 		// It passes the Hub's word on in a note, and sees no call for a new item.

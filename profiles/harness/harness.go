@@ -44,6 +44,7 @@ type Info struct {
 
 	// OutputLimit is how many bytes of a command's output reach its model.
 	OutputLimit int
+	Quirks      slp.Quirks
 
 	// IdleWhenUnknown is set if Herdr may have no rule for its idle screen, and so calls that unknown.
 	IdleWhenUnknown bool

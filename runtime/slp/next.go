@@ -19,6 +19,16 @@ const (
 type Reader struct {
 	Actor Actor
 	Sent  map[WorkID]int
+	Quirks
+}
+
+// Quirks are the ways of saving a model request that a harness lacks. Its seats are not told of them.
+type Quirks struct {
+	// AsksAboutJoins is set if a line that joins a command of Maestro's to another may need an
+	// approval that neither needs alone.
+	AsksAboutJoins bool
+	// CannotEndTurn is set if --end-turn does nothing.
+	CannotEndTurn bool
 }
 
 func (r Reader) knows(d Debt) bool { return r.Sent[d.Item.ID] >= d.Entry }
@@ -48,7 +58,7 @@ func (t *Team) Next(r Reader, shown *Item) string {
 	if shown.State == Done {
 		passOn = `maestro work add "<objective>"`
 	}
-	if next == endTurn {
+	if next == endTurn && !r.CannotEndTurn {
 		passOn += " --end-turn"
 	}
 	return onlyYou + "if the team has yet to act on it, " + passOn + "; otherwise " + next
@@ -60,7 +70,7 @@ func (t *Team) Rests(seat Actor) bool { return t.next(Reader{Actor: seat}, nil) 
 func (t *Team) next(r Reader, shown *Item) string {
 	if shown != nil {
 		if debt, owes := FirstDebt(r.Actor, shown); owes {
-			return t.settle(debt, true)
+			return t.settle(debt, r.Quirks, true)
 		}
 		if shown.HeldBy(r.Actor) && t.ShouldWork(shown) {
 			return t.finish(shown)
@@ -70,7 +80,7 @@ func (t *Team) next(r Reader, shown *Item) string {
 		return HubRests
 	}
 	if debt, owes := FirstDebt(r.Actor, t.Items...); owes {
-		return t.settle(debt, r.knows(debt))
+		return t.settle(debt, r.Quirks, r.knows(debt))
 	}
 	for _, n := range t.Notices {
 		if n.To == r.Actor && n.Kind == News && t.Holds(n) == "" {
@@ -82,7 +92,7 @@ func (t *Team) next(r Reader, shown *Item) string {
 		return t.finish(held)
 	}
 	if r.Actor == Lead && t.led() != nil {
-		return "once all is handed out, " + endTurn
+		return "unless more needs handing out, " + endTurn
 	}
 	return endTurn
 }
@@ -93,32 +103,34 @@ func (t *Team) led() *Item {
 }
 
 // settle says how to end a debt. known says that the seat has read what it is about.
-func (t *Team) settle(d Debt, known bool) string {
+func (t *Team) settle(d Debt, q Quirks, known bool) string {
 	id := d.Item.ID.For(d.Seat, t.ID)
 	switch {
 	case d.Seat == Hub:
 		return AnswerCommand(id)
-	case d.Duty == Take && known:
+	case d.Duty == Take && known && !q.AsksAboutJoins:
 		return "maestro work take " + id + " && <your first command>"
 	case d.Duty == Take:
 		return "maestro work take " + id
 	case d.Duty == Review && known:
-		return t.review(d)
+		return t.review(d, q)
 	case d.Duty == Review && d.Item.Checked:
 		return "maestro status " + id + ", then maestro work accept " + id + " or send it back" + checkPassed
+	case d.Duty == Review && q.AsksAboutJoins:
+		return "maestro status " + id + ", then your check, then maestro work accept " + id + " or send it back"
 	case d.Duty == Review:
 		return "maestro status " + id + " && <your check>, then maestro work accept " + id + " or send it back"
 	}
-	answer := fmt.Sprintf("%s%s (add --blocked to ask %s instead)", AnswerCommand(id), t.ending(d), d.Seat.Above())
+	answer := fmt.Sprintf("%s%s (add --blocked to ask %s instead)", AnswerCommand(id), t.ending(d, q), d.Seat.Above())
 	if !known {
 		return "maestro status " + id + ", then " + answer
 	}
 	return answer
 }
 
-func (t *Team) review(d Debt) string {
+func (t *Team) review(d Debt, q Quirks) string {
 	accept := "maestro work accept " + d.Item.ID.String()
-	sendBack := fmt.Sprintf(`maestro work note %s "<what to fix>" --rework%s`, d.Item.ID, t.ending(d))
+	sendBack := fmt.Sprintf(`maestro work note %s "<what to fix>" --rework%s`, d.Item.ID, t.ending(d, q))
 	if d.Seat == Supervisor {
 		accept += ` --reason "<the result, and what you checked>"`
 	}
@@ -129,7 +141,7 @@ func (t *Team) review(d Debt) string {
 	last := ""
 	switch {
 	case !isLastPart || whole == nil:
-		accept += t.ending(d)
+		accept += t.ending(d, q)
 	case d.Item.Worktree == "":
 		last = fmt.Sprintf("; if the whole is done and checked too, in one step: %s && %s", accept, t.returnCommand(whole))
 	}
@@ -148,7 +160,10 @@ func (t *Team) review(d Debt) string {
 }
 
 // ending returns the flag that ends the turn, unless the seat has more to do than this debt.
-func (t *Team) ending(d Debt) string {
+func (t *Team) ending(d Debt, q Quirks) string {
+	if q.CannotEndTurn {
+		return ""
+	}
 	for _, item := range t.Items {
 		for other := range item.Debts() {
 			if other.Seat == d.Seat && other.Entry != d.Entry && !other.Suspended() {

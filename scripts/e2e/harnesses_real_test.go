@@ -86,6 +86,11 @@ func TestHarnessTableHasTheAbilitiesThatAreTested(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	for _, h := range linkedHarnesses {
+		if profiles.Quirks(h.name).CannotEndTurn == h.can(endsTurns) {
+			t.Errorf("the quirks are wrong about %s: %s", h.name, endsTurns)
+		}
+	}
 	for _, a := range []ability{notesMidTurn, knowsLimit, asks, endsTurns} {
 		_, rest, _ := strings.Cut(string(page), "| "+string(a)+" |")
 		cells := strings.Split(rest, "|")
@@ -139,6 +144,29 @@ func TestHarnessWhatIsDeniedStaysDeniedBesideAllow(t *testing.T) {
 					t.Errorf("want a refusal, got %+v", step)
 				}
 			}
+		})
+	}
+}
+
+// If a joined line stops asking, the harness can lose its quirk.
+func TestHarnessThatAsksAboutAJoinedLineIsNotToldToJoin(t *testing.T) {
+	for name, files := range map[string]map[string]string{
+		"copilot":  nil,
+		"opencode": {"code/shop/opencode.json": `{"permission": {"bash": {"*": "ask", "cat *": "allow"}}}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := rig.New(t, rig.Options{RealHarnesses: true, Shell: "bash", Harnesses: []string{name}, Files: files, Config: realQuiet})
+			w.Write(w.Project+"/cart.txt", "a cart")
+			lead := realStart(w)
+			realDo(w, lead, "maestro status", "cat cart.txt", "maestro status && maestro status w1")
+			if first := lead.WaitPrompt("next: maestro work take w1"); strings.Contains(first+lead.Last().Instructions, "<your ") {
+				t.Errorf("the Lead is told to join, in its role or in %q", first)
+			}
+			lead.Order(model.Reply{Command: "maestro status && cat cart.txt", Approval: true})
+			w.Wait("the Lead to ask", func() bool {
+				return slices.ContainsFunc(w.Status(rig.Team).Roles, func(r rig.Role) bool { return r.Name == "lead" && r.Activity == "dialog" })
+			})
 		})
 	}
 }

@@ -2,7 +2,10 @@
 // sandbox, render a profile for it, read its screen and count its tokens.
 package codex
 
-import "maestro/profiles/harness"
+import (
+	"maestro/profiles/harness"
+	"maestro/runtime/slp"
+)
 
 // Harness is the Codex CLI.
 type Harness struct{}
@@ -31,6 +34,7 @@ func (Harness) Info() harness.Info {
 		Tested:  [2]string{"0.177.4", "0.177.4"},
 
 		OutputLimit: 40_000, // 10,000 tokens, which it counts as 4 bytes each
+		Quirks:      slp.Quirks{CannotEndTurn: true},
 
 		Efforts:     []string{"low", "medium", "high", "xhigh", "max", "ultra"},
 		Permissions: []string{"on-request", "never"},

@@ -57,6 +57,7 @@ func (Harness) Info() harness.Info {
 		Tested:  [2]string{"1.0.102", "1.0.102"},
 
 		OutputLimit: 20 << 10,
+		Quirks:      slp.Quirks{AsksAboutJoins: true, CannotEndTurn: true},
 
 		Efforts:     []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"},
 		Permissions: []string{acceptEdits, "allow-all-tools", "allow-all"},

@@ -13,6 +13,7 @@ import (
 	"maestro/profiles/harness"
 	"maestro/profiles/harness/linkclient"
 	"maestro/profiles/harness/script"
+	"maestro/runtime/slp"
 )
 
 // Harness is OpenCode.
@@ -44,6 +45,7 @@ func (Harness) Info() harness.Info {
 		Tested:  [2]string{"2.2.5", "2.2.5"},
 
 		OutputLimit: 50 << 10,
+		Quirks:      slp.Quirks{AsksAboutJoins: true, CannotEndTurn: true},
 
 		Efforts:     []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"},
 		Permissions: []string{"auto"},
