@@ -12,12 +12,11 @@ import (
 // reading, if that decides whether text may go there.
 func readPane(t Target, agent herdr.Pane) (attention.PaneState, harness.Reading) {
 	var unread harness.Reading
-	inDialog := attention.PaneState{Activity: slp.ActivityDialog, Unsafe: slp.ObstacleDialog}
 	state := attention.PaneState{Activity: activityOf(agent, t.JustLaunched)}
-	if state.Activity == slp.ActivityDialog {
-		return inDialog, unread
-	}
 	screen, err := t.Herdr.Screen(t.PaneID, true)
+	if state.Activity == slp.ActivityDialog || profiles.ShowsStartDialog(agent.Agent, screen) {
+		return inDialog(agent, screen), unread
+	}
 	if err != nil {
 		return unknown(slp.ObstacleNoHerdr), unread
 	}
@@ -41,13 +40,17 @@ func readPane(t Target, agent herdr.Pane) (attention.PaneState, harness.Reading)
 	case harness.BoxLoggedOut:
 		state.LoggedOut = true
 	case harness.BoxDialog, harness.BoxOffer:
-		return inDialog, unread
+		return inDialog(agent, screen), unread
 	case harness.BoxDraft:
 		state.Unsafe = slp.ObstacleDraft
 	default:
 		state.Unsafe = slp.ObstacleNoBox
 	}
 	return state, reading
+}
+
+func inDialog(agent herdr.Pane, screen string) attention.PaneState {
+	return attention.PaneState{Activity: slp.ActivityDialog, Unsafe: slp.ObstacleDialog, AsksTrust: profiles.IsAboutTrust(agent.Agent, screen)}
 }
 
 // activityOf reads Herdr's status of a pane.

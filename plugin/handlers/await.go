@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"maestro/plugin/supervisor"
+	"maestro/profiles"
 	"maestro/runtime/api"
 	"maestro/runtime/show"
 	"maestro/runtime/slp"
@@ -63,7 +64,7 @@ func (h *Handlers) judgeStart(ctx context.Context, team *store.Team, r *api.Awai
 	return result, done, err
 }
 
-// hindrances names the person's settings that keep a seat from its work.
+// hindrances names the person's settings that keep a seat from its work, and the trust that a Peer would lack.
 func hindrances(g *slp.Generation) []string {
 	var lines []string
 	for _, seat := range g.Seats {
@@ -71,7 +72,7 @@ func hindrances(g *slp.Generation) []string {
 			lines = append(lines, strings.TrimSpace(line))
 		}
 	}
-	return lines
+	return append(lines, profiles.TrustWarnings(g)...)
 }
 
 // readiness reports whether every wanted launch has answered and both seats can be woken, or why not.
@@ -156,6 +157,9 @@ func notReady(team *slp.Team, seats []*slp.Seat, needs []slp.Need) error {
 			}
 		}
 		messages = append(messages, message)
+	}
+	for _, warning := range hindrances(team.Generation) {
+		messages = append(messages, "warning: "+warning)
 	}
 	if len(waiting) > 0 {
 		hints = append(hints, "the human answers in "+strings.Join(waiting, " and ")+", and the team goes on by itself (see maestro status)")

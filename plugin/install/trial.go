@@ -102,7 +102,7 @@ func (h Host) PlanTrial(start shell.Start, r *api.LaunchRequest) (plan api.Launc
 	return plan, err
 }
 
-// checkSeats tries one seat of each harness that a team would start.
+// checkSeats tries one seat of each harness that a profile names, with a seat's own profile if there is one.
 func (h Host) checkSeats(pin profiles.Pin) []Check {
 	client := herdr.Client{Socket: herdr.SocketPath(os.Getenv)}
 	if _, err := client.Version(); err != nil {
@@ -110,7 +110,7 @@ func (h Host) checkSeats(pin profiles.Pin) []Check {
 	}
 	var checks []Check
 	tried := map[string]bool{}
-	for _, name := range slices.Sorted(maps.Values(pin.Seats)) {
+	for _, name := range slices.Concat(slices.Sorted(maps.Values(pin.Seats)), slices.Sorted(maps.Keys(pin.Profiles))) {
 		profile := pin.Profiles[name]
 		if tried[profile.Harness] {
 			continue

@@ -78,7 +78,7 @@ func (w *trialWatch) watchHarness(t trial) (Check, error) {
 		return Check{}, err
 	}
 	reading, known := profiles.ReadScreen(w.agent, screen)
-	if !known && w.herdrSeesDialog() {
+	if !known && (profiles.ShowsStartDialog(w.agent, screen) || w.herdrSeesDialog()) {
 		reading.Box = harness.BoxDialog
 	}
 	status := w.link.Status()

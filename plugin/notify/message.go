@@ -41,6 +41,9 @@ func needMessage(team *slp.Team, need slp.Need) Message {
 	} else if need.Kind == slp.NeedBudget {
 		body = team.ID + " " + body
 	}
+	if need.Action == slp.ActionVisit && need.PaneID != "" {
+		body += ". Go to pane " + string(need.PaneID)
+	}
 	return Message{
 		ID:         fmt.Sprintf("%s/g%d/%s", team.ID, team.Number, need.Key),
 		Event:      EventNeed,

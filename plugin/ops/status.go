@@ -3,6 +3,7 @@ package ops
 import (
 	"slices"
 
+	"maestro/profiles"
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
 	"maestro/store"
@@ -39,7 +40,9 @@ func (s *Service) hubStatus(r *api.StatusRequest, observed Observed) (*api.Statu
 		if s.FollowUpDue(team) {
 			_ = s.FinishFollowUps(team) // a store's fault stands among the needs
 		}
-		status.Teams = append(status.Teams, s.TeamView(team, observed, r.WantsShortReply()))
+		view := s.TeamView(team, observed, r.WantsShortReply())
+		view.Warnings = profiles.TrustWarnings(team.View().Generation)
+		status.Teams = append(status.Teams, view)
 	}
 	if !r.All {
 		return status, nil

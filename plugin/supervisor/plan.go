@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"maps"
 	"os"
 	"strings"
 
@@ -109,13 +110,15 @@ func (k *keeper) firstPrompt(seat *slp.Seat, linked bool) (string, error) {
 }
 
 // noteHindrances stores the person's settings that keep a seat from its work. The Lead's launch
-// looks for its Peers' too, since they start when nobody is watching.
+// looks for its Peers' too, and for trust that they lack, since they start when nobody is watching.
 func (k *keeper) noteHindrances(seat *slp.Seat, pin profiles.Pin, launch profiles.Launch) error {
 	var found []string
 	for _, hindrance := range pin.Hindrances(launch) {
 		found = append(found, string(seat.Name)+" "+hindrance)
 	}
+	var untrusted profiles.Dirs
 	if seat.Name == slp.Lead {
+		untrusted = pin.Untrusted(k.team.View().Generation, launch.Dirs)
 		launch.Profile = k.team.View().PeerProfile
 		if pin.Profiles[launch.Profile].Harness != seat.Harness {
 			launch.Own = harness.Own{}
@@ -125,8 +128,11 @@ func (k *keeper) noteHindrances(seat *slp.Seat, pin profiles.Pin, launch profile
 		}
 	}
 	lines := strings.Join(found, "\n")
-	if lines == seat.Hindrances {
+	if lines == seat.Hindrances && maps.Equal(untrusted, seat.Untrusted) {
 		return nil
 	}
-	return k.edit(seat, func(_ *slp.Generation, seat *slp.Seat) { seat.Hindrances = lines })
+	return k.edit(seat, func(_ *slp.Generation, seat *slp.Seat) {
+		seat.Hindrances = lines
+		seat.Untrusted = untrusted
+	})
 }

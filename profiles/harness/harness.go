@@ -2,7 +2,7 @@
 // holds all that is known of one such agent.
 //
 // A harness implements Harness. It adds what else it can do by implementing more interfaces:
-// Renderer, TrustKeeper, ScreenReader, Transcriber, HubFurnisher, ToolLimiter, InstructionLimiter, Hinderer, and those in link.go and wrap.go.
+// Renderer, TrustKeeper, ScreenReader, Transcriber, HubFurnisher, ToolLimiter, InstructionLimiter, Hinderer, and those in link.go, trust.go and wrap.go.
 // To add one, write its folder and name it in the list in profiles/harnesses.go.
 package harness
 

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // A Screen is a pane's rows, down to the last that holds text. It is read from the bottom up.
@@ -44,6 +45,12 @@ func (s Screen) Words() string {
 		all = slices.AppendSeq(all, strings.FieldsSeq(r.Text()))
 	}
 	return strings.ToLower(strings.Join(all, " "))
+}
+
+// Says reports whether the rows hold a phrase in lower case, however it wraps inside a frame.
+func (s Screen) Says(phrase string) bool {
+	words := strings.FieldsFunc(s.Words(), func(r rune) bool { return !unicode.IsLetter(r) })
+	return strings.Contains(strings.Join(words, " "), phrase)
 }
 
 // Solid returns the rows as one line, less what is dim.

@@ -39,6 +39,7 @@ type TeamView struct {
 	AbandonedWorkCount int          `json:"abandonedWorkCount"`
 	Roles              []RoleView   `json:"roles"`
 	NeedsHuman         []slp.Need   `json:"needsHuman"`
+	Warnings           []string     `json:"warnings,omitempty"` // only in the Hub's status
 	StartedAt          slp.Time     `json:"startedAt"`
 	StoppedAt          slp.Time     `json:"stoppedAt"`
 	StoppedBy          slp.Optional `json:"stoppedBy"`

@@ -31,6 +31,8 @@ type PaneState struct {
 	// Unsafe says why not even urgent text may go to the seat.
 	Unsafe    slp.Obstacle
 	LoggedOut bool
+	// AsksTrust is set if its dialog is known to be about trusting the folder.
+	AsksTrust bool
 	// Leftover is set if the input box holds only a paste of Maestro's, which has had no Enter.
 	Leftover bool
 

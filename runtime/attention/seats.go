@@ -103,6 +103,9 @@ func judgeLaunch(config slp.Config, seat *slp.Seat, observed Observations, now t
 		return Verdict{Next: now.Add(config.ReadyTimeout)}
 	}
 	v := Verdict{Trouble: slp.Trouble{Kind: asking}}
+	if asking == slp.TroubleDialog && observed.Seats[seat.Name].AsksTrust {
+		v.Trouble.Detail = "trusting its folder"
+	}
 	if asking == slp.TroubleLimited {
 		v.Trouble.Detail = observed.Seats[seat.Name].LimitLifts.Format(time.RFC3339)
 	}

@@ -10,6 +10,9 @@ import (
 func Trouble(t slp.Trouble) string {
 	switch t.Kind {
 	case slp.TroubleDialog:
+		if t.Detail != "" {
+			return "waits in a dialog about " + t.Detail
+		}
 		return "waits in a dialog"
 	case slp.TroubleLogin:
 		return "is not logged in"

@@ -75,6 +75,7 @@ func seatStatus(status api.Status, limit int) string {
 
 func (p *Page) hub(teams []api.TeamView) {
 	needed := slices.ContainsFunc(teams, func(team api.TeamView) bool { return len(team.NeedsHuman) > 0 })
+	warned := slices.ContainsFunc(teams, func(team api.TeamView) bool { return len(team.Warnings) > 0 })
 	switch {
 	case needed:
 		p.Printf("%s\n", p.Paint(Red, "Needs the human"))
@@ -84,6 +85,8 @@ func (p *Page) hub(teams []api.TeamView) {
 			}
 		}
 		p.Printf("\n")
+	case warned:
+		p.Printf("%s\n\n", p.Paint(Yellow, "Nothing waits for the human yet, but a Peer would: see the warning below."))
 	case len(teams) > 0 && teams[0].State == api.Running:
 		p.Printf("%s\n\n", p.Paint(Green, "Nothing needs the human."))
 	default:
@@ -97,6 +100,7 @@ func (p *Page) hub(teams []api.TeamView) {
 			p.Printf("\n")
 		}
 		p.Team(team)
+		p.warnings(team.Warnings)
 	}
 }
 

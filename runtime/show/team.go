@@ -15,9 +15,7 @@ func (p *Page) Started(result api.TeamResult) {
 		p.Printf("%s was already running; whatever it had lost is open again\n", result.Team.TeamID)
 	}
 	p.Team(result.Team)
-	for _, warning := range result.Warnings {
-		p.Printf("%s %s\n", p.Paint(Yellow, "warning:"), Indented(warning))
-	}
+	p.warnings(result.Warnings)
 	if result.Team.Branch != "" && !result.Repeated {
 		p.Printf("\nYour checkout stays as it is, and its uncommitted changes are not on the branch.")
 	}
@@ -26,6 +24,12 @@ func (p *Page) Started(result api.TeamResult) {
 		p.Printf("The team works by itself now.\n")
 	}
 	p.Next(slp.HubRests + ", in maestro status and on maestro board")
+}
+
+func (p *Page) warnings(warnings []string) {
+	for _, warning := range warnings {
+		p.Printf("%s %s\n", p.Paint(Yellow, "warning:"), Indented(warning))
+	}
 }
 
 // Stopped prints the reply to team stop.

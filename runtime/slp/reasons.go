@@ -9,7 +9,7 @@ type TroubleKind string
 
 // The kinds of trouble, with what each has as its detail.
 const (
-	TroubleDialog     TroubleKind = "dialog"
+	TroubleDialog     TroubleKind = "dialog" // what it is about, if known
 	TroubleLogin      TroubleKind = "login"
 	TroubleEsc        TroubleKind = "esc"
 	TroubleNoLink     TroubleKind = "no-link" // why

@@ -88,6 +88,26 @@ func TestAStartNamesEveryPaneThatWaits(t *testing.T) {
 	}
 }
 
+func TestAStartThatWaitsWarnsOfAPeersTrustToo(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{Untrusted: true})
+	w.WriteProfile("second", "extends: peer\nharness: codex\n")
+	refusal := w.Hub.Refused("SEAT_NOT_READY", "team", "start", w.Project, "Fix the till")
+	treeSays(t, refusal.Message, "about trusting its folder", "a Peer on Codex would wait", "cd "+w.Project+" && codex")
+	if strings.Contains(refusal.Message, "a Peer on Claude") {
+		t.Errorf("it warns of the question that the Lead shows:\n%s", refusal.Message)
+	}
+	for _, role := range w.Status(rig.Team).Roles {
+		w.Pane(role.PaneID).Trust()
+	}
+	w.Seat("team-supervisor")
+	w.Seat("lead")
+	treeSays(t, w.Hub.Must("status"), "but a Peer would", "a Peer on Codex would wait")
+	w.Trust(w.Project)
+	treeSays(t, w.Hub.Must("status"), "Nothing needs the human")
+	treeSays(t, w.Hub.Must("doctor"), "lead, on claude, starts", "second, on codex, starts")
+}
+
 func TestAnotherMaestroOnPathGetsItsCommands(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{})

@@ -317,3 +317,9 @@ func TestLiveBranches(t *testing.T) {
 	t.Parallel()
 	realBranches(t, realWorld(t, realHerdr, claudeEditing))
 }
+
+// In a Peer's narrow pane, real Herdr calls Copilot's dialog idle.
+func TestLiveAPeersTrustIsAskedForAtTheStart(t *testing.T) {
+	t.Parallel()
+	realPeersTrust(t, rig.Options{Herdr: rig.Real}, "copilot")
+}

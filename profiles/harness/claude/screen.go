@@ -157,7 +157,7 @@ func readPanel(panel harness.Screen) harness.Box {
 	}
 	isQuestion := harness.ContainsAny(panel.Words(),
 		"enter to confirm", "enter to stay", "do you want to", "would you like to", "tab to amend", "type something",
-		"trust this folder", "login method", "paste code here", "press enter to continue", "choose the text style")
+		"trust this folder", "trust this repository", "login method", "paste code here", "press enter to continue", "choose the text style")
 	if isQuestion {
 		return harness.BoxDialog
 	}

@@ -138,3 +138,16 @@ func deleteTrust(settings object) {
 		delete(settings, "hooks")
 	}
 }
+
+// TrustWords implements harness.TrustAsker.
+func (Harness) TrustWords() string { return "trust this folder" }
+
+// TrustSteps implements harness.TrustAsker.
+func (h Harness) TrustSteps(configDir string, folders harness.Folders) []harness.TrustStep {
+	answers, _ := h.seatTrust(configDir, "") // a fault ends the launch itself
+	user := userConfig(configDir, policy{}).inFolder(folders.Root, "", answers.settings())
+	if !user.isProject || user.Projects[folders.Root].Trust != "" {
+		return nil
+	}
+	return []harness.TrustStep{{Folder: folders.Root, Answer: `choose "Trust and continue"`}}
+}
