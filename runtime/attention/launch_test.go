@@ -27,3 +27,17 @@ func TestALaunchThatIsKnownToThinkGetsLonger(t *testing.T) {
 		}
 	}
 }
+
+func TestATrustDialogStaysOneTroubleThroughALookThatReadsNoScreen(t *testing.T) {
+	now := time.Now()
+	seat := &slp.Seat{Name: slp.Lead, State: slp.Starting, Since: slp.Time{Time: now}, Launch: slp.Launch{PID: 7}}
+	look := func(asksTrust bool) slp.Trouble {
+		seen := Observation{PaneState: PaneState{Activity: slp.ActivityDialog, Unsafe: slp.ObstacleDialog, AsksTrust: asksTrust}}
+		observed := Observations{Seats: map[slp.Actor]Observation{slp.Lead: seen}}
+		return judgeLaunch(slp.DefaultConfig(), seat, observed, now).Trouble
+	}
+	seat.Trouble = look(true)
+	if seat.Trouble.Detail == "" || look(false) != seat.Trouble {
+		t.Errorf("the trouble was %+v, and is %+v", seat.Trouble, look(false))
+	}
+}

@@ -106,6 +106,10 @@ func judgeLaunch(config slp.Config, seat *slp.Seat, observed Observations, now t
 	if asking == slp.TroubleDialog && observed.Seats[seat.Name].AsksTrust {
 		v.Trouble.Detail = "trusting its folder"
 	}
+	// Not every look reads the screen, and a changed trouble would call the human again.
+	if asking == slp.TroubleDialog && seat.Trouble.Kind == slp.TroubleDialog && v.Trouble.Detail == "" {
+		v.Trouble = seat.Trouble
+	}
 	if asking == slp.TroubleLimited {
 		v.Trouble.Detail = observed.Seats[seat.Name].LimitLifts.Format(time.RFC3339)
 	}
