@@ -52,8 +52,12 @@ func (i *Item) CommitMessage(objective string, returned *Entry) string {
 	}
 	subject = Shorten(subject, subjectLength)
 	paragraphs := []string{subject}
-	if strings.TrimSuffix(result, ".") != subject {
-		paragraphs = append(paragraphs, result)
+	body := result
+	if firstSentence(result) == subject {
+		body = strings.TrimSpace(strings.TrimLeft(strings.TrimPrefix(result, subject), "."))
+	}
+	if body != "" {
+		paragraphs = append(paragraphs, body)
 	}
 	if returned.Blocker != "" {
 		paragraphs = append(paragraphs, "Blocker: "+returned.Blocker)

@@ -48,5 +48,6 @@ func TestAChangeOfMindTakesTheSubjectFromTheResult(t *testing.T) {
 	item.apply(Entry{ID: 4, Actor: Hub, Act: ActNote, Body: "Make it a wish list"})
 	item.apply(Entry{ID: 5, Actor: Supervisor, Act: ActNote, Body: "Make it a wish list"})
 	check("Add a wish list.", "Add a wish list\n")
-	check("Add a wish list. It is kept.", "Add a wish list\n\nAdd a wish list. It is kept.\n")
+	check("Add a wish list. It is kept.", "Add a wish list\n\nIt is kept.\n")
+	check("Add a wish list\n\n.env is kept.", "Add a wish list\n\n.env is kept.\n")
 }
