@@ -159,7 +159,7 @@ func notReady(team *slp.Team, seats []*slp.Seat, needs []slp.Need) error {
 		messages = append(messages, message)
 	}
 	for _, warning := range hindrances(team.Generation) {
-		messages = append(messages, "warning: "+warning)
+		messages = append(messages, "\nwarning: "+warning) // apart from the pane's lines
 	}
 	if len(waiting) > 0 {
 		hints = append(hints, "the human answers in "+strings.Join(waiting, " and ")+", and the team goes on by itself (see maestro status)")
