@@ -38,7 +38,7 @@ export class Link {
 		if (addressFile === "") this.#closed.abort();
 		this.#harness = harness;
 		this.post({ hello });
-		this.post({ conversation });
+		if (conversation) this.post({ conversation }); // a Hub may have none yet
 		this.report("link.opened");
 	}
 
