@@ -32,7 +32,7 @@ func newRouted(t *testing.T) *routed {
 	now := func() time.Time { return r.now }
 	folder := t.TempDir()
 	server := linkserver.New("", now, slog.New(slog.DiscardHandler))
-	_, err := server.Issue(folder)
+	_, err := server.Issue(folder, 0)
 	r.must(err)
 	r.must(server.Open(folder, linkserver.Config{Changed: func() {}}))
 	r.router = NewRouter(now, r)

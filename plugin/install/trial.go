@@ -133,7 +133,7 @@ func (h Host) try(client herdr.Client, pin profiles.Pin, profile profiles.Profil
 	defer os.Remove(h.Room.Run())
 	defer os.RemoveAll(folder)
 	links := linkserver.New(linkserver.SocketIn(folder), time.Now, slog.New(slog.DiscardHandler))
-	address, err := links.Issue(folder)
+	address, err := links.Issue(folder, 0)
 	if err != nil {
 		return Check{}, err
 	}

@@ -15,6 +15,7 @@ import (
 	"maestro/plugin/herdr"
 	"maestro/plugin/notify"
 	"maestro/runtime/api"
+	"maestro/runtime/link"
 	"maestro/runtime/slp"
 )
 
@@ -238,5 +239,30 @@ func TestOnlyHerdrsErrorsAreLaidToHerdr(t *testing.T) {
 		if got != c.want {
 			t.Errorf("%v after %s is %q, want %q", c.err, c.lasted, got, c.want)
 		}
+	}
+}
+
+// A launcher claims its launch a moment before it is given a link, and the last one's may still look alive.
+func TestTheLinkOfAnEarlierLaunchMakesNoSeatReady(t *testing.T) {
+	s := calmSim(newPlace(t))
+	seat := s.ready(slp.Supervisor)
+	l := s.supervisor.loop(s.team())
+	_, err := l.links.issue(seat, "")
+	check := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	check(err)
+	check(l.links.of(seat).Post(link.Batch{Sender: link.Sender{Stream: "old"}, Events: []link.Event{{Hello: &link.Hello{}}}}))
+	check(l.keeper.restore(seat))
+	_, err = l.keeper.claim(s.team().View().Seat(slp.Supervisor), api.Caller{PID: seat.PID})
+	check(err)
+
+	check(l.observe(events{}))
+	check(l.judgeSeats())
+	if back := s.team().View().Seat(slp.Supervisor); !back.Unprompted || back.State != slp.Starting {
+		t.Errorf("before its harness has run, the seat is %+v", back)
 	}
 }

@@ -32,6 +32,15 @@ func (s *seatLinks) of(seat *slp.Seat) *linkserver.Link {
 	return s.server.Link(folder, "")
 }
 
+// outdated reports whether the seat's link is still that of an earlier launch.
+func (s *seatLinks) outdated(seat *slp.Seat) bool {
+	if s.of(seat) == nil {
+		return false
+	}
+	issuedFor := s.server.IssuedFor(s.folder(seat))
+	return issuedFor != 0 && issuedFor != seat.Launches
+}
+
 func (s *seatLinks) status(seat *slp.Seat) link.Status {
 	if l := s.of(seat); l != nil {
 		return l.Status()
@@ -42,7 +51,7 @@ func (s *seatLinks) status(seat *slp.Seat) link.Status {
 // issue gives a new launch its link, and returns the file of its address. A launch that is to be
 // typed to gets no address, and a link that only remembers why.
 func (s *seatLinks) issue(seat *slp.Seat, whyTyped string) (string, error) {
-	address, err := s.server.Issue(s.folder(seat))
+	address, err := s.server.Issue(s.folder(seat), seat.Launches)
 	if err != nil {
 		return "", err
 	}
@@ -102,7 +111,7 @@ func (s *Supervisor) OpenHubLinks() error {
 		if s.env.Links.Open(folder, config) == nil {
 			continue
 		}
-		if _, err := s.env.Links.Issue(folder); err != nil {
+		if _, err := s.env.Links.Issue(folder, 0); err != nil {
 			return err
 		}
 		if err := s.env.Links.Open(folder, config); err != nil {

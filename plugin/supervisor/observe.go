@@ -72,8 +72,10 @@ func (l *loop) observe(events events) error {
 		}
 		seen.ShellAsks = l.keeper.shellAsks(seat)
 		seen.TakenBy = l.keeper.takenBy(seat)
+		// This is asked first, since the link may be replaced at any moment.
+		notRunning := seat.State == slp.Gone || seat.PID == 0 || l.links.outdated(seat)
 		switch target := l.target(seat, seen); {
-		case seat.State == slp.Gone || seat.PID == 0:
+		case notRunning:
 			seen = seen.Then(attention.PaneState{Activity: slp.ActivityUnknown, Unsafe: slp.ObstacleNoAgent}, now)
 			seen.Reached = false
 		case l.env.Carrier.Linked(target):

@@ -40,6 +40,8 @@ const AddressFile = "link.json"
 type Address struct {
 	Socket string `json:"socket"`
 	Key    string `json:"key"`
+	// Launch is the number of the seat's launch that the key was issued for, or 0.
+	Launch int `json:"launch,omitempty"`
 }
 
 // A Sender is the part of every request that says whose it is.

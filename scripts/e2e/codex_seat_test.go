@@ -100,7 +100,7 @@ func (w *codexWorld) newSeat(name string, profile harness.Profile, linked bool) 
 	w.Check(os.MkdirAll(s.seat.Channel, 0o700))
 	if linked {
 		var err error
-		s.seat.Link, err = w.links.Issue(folder)
+		s.seat.Link, err = w.links.Issue(folder, 0)
 		w.Check(err)
 		w.Check(w.links.Open(folder, linkserver.Config{Changed: func() {}}))
 		s.link = w.links.Link(folder, "")

@@ -91,7 +91,7 @@ func launchLinked(t *testing.T, w *rig.World, name string) (rig.Agent, deliver.T
 	stop, err := server.Listen()
 	w.Check(err)
 	t.Cleanup(stop)
-	address, err := server.Issue(folder)
+	address, err := server.Issue(folder, 0)
 	w.Check(err)
 	w.Check(server.Open(folder, linkserver.Config{Decode: profiles.Decoder(name), Changed: func() {}}))
 	command, err := profiles.Named(name).Launch(harness.Seat{

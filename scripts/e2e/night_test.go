@@ -81,7 +81,7 @@ func pollsToItsBudget(t *testing.T, options rig.Options, h linkedHarness) {
 
 	needs := w.Status(rig.Team).NeedsHuman
 	if len(needs) != 1 || !strings.Contains(needs[0].Reason, "budget of 20k") {
-		t.Fatalf("needs: %+v", needs)
+		w.Fatalf("needs: %+v", needs)
 	}
 	w.Hub.Refused("INVALID_STATE", "team", "start", w.Project)
 	if out := w.Hub.Must(strings.Fields(needs[0].Command)[1:]...); !strings.Contains(out, "has resumed") {

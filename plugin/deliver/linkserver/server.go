@@ -53,6 +53,7 @@ type Config struct {
 // A launch is one key, and its links by pane. Unless it is shared it has one, for the pane "".
 type launch struct {
 	folder, key string
+	number      int
 	config      Config
 	links       map[string]*Link
 }
@@ -63,7 +64,8 @@ func New(socket string, now func() time.Time, log *slog.Logger) *Server {
 }
 
 // Issue writes a new address into the folder, and returns its file. The folder's last key is void.
-func (s *Server) Issue(folder string) (string, error) {
+// number is that of a seat's launch, and 0 for any other agent.
+func (s *Server) Issue(folder string, number int) (string, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.forget(folder)
@@ -71,7 +73,7 @@ func (s *Server) Issue(folder string) (string, error) {
 		return "", err
 	}
 	file := filepath.Join(folder, link.AddressFile)
-	return file, save(file, link.Address{Socket: s.socket, Key: rand.Text()})
+	return file, save(file, link.Address{Socket: s.socket, Key: rand.Text(), Launch: number})
 }
 
 // Open serves the key that was last issued for the folder, by this process or an earlier one.
@@ -90,10 +92,20 @@ func (s *Server) Open(folder string, config Config) error {
 	if err := json.Unmarshal(data, &address); err != nil {
 		return err
 	}
-	opened := &launch{folder: folder, key: address.Key, config: config, links: map[string]*Link{}}
+	opened := &launch{folder: folder, key: address.Key, number: address.Launch, config: config, links: map[string]*Link{}}
 	s.byFolder[folder] = opened
 	s.byKey[address.Key] = opened
 	return nil
+}
+
+// IssuedFor returns the number of the launch whose key an open folder has, or 0.
+func (s *Server) IssuedFor(folder string) int {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if opened := s.byFolder[folder]; opened != nil {
+		return opened.number
+	}
+	return 0
 }
 
 // Forget stops serving the folder's key.

@@ -65,7 +65,7 @@ func (f *fixture) open(seat string) *Link {
 
 // launch gives a seat a new key.
 func (f *fixture) launch(seat string) (*Link, *linkclient.Client) {
-	file, err := f.server.Issue(filepath.Join(f.folder, seat))
+	file, err := f.server.Issue(filepath.Join(f.folder, seat), 0)
 	f.must(err)
 	client, err := linkclient.New(file, "")
 	f.must(err)
