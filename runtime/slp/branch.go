@@ -47,13 +47,14 @@ func StartCommand(project, branch string) string {
 func (i *Item) CommitMessage(objective string, returned *Entry) string {
 	result := strings.TrimSpace(returned.Body)
 	subject := firstSentence(objective)
-	if i.Amended || (!fitsSubject(subject) && fitsSubject(firstSentence(result))) {
-		subject = firstSentence(result)
+	opening := firstSentence(result)
+	if i.Amended || (!fitsSubject(subject) && fitsSubject(opening)) {
+		subject = opening
 	}
 	subject = Shorten(subject, subjectLength)
 	paragraphs := []string{subject}
 	body := result
-	if firstSentence(result) == subject {
+	if opening == subject {
 		body = strings.TrimSpace(strings.TrimLeft(strings.TrimPrefix(result, subject), "."))
 	}
 	if body != "" {
