@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -121,7 +120,7 @@ type event struct {
 
 type crash struct{}
 
-// A sim is one run.
+// A sim is one run. Only one goroutine may use it at a time.
 type sim struct {
 	*place
 	*tally
@@ -153,9 +152,6 @@ type sim struct {
 	night                       night
 	acknowledged                map[string]bool
 	movedAt                     time.Time
-
-	// clockMutex lets a test poll a link while a call waits on it.
-	clockMutex sync.Mutex
 }
 
 func (p *place) run(seed int, total *tally) {
@@ -416,8 +412,6 @@ func (s *sim) boot() {
 }
 
 func (s *sim) now() time.Time {
-	s.clockMutex.Lock()
-	defer s.clockMutex.Unlock()
 	s.maybeCrash()
 	s.clock = s.clock.Add(time.Microsecond)
 	return s.clock

@@ -2,7 +2,9 @@ package supervisor
 
 import (
 	"context"
+	"errors"
 	"testing"
+	"testing/synctest"
 
 	"maestro/plugin/deliver/linkserver"
 	"maestro/runtime/api"
@@ -40,19 +42,26 @@ func (s *sim) linkLead() (*slp.Seat, *simAgent) {
 }
 
 // talkOver talks to an agent whose harness fetches the words, and gives no receipt. It returns their order.
+// It needs a synctest bubble: a sim has no lock, so the harness polls only while the talker is blocked.
 func (s *sim) talkOver(server *linkserver.Link, poll link.Poll, to slp.Actor) link.Order {
-	polling, stopPolling := context.WithCancel(context.Background())
-	defer stopPolling()
-	fetched := make(chan []link.Order)
+	talked := make(chan error)
 	go func() {
-		orders, _ := server.Orders(polling, poll)
-		poll.After = orders[0].Number
-		_, _ = server.Orders(polling, poll)
-		fetched <- orders
+		talked <- s.supervisor.Talk(s.t.Context(), s.team(), "one", slp.Supervisor, to, "mind the coins")
 	}()
-	s.check(s.supervisor.Talk(polling, s.team(), "one", slp.Supervisor, to, "mind the coins"))
-	stopPolling()
-	return (<-fetched)[0]
+	atOnce, cancel := context.WithCancel(s.t.Context())
+	cancel()
+	synctest.Wait()
+	orders, err := server.Orders(atOnce, poll)
+	s.check(err)
+	if len(orders) != 1 {
+		s.failf("the harness fetched %+v", orders)
+	}
+	synctest.Wait()
+	poll.After = orders[0].Number
+	_, err = server.Orders(atOnce, poll)
+	talkErr := <-talked
+	s.check(errors.Join(err, talkErr))
+	return orders[0]
 }
 
 func TestATalkerLearnsThatItsWordsWereLost(t *testing.T) {
@@ -72,30 +81,34 @@ func TestATalkerLearnsThatItsWordsWereLost(t *testing.T) {
 		},
 	} {
 		t.Run(why, func(t *testing.T) {
-			s := calmSim(newPlace(t))
-			seat, lead := s.linkLead()
-			order := s.talkOver(s.loop.links.of(seat), link.Poll{Sender: lead.link.sender, After: lead.link.fetched}, slp.Lead)
-			lead.link.fetched = order.Number
-			lose(s, lead, order)
-			s.runUntil("the talker to be told", func() bool { return s.timesTraced("your talk may not have reached lead: "+why) > 0 })
+			synctest.Test(t, func(t *testing.T) {
+				s := calmSim(newPlace(t))
+				seat, lead := s.linkLead()
+				order := s.talkOver(s.loop.links.of(seat), link.Poll{Sender: lead.link.sender, After: lead.link.fetched}, slp.Lead)
+				lead.link.fetched = order.Number
+				lose(s, lead, order)
+				s.runUntil("the talker to be told", func() bool { return s.timesTraced("your talk may not have reached lead: "+why) > 0 })
+			})
 		})
 	}
 }
 
 func TestATalkerLearnsThatTheHubHasGoneWithItsWords(t *testing.T) {
-	s := calmSim(newPlace(t))
-	s.ready(slp.Supervisor)
-	pane := s.panes[0]
-	pane.process = s.newAgent(pane)
-	s.check(s.team().Edit(s.team().View().Generation, func(g *slp.Generation) bool {
-		g.HubTarget = slp.HubTarget{PaneID: pane.ID, PID: pane.process.pid}
-		return true
-	}))
-	s.check(s.supervisor.OpenHubLinks())
-	server := s.links.Link(s.room.HubLink("claude"), pane.ID)
-	sender := link.Sender{Stream: "hub"}
-	s.check(server.Post(link.Batch{Sender: sender, Events: []link.Event{{Hello: &link.Hello{}}}}))
-	s.talkOver(server, link.Poll{Sender: sender}, slp.Hub)
-	s.removePane(pane)
-	s.runUntil("the talker to be told", func() bool { return s.timesTraced("your talk may not have reached "+string(slp.Hub)) > 0 })
+	synctest.Test(t, func(t *testing.T) {
+		s := calmSim(newPlace(t))
+		s.ready(slp.Supervisor)
+		pane := s.panes[0]
+		pane.process = s.newAgent(pane)
+		s.check(s.team().Edit(s.team().View().Generation, func(g *slp.Generation) bool {
+			g.HubTarget = slp.HubTarget{PaneID: pane.ID, PID: pane.process.pid}
+			return true
+		}))
+		s.check(s.supervisor.OpenHubLinks())
+		server := s.links.Link(s.room.HubLink("claude"), pane.ID)
+		sender := link.Sender{Stream: "hub"}
+		s.check(server.Post(link.Batch{Sender: sender, Events: []link.Event{{Hello: &link.Hello{}}}}))
+		s.talkOver(server, link.Poll{Sender: sender}, slp.Hub)
+		s.removePane(pane)
+		s.runUntil("the talker to be told", func() bool { return s.timesTraced("your talk may not have reached "+string(slp.Hub)) > 0 })
+	})
 }
