@@ -175,7 +175,7 @@ func Conversations(getenv func(string) string) map[string]string {
 	for _, h := range harnesses {
 		info := h.Info()
 		for _, variable := range info.ConversationVariables {
-			if id := getenv(variable); isConversationID(id) {
+			if id := getenv(variable); IsConversationID(id) {
 				ids[info.Name] = id
 				break
 			}
@@ -184,9 +184,9 @@ func Conversations(getenv func(string) string) map[string]string {
 	return ids
 }
 
-// isConversationID reports whether an id, which a seat reports and may be anything, is safe in a
+// IsConversationID reports whether an id, which a seat reports and may be anything, is safe in a
 // file name, a pattern and a command line.
-func isConversationID(id string) bool {
+func IsConversationID(id string) bool {
 	return isName(strings.ToLower(id))
 }
 

@@ -102,7 +102,7 @@ func (p Pin) seat(launch Launch) (harness.Harness, harness.Seat, error) {
 
 // canResume is asked first, because a harness that is told to resume what it does not have quits.
 func canResume(h harness.Harness, configDir, conversation string) bool {
-	if !isConversationID(conversation) {
+	if !IsConversationID(conversation) {
 		return false
 	}
 	transcriber, ok := h.(harness.Transcriber)

@@ -274,9 +274,10 @@ func TestAFolderMarkedUntrustedStaysSo(t *testing.T) {
 }
 
 func TestResumeOnlyWhatExists(t *testing.T) {
-	for harness, path := range transcriptPaths {
+	transcripts := map[string]string{"claude": "projects/-shop/abc.jsonl", "codex": "sessions/2026/03/02/rollout-2026-03-02T09-00-00-abc.jsonl"}
+	for harness, path := range transcripts {
 		l, pin := newLaunch(t), resolve(t, nil, harness)
-		texts{fmt.Sprintf(path, "abc"): "{}\n"}.in(t, l.Dirs[harness])
+		texts{path: "{}\n"}.in(t, l.Dirs[harness])
 		for id, want := range map[string]bool{"abc": true, "abd": false, "*": false, "--last": false, "": false} {
 			l.Resume = id
 			argv := prepare(t, pin, l)

@@ -4,7 +4,7 @@ import (
 	"sync"
 	"time"
 
-	"maestro/profiles"
+	"maestro/profiles/meter"
 	"maestro/runtime/attention"
 	"maestro/runtime/slp"
 )
@@ -14,7 +14,7 @@ const recountPause = 10 * time.Second
 
 // meters counts the tokens of one generation's seats.
 type meters struct {
-	meter profiles.Meter
+	meter meter.Meter
 	links *seatLinks
 
 	mutex  sync.Mutex

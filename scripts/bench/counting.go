@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"maestro/profiles"
+	"maestro/profiles/meter"
 )
 
 // counting times what a team's loop does to keep a typed seat's count up to date.
@@ -38,12 +38,12 @@ func (b *bench) countOneMore(replies int) time.Duration {
 		reply()
 	}
 
-	var meter profiles.Meter
+	var counter meter.Meter
 	var times []time.Duration
 	for range 201 {
 		reply()
 		began := time.Now()
-		tokens := meter.Tokens("claude", dir, []string{"a"})
+		tokens := counter.Tokens("claude", dir, []string{"a"})
 		times = append(times, time.Since(began))
 		if tokens.Spent() != int64(written) {
 			b.Fatalf("counted %d of %d tokens", tokens.Spent(), written)

@@ -18,6 +18,7 @@ var layers = []string{
 	"plugin/ops plugin/deliver plugin/notify plugin/awake",
 	"plugin/worktree plugin/channel plugin/herdr",
 	"plugin plugin/shell plugin/git plugin/worktree/swap",
+	"profiles/meter",
 	"profiles",
 	"profiles/harness/*",
 	"profiles/harness/*/* profiles/harness/script",

@@ -10,6 +10,7 @@ import (
 
 	"maestro/profiles"
 	reader "maestro/profiles/harness"
+	"maestro/profiles/meter"
 	"maestro/scripts/rig"
 	"maestro/scripts/rig/model"
 )
@@ -193,9 +194,9 @@ func conversations(s subject) {
 	if e := s.last(); e.Session != first || !slices.Contains(e.Steps, model.Step{Prompt: "first words"}) {
 		s.Errorf("resumed as %s with %+v", e.Session, e.Steps)
 	}
-	var meter profiles.Meter
+	var counter meter.Meter
 	s.w.Wait("the transcript to hold the tokens that the model reported", func() bool {
-		tokens := meter.Tokens(s.name, filepath.Join(s.w.Home, "."+s.name), []string{first})
+		tokens := counter.Tokens(s.name, filepath.Join(s.w.Home, "."+s.name), []string{first})
 		return tokens != nil && int(tokens.Total()) == s.w.Model.Usage("", model.Hub).Total()
 	})
 
