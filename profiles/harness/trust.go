@@ -1,10 +1,5 @@
 package harness
 
-import (
-	"iter"
-	"path/filepath"
-)
-
 // A TrustAsker asks whether to trust a folder that is new to it. Maestro never answers, and only reads what the person has.
 type TrustAsker interface {
 	// TrustWords returns a phrase of that dialog, in lower case.
@@ -34,13 +29,4 @@ type TrustStep struct {
 // Herdr misses some, and others once a narrow pane wraps them.
 type StartReader interface {
 	ShowsDialog(Screen) bool
-}
-
-// Upwards yields a folder, and then each above it.
-func Upwards(folder string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for at := folder; yield(at) && at != filepath.Dir(at); {
-			at = filepath.Dir(at)
-		}
-	}
 }

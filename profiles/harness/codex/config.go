@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -67,7 +66,7 @@ func (c config) inFolder(cwd, profilePath string, settings []string) config {
 // layerProject counts a project's files unless the user has marked it untrusted, since Codex
 // does not go on without an answer.
 func (c *config) layerProject(cwd string) {
-	folders, repository := projectFolders(cwd)
+	folders, repository := harness.Checkout(cwd)
 	c.isProject = repository != "" || c.Projects[cwd].Trust != "" || files.Exists(filepath.Join(cwd, ".codex"))
 	untrusted := func(folder string) bool { return c.Projects[folder].Trust == "untrusted" }
 	if slices.ContainsFunc(folders, untrusted) || untrusted(repository) {
@@ -113,25 +112,9 @@ func (c config) roots() []string {
 
 // inheritsTrust reports whether cwd is a subfolder or worktree of a trusted repository, with no answer of its own.
 func (c config) inheritsTrust(cwd string) bool {
-	folders, repository := projectFolders(cwd)
+	folders, repository := harness.Checkout(cwd)
 	answered := func(folder string) bool { return folder != repository && c.Projects[folder].Trust != "" }
 	return cwd != repository && c.Projects[repository].Trust == "trusted" && !slices.ContainsFunc(folders, answered)
-}
-
-// projectFolders returns cwd and its parents up to the root of its checkout, and the main
-// checkout, whose trust a linked worktree shares. Outside git, that is "".
-func projectFolders(cwd string) (folders []string, repository string) {
-	for folder := cwd; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		folders = append(folders, folder)
-		dotGit := filepath.Join(folder, ".git")
-		gitDir, isWorktree := strings.CutPrefix(string(harness.ReadSettings(dotGit)), "gitdir: ")
-		// HEAD is looked for, since a sandbox leaves empty .git folders about.
-		if isWorktree || files.Exists(filepath.Join(dotGit, "HEAD")) {
-			repository, _, _ = strings.Cut(gitDir, "/.git/worktrees/")
-			return folders, cmp.Or(repository, folder)
-		}
-	}
-	return []string{cwd}, ""
 }
 
 // passEnvironment returns the flags that carry env past the user's policy.

@@ -9,7 +9,6 @@ import (
 
 	"maestro/plugin/proc"
 	"maestro/profiles/harness"
-	"maestro/store/files"
 )
 
 // A hook that allows a command outranks all that the user denies, other than by managed settings.
@@ -72,8 +71,11 @@ func ownHookFile(configDir, cwd string) string {
 	for _, pattern := range []string{"settings.json", "config.json", "hooks/*.json", "installed-plugins/*/*/*.json", "installed-plugins/*/*/hooks/*.json"} {
 		paths = append(paths, harness.Glob(configDir, pattern)...)
 	}
-	for _, pattern := range []string{".github/hooks/*.json", ".github/copilot/settings*.json", ".claude/settings*.json"} {
-		paths = append(paths, harness.Glob(repositoryOf(cwd), pattern)...)
+	folders, _ := harness.Checkout(cwd)
+	for _, folder := range folders {
+		for _, pattern := range []string{".github/hooks/*.json", ".github/copilot/settings*.json", ".claude/settings*.json"} {
+			paths = append(paths, harness.Glob(folder, pattern)...)
+		}
 	}
 	hook := regexp.MustCompile(`"[pP]ermissionRequest"\s*:`)
 	for _, path := range paths {
@@ -82,16 +84,6 @@ func ownHookFile(configDir, cwd string) string {
 		}
 	}
 	return ""
-}
-
-// repositoryOf returns the folder itself if it is in none.
-func repositoryOf(folder string) string {
-	for above := folder; above != filepath.Dir(above); above = filepath.Dir(above) {
-		if files.Exists(filepath.Join(above, ".git")) {
-			return above
-		}
-	}
-	return folder
 }
 
 // Hindrances implements harness.Hinderer.

@@ -49,7 +49,8 @@ func TestAPermissionHookOfTheUsersIsFound(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		write("project/.git", "")
+		write("project/.git/HEAD", "")
+		write("project/sub/.git/config", "") // a sandbox's leavings, and no repository
 		write(name, `{"hooks": {"sessionStart": []}}`)
 		if got := (Harness{}).Hindrances(seat); got != nil {
 			t.Errorf("another kind of hook gives %q", got)
