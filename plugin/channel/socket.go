@@ -4,14 +4,13 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-)
 
-// maxSocketPath is what a socket address holds on macOS, the tighter target.
-const maxSocketPath = 103
+	"maestro/store/files"
+)
 
 // withAddress calls use with an address for the socket, through a short-lived link if its path is too long.
 func withAddress(socket string, use func(*net.UnixAddr) error) error {
-	if len(socket) > maxSocketPath {
+	if len(socket) > files.MaxSocketPath {
 		folder, err := filepath.Abs(filepath.Dir(socket))
 		if err != nil {
 			return err

@@ -7,6 +7,9 @@ import (
 	"path/filepath"
 )
 
+// MaxSocketPath is what a socket address holds on macOS, the tighter target.
+const MaxSocketPath = 103
+
 // Exists reports whether anything has the name, a link to nothing included.
 func Exists(path string) bool {
 	_, err := os.Lstat(path)

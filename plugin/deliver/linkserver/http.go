@@ -16,16 +16,14 @@ import (
 
 	"maestro/plugin/dialer"
 	"maestro/runtime/link"
+	"maestro/store/files"
 )
-
-// maxSocketPath is what a socket address holds on macOS, the tighter target.
-const maxSocketPath = 103
 
 // SocketIn returns the path of the socket that belongs in a folder. A script can dial only a
 // short path, so a deep folder's socket stands elsewhere. That is not /tmp, which sandboxes may write.
 func SocketIn(folder string) string {
 	socket := filepath.Join(folder, "link.sock")
-	if len(socket) <= maxSocketPath {
+	if len(socket) <= files.MaxSocketPath {
 		return socket
 	}
 	sum := sha256.Sum256([]byte(folder))
