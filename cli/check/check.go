@@ -16,8 +16,8 @@ import (
 
 const (
 	shell = "/bin/sh"
-	// straggler is how long a process that has left the check's group may hold its output open.
-	straggler = 200 * time.Millisecond
+	// largestPipe is the most that a pipe can be made to hold.
+	largestPipe = 1 << 20
 )
 
 // Run runs a check to its end, with no standard input, and then ends whatever it has left running.
@@ -34,6 +34,7 @@ func Run(ctx context.Context, order slp.CheckOrder) (slp.Check, error) {
 	}
 	defer reader.Close()
 
+	began := time.Now()
 	limited, cancel := context.WithTimeout(ctx, order.Timeout)
 	defer cancel()
 	cmd := exec.CommandContext(limited, shell, "-c", order.Command)
@@ -41,7 +42,6 @@ func Run(ctx context.Context, order slp.CheckOrder) (slp.Check, error) {
 	cmd.Stdout = writer
 	cmd.Stderr = writer
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: group.id()}
-	began := time.Now()
 	err = cmd.Start()
 	writer.Close()
 	if err != nil {
@@ -58,8 +58,10 @@ func Run(ctx context.Context, order slp.CheckOrder) (slp.Check, error) {
 	took := time.Since(began)
 	timedOut := err != nil && limited.Err() != nil
 	group.kill()
-	_ = reader.SetReadDeadline(time.Now().Add(straggler))
+	// A process that has left the group may hold the pipe open, so its end is not waited for.
+	_ = reader.SetReadDeadline(time.Now())
 	<-read
+	_, _ = output.Write(unread(reader))
 	if ctx.Err() != nil {
 		return slp.Check{}, ctx.Err()
 	}
@@ -74,6 +76,18 @@ func Run(ctx context.Context, order slp.CheckOrder) (slp.Check, error) {
 		TimedOut: timedOut,
 		Files:    order.Files,
 	}, nil
+}
+
+// unread returns what a pipe holds now. A plain read would wait, or past a deadline not try.
+func unread(pipe *os.File) []byte {
+	raw, err := pipe.SyscallConn()
+	if err != nil {
+		return nil
+	}
+	held := make([]byte, largestPipe)
+	var n int
+	_ = raw.Control(func(fd uintptr) { n, _ = syscall.Read(int(fd), held) })
+	return held[:max(n, 0)]
 }
 
 // exitCode counts a signal as shells do.

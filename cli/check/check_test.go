@@ -43,9 +43,25 @@ func TestResults(t *testing.T) {
 	}
 }
 
+func TestOutputIsKeptThoughItsReaderComesLate(t *testing.T) {
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer reader.Close()
+	defer writer.Close()
+	_, _ = writer.WriteString("1 of 716 failed")
+	_ = reader.SetReadDeadline(time.Unix(1, 0))
+	for _, want := range []string{"1 of 716 failed", ""} {
+		if got := string(unread(reader)); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestACheckThatHangsFails(t *testing.T) {
-	got := run(t, t.TempDir(), "trap '' TERM; sleep 600", 50*time.Millisecond)
-	if got.Passed() || !got.TimedOut || got.Seconds < 0.04 {
+	got := run(t, t.TempDir(), "trap '' TERM; sleep 600", time.Second)
+	if got.Passed() || !got.TimedOut || got.Seconds < 1 {
 		t.Errorf("got %+v", got)
 	}
 }
