@@ -39,7 +39,7 @@ func Knows(programs []string) []string {
 	cmd := exec.CommandContext(ctx, shell, readsRC, "-c", strings.Join(tests, "; "))
 	cmd.Env = append(os.Environ(), slp.EnvLauncher+"=none") // which rc files are told to look for
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}    // or it would take the person's terminal
-	cmd.WaitDelay = 100 * time.Millisecond
+	cmd.WaitDelay = time.Second
 	output, _ := cmd.Output()
 	return slices.DeleteFunc(slices.Clone(programs), func(program string) bool {
 		return !strings.Contains(string(output), "known:"+program+"\n")
