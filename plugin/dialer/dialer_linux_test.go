@@ -11,6 +11,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// A process is judged by its main thread, which never ends. So no test may run on it, and confine it.
+func init() { runtime.LockOSThread() }
+
 func TestTheDialerIsKnown(t *testing.T) {
 	address := &net.UnixAddr{Net: "unix", Name: filepath.Join(t.TempDir(), "s")}
 	listener, err := net.ListenUnix("unix", address)

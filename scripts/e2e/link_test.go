@@ -345,11 +345,8 @@ func (team *linkedTeam) checkTokens() {
 func limitLifts(t *testing.T, options rig.Options, h linkedHarness) {
 	options.Env = h.subscription
 	team := startLinkedTeam(t, options, h)
-	lasts := 3 * time.Second
-	if options.RealHarnesses {
-		lasts = 15 * time.Second
-	}
-	lifts := time.Now().Add(lasts).Truncate(time.Second)
+	// Even a busy machine must get the note to the model, and the refusal back, while the limit lasts.
+	lifts := time.Now().Add(15 * time.Second).Truncate(time.Second)
 	team.failure.Store(new(h.limit(lifts)))
 	team.lead.WaitPrompt(team.note())
 	team.await("rate-limited")

@@ -18,9 +18,8 @@ func awaitSetups(w *rig.World, count int) {
 }
 
 // addHeldPeer starts a team on a branch, and gives it a Peer whose setup is under way.
-func addHeldPeer(w *rig.World, config string) (hold string) {
+func addHeldPeer(w *rig.World) (hold string) {
 	branchProject(w, heldSetup, "test -e deps/done")
-	w.WriteConfig(w.Read("maestro/config.yaml") + config)
 	w.Start("Add a cart", "--branch", "cart")
 	hold = w.Write("hold", "")
 	w.SeatOf("shop-cart", "lead").Must("work", "add", "Write it", "--to", "api", "--worktree")
@@ -31,11 +30,15 @@ func addHeldPeer(w *rig.World, config string) (hold string) {
 func TestASlowSetupNeedsTheHumanUntilItEnds(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{})
-	hold := addHeldPeer(w, "check_timeout: 3s\n")
+	branchProject(w, heldSetup, "test -e deps/done")
+	w.WriteConfig(w.Read("maestro/config.yaml") + "check_timeout: 3s\n")
+	w.Start("Add a cart") // on a branch, its own setup would have to end in that time
+	hold := w.Write("hold", "")
+	w.Seat("lead").Must("work", "add", "Write it", "--to", "api", "--worktree")
 	w.Wait("the setup to be overdue", func() bool { return strings.Contains(w.Hub.Must("status"), "it still runs after 3s") })
 	treeSays(t, w.Hub.Must("status"), "Needs the human", "peer-api")
 	w.Check(os.Remove(hold))
-	installSh(w, w.SeatOf("shop-cart", "peer-api").Caller, "maestro work take w2 && test -e deps/done")
+	installSh(w, w.Seat("peer-api").Caller, "maestro work take w2 && test -e deps/done")
 	if status := w.Hub.Must("status"); strings.Contains(status, "Needs the human") {
 		t.Error(status)
 	}
@@ -44,7 +47,7 @@ func TestASlowSetupNeedsTheHumanUntilItEnds(t *testing.T) {
 func TestASetupWhosePaneIsClosedEndsAndRunsAgain(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{})
-	hold := addHeldPeer(w, "")
+	hold := addHeldPeer(w)
 	w.Check(w.Client.Call("pane.close", map[string]string{"pane_id": w.Status("shop-cart").Seat("peer-api").PaneID}, nil))
 	w.Wait("the setup to end", func() bool {
 		return installSh(w, w.Hub, "kill -0 $(tail -n 1 ~/setups) 2>/dev/null || echo gone") != ""
@@ -59,7 +62,7 @@ func TestASetupWhosePaneIsClosedEndsAndRunsAgain(t *testing.T) {
 func TestADeletedWorktreeIsSetUpAgainBeforeItsSeatsGoOn(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{})
-	w.Check(os.Remove(addHeldPeer(w, "")))
+	w.Check(os.Remove(addHeldPeer(w)))
 	lead := w.SeatOf("shop-cart", "lead")
 	installSh(w, w.SeatOf("shop-cart", "peer-api").Caller, "maestro work take w2 && touch cart && maestro work return w2 done")
 	installSh(w, lead.Caller, "maestro work take w1")
