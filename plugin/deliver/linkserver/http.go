@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"sync"
 	"syscall"
 	"time"
 
@@ -30,7 +31,7 @@ func SocketIn(folder string) string {
 	return fmt.Sprintf("/var/tmp/maestro-%d/%x.sock", os.Getuid(), sum[:12])
 }
 
-// Listen serves the socket until stop is called.
+// Listen serves the socket until stop is called. Once that returns, no request writes to a file.
 func (s *Server) Listen() (stop func(), err error) {
 	if err := makeOwnFolder(filepath.Dir(s.socket)); err != nil {
 		return nil, err
@@ -44,8 +45,17 @@ func (s *Server) Listen() (stop func(), err error) {
 		listener.Close()
 		return nil, err
 	}
+	open, cancel := context.WithCancel(context.Background())
+	var answering sync.RWMutex // each request reads
 	server := &http.Server{
-		Handler:           s,
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			answering.RLock()
+			defer answering.RUnlock()
+			if open.Err() == nil {
+				s.ServeHTTP(w, r)
+			}
+		}),
+		BaseContext:       func(net.Listener) context.Context { return open },
 		ReadHeaderTimeout: link.SilentAfter,
 		ReadTimeout:       2 * link.PollTime,
 		WriteTimeout:      2 * link.PollTime,
@@ -59,6 +69,9 @@ func (s *Server) Listen() (stop func(), err error) {
 	return func() {
 		server.Close()
 		listener.Close() // Serve may not have begun
+		cancel()         // only now, when no caller can take silence for a reply
+		answering.Lock()
+		defer answering.Unlock()
 	}, nil
 }
 

@@ -125,6 +125,27 @@ func TestAnAttemptArrivesOnceThroughARestart(t *testing.T) {
 	}
 }
 
+func TestAStopWaitsForTheRequestThatIsBeingAnswered(t *testing.T) {
+	f := newFixture(t)
+	folder := filepath.Join(f.folder, "lead")
+	file, err := f.server.Issue(folder, 0)
+	f.must(err)
+	client, err := linkclient.New(file, "")
+	f.must(err)
+	var begun, ended atomic.Bool
+	f.must(f.server.Open(folder, Config{Changed: func() {
+		begun.Store(true)
+		time.Sleep(20 * time.Millisecond)
+		ended.Store(true)
+	}}))
+	f.connect(client)
+	f.until("a request", begun.Load)
+	f.stop()
+	if !ended.Load() {
+		t.Error("the request goes on")
+	}
+}
+
 func TestARepeatedBatchCountsOnce(t *testing.T) {
 	l, _ := newFixture(t).launch("lead")
 	batch := link.Batch{Sender: link.Sender{Stream: "s"}, Events: []link.Event{{Conversation: "c1"}, usage(5)}}
