@@ -2,11 +2,9 @@ package worktree
 
 import (
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"maestro/store/files"
 )
@@ -72,29 +70,4 @@ func (w *loadedTree) copyIncluded(from string, paths []string) error {
 		return !slices.Contains(w.Submodules, path) && files.Exists(filepath.Join(w.dir, path))
 	})
 	return w.save()
-}
-
-// seatsIgnored returns the capture's ignored files and folders that a seat has written.
-func (s state) seatsIgnored(c *capture) []string {
-	return slices.DeleteFunc(slices.Clone(c.ignored), func(path string) bool { return isMaestros(path) || !s.seatWrote(c.Dir, path) })
-}
-
-// seatWrote reports whether an ignored file or folder holds anything but what include or the setup left there.
-func (s state) seatWrote(top, path string) (wrote bool) {
-	fromSetup := slices.Contains(s.SetupIgnored, path)
-	_ = filepath.WalkDir(filepath.Join(top, path), func(name string, d fs.DirEntry, err error) error {
-		if err != nil || d.IsDir() {
-			return err
-		}
-		info, err := d.Info()
-		if err != nil || fromSetup && !info.ModTime().After(s.SetupEnded) {
-			return nil //nolint:nilerr // a file that has gone holds no work
-		}
-		if stamp(info) != s.Included[strings.TrimPrefix(name, top+"/")] {
-			wrote = true
-			return fs.SkipAll
-		}
-		return nil
-	})
-	return wrote
 }
