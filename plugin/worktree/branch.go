@@ -92,7 +92,7 @@ func planBranch(g git.Runner, name string, env []string) (slp.Branch, error) {
 func (r *repo) createBranch() error {
 	start := r.Branch.Start
 	ref, tip, err := r.plain.RemoteBranch(r.Branch.Name)
-	if err == nil && tip == start {
+	if err == nil && tip == start { // PlanBranch has refused a name that several remotes have
 		start = ref
 	}
 	return r.plain.Do("branch", r.Branch.Name, start)
@@ -124,7 +124,7 @@ func (b Branch) make() error {
 		return err
 	}
 	defer r.close()
-	if err := errors.Join(os.RemoveAll(b.tree.file("made")), os.RemoveAll(f.setupFile(b.tree.dir))); err != nil {
+	if err := errors.Join(os.RemoveAll(b.tree.file("made")), os.RemoveAll(f.givenFile(b.tree.dir))); err != nil {
 		return err
 	}
 	failpoint.Hit("before making a branch")
@@ -194,7 +194,7 @@ func (b Branch) stop() (line string) {
 		if err != nil {
 			return err
 		}
-		line = o.keptRepositories(c, f.Branch.Start)
+		line = b.tree.whyKept(o.repo, c, f.Branch.Start, nil)
 		if c.tree == o.baseTree {
 			return nil
 		}
@@ -223,7 +223,7 @@ func (b Branch) release() {
 	if err == nil {
 		err = g.Do("update-ref", "--no-deref", "HEAD", base)
 	}
-	if err != nil || !b.tree.occupied() {
+	if (err != nil || !b.tree.occupied()) && !b.tree.hasModules() {
 		os.RemoveAll(b.tree.admin())
 	}
 }

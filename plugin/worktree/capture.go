@@ -26,8 +26,7 @@ type capture struct {
 	moved []string
 	// hidden are the files that the person's index tells git not to look at.
 	hidden []string
-	// fromSetup has a stamp for each file that the setup made, and for each repository that it changed.
-	fromSetup map[string]string
+	given  given
 }
 
 // newCapture starts from a copy of an index, which knows the tracked files and spares reading the unchanged.
@@ -36,12 +35,12 @@ func (r *repo) newCapture(dir, index string) (*capture, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &capture{index: filepath.Join(temp, "index")}
+	c := &capture{index: filepath.Join(temp, "index"), given: newGiven()}
 	c.Runner = r.In(dir, c.index)
 	if err := copyIndex(index, c.index); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	_, err = readJSON(r.setupFile(dir), &c.fromSetup)
+	_, err = readJSON(r.givenFile(dir), &c.given)
 	return c, err
 }
 
@@ -76,7 +75,9 @@ func (c *capture) scan() error {
 	c.ignored = nil
 	var untracked []string
 	for _, line := range lines {
-		switch state, path := line[1], line[3:]; {
+		state := line[1] // of the file, against the index
+		path := line[3:]
+		switch {
 		case state == '!':
 			c.ignored = append(c.ignored, path)
 		case strings.HasSuffix(path, "/"):
@@ -109,10 +110,12 @@ func (r *repo) scanWith(dir, index string) (*capture, error) {
 	scan.Wait()
 	for _, line := range lines {
 		_, path, _ := strings.Cut(line, "\t")
-		switch tag := line[0]; {
+		assumedUnchanged := line[0] == 'h'
+		skipped := line[0] == 'S' || line[0] == 's'
+		switch {
 		case strings.HasPrefix(line[2:], git.SubmoduleMode):
 			c.submodules = append(c.submodules, path)
-		case tag == 'h', (tag == 'S' || tag == 's') && files.IsFile(dir, path): // a file outside a sparse checkout is not deleted
+		case assumedUnchanged, skipped && files.IsFile(dir, path): // a file outside a sparse checkout is not deleted
 			c.hidden = append(c.hidden, path)
 		}
 	}

@@ -47,7 +47,7 @@ func (o *loadedBranch) commit(item slp.WorkID, message, work string, passed []st
 	if err := o.follow(false); err != nil {
 		return slp.Merge{}, err
 	}
-	tree, conflicts, err := o.mergeTrees(since, side{o.Steps[at].Tree, leadSide}, side{o.baseTree, teamSide})
+	tree, conflicts, err := o.mergeTrees(since, side{o.Steps[at].Tree, yourSide}, side{o.baseTree, branchSide})
 	if err != nil {
 		return slp.Merge{}, err
 	}
@@ -140,7 +140,8 @@ func (o *loadedBranch) publishLFS(tree string) error {
 	for _, match := range regexp.MustCompile(`(?m)^\+oid sha256:([0-9a-f]{64})$`).FindAllStringSubmatch(patch, -1) {
 		id := match[1]
 		name := filepath.Join("objects", id[:2], id[2:4], id)
-		from, to := o.store("lfs", name), filepath.Join(o.lfsStorage(), name)
+		from := o.store("lfs", name)
+		to := filepath.Join(o.lfsStorage(), name)
 		if files.Exists(to) || !files.Exists(from) {
 			continue
 		}

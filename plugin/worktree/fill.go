@@ -41,7 +41,14 @@ func (t Tree) Deleted() bool { return !t.occupied() }
 // moveTo gives the worktree a new state, and the files of its Last. held is what it holds now, if anything.
 func (w *loadedTree) moveTo(next state, held *capture) error {
 	if held != nil {
-		if err := w.protectOverwritten(held, next.Last); err != nil {
+		changes, err := w.repo.Diff(held.tree, next.Last)
+		if err != nil {
+			return err
+		}
+		if err := w.protectOverwritten(held, changes); err != nil {
+			return err
+		}
+		if err := w.repo.noteLeftBehind(held, changes, w.Head); err != nil {
 			return err
 		}
 	}
@@ -59,13 +66,9 @@ func (w *loadedTree) moveTo(next state, held *capture) error {
 	return w.fill(held)
 }
 
-// protectOverwritten looks at what a move to the tree would write over, and no snapshot holds. An ignored file
+// protectOverwritten looks at what the changes would write over, and no snapshot holds. An ignored file
 // goes into one. A nested repository cannot, and stops the move.
-func (w *loadedTree) protectOverwritten(held *capture, tree string) error {
-	changes, err := w.repo.Diff(held.tree, tree)
-	if err != nil {
-		return err
-	}
+func (w *loadedTree) protectOverwritten(held *capture, changes []git.Change) error {
 	for _, dir := range held.repositories() {
 		for _, c := range changes {
 			if c.To.Exists() && c.To.Mode != git.SubmoduleMode && (git.Within(dir, c.Path) || git.Within(c.Path, dir)) {

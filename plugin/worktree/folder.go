@@ -7,6 +7,7 @@
 //
 // A Peer's item goes through tree.go, take.go, return.go and merge.go, and the Lead's on a branch
 // through lead.go and commit.go. capture.go reads a folder; fill.go and install.go write one.
+// keep.go is the stop, and private.go says which worktrees must outlive it.
 package worktree
 
 import (
@@ -29,7 +30,7 @@ type Folder struct {
 	Path      string   // it may lie below the root of its checkout
 	CommonDir string   // as recorded at the team's start; empty outside git
 	Home      string   // holds the team's worktrees and snapshots
-	Env       []string // see Environment; this process's if empty
+	Env       []string // see git.Environment; this process's if empty
 	OldRefs   string   // the prefix of the refs that 0.1.0 made for the team
 
 	// With a Branch, Path lies in that branch's worktree, and Project is the person's own folder.

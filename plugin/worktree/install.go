@@ -77,6 +77,9 @@ func (r *repo) install(team *capture, m merge, brought []git.Change) (merge, err
 		m.Before = team.tree
 		return r.install(team, m, brought)
 	}
+	if err := r.noteLeftBehind(team, changes, r.Branch.Start); err != nil {
+		return m, err
+	}
 	changes = slices.DeleteFunc(changes, git.Change.Submodule)
 	all, err := r.merges()
 	if err != nil {

@@ -24,6 +24,8 @@ type stopped struct {
 	CommonDir string    `json:"commonDir"`
 	// Unfinished has a line for each worktree that stays until the person removes it.
 	Unfinished map[slp.Actor]string `json:"unfinished,omitempty"`
+	// Unmerged are the other Peers whose worktrees have changes that the team's folder lacks.
+	Unmerged []slp.Actor `json:"unmerged,omitempty"`
 }
 
 func (f Folder) stopFile() string { return filepath.Join(f.Home, "stopped.json") }
@@ -46,43 +48,70 @@ func (f Folder) DropIfUnused() bool {
 	return true
 }
 
-// Stop takes a last snapshot of every Peer's worktree. For each with unfinished work, it returns a line on how to get
-// that back. It removes no worktree. unfinished holds each Peer's first item that is not DONE.
+// Stop takes a last snapshot of every Peer's worktree, and removes none. It returns a line for each with work
+// that has not been merged, and one for the rest. unfinished holds each Peer's first item that is not DONE.
 func (f Folder) Stop(unfinished map[slp.Actor]slp.WorkID, now time.Time) (lines []string) {
 	defer lock(f.Home)()
 	var s stopped
-	if found, err := readJSON(f.stopFile(), &s); !found || err != nil {
-		failpoint.Hit("before the last snapshots")
-		defer failpoint.Hit("after the last snapshots")
-		_ = f.Recover() // if it fails, the store still has each replaced file
-		s = stopped{At: now, CommonDir: f.CommonDir, Unfinished: map[slp.Actor]string{}}
-		peers := f.peers()
-		for peer := range unfinished {
-			if !slices.Contains(peers, peer) {
-				peers = append(peers, peer)
-			}
-		}
-		for _, peer := range peers {
-			if line := f.Tree(peer).stop(unfinished[peer]); line != "" {
-				s.Unfinished[peer] = strings.ReplaceAll(line, "\n", "; ")
-			}
-		}
-		if f.Branch.Name != "" {
-			if line := f.OnBranch().stop(); line != "" {
-				s.Unfinished[branchTree] = strings.ReplaceAll(line, "\n", "; ")
-			}
-		}
-		_ = writeJSON(f.stopFile(), s) // without it nothing is ever removed
+	found, err := readJSON(f.stopFile(), &s)
+	if !found || err != nil {
+		s = f.stopTrees(unfinished, now)
 	}
+	until := s.At.Add(KeptFor).Local().Format(time.DateOnly)
 	for peer, line := range s.Unfinished {
-		lines = append(lines, string(peer)+": "+line)
+		lines = append(lines, string(peer)+": "+strings.ReplaceAll(line, "\n", "; "))
+	}
+	for _, peer := range s.Unmerged {
+		lines = append(lines, fmt.Sprintf("%s: unmerged changes are kept at %s until %s", peer, slp.ShellQuote(f.Tree(peer).dir), until))
 	}
 	slices.Sort(lines)
+	isFinished := func(peer slp.Actor) bool { return s.Unfinished[peer] == "" && !slices.Contains(s.Unmerged, peer) }
+	if slices.ContainsFunc(f.trees(), isFinished) {
+		lines = append(lines, fmt.Sprintf("those with nothing left to merge stay in %s until %s", slp.ShellQuote(f.Home), until))
+	}
 	return lines
 }
 
-func (t Tree) stop(item slp.WorkID) (line string) {
-	where := "kept at " + slp.ShellQuote(t.dir)
+// trees names every worktree in Home: the Peers', and the branch's.
+func (f Folder) trees() []slp.Actor {
+	if files.Exists(BranchRoot(f.Home)) {
+		return append(f.peers(), branchTree)
+	}
+	return f.peers()
+}
+
+func (f Folder) stopTrees(unfinished map[slp.Actor]slp.WorkID, now time.Time) stopped {
+	failpoint.Hit("before the last snapshots")
+	defer failpoint.Hit("after the last snapshots")
+	_ = f.Recover() // if it fails, the store still has each replaced file
+	s := stopped{At: now, CommonDir: f.CommonDir, Unfinished: map[slp.Actor]string{}}
+	peers := f.peers()
+	for peer := range unfinished {
+		if !slices.Contains(peers, peer) {
+			peers = append(peers, peer)
+		}
+	}
+	for _, peer := range peers {
+		line, unmerged := f.Tree(peer).stop(unfinished[peer])
+		if line != "" {
+			s.Unfinished[peer] = line
+		} else if unmerged {
+			s.Unmerged = append(s.Unmerged, peer)
+		}
+	}
+	if f.Branch.Name != "" {
+		line := f.OnBranch().stop()
+		if line != "" {
+			s.Unfinished[branchTree] = line
+		}
+	}
+	_ = writeJSON(f.stopFile(), s) // without it nothing is ever removed
+	return s
+}
+
+// stop returns a line if the worktree must stay until the person removes it. item is zero if the Peer's work is
+// finished; unmerged then says that the worktree has changes all the same.
+func (t Tree) stop(item slp.WorkID) (line string, unmerged bool) {
 	err := t.with(func(w *loadedTree) error {
 		if err := w.mend(); err != nil {
 			return err
@@ -91,41 +120,63 @@ func (t Tree) stop(item slp.WorkID) (line string) {
 			return err
 		}
 		// A branch that the Peer has checked out could not be checked out anywhere else.
-		if head, _ := w.asPeer().Head(); head != "" {
+		head, _ := w.asPeer().Head()
+		if head != "" {
 			_ = w.asPeer().Do("update-ref", "--no-deref", "HEAD", head)
 		}
 		c, err := w.capture()
 		if err != nil {
 			return err
 		}
-		if item == 0 {
-			line = w.repo.keptRepositories(c, c.tree)
-			return w.setAside(c.tree)
-		}
-		line = fmt.Sprintf("%s is unfinished, and its worktree is %s", item, where)
-		if item == UnknownItem {
-			line = "its work may be unfinished, and its worktree is " + where
-		}
-		if strayed, err := w.strayed(); strayed || err != nil {
+		if item != 0 {
+			line, err = w.keepUnfinished(item, c, head)
 			return err
 		}
-		work, err := w.review(item, c.tree)
-		if err != nil {
-			return err
-		}
-		last, err := w.keep(work, c)
-		if err == nil {
-			if len(last.Repositories) > 0 {
-				line += "; only there is the work inside " + slp.FileList(last.Repositories)
-			}
-			line += "; bring it into the project with: " + t.folder.checkout().applyCommand(last.Commit)
-		}
-		return err
+		line = t.whyKept(w.repo, c, w.Head, w.Returned)
+		unmerged = w.hasUnmerged(c.tree)
+		return w.setAside(c.tree)
 	})
-	if err != nil && t.occupied() {
-		return fmt.Sprintf("the worktree is %s, with no last snapshot: %v", where, err)
+	if err != nil && (t.occupied() || t.hasModules()) {
+		return fmt.Sprintf("the worktree is kept at %s, with no last snapshot: %v", slp.ShellQuote(t.dir), err), false
 	}
-	return line
+	return line, unmerged
+}
+
+// hasUnmerged reports whether a snapshot of the worktree has changes that no merge has brought,
+// as after a cancel, or an edit that followed the return.
+func (w *loadedTree) hasUnmerged(tree string) bool {
+	if tree == w.Start {
+		return false
+	}
+	if tree != w.Last {
+		return true
+	}
+	merges, _ := w.repo.mergesOf(snapshot{Item: w.Item, Peer: w.peer, Start: w.Start}) // without them, a line too many
+	return len(merges) == 0
+}
+
+// keepUnfinished takes a snapshot of an item that is not DONE, and says how to get that work back.
+func (w *loadedTree) keepUnfinished(item slp.WorkID, c *capture, head string) (string, error) {
+	line := fmt.Sprintf("%s is unfinished, and its worktree is kept at %s", item, slp.ShellQuote(w.dir))
+	if item == UnknownItem {
+		line = "its work may be unfinished, and its worktree is kept at " + slp.ShellQuote(w.dir)
+	}
+	if kept := w.keptRepositories(w.repo, c, w.Head); len(kept) > 0 {
+		line += "; only there is the work inside " + slp.FileList(kept)
+	}
+	strayed, err := w.strayed(head)
+	if strayed || err != nil {
+		return line, err
+	}
+	work, err := w.review(item, c.tree)
+	if err != nil {
+		return line, err
+	}
+	last, err := w.keep(work, c)
+	if err != nil {
+		return line, err
+	}
+	return line + "; bring it into the project with: " + w.folder.checkout().applyCommand(last.Commit), nil
 }
 
 // homes returns each team's Home below root.
@@ -147,22 +198,26 @@ func Sweep(root string, now time.Time) (err error) {
 			continue
 		}
 		f.CommonDir = s.CommonDir
-		trees := f.peers()
-		if files.Exists(BranchRoot(f.Home)) {
-			trees = append(trees, branchTree)
-		}
-		for _, peer := range trees {
+		for _, peer := range f.trees() {
 			t := f.Tree(peer)
 			// Somebody who has gone on working in a worktree has made it unfinished.
-			if _, written := measure(t.dir); s.Unfinished[peer] == "" && written.Before(s.At.Add(time.Minute)) {
+			if s.Unfinished[peer] == "" && !t.writtenAfter(s.At.Add(time.Minute)) {
 				err = errors.Join(err, t.erase())
 			}
 		}
-		if len(f.peers()) == 0 && !files.Exists(BranchRoot(f.Home)) && len(s.Unfinished) == 0 {
+		if len(f.trees()) == 0 && len(s.Unfinished) == 0 {
 			err = errors.Join(err, removeAll(f.Home))
 		}
 	}
 	return err
+}
+
+// writtenAfter reports whether the worktree's files, its HEAD or its submodules' repositories have changed since.
+func (t Tree) writtenAfter(since time.Time) bool {
+	return slices.ContainsFunc([]string{t.dir, t.admin("HEAD"), t.admin("modules")}, func(path string) bool {
+		_, written := measure(path)
+		return written.After(since)
+	})
 }
 
 // A Kept is what one stopped team, or 0.1.0, has left.

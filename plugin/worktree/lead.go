@@ -177,14 +177,17 @@ func (o *loadedBranch) follow(force bool) error {
 		return err
 	}
 	err = o.write(func(now string) (string, error) {
-		tree, conflicts, err := o.mergeTrees(o.baseTree, side{now, leadSide}, side{tipTree, teamSide})
+		tree, conflicts, err := o.mergeTrees(o.baseTree, side{now, yourSide}, side{tipTree, branchSide})
 		if err != nil || len(conflicts) == 0 {
 			return tree, err
 		}
 		if !force {
 			return "", &conflictError{paths: conflicts, onBranch: true}
 		}
-		o.Conflicts = conflicts
+		tree, o.Conflicts, err = o.labelPlainly(now, tree, conflicts)
+		if err != nil {
+			return "", err
+		}
 		return tree, o.save()
 	})
 	if err != nil {
@@ -271,7 +274,7 @@ func (o *loadedBranch) nameLeftOut(c *capture, result *slp.Snapshot) error {
 	}
 	result.Ignored = s.seatsIgnored(c)
 	result.Repositories = o.changedRepositories(c, o.Branch.Start)
-	if len(c.fromSetup) == 0 {
+	if o.Setup == "" || len(c.given.Files)+len(c.given.Repositories) == 0 {
 		return nil
 	}
 	result.FromSetup, err = c.List("ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory")
@@ -320,14 +323,14 @@ func (o *loadedBranch) without(item slp.WorkID, now string) (tree string, remain
 		return "", nil, err
 	}
 	// What was loose at the take is other work, unless it has been committed since.
-	before, conflicts, err := o.mergeTrees(beganOn, side{endedOn, teamSide}, side{began.Tree, leadSide})
+	before, conflicts, err := o.mergeTrees(beganOn, side{endedOn, teamSide}, side{began.Tree, yourSide})
 	if err != nil {
 		return "", nil, err
 	}
 	if len(conflicts) > 0 {
 		before = endedOn
 	}
-	tree, conflicts, err = o.mergeTrees(ended.Tree, side{now, teamSide}, side{before, leadSide})
+	tree, conflicts, err = o.mergeTrees(ended.Tree, side{now, teamSide}, side{before, yourSide})
 	if err != nil {
 		return "", nil, err
 	}

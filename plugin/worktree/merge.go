@@ -187,6 +187,10 @@ func (r *repo) mergeOnce(work snapshot, force bool) (merge, error) {
 		if !force {
 			return merge{}, &conflictError{paths: plan.conflicts}
 		}
+		plan.tree, plan.conflicts, err = r.labelPlainly(plan.team, plan.tree, plan.conflicts)
+		if err != nil {
+			return merge{}, err
+		}
 		plan.tree, err = r.setBeside(plan, brought)
 		if err != nil {
 			return merge{}, err

@@ -74,15 +74,6 @@ func (r *repo) edit(tree string, changes []git.Change) (string, error) {
 	return g.Run("write-tree")
 }
 
-// A side is a tree to merge, with the name that it gets in conflict markers.
-type side struct{ tree, name string }
-
-const (
-	teamSide = "the team"
-	peerSide = "the Peer"
-	leadSide = "the Lead"
-)
-
 // mergeTrees merges three ways. A text file that conflicts has markers in the result; any other stays as in ours.
 func (r *repo) mergeTrees(base string, ours, theirs side) (tree string, conflicts []string, err error) {
 	if base == ours.tree {
@@ -101,7 +92,7 @@ func (r *repo) mergeTrees(base string, ours, theirs side) (tree string, conflict
 		if err != nil {
 			return "", nil, err
 		}
-		// Git labels a marker with the revision as it was typed.
+		// Git labels a marker with the revision as it was typed, so the name goes in that. See labelPlainly.
 		args = append(args, commit[:16]+"^{/"+s.name+"}")
 	}
 	g := r.Runner

@@ -23,9 +23,11 @@ func (r *repo) plan(work snapshot, team string, intoWorktree bool) (plan, error)
 		return plan{}, err
 	}
 	try := func(base string, p plan) (plan, error) {
-		ours, theirs := side{p.team, teamSide}, side{work.Tree, peerSide}
+		ours := side{p.team, teamSide}
+		theirs := side{work.Tree, peerSide}
 		if intoWorktree {
-			ours, theirs = theirs, ours
+			ours = side{work.Tree, yourSide}
+			theirs = side{p.team, teamSide}
 		}
 		p.tree, p.conflicts, err = r.mergeTrees(base, ours, theirs)
 		return p, err

@@ -74,5 +74,72 @@ func TestTheLeadMayMoveASubmoduleToACommitThatOthersCanFetch(t *testing.T) {
 	b.ok(err)
 	b.lists(snapshot.Repositories, "")
 	b.lists(b.accept(1, snapshot.Commit).Changed, "lib")
-	b.lists(b.team.Stop(nil, time.Now()), "")
+	b.stopsWithNothingToMerge(b.team)
+}
+
+func TestASubmoduleWithASplitIndexIsRead(t *testing.T) {
+	f := setUp(t)
+	f.sh(f.project, addSubmodule)
+	j := f.add("api")
+	f.lists(j.work(`git submodule -q update --init; git -C lib update-index --split-index`).Repositories, "")
+	f.lists(j.work(`echo mine >lib/a`).Repositories, "lib")
+}
+
+// moveSubmodule stages a new commit of lib's.
+const moveSubmodule = `(cd "$ROOT/lib"; echo newer >>a; commit); git submodule -q update --init --remote lib; git add lib`
+
+func TestASubmoduleThatIsOnlyBehindTheTeamsIsNoChange(t *testing.T) {
+	const fetch = `git submodule -q update --init`
+	for name, c := range map[string]struct{ before, team, after, named string }{
+		"moved":            {fetch, moveSubmodule + `; commit`, `:`, ""},
+		"not committed":    {`:`, moveSubmodule, fetch, ""},
+		"removed":          {fetch, `git rm -qf lib; commit`, `:`, ""},
+		"staged with all":  {fetch, moveSubmodule + `; commit`, `git add -A`, ""},
+		"edited before":    {fetch + `; echo mine >lib/a`, moveSubmodule + `; commit`, `:`, "lib"},
+		"committed before": {fetch + `; cd lib; echo mine >a; commit`, moveSubmodule + `; commit`, `:`, "lib"},
+		"edited after":     {fetch, moveSubmodule + `; commit`, `echo mine >lib/a`, "lib"},
+		"moved back":       {fetch, moveSubmodule + `; commit`, `git -C lib checkout -q HEAD~`, "lib"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := setUp(t)
+			f.sh(f.project, addSubmodule)
+			j := f.add("api")
+			f.sh(j.dir, c.before)
+			f.sh(f.project, c.team)
+			j.rework()
+			f.lists(j.work(c.after).Repositories, c.named)
+			f.lists(f.add("api").work("").Repositories, c.named)
+		})
+	}
+}
+
+func TestWhatTheSetupLeftInASubmoduleIsNoChangeAfterAMove(t *testing.T) {
+	const setup = `git submodule -q update --init; touch lib/built`
+	f := setUp(t)
+	f.sh(f.project, addSubmodule)
+	team := f.folder()
+	team.Setup = setup
+	f.ok(team.NoteOrigin())
+	f.sh(f.project, moveSubmodule+`; commit`)
+	peer := &job{fixture: f, Tree: team.Tree("peer-api"), id: 1}
+	cwd, err := peer.Begin(1)
+	f.ok(err)
+	f.sh(cwd, setup)
+	f.ok(team.FinishSetup(&slp.Seat{Name: "peer-api", Worktree: cwd}))
+	f.lists(peer.work("").Repositories, "")
+	f.lists(peer.work("git submodule -q update").Repositories, "")
+}
+
+func TestTheLeadsSubmoduleMayBeBehindTheBranch(t *testing.T) {
+	f := setUp(t)
+	f.sh(f.project, addSubmodule)
+	b := f.onBranch("cart")
+	b.accept(1, b.work(1, moveSubmodule))
+	b.gains(`(cd "$ROOT/lib"; echo newest >a; commit); git update-index --cacheinfo "160000,$(git -C "$ROOT/lib" rev-parse HEAD),lib"`)
+	b.take(2)
+	snapshot, err := b.Return(2)
+	b.ok(err)
+	b.lists(snapshot.Repositories, "")
+	b.lists(snapshot.Changed, "")
+	b.stopsWithNothingToMerge(b.team)
 }

@@ -1,13 +1,10 @@
 package worktree
 
 import (
-	"bufio"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"maestro/plugin/git"
 	"maestro/plugin/worktree/swap"
@@ -56,7 +53,11 @@ func (w *loadedTree) handIn(item slp.WorkID, request string, held []slp.WorkID) 
 			return slp.Snapshot{}, err
 		}
 	}
-	if err := w.refuseStrayed(item); err != nil {
+	head, err := w.peersHead()
+	if err != nil {
+		return slp.Snapshot{}, err
+	}
+	if err := w.refuseStrayed(item, head); err != nil {
 		return slp.Snapshot{}, err
 	}
 	for _, other := range append(held, item) {
@@ -79,6 +80,9 @@ func (w *loadedTree) handIn(item slp.WorkID, request string, held []slp.WorkID) 
 	}
 	if err := w.refuseUndone(item, request, work); err != nil {
 		return slp.Snapshot{}, err
+	}
+	if head != w.Head {
+		w.Returned = append(w.Returned, head)
 	}
 	failpoint.Hit("before snapshot")
 	defer failpoint.Hit("after snapshot")
@@ -123,7 +127,7 @@ func (w *loadedTree) keep(work review, c *capture) (slp.Snapshot, error) {
 		return slp.Snapshot{}, err
 	}
 	result.Ignored = w.seatsIgnored(c)
-	result.Repositories = repositories(r.changedRepositories(c, c.tree), c.moved)
+	result.Repositories = repositories(r.changedRepositories(c, w.Head), c.moved)
 	if work.Tree != c.tree {
 		if _, err := r.own(work.Start, c.tree); err != nil {
 			return slp.Snapshot{}, err
@@ -139,72 +143,36 @@ func (w *loadedTree) keep(work review, c *capture) (slp.Snapshot, error) {
 	return result, w.save()
 }
 
-// strayed reports whether the worktree's HEAD no longer descends from where it began.
-func (w *loadedTree) strayed() (bool, error) {
+// peersHead returns the worktree's HEAD. One that began with no commit is on a branch, and has nothing to stray from.
+func (w *loadedTree) peersHead() (string, error) {
 	if w.Head == "" {
-		return false, nil
+		return "", nil
 	}
-	head, err := w.asPeer().Head()
-	if err != nil || head == w.Head {
-		return false, err
+	return w.asPeer().Head()
+}
+
+// strayed reports whether the worktree's HEAD no longer descends from where it began.
+func (w *loadedTree) strayed(head string) (bool, error) {
+	if w.Head == "" || head == w.Head {
+		return false, nil
 	}
 	if head == "" {
 		return true, nil
 	}
-	err = w.asPeer().Do("merge-base", "--is-ancestor", w.Head, head)
+	err := w.asPeer().Do("merge-base", "--is-ancestor", w.Head, head)
 	if git.SaidNo(err) {
 		return true, nil
 	}
 	return false, err
 }
 
-func (w *loadedTree) refuseStrayed(item slp.WorkID) error {
-	strayed, err := w.strayed()
+func (w *loadedTree) refuseStrayed(item slp.WorkID, head string) error {
+	strayed, err := w.strayed(head)
 	if !strayed {
 		return err
 	}
 	return slp.Errorf(slp.WorktreeFailed, "%s was not returned: the worktree's HEAD no longer descends from %.12s, where it began, so a merge would undo commits", item, w.Head).
 		Hintf("commit your own changes, run git merge %s, and return again", w.Head)
-}
-
-func refuseMarkers(item slp.WorkID, marked []string) error {
-	if len(marked) == 0 {
-		return nil
-	}
-	return slp.Errorf(slp.ApplyConflict, "%s was not returned, since conflict markers are left in: %s", item, slp.FileList(marked)).
-		Hintf("resolve each, keeping what both sides meant, and return again")
-}
-
-// withMarkers returns those of the paths that hold a conflict marker from a take.
-func withMarkers(dir string, paths []string) (marked []string) {
-	for _, path := range paths {
-		if hasMarkers(filepath.Join(dir, path)) {
-			marked = append(marked, path)
-		}
-	}
-	return marked
-}
-
-func hasMarkers(path string) bool {
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	for lines := bufio.NewReader(file); ; {
-		start, err := lines.ReadSlice('\n')
-		line := string(start)
-		if strings.HasPrefix(line, "<<<") && strings.Contains(line, "^{/"+peerSide+"}") ||
-			strings.HasPrefix(line, ">>>") && strings.Contains(line, "^{/"+teamSide+"}") {
-			return true
-		}
-		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return false
-		}
-	}
 }
 
 // Diff returns the patch of a snapshot of any team below root. It reads only the snapshot, so it works in a sandbox.

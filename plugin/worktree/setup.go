@@ -24,20 +24,29 @@ const (
 	setupDue      setupPhase = "due"
 )
 
-// setupFile holds a stamp for each file that the setup made in the worktree at dir, and that git does
-// not ignore. Those are nobody's work until somebody changes them.
-func (f Folder) setupFile(dir string) string {
+// given is what a worktree holds beyond its tracked files, and is nobody's work until somebody changes it.
+type given struct {
+	// Files has a stamp for each file that the setup made, and that git does not ignore.
+	Files map[string]string `json:"files"`
+	// Repositories are as the setup left them, or as they were when the team's folder moved on from them.
+	Repositories map[string]checkout `json:"repositories"`
+}
+
+func newGiven() given { return given{map[string]string{}, map[string]checkout{}} }
+
+// givenFile holds what is given in the worktree at dir.
+func (f Folder) givenFile(dir string) string {
 	sum := sha256.Sum256([]byte(filepath.Join(files.Real(filepath.Dir(dir)), filepath.Base(dir))))
 	return f.store("setups", fmt.Sprintf("%x.json", sum[:6]))
 }
 
 // isFromSetup reports whether a file is as the setup made it.
 func (c *capture) isFromSetup(path string) bool {
-	if c.fromSetup[path] == "" {
+	if c.given.Files[path] == "" {
 		return false
 	}
 	info, err := os.Lstat(filepath.Join(c.Dir, path))
-	return err == nil && stamp(info) == c.fromSetup[path]
+	return err == nil && stamp(info) == c.given.Files[path]
 }
 
 // SetupDue reports whether the setup has yet to run in the seat's folder. It runs no git.
@@ -87,7 +96,7 @@ func (f Folder) FinishSetup(seat *slp.Seat) error {
 
 // noteSetup records as the setup's what a worktree holds beyond its index.
 func (r *repo) noteSetup(dir, index string, s *state) error {
-	if err := os.RemoveAll(r.setupFile(dir)); err != nil {
+	if err := os.RemoveAll(r.givenFile(dir)); err != nil {
 		return err
 	}
 	c, err := r.scanWith(dir, index)
@@ -97,18 +106,17 @@ func (r *repo) noteSetup(dir, index string, s *state) error {
 	if err := c.record(nil); err != nil {
 		return err
 	}
-	stamps := map[string]string{}
 	for _, path := range c.changed {
 		if info, err := os.Lstat(filepath.Join(dir, path)); err == nil {
-			stamps[path] = stamp(info)
+			c.given.Files[path] = stamp(info)
 		}
 	}
 	for _, path := range c.repositories() {
-		stamps[path+"/"], _ = r.differenceIn(c, path, c.tree) // a return names one that cannot be read
+		c.given.Repositories[path], _ = r.readCheckout(c, path) // a return names one that cannot be read
 	}
 	s.SetupIgnored = c.ignored
 	s.SetupEnded = time.Now()
-	return writeJSON(r.setupFile(dir), stamps)
+	return writeJSON(r.givenFile(dir), c.given)
 }
 
 // finishSetup puts back the tracked files that the setup has changed, such as a lock file.

@@ -47,8 +47,13 @@ func (w *loadedTree) mergeTeamFolder(item slp.WorkID) error {
 	if err != nil {
 		return err
 	}
+	head, err := w.peersHead()
+	if err != nil {
+		return err
+	}
 	// The worktree's files mean nothing from another HEAD. The return will say how to get back.
-	if strayed, err := w.strayed(); strayed || err != nil {
+	strayed, err := w.strayed(head)
+	if strayed || err != nil {
 		return err
 	}
 	work, err := w.review(item, held.tree)
@@ -61,6 +66,10 @@ func (w *loadedTree) mergeTeamFolder(item slp.WorkID) error {
 		return err
 	}
 	plan, err := w.repo.plan(work.snapshot, team.tree, true)
+	if err != nil {
+		return err
+	}
+	plan.tree, plan.conflicts, err = w.repo.labelPlainly(work.Tree, plan.tree, plan.conflicts)
 	if err != nil {
 		return err
 	}

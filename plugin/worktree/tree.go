@@ -69,6 +69,8 @@ type state struct {
 	Included map[string]string `json:"included,omitempty"`
 	// Warned holds, for each loose change that a return has undone, the request that was refused for it.
 	Warned map[string]string `json:"warned,omitempty"`
+	// Returned holds the worktree's HEAD at each return for which the Peer had committed.
+	Returned []string `json:"returned,omitempty"`
 	// Starts stands in for Start in a worktree of 0.1.0's, which several items may share.
 	Starts map[slp.WorkID]string `json:"starts,omitzero"`
 }
@@ -149,14 +151,15 @@ func (w *loadedTree) begin(item slp.WorkID) error {
 			return err
 		}
 	}
-	next := state{Item: item, Included: w.Included, SetupIgnored: w.SetupIgnored, SetupEnded: w.SetupEnded, Detach: true}
+	next := state{Item: item, Included: w.Included, SetupIgnored: w.SetupIgnored, SetupEnded: w.SetupEnded, Returned: w.Returned, Detach: true}
 	team, err := w.snapshotTeamFolder(&next)
 	if err != nil {
 		return err
 	}
 	next.Last = next.Start
 	if err := w.moveTo(next, held); err != nil {
-		if held == nil {
+		// A worktree that was deleted may have left its submodules' commits in git's record.
+		if held == nil && !w.hasModules() {
 			return errors.Join(err, w.erase())
 		}
 		return err
@@ -272,7 +275,9 @@ func (w *loadedTree) capture() (*capture, error) {
 			return nil, err
 		}
 		for _, change := range staged {
-			if change.From.Mode == git.SubmoduleMode {
+			// "git add -A" stages a submodule that was left behind.
+			behind := change.To.Exists() && change.To.ID == c.given.Repositories[change.Path].Head
+			if change.From.Mode == git.SubmoduleMode && !behind {
 				c.moved = append(c.moved, change.Path)
 			}
 		}
