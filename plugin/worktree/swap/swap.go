@@ -37,14 +37,14 @@ type storedFile struct {
 	After  Version `json:"after,omitzero"`
 }
 
-func (s File) MarshalJSON() ([]byte, error) {
-	return json.Marshal(storedFile{[]byte(s.Path), s.Before, s.After})
+func (f File) MarshalJSON() ([]byte, error) {
+	return json.Marshal(storedFile{[]byte(f.Path), f.Before, f.After})
 }
 
-func (s *File) UnmarshalJSON(data []byte) error {
+func (f *File) UnmarshalJSON(data []byte) error {
 	var stored storedFile
 	err := json.Unmarshal(data, &stored)
-	*s = File{string(stored.Path), stored.Before, stored.After}
+	*f = File{string(stored.Path), stored.Before, stored.After}
 	return err
 }
 
@@ -74,7 +74,7 @@ func All(top, staging string, swaps []File) error {
 	return nil
 }
 
-func (s File) edited() error { return fmt.Errorf("%q %w", s.Path, ErrEdited) }
+func (f File) edited() error { return fmt.Errorf("%q %w", f.Path, ErrEdited) }
 
 // holds reports whether the file at path is the version.
 func holds(path string, want Version) bool {
