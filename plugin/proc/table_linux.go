@@ -29,12 +29,16 @@ func Describe(pid int) (Process, bool) {
 	stat := string(content)
 	nameEnd := strings.LastIndex(stat, ")")
 	fields := strings.Fields(stat[nameEnd+1:])
-	if nameEnd < 0 || len(fields) < 20 || fields[0] == "Z" {
+	if nameEnd < 0 || len(fields) < 20 {
 		return Process{}, false
 	}
 	number := func(field int) int {
 		n, _ := strconv.Atoi(fields[field-3])
 		return n
+	}
+	// The state is the first thread's, which is a zombie too while another one runs exec, as in a launcher.
+	if fields[0] == "Z" && number(20) == 1 {
+		return Process{}, false
 	}
 	p := Process{
 		PID: pid, Parent: number(4), Group: number(5), FrontGroup: number(8),
