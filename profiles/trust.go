@@ -85,6 +85,12 @@ func ShowsStartDialog(agent, ansiScreen string) bool {
 	return reads && reader.ShowsDialog(harness.ParseScreen(ansiScreen))
 }
 
+// ShowsLoggedOut reports whether a harness with no screen reader has started with no login.
+func ShowsLoggedOut(agent, ansiScreen string) bool {
+	reader, reads := ForAgent(agent).(harness.LoginReader)
+	return reads && reader.ShowsLoggedOut(harness.ParseScreen(ansiScreen))
+}
+
 // IsAboutTrust reports whether the dialog on a screen is the harness's trust question.
 func IsAboutTrust(agent, ansiScreen string) bool {
 	asker, asks := ForAgent(agent).(harness.TrustAsker)

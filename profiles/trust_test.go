@@ -84,3 +84,15 @@ func TestADialogBeforeTheLinkIsSeenHoweverItWraps(t *testing.T) {
 		}
 	}
 }
+
+func TestAMissingLoginIsSeenHoweverItWraps(t *testing.T) {
+	for screen, want := range map[string]bool{
+		"Please use /login to sign\nin to use Copilot\n❯":            true,
+		"Authentication token found but\ncould not be validated.\n❯": true,
+		"● Tip: /login\n❯": false,
+	} {
+		if ShowsLoggedOut("copilot", screen) != want {
+			t.Errorf("want %v for:\n%s", want, screen)
+		}
+	}
+}

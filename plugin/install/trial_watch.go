@@ -91,7 +91,7 @@ func (w *trialWatch) watchHarness(t trial) (Check, error) {
 	switch {
 	case !lives:
 		return w.failure("quit as it started", "mend what it says, in its settings or the profile"), nil
-	case reading.Box == harness.BoxLoggedOut, status.Hello != nil && status.Hello.LoggedOut:
+	case reading.Box == harness.BoxLoggedOut, profiles.ShowsLoggedOut(w.agent, screen), status.Hello != nil && status.Hello.LoggedOut:
 		return w.failure("starts, but is not logged in", "run "+w.start.Program+", and log in"), nil
 	case status.Hello != nil:
 		check.Detail = "starts and links, as version " + status.Hello.Version

@@ -30,3 +30,8 @@ type TrustStep struct {
 type StartReader interface {
 	ShowsDialog(Screen) bool
 }
+
+// A LoginReader is no ScreenReader, but knows how a new conversation says that nobody is logged in.
+type LoginReader interface {
+	ShowsLoggedOut(Screen) bool
+}

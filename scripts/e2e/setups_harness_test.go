@@ -3,6 +3,8 @@
 package e2e
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -151,6 +153,22 @@ func TestHarnessDoctorHearsOfAMissingLoginOverTheLink(t *testing.T) {
 	w.Write(".bashrc", w.Read(".bashrc")+"\nunset ANTHROPIC_AUTH_TOKEN ANTHROPIC_API_KEY\n")
 	w.Install()
 	treeSays(t, w.Hub.Run("doctor").Stdout, "on pi, starts, but is not logged in", "on opencode, starts, but is not logged in")
+}
+
+func TestHarnessDoctorSeesAMissingLoginOnTheScreen(t *testing.T) {
+	t.Parallel()
+	// Out of its offline mode Copilot calls GitHub, so it gets a proxy that lets nothing through.
+	proxy := httptest.NewServer(http.NotFoundHandler())
+	defer proxy.Close()
+	w := realWorld(t, rig.Options{Harnesses: []string{"copilot"}}, "harness: copilot\n")
+	w.Install()
+	rc := w.Read(".bashrc") + "\nunset ${!COPILOT_PROVIDER_*} COPILOT_OFFLINE\nexport HTTPS_PROXY=" + proxy.URL + "\n"
+	for _, login := range []string{"", "export COPILOT_GITHUB_TOKEN=gho_forloopbackonly\n"} {
+		w.Write(".bashrc", rc+login)
+		if got := w.Hub.Run("doctor"); got.Exit != 1 || !strings.Contains(got.Stdout, "on copilot, starts, but is not logged in") {
+			t.Errorf("with %q: %v", login, got)
+		}
+	}
 }
 
 // Maestro has no reader for Copilot's screen.

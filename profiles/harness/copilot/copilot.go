@@ -33,6 +33,7 @@ var _ interface {
 	harness.Finisher
 	harness.Hinderer
 	harness.ToolLimiter
+	harness.LoginReader
 } = Harness{}
 
 //go:embed plugin.json extensions

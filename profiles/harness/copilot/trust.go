@@ -31,3 +31,9 @@ func (Harness) ShowsDialog(s harness.Screen) bool {
 	keys := s.Last(5)
 	return keys.Says("enter to select") || keys.Says("enter to confirm")
 }
+
+// ShowsLoggedOut implements harness.LoginReader. An extension is told "not authenticated" under a provider
+// of one's own too, but these lines show only if there is neither that nor a login that works.
+func (Harness) ShowsLoggedOut(s harness.Screen) bool {
+	return s.Says("login to sign in to use copilot") || s.Says("token found but could not be validated")
+}
