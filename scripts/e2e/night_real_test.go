@@ -19,6 +19,17 @@ func TestHarnessUnattendedTeamMeetsARefusalAndFinishes(t *testing.T) {
 	onEachLinkedHarness(t, rig.Options{}, finishesUnattended, asks)
 }
 
+// Copilot asks about such a command's address, and not about the command.
+func TestHarnessARefusedDownloadIsNamedByItsCommand(t *testing.T) {
+	t.Parallel()
+	w := nightWorld(t, rig.Options{RealHarnesses: true, Slow: true, Shell: "bash"}, linkedHarness{name: "copilot"})
+	w.Start("Fix the till", "--unattended")
+	download := "curl " + w.Model.URL + "/prices"
+	realTold(w, "lead", "w1 OPEN").Order(model.Run(download))
+	w.Wait("the refusal", func() bool { return strings.Contains(w.Hub.Must("report", rig.Team), "## Refused") })
+	treeSays(t, w.Hub.Must("report", rig.Team), "(command): "+download+"\n")
+}
+
 func TestHarnessTypedClaudesCompactionIsCounted(t *testing.T) {
 	w := nightWorld(t, rig.Options{RealHarnesses: true, Slow: true, Shell: "bash", Typed: true}, linkedHarness{name: "claude"})
 	w.Start("Fix the till")

@@ -88,12 +88,12 @@ func (d data) approval() *link.Approval {
 	_ = json.Unmarshal(d.Permission, &asked) // any other kind is shown as it is
 	approval := &link.Approval{ID: d.RequestID, Kind: link.ToolCall, Subject: asked.Kind, Request: string(d.Permission), Reason: asked.Intention}
 	approval.RefuseOnly = true
-	switch asked.Kind {
-	case "shell":
+	switch {
+	case asked.FullCommandText != "": // a command that names an address is of the kind "url"
 		approval.Kind = link.Command
 		approval.Subject = asked.ResolvedWorkingDirectory
 		approval.Request = asked.FullCommandText
-	case "write":
+	case asked.Kind == "write":
 		approval.Kind = link.Edit
 		approval.Subject = asked.FileName
 		approval.Request = asked.Diff

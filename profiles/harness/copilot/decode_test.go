@@ -46,4 +46,17 @@ func TestTokens(t *testing.T) {
 	}
 }
 
+func TestACommandIsShownAsOneWhateverCopilotAsksAbout(t *testing.T) {
+	for _, kind := range []string{"shell", "url"} {
+		asked := data{Permission: []byte(`{"kind":"` + kind + `","fullCommandText":"curl http://localhost/cart"}`)}
+		if got := asked.approval(); got.Kind != link.Command || got.Request != "curl http://localhost/cart" {
+			t.Errorf("%s: got %+v", kind, got)
+		}
+	}
+	fetch := `{"kind":"url","url":"http://localhost/cart"}`
+	if got := (data{Permission: []byte(fetch)}).approval(); got.Kind != link.ToolCall || got.Request != fetch {
+		t.Errorf("a tool's fetch: got %+v", got)
+	}
+}
+
 func FuzzDecode(f *testing.F) { decoder.Fuzz(f) }
