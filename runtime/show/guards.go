@@ -73,7 +73,7 @@ func refusedRequests(work []api.ItemRecord) (items []string, notes []api.NoteVie
 
 func (p *Page) refusalLine(work []api.ItemRecord) {
 	if _, notes := refusedRequests(work); len(notes) > 0 {
-		p.Printf("- Approvals refused, since nobody answered: %d, listed in the full record\n", len(notes))
+		p.Printf("- Approvals refused: %d, listed in the full record. The last: %s\n", len(notes), span(notes[len(notes)-1].Body))
 	}
 }
 

@@ -20,7 +20,6 @@ func (p *Page) Report(_ *api.ReportRequest, report api.Report) {
 func (p *Page) fullRecord(report api.Report) {
 	team := report.Team
 	p.Printf("\n- State: %s\n- Started: %s\n", team.State, stamp(team.StartedAt))
-	p.Printf("- Spent, with a cache read as a tenth: %s\n", Spending(team))
 	if team.State == api.Stopped {
 		p.Printf("- Stopped: %s by `%s`, after %s\n", stamp(team.StoppedAt), team.StoppedBy, between(team.StartedAt, team.StoppedAt))
 	}
@@ -71,33 +70,35 @@ func interleave(decisions []slp.Decision) []slp.Decision {
 }
 
 func (p *Page) tokens(roles []api.RoleView) {
-	p.Printf("\n## Tokens\n\n| Seat | Harness | Input | Output | Cache read | Cache write |\n|---|---|--:|--:|--:|--:|\n")
+	p.Printf("\n## Tokens\n\nSpent is what counts against the budget: a tenth of the cache reads, and all the rest.\n\n")
+	p.Printf("| Seat | Harness | Input | Output | Cache read | Cache write | Spent |\n|---|---|--:|--:|--:|--:|--:|\n")
 	for _, role := range roles {
-		cells := "unknown | unknown | unknown | unknown"
+		cells := "unknown | unknown | unknown | unknown | unknown"
 		if role.Tokens != nil {
-			cells = tokenCells(*role.Tokens)
+			cells = tokenCells(*role.Tokens, role.Tokens.Spent())
 		}
 		p.Printf("| `%s` | %s | %s |\n", role.Name, role.Harness, cells)
 	}
-	sum, known := knownTokens(roles)
+	sum, spent, known := knownTokens(roles)
 	if known > 0 {
-		p.Printf("| %d of %d seats | | %s |\n", known, len(roles), tokenCells(sum))
+		p.Printf("| %d of %d seats | | %s |\n", known, len(roles), tokenCells(sum, spent))
 	}
 }
 
-// knownTokens adds up the seats whose tokens are known.
-func knownTokens(roles []api.RoleView) (sum slp.Tokens, seats int) {
+// knownTokens adds up the seats whose tokens are known. Each seat's spending is rounded by itself, as the budget does it.
+func knownTokens(roles []api.RoleView) (sum slp.Tokens, spent int64, seats int) {
 	for _, role := range roles {
 		if role.Tokens != nil {
 			sum = sum.Plus(*role.Tokens)
+			spent += role.Tokens.Spent()
 			seats++
 		}
 	}
-	return sum, seats
+	return sum, spent, seats
 }
 
-func tokenCells(t slp.Tokens) string {
-	return fmt.Sprintf("%d | %d | %d | %d", t.Input, t.Output, t.CacheRead, t.CacheWrite)
+func tokenCells(t slp.Tokens, spent int64) string {
+	return fmt.Sprintf("%d | %d | %d | %d | %d", t.Input, t.Output, t.CacheRead, t.CacheWrite, spent)
 }
 
 func (p *Page) reportItem(record api.ItemRecord, asked map[string]string) {

@@ -27,15 +27,28 @@ func TestPlainStatusKeepsItsBudgetAtWorst(t *testing.T) {
 }
 
 func TestAReportAddsUpOnlyKnownTokens(t *testing.T) {
-	known := api.RoleView{Tokens: &slp.Tokens{Input: 1, Output: 2, CacheRead: 3, CacheWrite: 4}}
+	known := api.RoleView{Tokens: &slp.Tokens{Input: 1, Output: 2, CacheRead: 35, CacheWrite: 4}}
 	for want, roles := range map[string][]api.RoleView{
-		"| 2 of 3 seats | | 2 | 4 | 6 | 8 |\n":        {known, {}, known},
+		"| 2 of 3 seats | | 2 | 4 | 70 | 8 | 20 |\n":  {known, {}, known},
 		"| unknown | unknown | unknown | unknown |\n": {{}},
 	} {
 		out := Page{Form: api.AsText}
 		out.Report(nil, api.Report{Team: api.TeamView{Roles: roles}})
 		if !strings.HasSuffix(out.String(), want+"\n</details>\n") {
 			t.Errorf("want %q at the end of:\n%s", want, &out)
+		}
+	}
+}
+
+func TestAReportsSeatsAddUpToWhatItsOpeningSays(t *testing.T) {
+	summary, record := reported(api.Report{Team: api.TeamView{Spent: 350, Budget: 1000, Roles: []api.RoleView{
+		{Name: slp.Supervisor, Tokens: &slp.Tokens{Input: 100, CacheRead: 1005}},
+		{Name: slp.Lead, Tokens: &slp.Tokens{Output: 50, CacheRead: 1005}},
+		{Name: "peer-api"},
+	}}})
+	for _, want := range []string{"- Tokens spent: 350 of 1k, counting 2 of 3 seats\n", "| 200 |\n", "| 150 |\n", "| 350 |\n"} {
+		if !strings.Contains(summary+record, want) {
+			t.Errorf("no %q in:\n%s%s", want, summary, record)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
@@ -25,7 +26,7 @@ func (p *Page) summary(report api.Report) {
 	p.list("Blockers and risks", blockersAndRisks(report))
 	p.list("Changes of mind", changesOfMind(report))
 	p.list("Decisions", standingDecisions(report))
-	p.tokenLine(team.Roles)
+	p.tokenLine(team)
 	p.refusalLine(report.Work)
 }
 
@@ -91,14 +92,16 @@ func (p *Page) checkLine(team api.TeamView, results []result) {
 	}
 }
 
-func (p *Page) tokenLine(roles []api.RoleView) {
-	sum, known := knownTokens(roles)
-	if known == 0 {
-		p.Printf("- Tokens: not counted\n")
-		return
+func (p *Page) tokenLine(team api.TeamView) {
+	_, _, known := knownTokens(team.Roles)
+	switch known {
+	case 0:
+		p.Printf("- Tokens spent: not counted\n")
+	case len(team.Roles):
+		p.Printf("- Tokens spent: %s\n", Spending(team))
+	default:
+		p.Printf("- Tokens spent: %s, counting %d of %d seats\n", Spending(team), known, len(team.Roles))
 	}
-	p.Printf("- Tokens: %d, of which %d were cache reads, in %d of %d seats. A budget counts that as %s\n",
-		sum.Total(), sum.CacheRead, known, len(roles), slp.ShortCount(sum.Spent()))
 }
 
 func (p *Page) list(title string, lines []string) {
@@ -187,9 +190,20 @@ func changesOfMind(report api.Report) []string {
 
 // standingDecisions lists the team's, and last the Hub's with its answers.
 func standingDecisions(report api.Report) []string {
-	var teams, hubs []string
+	var teams, hubs, noted []string
+	answering := map[string]string{} // by decision
+	for _, record := range report.Work {
+		_, answers := wordsFromAbove(record)
+		for _, a := range answers {
+			if a.Decision != nil {
+				answering[a.Decision.ID] = ", in answer to " + a.question()
+			} else {
+				noted = append(noted, fmt.Sprintf("The Hub's answer to %s on %s: %s", a.question(), record.Work.ID, span(a.Note.Body)))
+			}
+		}
+	}
 	for _, d := range report.Decisions {
-		line := fmt.Sprintf("%s, by `%s`: %s", d.ID, d.Actor, span(d.Choice))
+		line := fmt.Sprintf("%s, by `%s`%s: %s", d.ID, d.Actor, answering[d.ID], span(d.Choice))
 		switch {
 		case d.ReplacedBy != "":
 		case d.Actor == slp.Hub:
@@ -198,32 +212,40 @@ func standingDecisions(report api.Report) []string {
 			teams = append(teams, line)
 		}
 	}
-	for _, record := range report.Work {
-		_, answers := wordsFromAbove(record)
-		hubs = append(hubs, answers...)
-	}
-	return slices.Concat(teams, hubs)
+	return slices.Concat(teams, hubs, noted)
 }
+
+// An answer is a note or a decision of the Hub's, with the questions that were open to it.
+type answer struct {
+	api.Event
+	asked []string
+}
+
+func (a answer) question() string { return span(strings.Join(a.asked, " / ")) }
 
 // wordsFromAbove sorts an item's plain notes from the Hub and the Team Supervisor. It leaves out
 // the Team Supervisor's answers, and its notes that pass the Hub's on.
-func wordsFromAbove(record api.ItemRecord) (unasked, hubsAnswers []string) {
-	hubIsAsked := false
+func wordsFromAbove(record api.ItemRecord) (unasked []string, hubsAnswers []answer) {
+	var asked []string // of the Hub
 	supervisorOwes := false
 	for _, event := range record.History {
 		note := event.Note
 		switch {
 		case event.Decision != nil:
 			supervisorOwes = event.Decision.Actor == slp.Hub
-			hubIsAsked = hubIsAsked && !supervisorOwes
+			if supervisorOwes && asked != nil {
+				hubsAnswers = append(hubsAnswers, answer{event, asked})
+				asked = nil
+			}
 		case note == nil:
+		case note.Flag == slp.Optional(slp.Blocked) && note.Actor == slp.Supervisor:
+			asked = append(asked, note.Body)
 		case note.Flag == slp.Optional(slp.Blocked):
-			hubIsAsked = hubIsAsked || note.Actor == slp.Supervisor
 			supervisorOwes = supervisorOwes || note.Actor == slp.Lead
 		case note.Flag != "":
-		case note.Actor == slp.Hub && hubIsAsked:
-			hubsAnswers = append(hubsAnswers, fmt.Sprintf("The Hub's answer on %s: %s", record.Work.ID, span(note.Body)))
-			hubIsAsked = false
+		case note.Actor == slp.Hub && asked != nil:
+			hubsAnswers = append(hubsAnswers, answer{event, asked})
+			asked = nil
 			supervisorOwes = true
 		case note.Actor == slp.Hub, note.Actor == slp.Supervisor && !supervisorOwes:
 			unasked = append(unasked, fmt.Sprintf("`%s` on %s: %s", note.Actor, record.Work.ID, span(note.Body)))

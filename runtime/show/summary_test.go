@@ -57,7 +57,7 @@ func TestAnUnfinishedTeamsSummarySaysWhatItWaitsFor(t *testing.T) {
 	}
 }
 
-func TestAReportHasEachQuestionOnce(t *testing.T) {
+func TestAReportsRecordHasEachQuestionOnce(t *testing.T) {
 	summary, record := reported(api.Report{Work: []api.ItemRecord{{Work: api.ItemView{ID: "w2"}, History: []api.Event{
 		note("peer-api", slp.Blocked, "Which currency?"),
 		note(slp.Lead, slp.Blocked, "Which currency?\n"),
@@ -68,14 +68,31 @@ func TestAReportHasEachQuestionOnce(t *testing.T) {
 		note(slp.Supervisor, "", "Now pounds"),
 		note(slp.Supervisor, "", "Typed in my pane: no VAT"),
 	}}}})
-	if strings.Count(summary+record, "Which currency?") != 1 || strings.Count(record, "the question that `peer-api` first put on w2") != 2 {
+	if strings.Count(record, "Which currency?") != 1 || strings.Count(record, "the question that `peer-api` first put on w2") != 2 {
 		t.Errorf("the record is:\n%s", record)
 	}
 	want := "- Changes of mind:\n" +
 		"  - `hub-supervisor` on w2: `` Make it `pounds` ``\n" +
 		"  - `team-supervisor` on w2: `Typed in my pane: no VAT`\n" +
 		"- Decisions:\n" +
-		"  - The Hub's answer on w2: `Euros`\n- Tokens"
+		"  - The Hub's answer to `Which currency?` on w2: `Euros`\n- Tokens"
+	if !strings.Contains(summary, want) {
+		t.Errorf("the summary is:\n%s", summary)
+	}
+}
+
+func TestEachAnswerOfTheHubsStandsWithItsOwnQuestions(t *testing.T) {
+	decision := slp.Decision{ID: "hd1", Actor: slp.Hub, Choice: "Euros"}
+	summary, _ := reported(api.Report{Decisions: []slp.Decision{decision}, Work: []api.ItemRecord{{Work: api.ItemView{ID: "w1"}, History: []api.Event{
+		note(slp.Lead, slp.Blocked, "Not for the Hub"),
+		note(slp.Supervisor, slp.Blocked, "Which currency?"),
+		{Decision: &decision},
+		note(slp.Supervisor, slp.Blocked, "With VAT?"),
+		note(slp.Supervisor, slp.Blocked, "Rounded?"),
+		note(slp.Hub, "", "Yes to both"),
+	}}}})
+	want := "  - hd1, by `hub-supervisor`, in answer to `Which currency?`: `Euros`\n" +
+		"  - The Hub's answer to `With VAT? / Rounded?` on w1: `Yes to both`\n"
 	if !strings.Contains(summary, want) {
 		t.Errorf("the summary is:\n%s", summary)
 	}

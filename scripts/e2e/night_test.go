@@ -149,8 +149,9 @@ func finishesUnattended(t *testing.T, options rig.Options, h linkedHarness) {
 		t.Error("the refused command has run")
 	}
 	report := w.Hub.Must("report", rig.Team)
+	opening, _, _ := strings.Cut(report, "<details>")
 	_, refused, _ := strings.Cut(report, "## Refused")
-	if !strings.Contains(refused, "touch approved.txt") || strings.Contains(report, "stall:") {
+	if !strings.Contains(opening, "touch approved.txt") || !strings.Contains(refused, "touch approved.txt") || strings.Contains(report, "stall:") {
 		t.Errorf("want the refusal and no stall in:\n%s", report)
 	}
 }
