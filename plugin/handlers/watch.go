@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"maestro/profiles"
 	"maestro/runtime/api"
 	"maestro/runtime/slp"
 	"maestro/store"
@@ -70,6 +71,7 @@ func (h *Handlers) board(teams []*store.Team, withStopped bool) api.Board {
 		shown := api.BoardTeam{TeamView: h.Ops.TeamView(team, observed, true), Socket: team.View().Socket, Held: h.Supervisor.Held(team)}
 		shown.Work, _ = h.Ops.RecentWork(team) // a store's fault stands among the needs
 		shown.Approvals = h.Supervisor.Approvals(team)
+		shown.Warnings = profiles.TrustWarnings(team.View().Generation)
 		addTokens(&shown.TeamView, h.Supervisor.RecentTokens(team))
 		board.Teams = append(board.Teams, shown)
 	}
@@ -123,7 +125,10 @@ func addTokens(view *api.TeamView, tokens map[slp.Actor]*slp.Tokens) {
 	if view.State != api.Running {
 		return
 	}
+	var spent int64
 	for i, role := range view.Roles {
 		view.Roles[i].Tokens = tokens[role.Name]
+		spent += tokens[role.Name].Spent()
 	}
+	view.Spent = max(view.Spent, spent) // these counts are newer than the last pass's
 }

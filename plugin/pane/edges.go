@@ -24,8 +24,9 @@ func (m *model) header() string {
 }
 
 func (m *model) verdict() string {
-	needy := 0
+	needy, warnings := 0, 0
 	for _, team := range m.teams {
+		warnings += len(team.Warnings)
 		if len(team.NeedsHuman) > 0 {
 			needy++
 		}
@@ -41,6 +42,8 @@ func (m *model) verdict() string {
 		return paint(red, "not live")
 	case len(m.teams) == 0:
 		return ""
+	case m.all && warnings > 0:
+		return bold(paint(magenta, show.Count(warnings, "warning")))
 	case m.all:
 		return paint(green, "nothing needs you")
 	}
@@ -141,9 +144,9 @@ q esc     quit
 On a team, × is blocked, cancelled
 or abandoned.
 
-A team's tokens count as its budget
-does: a cache read is a tenth.
-A seat's count it in full. A ? means
+Tokens count as the budget does:
+a cache read is a tenth. The seats'
+add up to the team's. A ? means
 unknown.`
 }
 

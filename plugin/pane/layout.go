@@ -72,7 +72,7 @@ func (m *model) draw() frame {
 		f.text = m.compose(m.wrap(m.absence(), margin), m.rowHints(f.cursor))
 		return f
 	}
-	rows := m.needRows()
+	rows := slices.Concat(m.needRows(), m.warningRows())
 	var list []row
 	if m.all {
 		list = m.teamRows()

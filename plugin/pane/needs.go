@@ -1,6 +1,7 @@
 package pane
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -27,6 +28,22 @@ func (m *model) needRows() []row {
 			}
 			rows = append(rows, m.gap()...)
 			for _, line := range m.needLines(at, need, m.height/2/total) {
+				rows = append(rows, row{line, at})
+			}
+		}
+	}
+	return rows
+}
+
+// warningRows lists what would need the human later, and can be settled now.
+func (m *model) warningRows() []row {
+	var rows []row
+	for _, team := range m.teams {
+		for _, warning := range team.Warnings {
+			at := target{key: team.TeamID + "?" + warning, team: team.TeamID}
+			title := bold(paint(magenta, "! "+oneLine(team.TeamID)+" · warning"))
+			rows = append(rows, m.gap()...)
+			for _, line := range slices.Concat([]string{title}, m.wrap(warning, "  ")) {
 				rows = append(rows, row{line, at})
 			}
 		}

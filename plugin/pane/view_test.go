@@ -26,7 +26,7 @@ var noon = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
 func seat(name slp.Actor, pane slp.Optional, activity slp.Activity, ago time.Duration, holds slp.Optional, used int64) api.RoleView {
 	r := api.RoleView{Name: name, Harness: "claude", PaneID: pane, State: slp.Ready, Activity: activity, Since: slp.Time{Time: noon.Add(-ago)}, Holds: holds}
 	if used > 0 {
-		r.Tokens = &slp.Tokens{Input: used}
+		r.Tokens = &slp.Tokens{Input: used / 2, CacheRead: 5 * used} // which a budget counts as used
 	}
 	return r
 }
@@ -45,7 +45,7 @@ func smallTeam(id, objective string, activity slp.Activity, counts slp.Counts) a
 func shop() api.BoardTeam {
 	return api.BoardTeam{
 		TeamView: api.TeamView{
-			TeamID: "shop", Generation: 2, ProjectPath: "/code/shop", Spent: 1_200_000, Budget: 2_000_000, WorkspaceID: "w1", Objective: "Add discount codes to the checkout, with tests",
+			TeamID: "shop", Generation: 2, ProjectPath: "/code/shop", Spent: 1_900_200, Budget: 2_000_000, WorkspaceID: "w1", Objective: "Add discount codes to the checkout, with tests",
 			WorkCounts: slp.Counts{Active: 2, Returned: 1, Open: 1, Done: 1},
 			Roles: []api.RoleView{
 				seat(slp.Supervisor, "w1:p1", slp.ActivityIdle, 3*time.Hour, "", 48_200),
@@ -157,6 +157,7 @@ func TestNoTextSteersTheTerminal(t *testing.T) {
 	team := shop()
 	team.Objective, team.Work[0].Objective = evil, evil
 	team.Held = []api.Queued{{Target: evil, Line: evil, Reason: evil}}
+	team.Warnings = []string{evil}
 	team.NeedsHuman = []slp.Need{{Seat: slp.Lead, WorkID: "w1", Reason: evil, Command: evil, LastLines: []string{evil}}}
 	m := viewOf(true, 100, 50, api.Board{Teams: []api.BoardTeam{team}})
 	for _, msg := range []tea.Msg{
@@ -174,6 +175,19 @@ func TestNoTextSteersTheTerminal(t *testing.T) {
 	}
 	if !strings.Contains(plain(m), `a\x1b]0;title`) {
 		t.Errorf("the item is not spelled out:\n%s", plain(m))
+	}
+}
+
+func TestAWarningIsShownWholeAndIsNoAllClear(t *testing.T) {
+	team := smallTeam("shop", "Add a cart", slp.ActivityWorking, slp.Counts{Active: 1})
+	team.Warnings = []string{"a Peer would wait. Run this:\ncd /code/shop && agent"}
+	board := api.Board{Teams: []api.BoardTeam{team}}
+	for _, all := range []bool{true, false} {
+		text := plain(viewOf(all, 40, 16, board))
+		shown := strings.Contains(text, "! shop · warning\n▌   a Peer would wait. Run this:\n▌   cd /code/shop && agent\n")
+		if !shown || strings.Contains(text, "nothing needs you") || strings.Contains(text, "1 warning") != all {
+			t.Errorf("the view is:\n%s", text)
+		}
 	}
 }
 

@@ -147,11 +147,11 @@ func workCounts(c slp.Counts) string {
 	return strings.Join(parts, " · ")
 }
 
-// tokens is what a seat has used, cached input and all.
+// tokens is a seat's share of what its team has spent.
 func tokens(seat api.RoleView) string {
 	text := "?"
 	if seat.Tokens != nil {
-		text = slp.ShortCount(seat.Tokens.Total())
+		text = slp.ShortCount(seat.Tokens.Spent())
 	}
 	return fmt.Sprintf("%5s tok", text)
 }

@@ -39,7 +39,7 @@ type TeamView struct {
 	AbandonedWorkCount int          `json:"abandonedWorkCount"`
 	Roles              []RoleView   `json:"roles"`
 	NeedsHuman         []slp.Need   `json:"needsHuman"`
-	Warnings           []string     `json:"warnings,omitempty"` // only in the Hub's status
+	Warnings           []string     `json:"warnings,omitempty"` // only in the Hub's status and on the board
 	StartedAt          slp.Time     `json:"startedAt"`
 	StoppedAt          slp.Time     `json:"stoppedAt"`
 	StoppedBy          slp.Optional `json:"stoppedBy"`
