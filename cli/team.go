@@ -76,7 +76,7 @@ func (a *app) runStart(ctx context.Context, opts *api.StartRequest) error {
 	}
 	// A person at a terminal can answer a dialog while the command waits. An agent cannot.
 	patient := isTerminal(os.Stderr) && len(opts.Caller.Conversations) == 0
-	result, err := a.waitWithProgress(ctx, "starting", begun, func(wait api.Wait) api.Request {
+	result, err := a.waitWithProgress(ctx, "starting", begun, patient, func(wait api.Wait) api.Request {
 		return &api.AwaitReadyRequest{Wait: wait, Patient: patient}
 	})
 	if err != nil {
@@ -131,7 +131,7 @@ func (a *app) runStop(ctx context.Context, opts *api.StopRequest) error {
 		a.out.Either(begun, func() { a.out.Paused(begun) })
 		return nil
 	}
-	result, err := a.waitWithProgress(ctx, "stopping", begun, func(wait api.Wait) api.Request {
+	result, err := a.waitWithProgress(ctx, "stopping", begun, false, func(wait api.Wait) api.Request {
 		return &api.AwaitStopRequest{Wait: wait}
 	})
 	if err != nil {
@@ -143,11 +143,11 @@ func (a *app) runStop(ctx context.Context, opts *api.StopRequest) error {
 
 // waitWithProgress waits for the end of a start or stop that has begun, and shows its progress meanwhile.
 // Each request that await makes is answered when there is something new to show.
-func (a *app) waitWithProgress(ctx context.Context, doing string, begun api.TeamResult, await func(api.Wait) api.Request) (api.TeamResult, error) {
+func (a *app) waitWithProgress(ctx context.Context, doing string, begun api.TeamResult, patient bool, await func(api.Wait) api.Request) (api.TeamResult, error) {
 	if begun.Team.State == api.Stopped {
 		return begun, nil
 	}
-	progress := startProgress(doing, begun.Team)
+	progress := startProgress(doing, begun.Team, patient)
 	defer progress.end()
 	wait := api.Wait{Team: begun.Team.TeamID, Generation: begun.Team.Generation}
 	for {

@@ -133,10 +133,11 @@ func answered(team *slp.Team, view api.TeamView, patient bool, now time.Time) (r
 	return !starting && len(stuck) == 0, nil
 }
 
-// notReady names each seat's trouble, with what its pane shows.
+// notReady names each seat's trouble, with what its pane shows. Seats that have the same question share one picture of it.
 func notReady(team *slp.Team, seats []*slp.Seat, needs []slp.Need) error {
 	var messages, waiting, hints []string
 	var setupFailed, mayBeProfile bool
+	quoted := map[string]bool{}
 	for _, seat := range seats {
 		message := fmt.Sprintf("%s of %s, in pane %s, %s", seat.Name, team.Name(), seat.PaneID, show.Trouble(seat.Trouble))
 		switch {
@@ -150,16 +151,18 @@ func notReady(team *slp.Team, seats []*slp.Seat, needs []slp.Need) error {
 		}
 		setupFailed = setupFailed || seat.Trouble.Kind == slp.TroubleSetup
 		mayBeProfile = mayBeProfile || !seat.Asking() && seat.Trouble.Kind != slp.TroubleTaken
+		dialog := seat.Harness + " " + show.Trouble(seat.Trouble)
 		for _, need := range needs {
-			if need.Seat == seat.Name && len(need.LastLines) > 0 {
-				message += fmt.Sprintf("\npane %s shows:\n%s", seat.PaneID, strings.Join(need.LastLines, "\n"))
+			if need.Seat == seat.Name && len(need.LastLines) > 0 && !quoted[dialog] {
+				quoted[dialog] = seat.Asking()
+				message += fmt.Sprintf("\npane %s shows:\n%s", seat.PaneID, strings.TrimSuffix(show.Quoted(need.LastLines, ""), "\n"))
 				break
 			}
 		}
 		messages = append(messages, message)
 	}
 	for _, warning := range hindrances(team.Generation) {
-		messages = append(messages, "\nwarning: "+warning) // apart from the pane's lines
+		messages = append(messages, "warning: "+show.Indented(warning))
 	}
 	if len(waiting) > 0 {
 		hints = append(hints, "the human answers in "+strings.Join(waiting, " and ")+", and the team goes on by itself (see maestro status)")

@@ -88,6 +88,27 @@ func TestAStartNamesEveryPaneThatWaits(t *testing.T) {
 	}
 }
 
+func TestAStartShowsADialogOnce(t *testing.T) {
+	t.Parallel()
+	const dialog = "Trust this folder?"
+	w := rig.New(t, rig.Options{Untrusted: true})
+	piped := w.Hub.Run("team", "start", w.Project, "Fix the till")
+	if piped.Exit != 1 || strings.Count(piped.Stderr, dialog) != 1 || strings.Contains(piped.Stderr, "needs-human") {
+		t.Errorf("with no terminal: %v", piped)
+	}
+
+	// On a terminal it waits, and names the panes though their dialogs are older than it is.
+	start := w.Hub.OnTerminal(200, 50, "team", "start", w.Project)
+	for _, role := range w.Status(rig.Team).Roles {
+		start.Await("Answer in pane " + role.PaneID)
+		w.Pane(role.PaneID).Trust()
+	}
+	start.Await("The team works by itself now")
+	if screen := start.Render(); strings.Count(screen, dialog) != 1 || strings.Count(screen, "Answer in pane") != 2 {
+		t.Errorf("on a terminal:\n%s", screen)
+	}
+}
+
 func TestAStartThatWaitsWarnsOfAPeersTrustToo(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{Untrusted: true})
@@ -103,7 +124,11 @@ func TestAStartThatWaitsWarnsOfAPeersTrustToo(t *testing.T) {
 	w.Seat("team-supervisor")
 	w.Seat("lead")
 	treeSays(t, w.Hub.Must("status"), "but a Peer would", "a Peer on Codex would wait")
+	board := w.Hub.Board(200, 40)
+	board.Await("cd " + w.Project + " && codex")
 	w.Trust(w.Project)
+	w.Seat("lead").Must("work", "take", "w1") // the board is drawn anew after a pass
+	board.Await("nothing needs you")
 	treeSays(t, w.Hub.Must("status"), "Nothing needs the human")
 	treeSays(t, w.Hub.Must("doctor"), "lead, on claude, starts", "second, on codex, starts")
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/creack/pty"
 )
 
-// A Board is maestro board on a terminal of its own.
+// A Board is maestro board, or another command, on a terminal of its own.
 type Board struct {
 	w        *World
 	terminal *os.File
@@ -19,8 +19,11 @@ type Board struct {
 }
 
 // Board opens the board, until the test ends.
-func (c Caller) Board(columns, rows int) Board {
-	cmd := c.Command("board")
+func (c Caller) Board(columns, rows int) Board { return c.OnTerminal(columns, rows, "board") }
+
+// OnTerminal starts a command as a person at a terminal does.
+func (c Caller) OnTerminal(columns, rows int, args ...string) Board {
+	cmd := c.Command(args...)
 	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: uint16(columns), Rows: uint16(rows)})
 	c.w.Check(err)
 	b := Board{c.w, terminal, vt.NewSafeEmulator(columns, rows)}
