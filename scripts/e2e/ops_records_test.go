@@ -148,7 +148,8 @@ func TestOpsReportCountsTokens(t *testing.T) {
 		if harness == "codex" { // it does not tell a cache write from other input
 			u.Input, u.CacheWrite = u.Input+u.CacheWrite, 0
 		}
-		return fmt.Sprintf("| `%s` | %s | %d | %d | %d | %d |\n", seat, harness, u.Input, u.Output, u.CacheRead, u.CacheWrite)
+		spent := u.Input + u.Output + u.CacheWrite + u.CacheRead/10
+		return fmt.Sprintf("| `%s` | %s | %d | %d | %d | %d | %d |\n", seat, harness, u.Input, u.Output, u.CacheRead, u.CacheWrite, spent)
 	}
 	counted := func(report string) bool {
 		return strings.Contains(report, row("lead", "codex")) && strings.Contains(report, row("peer-api", "claude"))
@@ -163,7 +164,7 @@ func TestOpsReportCountsTokens(t *testing.T) {
 	kept := w.Hub.Must("report", "shop")
 	w.Check(os.RemoveAll(filepath.Join(w.Home, ".codex", "sessions")))
 	w.Start("Fix it again")
-	if got := w.Hub.Must("report", "SHOP", "--generation", "1"); got != kept || strings.Contains(got, "| 0 | 0 |") || strings.Count(got, "unknown") != 4 ||
+	if got := w.Hub.Must("report", "SHOP", "--generation", "1"); got != kept || strings.Contains(got, "| 0 | 0 |") || strings.Count(got, "unknown") != 5 ||
 		!strings.Contains(got, "| `peer-late` | claude | unknown |") {
 		t.Errorf("the report was\n%s\nand is now\n%s", kept, got)
 	}
