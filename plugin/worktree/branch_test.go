@@ -250,7 +250,7 @@ func TestADeletedBranchWorktreeComesBackAndIsSweptAtLast(t *testing.T) {
 	b.ok(os.RemoveAll(b.dir))
 	b.accept(1, work)
 	b.want(b.dir, `git status --porcelain; cat new`, "new")
-	b.stopsWithNothingToMerge(b.team)
+	b.lists(b.team.Stop(nil, time.Now()), "")
 	b.ok(Sweep(filepath.Dir(b.team.Home), time.Now().Add(KeptFor+time.Hour)))
 	b.want(b.project, `git worktree list | wc -l; ls "$ROOT/trees"; git switch -q cart; git fsck --no-dangling; cat new`, "1 new")
 }

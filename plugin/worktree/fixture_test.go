@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"maestro/plugin/git"
 	"maestro/runtime/slp"
@@ -206,14 +205,5 @@ func (f *fixture) holds(dir string, want map[string]string) {
 	f.Helper()
 	if got := f.files(dir); !maps.Equal(got, want) {
 		f.Fatalf("%s:\n got %q\nwant %q", dir, got, want)
-	}
-}
-
-// stopsWithNothingToMerge checks that a stop says only where the worktrees stay.
-func (f *fixture) stopsWithNothingToMerge(team Folder) {
-	f.Helper()
-	lines := team.Stop(nil, time.Now())
-	if len(lines) != 1 || !strings.HasPrefix(lines[0], "those with nothing left to merge stay in "+team.Home) {
-		f.Fatalf("the stop said %q", lines)
 	}
 }

@@ -2,10 +2,11 @@ package worktree
 
 import (
 	"io/fs"
-	"maestro/store/files"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"maestro/store/files"
 )
 
 // This file picks the ignored files that a return names, since a seat may have meant to deliver them.

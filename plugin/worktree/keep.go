@@ -24,8 +24,6 @@ type stopped struct {
 	CommonDir string    `json:"commonDir"`
 	// Unfinished has a line for each worktree that stays until the person removes it.
 	Unfinished map[slp.Actor]string `json:"unfinished,omitempty"`
-	// Unmerged are the other Peers whose worktrees have changes that the team's folder lacks.
-	Unmerged []slp.Actor `json:"unmerged,omitempty"`
 }
 
 func (f Folder) stopFile() string { return filepath.Join(f.Home, "stopped.json") }
@@ -48,8 +46,8 @@ func (f Folder) DropIfUnused() bool {
 	return true
 }
 
-// Stop takes a last snapshot of every Peer's worktree, and removes none. It returns a line for each with work
-// that has not been merged, and one for the rest. unfinished holds each Peer's first item that is not DONE.
+// Stop takes a last snapshot of every Peer's worktree, and removes none. For each with unfinished work, it
+// returns a line on how to get that back. unfinished holds each Peer's first item that is not DONE.
 func (f Folder) Stop(unfinished map[slp.Actor]slp.WorkID, now time.Time) (lines []string) {
 	defer lock(f.Home)()
 	var s stopped
@@ -57,18 +55,10 @@ func (f Folder) Stop(unfinished map[slp.Actor]slp.WorkID, now time.Time) (lines 
 	if !found || err != nil {
 		s = f.stopTrees(unfinished, now)
 	}
-	until := s.At.Add(KeptFor).Local().Format(time.DateOnly)
 	for peer, line := range s.Unfinished {
 		lines = append(lines, string(peer)+": "+strings.ReplaceAll(line, "\n", "; "))
 	}
-	for _, peer := range s.Unmerged {
-		lines = append(lines, fmt.Sprintf("%s: unmerged changes are kept at %s until %s", peer, slp.ShellQuote(f.Tree(peer).dir), until))
-	}
 	slices.Sort(lines)
-	isFinished := func(peer slp.Actor) bool { return s.Unfinished[peer] == "" && !slices.Contains(s.Unmerged, peer) }
-	if slices.ContainsFunc(f.trees(), isFinished) {
-		lines = append(lines, fmt.Sprintf("those with nothing left to merge stay in %s until %s", slp.ShellQuote(f.Home), until))
-	}
 	return lines
 }
 
@@ -92,11 +82,9 @@ func (f Folder) stopTrees(unfinished map[slp.Actor]slp.WorkID, now time.Time) st
 		}
 	}
 	for _, peer := range peers {
-		line, unmerged := f.Tree(peer).stop(unfinished[peer])
+		line := f.Tree(peer).stop(unfinished[peer])
 		if line != "" {
 			s.Unfinished[peer] = line
-		} else if unmerged {
-			s.Unmerged = append(s.Unmerged, peer)
 		}
 	}
 	if f.Branch.Name != "" {
@@ -109,9 +97,8 @@ func (f Folder) stopTrees(unfinished map[slp.Actor]slp.WorkID, now time.Time) st
 	return s
 }
 
-// stop returns a line if the worktree must stay until the person removes it. item is zero if the Peer's work is
-// finished; unmerged then says that the worktree has changes all the same.
-func (t Tree) stop(item slp.WorkID) (line string, unmerged bool) {
+// stop returns a line if the worktree must stay until the person removes it. item is zero if the Peer's work is finished.
+func (t Tree) stop(item slp.WorkID) (line string) {
 	err := t.with(func(w *loadedTree) error {
 		if err := w.mend(); err != nil {
 			return err
@@ -133,26 +120,12 @@ func (t Tree) stop(item slp.WorkID) (line string, unmerged bool) {
 			return err
 		}
 		line = t.whyKept(w.repo, c, w.Head, w.Returned)
-		unmerged = w.hasUnmerged(c.tree)
 		return w.setAside(c.tree)
 	})
 	if err != nil && (t.occupied() || t.hasModules()) {
-		return fmt.Sprintf("the worktree is kept at %s, with no last snapshot: %v", slp.ShellQuote(t.dir), err), false
+		return fmt.Sprintf("the worktree is kept at %s, with no last snapshot: %v", slp.ShellQuote(t.dir), err)
 	}
-	return line, unmerged
-}
-
-// hasUnmerged reports whether a snapshot of the worktree has changes that no merge has brought,
-// as after a cancel, or an edit that followed the return.
-func (w *loadedTree) hasUnmerged(tree string) bool {
-	if tree == w.Start {
-		return false
-	}
-	if tree != w.Last {
-		return true
-	}
-	merges, _ := w.repo.mergesOf(snapshot{Item: w.Item, Peer: w.peer, Start: w.Start}) // without them, a line too many
-	return len(merges) == 0
+	return line
 }
 
 // keepUnfinished takes a snapshot of an item that is not DONE, and says how to get that work back.

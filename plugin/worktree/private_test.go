@@ -1,12 +1,13 @@
 package worktree
 
 import (
-	"maestro/runtime/slp"
-	"maestro/store/files"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	"maestro/runtime/slp"
+	"maestro/store/files"
 )
 
 // stopAndSweep returns what the stop said, once the time of what it left is up.

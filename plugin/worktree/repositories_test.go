@@ -74,7 +74,7 @@ func TestTheLeadMayMoveASubmoduleToACommitThatOthersCanFetch(t *testing.T) {
 	b.ok(err)
 	b.lists(snapshot.Repositories, "")
 	b.lists(b.accept(1, snapshot.Commit).Changed, "lib")
-	b.stopsWithNothingToMerge(b.team)
+	b.lists(b.team.Stop(nil, time.Now()), "")
 }
 
 func TestASubmoduleWithASplitIndexIsRead(t *testing.T) {
@@ -141,5 +141,5 @@ func TestTheLeadsSubmoduleMayBeBehindTheBranch(t *testing.T) {
 	b.ok(err)
 	b.lists(snapshot.Repositories, "")
 	b.lists(snapshot.Changed, "")
-	b.stopsWithNothingToMerge(b.team)
+	b.lists(b.team.Stop(nil, time.Now()), "")
 }

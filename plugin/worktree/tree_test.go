@@ -197,7 +197,7 @@ func TestAStopLosesNothing(t *testing.T) {
 	f.sh(nested.dir, "git init -q lib; echo x >lib/x")
 	now := time.Now()
 	lines := f.folder().Stop(map[slp.Actor]slp.WorkID{"peer-busy": busy.id}, now)
-	if len(lines) != 3 || !strings.Contains(lines[1], "repositories in it: lib") {
+	if len(lines) != 2 || !strings.Contains(lines[1], "repositories in it: lib") {
 		t.Fatalf("said %q", lines)
 	}
 	f.lists(f.folder().Stop(nil, now), strings.Join(lines, " "))
@@ -217,26 +217,6 @@ func TestAStopLosesNothing(t *testing.T) {
 	f.want(f.project, "git switch -q fix; cat thesis.md new", "mine unreturned")
 }
 
-func TestAStopNamesWhatWasNeverMerged(t *testing.T) {
-	f := setUp(t)
-	merged, late, cancelled := f.add("merged"), f.add("late"), f.add("cancelled")
-	f.add("idle")
-	merged.accept(merged.work("echo new >new"))
-	late.accept(late.work(""))
-	f.sh(late.dir, "echo late >late")
-	cancelled.work("echo unwanted >unwanted")
-	now := time.Now()
-	until := now.Add(KeptFor).Format(time.DateOnly)
-	want := "peer-cancelled: unmerged changes are kept at " + cancelled.dir + " until " + until +
-		" peer-late: unmerged changes are kept at " + late.dir + " until " + until +
-		" those with nothing left to merge stay in " + f.folder().Home + " until " + until
-	for range 2 {
-		f.lists(f.folder().Stop(nil, now), want)
-	}
-	f.ok(Sweep(filepath.Join(f.root, "trees"), now.Add(KeptFor)))
-	f.want(f.root, "ls trees", "")
-}
-
 func TestFinishedWorkGoesInTime(t *testing.T) {
 	f := setUp(t)
 	f.ok(f.folder().NoteOrigin())
@@ -244,7 +224,7 @@ func TestFinishedWorkGoesInTime(t *testing.T) {
 	f.want(f.root, "ls trees", "")
 	j := f.add("api")
 	j.accept(j.work("echo new >new"))
-	f.stopsWithNothingToMerge(f.folder())
+	f.lists(f.folder().Stop(nil, time.Now()), "")
 	f.ok(Sweep(filepath.Join(f.root, "trees"), time.Now().Add(KeptFor)))
 	f.want(f.project, `ls "$ROOT/trees"; git worktree list | wc -l`, "1")
 }

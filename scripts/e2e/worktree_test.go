@@ -70,10 +70,8 @@ func TestAWorktreeHoldsOneItemAndAnAcceptMergesIt(t *testing.T) {
 	_, undo, _ := strings.Cut(lead.Must("status", "w3"), "undo: ")
 	undo, _, _ = strings.Cut(undo, "\n")
 	treeHolds(t, w, undo+" >/dev/null && cat scale", "ours")
-	out := w.Hub.Must("team", "stop", "shop", "--emergency", "--reason", "enough")
-	treeSays(t, out, "peer-api: unmerged changes are kept at "+peer.Dir+" until ") // since the undo
-	if strings.Contains(out, "unfinished") {
-		t.Errorf("the stop calls finished work unfinished:\n%s", out)
+	if out := w.Hub.Must("team", "stop", "shop", "--emergency", "--reason", "enough"); strings.Contains(out, "worktree") {
+		t.Errorf("the stop names finished work:\n%s", out)
 	}
 }
 
