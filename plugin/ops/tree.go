@@ -178,7 +178,7 @@ func refuseRepositories(id string, e slp.Entry) error {
 	if e.Snapshot == nil || len(e.Snapshot.Repositories) == 0 || e.Blocker != "" || e.Check != nil {
 		return nil
 	}
-	return slp.Errorf(slp.WorktreeFailed, "%s was not returned, since changes inside a submodule or a nested repository cannot arrive: %s",
+	return slp.Errorf(slp.WorktreeFailed, "%s was not returned, since a submodule or a nested repository differs from what would arrive: %s",
 		id, slp.FileList(e.Snapshot.Repositories)).
 		Hintf(`if the work needs them, add --blocker "<what must be pushed there>", and they stay in the worktree. Otherwise undo them ` +
 			`(git submodule update, and git stash -u inside it), or move a nested repository out, or delete its .git; then return again`)

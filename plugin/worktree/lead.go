@@ -273,7 +273,7 @@ func (o *loadedBranch) nameLeftOut(c *capture, result *slp.Snapshot) error {
 		return err
 	}
 	result.Ignored = s.seatsIgnored(c)
-	result.Repositories = o.changedRepositories(c, o.Branch.Start)
+	result.Repositories = repositories(o.changedRepositories(c, o.Branch.Start), o.outdatedSubmodules(c, o.Branch.Start))
 	if o.Setup == "" || len(c.given.Files)+len(c.given.Repositories) == 0 {
 		return nil
 	}

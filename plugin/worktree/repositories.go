@@ -50,6 +50,18 @@ func (r *repo) changedRepositories(c *capture, start string) []string {
 	})
 }
 
+// outdatedSubmodules returns those that have been moved or removed since start, and whose folders have not followed.
+func (r *repo) outdatedSubmodules(c *capture, start string) []string {
+	return slices.DeleteFunc(c.repositories(), func(path string) bool {
+		wanted := c.submoduleAt(c.tree, path)
+		if wanted == c.submoduleAt(start, path) {
+			return true
+		}
+		head, _ := r.firstCommit(r.gitDirOf(filepath.Join(c.Dir, path)), "HEAD")
+		return head == wanted
+	})
+}
+
 // untouched reports whether a checkout is as it was given to the seat, or as a fresh one would be.
 func (r *repo) untouched(c *capture, path string, now checkout, start string) bool {
 	given := c.given.Repositories[path]

@@ -130,7 +130,8 @@ func TestWhatTheSetupLeftInASubmoduleIsNoChangeAfterAMove(t *testing.T) {
 	f.lists(peer.work("git submodule -q update").Repositories, "")
 }
 
-func TestTheLeadsSubmoduleMayBeBehindTheBranch(t *testing.T) {
+// The Lead's check must see the files that the commit names.
+func TestTheLeadsSubmoduleMustFollowTheBranch(t *testing.T) {
 	f := setUp(t)
 	f.sh(f.project, addSubmodule)
 	b := f.onBranch("cart")
@@ -138,6 +139,10 @@ func TestTheLeadsSubmoduleMayBeBehindTheBranch(t *testing.T) {
 	b.gains(`(cd "$ROOT/lib"; echo newest >a; commit); git update-index --cacheinfo "160000,$(git -C "$ROOT/lib" rev-parse HEAD),lib"`)
 	b.take(2)
 	snapshot, err := b.Return(2)
+	b.ok(err)
+	b.lists(snapshot.Repositories, "lib")
+	b.sh(b.team.Path, `git submodule -q update`)
+	snapshot, err = b.Return(2)
 	b.ok(err)
 	b.lists(snapshot.Repositories, "")
 	b.lists(snapshot.Changed, "")

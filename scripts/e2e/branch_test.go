@@ -161,7 +161,7 @@ func TestAReturnWithChangesInsideARepositoryIsRefused(t *testing.T) {
 	w.Start("Add a cart", "--branch", "cart")
 	lead := w.SeatOf("shop-cart", "lead")
 	installSh(w, lead.Caller, "maestro work take w1 && git init -q lib && touch lib/x")
-	treeSays(t, installSh(w, lead.Caller, "! maestro work return w1 done 2>&1"), "WORKTREE_FAILED", "cannot arrive: lib", "--blocker")
+	treeSays(t, installSh(w, lead.Caller, "! maestro work return w1 done 2>&1"), "WORKTREE_FAILED", "differs from what would arrive: lib", "--blocker")
 	reply := lead.Must("work", "return", "w1", "done", "--blocker", "lib must be pushed")
 	treeSays(t, reply, "will not arrive: lib", "not committed unless added with git add: made\n")
 	if strings.Contains(reply, "ignored") {
