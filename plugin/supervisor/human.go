@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"maestro/plugin/notify"
+	"maestro/profiles"
 	"maestro/runtime/attention"
 	"maestro/runtime/slp"
 )
@@ -69,4 +70,23 @@ func (l *loop) callHuman(observed attention.Observations, now time.Time) {
 func (l *loop) keepAwake(wanted bool) {
 	l.keepsAwake = wanted
 	l.env.Awake.Set(l.links.generation.Name(), wanted)
+}
+
+// forgetSettledTrust ends the looks at the harnesses' trust once nothing is left to warn of. Those files can
+// be megabytes long, and the runtime pane would have them read all night.
+func (l *loop) forgetSettledTrust() error {
+	view := l.team.View()
+	lead := view.Seat(slp.Lead)
+	if lead == nil || len(lead.Untrusted) == 0 {
+		return nil
+	}
+	// A seat that is launching may show the question itself, and get an answer that does not last.
+	launching := slices.ContainsFunc(view.Seats, func(seat slp.Seat) bool { return seat.Launching() })
+	if launching || len(profiles.TrustWarnings(view.Generation)) > 0 {
+		return nil
+	}
+	return l.team.Edit(view.Generation, func(g *slp.Generation) bool {
+		g.Seat(slp.Lead).Untrusted = nil
+		return true
+	})
 }

@@ -208,6 +208,9 @@ func (l *loop) supervise(events events, began time.Time) (bool, error) {
 	if storeErr == nil {
 		storeErr = l.sendNotices()
 	}
+	if storeErr == nil && ticked {
+		storeErr = l.forgetSettledTrust()
+	}
 	l.observed.Fault = slp.AsError(storeErr)
 	needsErr := l.showNeeds(events, ticked, began)
 	return again.IsZero(), errors.Join(storeErr, paneErr, budgetErr, seatErr, needsErr)

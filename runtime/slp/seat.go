@@ -35,6 +35,7 @@ type Seat struct {
 	// Hindrances name the person's settings that keep the latest launch from its work, a line each.
 	Hindrances string `json:"hindrances,omitempty"`
 	// Untrusted has, for the Lead, the config folder of each harness that would have asked a Peer for trust at that launch.
+	// It is emptied once they all have their answer.
 	Untrusted map[string]string `json:"untrusted,omitempty"`
 
 	// Conversations are the harness's ids, the latest last. HarnessDir holds their transcripts.
