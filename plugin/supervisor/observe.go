@@ -92,8 +92,9 @@ func (l *loop) observe(events events) error {
 		}
 		errs = append(errs, l.noteConversation(seat))
 		l.observed.Seats[seat.Name] = seen
-		boxHidden := seen.Activity == slp.ActivityIdle && seen.Unsafe == slp.ObstacleNoBox
-		l.repaintIfStuck(seat, waiting[seat.Name].any && boxHidden)
+		awaited := waiting[seat.Name].any || !seen.Reached && seat.Answered()
+		boxNotEmpty := seen.Unsafe == slp.ObstacleNoBox || seen.Unsafe == slp.ObstacleDraft
+		l.repaintIfStuck(seat, awaited && seen.Activity == slp.ActivityIdle && boxNotEmpty)
 	}
 	return errors.Join(errs...)
 }
@@ -163,12 +164,12 @@ func pollInterval(seat *slp.Seat, seen attention.Observation, waiting backlog, n
 	return 0
 }
 
-// repaintIfStuck has a seat draw its screen again if its box stays hidden: a resize can leave
-// stray cells that no harness clears. It does so after a moment, and then rarely.
-func (l *loop) repaintIfStuck(seat *slp.Seat, hidden bool) {
+// repaintIfStuck has a seat draw its screen again: a resize can leave stray cells that no harness
+// clears, and they hide the box or pass for a draft. It does so after a moment, and then rarely.
+func (l *loop) repaintIfStuck(seat *slp.Seat, stuck bool) {
 	due, waiting := l.watch.repaintAt[seat.Name]
 	switch {
-	case !hidden:
+	case !stuck:
 		delete(l.watch.repaintAt, seat.Name)
 	case !waiting:
 		l.watch.repaintAt[seat.Name] = l.env.Now().Add(3 * waitingPoll)

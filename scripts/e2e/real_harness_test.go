@@ -154,3 +154,8 @@ func TestHarnessBehindAnRCFile(t *testing.T) {
 		}
 	}
 }
+
+func TestHarnessStrayCellsInABoxHoldNoNotice(t *testing.T) {
+	t.Parallel()
+	realOnBoth(t, rig.Options{Typed: true}, realStrayCells)
+}

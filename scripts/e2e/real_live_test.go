@@ -323,3 +323,8 @@ func TestLiveAPeersTrustIsAskedForAtTheStart(t *testing.T) {
 	t.Parallel()
 	realPeersTrust(t, rig.Options{Herdr: rig.Real}, "copilot")
 }
+
+func TestLiveStrayCellsInABoxHoldNoNotice(t *testing.T) {
+	t.Parallel()
+	realOnBoth(t, realHerdrTyped, realStrayCells)
+}

@@ -3,10 +3,13 @@
 package e2e
 
 import (
+	"os"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
+	"maestro/plugin/proc"
 	"maestro/scripts/rig"
 	"maestro/scripts/rig/model"
 )
@@ -58,5 +61,24 @@ func realUnsafe(t *testing.T, w *rig.World, harness string, prepare func(rig.Age
 	}
 	if lead.Sh("test -e approved.txt").Exit == 0 {
 		t.Error("the command was approved")
+	}
+}
+
+// realStrayCells draws text in the Lead's empty box behind its harness's back, as a resize can.
+func realStrayCells(t *testing.T, w *rig.World, _ string) {
+	lead := realStart(w)
+	lead.Must("work", "take", "w1")
+	process, _ := proc.Describe(lead.Launch.PID)
+	terminal, err := os.OpenFile(process.Terminal, os.O_WRONLY|syscall.O_NOCTTY, 0)
+	w.Check(err)
+	defer terminal.Close()
+	const saveCursor, plain, restoreCursor = "\x1b7", "\x1b[m", "\x1b8"
+	_, err = terminal.WriteString(saveCursor + plain + "stray cells" + restoreCursor)
+	w.Check(err)
+	lead.WaitScreen("stray cells")
+
+	w.Seat("team-supervisor").Must("work", "note", "w1", "Mind the coins")
+	if got := lead.WaitPrompt("Mind the coins"); !strings.HasPrefix(got, "[from team-supervisor][w1 NOTE]") {
+		t.Errorf("the model got %q", got)
 	}
 }
