@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"maestro/plugin/install"
+	"maestro/plugin/proc"
 	"maestro/plugin/shell"
 	"maestro/profiles"
 	"maestro/runtime/api"
@@ -23,7 +24,7 @@ const clearScreen = "\x1b[H\x1b[2J"
 // seatCommand is the launcher, which a new pane's shell runs in one of the ways of shell.Start.
 // It becomes the harness, or its wrapper, so the pid that it reports lasts as long as the harness.
 func (a *app) seatCommand() *cobra.Command {
-	var standIn, saved, visit bool
+	var standIn, saved, visit, takeTerminal bool
 	cmd := command("seat <instance> <program> <folder>", "Become a seat's harness", "", func(cmd *cobra.Command, args []string) error {
 		start := shell.Start{Instance: args[0], Program: args[1], Folder: args[2]}
 		os.Setenv("PATH", start.PathWithoutStandIn(os.Getenv("PATH")))
@@ -44,6 +45,11 @@ func (a *app) seatCommand() *cobra.Command {
 			}
 			return syscall.Exec(program, slices.Concat([]string{start.Program}, args[3:]), os.Environ())
 		}
+		if takeTerminal {
+			if err := proc.TakeTerminal(); err != nil {
+				return err
+			}
+		}
 		_ = os.Remove(start.Script())
 		return a.launch(cmd.Context(), start, program, flags)
 	})
@@ -51,6 +57,7 @@ func (a *app) seatCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&standIn, "stand-in", false, "run by the person's alias or function, with its arguments")
 	cmd.Flags().BoolVar(&visit, "visit", false, "only note the account that this folder has")
 	cmd.Flags().BoolVar(&saved, "saved", false, "run the saved alias or function in the harness's place")
+	cmd.Flags().BoolVar(&takeTerminal, "take-terminal", false, "become the job in front, which the shell may have failed to arrange")
 	return cmd
 }
 

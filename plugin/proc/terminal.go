@@ -2,6 +2,8 @@ package proc
 
 import (
 	"os"
+	"os/exec"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -45,4 +47,15 @@ func (p Process) resizeForAMoment() {
 	if now, err := unix.IoctlGetWinsize(fd, unix.TIOCGWINSZ); err == nil && *now == smaller {
 		_ = unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, size)
 	}
+}
+
+// TakeTerminal gives this process a group of its own, and puts that in front on its standard input.
+func TakeTerminal() error {
+	if err := unix.Setpgid(0, 0); err != nil {
+		return err
+	}
+	// A child makes the change, since Go blocks for it the signal that would stop this process.
+	cmd := exec.Command("/bin/sh", "-c", ":")
+	cmd.SysProcAttr = &syscall.SysProcAttr{Foreground: true, Pgid: os.Getpid(), Ctty: syscall.Stdin}
+	return cmd.Run()
 }

@@ -77,6 +77,8 @@ else
 end
 `
 
+// On a busy machine, nu puts a program into the process group of the one just before it, which has
+// ended. The second is then not in front, and cannot read.
 const nuScript = `if (which PROGRAM | where type != external | is-empty) {
 	run-external SEAT
 } else {
@@ -87,7 +89,7 @@ const nuScript = `if (which PROGRAM | where type != external | is-empty) {
 			$"source ($nu.config-path | to nuon)"
 			'def --wrapped main [...words] { PROGRAM ...$words }'
 		] | str join "\n" | save --force --raw SAVED
-		run-external SEAT '--saved'
+		run-external SEAT '--saved' '--take-terminal'
 	}
 }
 `

@@ -9,6 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/sys/unix"
+
+	"maestro/plugin/proc"
 	"maestro/scripts/rig"
 )
 
@@ -84,6 +87,13 @@ func TestHarnessByItsPathStartsWithAWarning(t *testing.T) {
 			started := w.Hub.Must("team", "start", w.Project, "Fix the till")
 			if args := w.Seat("lead").Launch.Args; args[0] != "--verbose" || !strings.Contains(started, "lead may override") {
 				t.Errorf("the Lead has %q, and the start says:\n%s", args, started)
+			}
+			for _, name := range []string{"team-supervisor", "lead"} {
+				seat, _ := proc.Describe(w.Seat(name).Launch.PID)
+				shell, _ := unix.Getsid(seat.PID)
+				if seat.Group != seat.FrontGroup || seat.Group == shell {
+					t.Errorf("%s is not a job of its own, in front of the shell %d: %+v", name, shell, seat)
+				}
 			}
 		})
 	}
