@@ -63,8 +63,9 @@ func (s Start) Write(dialect Dialect, launcher string) (line string, err error) 
 	command := fmt.Sprintf("exec %s slp seat %s %s %s", slp.ShellQuote(launcher), s.Instance, s.Program, slp.ShellQuote(s.Folder))
 	quote := dialect.quote
 	script, source := startScript(dialect)
+	probe := "'" + strings.Join(s.Probe(), "' '") + "'" // or nu may read an id as a number or a size
 	script = strings.NewReplacer(
-		"PROGRAM", s.Program, "PROBE", strings.Join(s.Probe(), " "),
+		"PROGRAM", s.Program, "PROBE", probe,
 		"SEAT", quote(seat), "SCRIPT", quote(s.Script()), "STAND_INS", quote(s.standIns()), "SAVED", quote(s.Saved()),
 	).Replace(script)
 

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"maestro/plugin/proc"
+	"maestro/plugin/shell"
 	"maestro/scripts/rig"
 )
 
@@ -90,9 +92,9 @@ func TestHarnessByItsPathStartsWithAWarning(t *testing.T) {
 			}
 			for _, name := range []string{"team-supervisor", "lead"} {
 				seat, _ := proc.Describe(w.Seat(name).Launch.PID)
-				shell, _ := unix.Getsid(seat.PID)
-				if seat.Group != seat.FrontGroup || seat.Group == shell {
-					t.Errorf("%s is not a job of its own, in front of the shell %d: %+v", name, shell, seat)
+				session, _ := unix.Getsid(seat.PID)
+				if seat.Group != seat.FrontGroup || seat.Group == session {
+					t.Errorf("%s is not a job of its own, in front of the shell %d: %+v", name, session, seat)
 				}
 			}
 		})
@@ -185,5 +187,22 @@ func TestHarnessAFolderIsOneProjectHoweverItIsSpelled(t *testing.T) {
 		cd ~/Maestro; maestro team start ~/Code/shop "Fix the till"'`)
 	if got.Exit != 0 || !strings.Contains(got.Stdout, "shop was already running") {
 		t.Errorf("%v", got)
+	}
+}
+
+func TestHarnessNuTakesAnyInstanceAsText(t *testing.T) {
+	t.Parallel()
+	for _, instance := range []string{"2f51b463e8efeb1b", "0012345678901234", "1234567890123e12", "0b10110101010101"} {
+		start := shell.Start{Folder: t.TempDir(), Instance: instance, Program: "agent"}
+		line, err := start.Write(shell.Nu, "/usr/bin/true")
+		if err != nil {
+			t.Fatal(err)
+		}
+		nu := exec.Command("nu", "--no-config-file", "--commands", "def --wrapped agent [...words] { print ($words | str join ' ') }; "+line)
+		nu.Env = []string{"HOME=" + start.Folder, "PATH=/usr/bin:/bin"}
+		output, err := nu.CombinedOutput()
+		if err != nil || !strings.HasPrefix(string(output), "--version "+instance+"\n") {
+			t.Errorf("%s: %v\n%s", instance, err, output)
+		}
 	}
 }
