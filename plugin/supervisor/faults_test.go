@@ -248,20 +248,14 @@ func TestTheLinkOfAnEarlierLaunchMakesNoSeatReady(t *testing.T) {
 	seat := s.ready(slp.Supervisor)
 	l := s.supervisor.loop(s.team())
 	_, err := l.links.issue(seat, "")
-	check := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	check(err)
-	check(l.links.of(seat).Post(link.Batch{Sender: link.Sender{Stream: "old"}, Events: []link.Event{{Hello: &link.Hello{}}}}))
-	check(l.keeper.restore(seat))
+	s.check(err)
+	s.check(l.links.of(seat).Post(link.Batch{Sender: link.Sender{Stream: "old"}, Events: []link.Event{{Hello: &link.Hello{}}}}))
+	s.check(l.keeper.restore(seat))
 	_, err = l.keeper.claim(s.team().View().Seat(slp.Supervisor), api.Caller{PID: seat.PID})
-	check(err)
+	s.check(err)
 
-	check(l.observe(events{}))
-	check(l.judgeSeats())
+	s.check(l.observe(events{}))
+	s.check(l.judgeSeats())
 	if back := s.team().View().Seat(slp.Supervisor); !back.Unprompted || back.State != slp.Starting {
 		t.Errorf("before its harness has run, the seat is %+v", back)
 	}
