@@ -334,6 +334,16 @@ func TestAStopSaysWhichWordOfTheHubsWentUnread(t *testing.T) {
 	same(t, "unread", w.must(hub, "status --all").(api.Status).Teams[0].UnreadNotes, []string{"w1"})
 }
 
+func TestAnEmergencyKeepsWhatAHeldUpStopFoundUnread(t *testing.T) {
+	w := newWorld(t)
+	w.must(boss, "accept w1 --cancelled")
+	w.must(hub, "note shop:w1 wait")
+	w.must(boss, "stop shop")
+	w.must(hub, "stop shop --emergency --reason=stuck")
+	w.endStop()
+	same(t, "unread", w.must(hub, "status --all").(api.Status).Teams[0].UnreadNotes, []string{"w1"})
+}
+
 func TestTheHubSeesAPeerAsSoonAsItsAddHasReturned(t *testing.T) {
 	w := newWorld(t)
 	w.must(lead, "add x --to=api")

@@ -50,6 +50,7 @@ func stopInEmergency(team *store.Team, g *slp.Generation, stop slp.Stop) error {
 		if g.Stopped() || g.Stop.Emergency {
 			return false
 		}
+		stop.Unread = g.Stop.Unread // of a normal stop that was held up
 		g.Stop = stop
 		g.Stop.Result = team.View().Result
 		return true

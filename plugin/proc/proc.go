@@ -76,15 +76,22 @@ func (*System) Suspended(pid int) bool {
 	return p.Stopped
 }
 
-// End ends a harness's process group, as the closing of its pane would.
-func (*System) End(pid int) {
-	group, err := unix.Getpgid(pid)
-	id, _ := unix.Getsid(pid)
-	if err != nil || pid <= 0 || group == id { // that group is the shell's
+// clockSlack allows for small steps of the clock, which move a process's start on Linux.
+const clockSlack = 10 * time.Second
+
+// End ends the group of the process that had the pid at the given time, as the closing of its pane would.
+// A process that began later has only inherited the pid, and is left alone.
+func (*System) End(pid int, at time.Time) {
+	p, lives := Describe(pid)
+	if !lives || pid <= 0 || p.Started.After(at.Add(clockSlack)) {
+		return
+	}
+	session, err := unix.Getsid(pid)
+	if err != nil || p.Group == session { // that group is the shell's
 		return
 	}
 	for _, signal := range []unix.Signal{unix.SIGHUP, unix.SIGTERM, unix.SIGCONT} {
-		_ = unix.Kill(-group, signal)
+		_ = unix.Kill(-p.Group, signal)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -41,6 +42,25 @@ func TestRepaintResizesATerminalAndNeedsNoOtherProgram(t *testing.T) {
 	system.Wait()
 	if after, err := pty.GetsizeFull(terminal); err != nil || *after != size {
 		t.Errorf("the terminal is left at %+v, %v", after, err)
+	}
+}
+
+func TestEndSparesAProcessThatHasOnlyInheritedThePID(t *testing.T) {
+	for _, c := range []struct {
+		knownAt time.Time
+		want    syscall.Signal
+	}{{time.Now(), syscall.SIGHUP}, {time.Now().Add(-time.Hour), syscall.SIGUSR1}} {
+		program := exec.Command("sleep", "60")
+		program.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+		if err := program.Start(); err != nil {
+			t.Fatal(err)
+		}
+		new(System).End(program.Process.Pid, c.knownAt)
+		_ = program.Process.Signal(syscall.SIGUSR1)
+		_ = program.Wait()
+		if got := program.ProcessState.Sys().(syscall.WaitStatus).Signal(); got != c.want {
+			t.Errorf("known at %v, it ended by %v, want %v", c.knownAt, got, c.want)
+		}
 	}
 }
 

@@ -6,9 +6,8 @@ import (
 	"maestro/runtime/slp"
 )
 
-// checkBudget counts what the team has spent, and pauses it at its budget. It reports whether
-// that is used up, even if the store cannot take the pause.
-func (l *loop) checkBudget(now time.Time) (usedUp bool, err error) {
+// countSpent adds up what the seats have spent.
+func (l *loop) countSpent(now time.Time) int64 {
 	view := l.team.View()
 	var spent int64
 	for i := range view.Seats {
@@ -16,7 +15,14 @@ func (l *loop) checkBudget(now time.Time) (usedUp bool, err error) {
 		spent += l.meters.recent(seat, l.observed.Seats[seat.Name], now).Spent()
 	}
 	l.observed.Spent = spent
+	return spent
+}
 
+// checkBudget pauses a team at its budget. It reports whether that is used up, even if the store
+// cannot take the pause.
+func (l *loop) checkBudget(now time.Time) (usedUp bool, err error) {
+	spent := l.countSpent(now)
+	view := l.team.View()
 	if view.Budget == 0 {
 		return false, l.giveBudget(spent)
 	}

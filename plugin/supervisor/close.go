@@ -18,12 +18,12 @@ func (k *keeper) closeAll() error {
 	g := k.team.View().Generation
 	leftovers := k.layout.stale(g)
 	for _, pane := range k.foreignPanes(g) {
-		if err := k.unlessEmergency(k.moveOut(g, pane)); err != nil {
+		if err := k.ignoreInEmergency(k.moveOut(g, pane)); err != nil {
 			return err
 		}
 	}
 	for _, pane := range leftovers {
-		if err := k.unlessEmergency(k.close(pane)); err != nil {
+		if err := k.ignoreInEmergency(k.close(pane)); err != nil {
 			return err
 		}
 	}
@@ -34,11 +34,11 @@ func (k *keeper) closeAll() error {
 			return err
 		}
 	}
-	return k.unlessEmergency(k.checkClosed(g))
+	return k.ignoreInEmergency(k.checkClosed(g))
 }
 
-// unlessEmergency returns a step's error. An emergency stop only logs it, and goes on.
-func (k *keeper) unlessEmergency(err error) error {
+// ignoreInEmergency returns a step's error. An emergency stop only logs it, and goes on.
+func (k *keeper) ignoreInEmergency(err error) error {
 	g := k.team.View().Generation
 	if err == nil || !g.Stop.Emergency {
 		return err
@@ -65,10 +65,10 @@ func (k *keeper) findPanesToClose() error {
 	return k.refresh(k.layout.at)
 }
 
-// endHarness ends the process of a seat whose pane stays. A pid from an earlier server may be another's by now.
+// endHarness ends the process of a seat whose pane stays.
 func (k *keeper) endHarness(seat *slp.Seat) {
-	if seat.State != slp.Gone && seat.PID != 0 && seat.Server == k.layout.Server {
-		k.env.Processes.End(seat.PID)
+	if seat.State != slp.Gone && seat.PID != 0 {
+		k.env.Processes.End(seat.PID, seat.Run().Began.Time)
 	}
 }
 

@@ -24,6 +24,7 @@ type guardState struct {
 // comes first in a pass and asks nothing of Herdr, since seats spend while Herdr hangs.
 func (l *loop) guardSpending(now time.Time) error {
 	if l.team.View().StopBegun() {
+		l.guardStop(now)
 		return nil
 	}
 	usedUp, err := l.checkBudget(now)
@@ -40,6 +41,14 @@ func (l *loop) guardSpending(now time.Time) error {
 	l.restartTimers(now)
 	l.haltSeats(paused, now)
 	return err
+}
+
+// guardStop holds a stopping team to its budget. It is past pausing, but a pane that will not
+// close may keep its seats alive for long.
+func (l *loop) guardStop(now time.Time) {
+	if l.team.View().Budget.UsedUpBy(l.countSpent(now)) {
+		l.haltSeats(true, now)
+	}
 }
 
 // restartTimers has each of attention's timers begin now at the earliest.

@@ -362,4 +362,6 @@ func (s *sim) newServer(restart bool) {
 	}
 }
 
-func (s *sim) End(pid int) { s.failf("ended process %d, beside which nobody has a job", pid) }
+func (s *sim) End(pid int, _ time.Time) {
+	s.failf("ended process %d, beside which nobody has a job", pid)
+}

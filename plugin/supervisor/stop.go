@@ -16,11 +16,7 @@ var stopping = slp.Trouble{Kind: slp.TroubleStopping}
 func (k *keeper) stop() (time.Time, error) {
 	k.again = time.Time{}
 	g := k.team.View().Generation
-	err := k.closeAll()
-	if g.Stop.Emergency && herdr.Down(err) {
-		err = nil // with no server there is no workspace, and what a restart brings back is swept then
-	}
-	if err != nil {
+	if err := k.endSeats(); err != nil {
 		return k.again, stopIncomplete(g, err)
 	}
 	kept, done := k.stopTrees(k.team.View())
@@ -39,13 +35,32 @@ func (k *keeper) stop() (time.Time, error) {
 	return k.again, k.recordStopped(kept)
 }
 
+// endSeats has Herdr close the seats' panes. If that fails in an emergency, it ends their harnesses itself.
+func (k *keeper) endSeats() error {
+	if k.gitJobs[stopJob] != nil {
+		return nil // that job began after this step had succeeded
+	}
+	g := k.team.View().Generation
+	err := k.closeAll()
+	if err == nil || !g.Stop.Emergency {
+		return err
+	}
+	for _, seat := range g.Seats {
+		k.endHarness(&seat)
+	}
+	if herdr.Down(err) {
+		return nil // with no server there is no workspace, and what a restart brings back is swept then
+	}
+	return err
+}
+
 func stopIncomplete(g *slp.Generation, cause error) error {
 	err := slp.Errorf(slp.StopIncomplete, "%s has not finished stopping: %v", g.Name(), cause)
 	switch {
 	case herdr.Down(cause):
 		return err.Hintf("start Herdr and run it again, or: %s", g.EmergencyCommand())
 	case g.Stop.Emergency:
-		return err.Hintf("maestro team stop %s", g.ID)
+		return err.Hintf("its agents have been ended, and the stop goes on by itself; to wait for it: maestro team stop %s", g.ID)
 	}
 	return err.Hintf("maestro team stop %s, or if that fails again: %s", g.ID, g.EmergencyCommand())
 }

@@ -43,7 +43,7 @@ type endedProcesses struct {
 	pids []int
 }
 
-func (p *endedProcesses) End(pid int) { p.pids = append(p.pids, pid) }
+func (p *endedProcesses) End(pid int, _ time.Time) { p.pids = append(p.pids, pid) }
 
 func TestOnlyAnEmergencyStopGetsPastAPaneThatWillNotClose(t *testing.T) {
 	s := calmSim(newPlace(t))
@@ -76,6 +76,22 @@ func TestOnlyAnEmergencyStopGetsPastAPaneThatWillNotClose(t *testing.T) {
 	if !slices.Equal(left, []string{lead.PaneID}) {
 		t.Errorf("left %v, want only the Lead's pane, %s", left, lead.PaneID)
 	}
+}
+
+func TestAStopAsksNothingOfHerdrWhileGitTakesTheLastSnapshots(t *testing.T) {
+	s := calmSim(newPlace(t))
+	s.finish()
+	job := &gitJob{done: make(chan struct{})}
+	s.loop.keeper.gitJobs[stopJob] = job
+	s.beginStop(false)
+	s.down = true
+
+	s.step()
+	if fault := s.supervisor.LastPass(s.team()).Fault; fault != nil || s.team().View().Stopped() {
+		t.Fatalf("want the stop to wait for git alone, got the fault %v", fault)
+	}
+	close(job.done)
+	s.runUntil("the stop", func() bool { return s.team().View().Stopped() })
 }
 
 func TestAKillDuringAStopLosesNoTokenCount(t *testing.T) {

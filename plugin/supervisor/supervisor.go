@@ -50,8 +50,8 @@ type Processes interface {
 	deliver.Processes
 	// Repaint has a process draw its screen again. It does not wait for that.
 	Repaint(pid int)
-	// End ends a harness whose pane is to stay.
-	End(pid int)
+	// End ends the harness that had the pid at the given time, if it still runs.
+	End(pid int, at time.Time)
 }
 
 // A Supervisor runs the loops of one Hub's teams. Its methods may be called from any goroutine.

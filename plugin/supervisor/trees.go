@@ -82,6 +82,9 @@ func (k *keeper) mendTree(g *slp.Generation, seat *slp.Seat) (ready bool, err er
 	return job.err == nil, job.err
 }
 
+// stopJob names the gitJob that takes the last snapshots.
+const stopJob = "stop"
+
 // stopTrees has the last snapshots taken. Once they are, it returns how to get unfinished work back.
 func (k *keeper) stopTrees(view *slp.Team) (kept []string, done bool) {
 	folder := worktree.Of(view.Generation)
@@ -97,11 +100,11 @@ func (k *keeper) stopTrees(view *slp.Team) (kept []string, done bool) {
 			unfinished[seat.Name] = worktree.UnknownItem
 		}
 	}
-	if k.gitJobs["stop"] == nil && len(unfinished) == 0 && folder.DropIfUnused() {
+	if k.gitJobs[stopJob] == nil && len(unfinished) == 0 && folder.DropIfUnused() {
 		return nil, true
 	}
 	now := k.env.Now()
-	job := k.offLoop("stop", func(job *gitJob) { job.kept = folder.Stop(unfinished, now) })
+	job := k.offLoop(stopJob, func(job *gitJob) { job.kept = folder.Stop(unfinished, now) })
 	if job == nil {
 		return nil, false
 	}

@@ -14,6 +14,7 @@ import (
 	"maestro/plugin/herdr/herdrtest"
 	"maestro/runtime/slp"
 	"maestro/scripts/rig"
+	"maestro/scripts/rig/model"
 )
 
 func faultPanes(w *rig.World) []herdr.Pane {
@@ -273,6 +274,53 @@ func TestAnEmergencyStopNeedsNoHerdrAndNoProject(t *testing.T) {
 	}
 	w.Check(w.Server.Up())
 	w.Wait("restore to close what Herdr brought back", func() bool { return len(faultPanes(w)) == 0 })
+}
+
+func TestAnEmergencyStopEndsTheAgentsOfAHerdrThatDoesNotAnswer(t *testing.T) {
+	w, _, _ := faultTeam(t, rig.Options{})
+	w.StandIn.Intercept(func(string, map[string]any) herdrtest.Fault { return herdrtest.Fault{Code: "timeout"} })
+	refusal := w.Hub.Refused("TEAM_STOP_INCOMPLETE", "team", "stop", "shop", "--emergency", "--reason", "it hangs")
+	if !strings.Contains(refusal.Hint, "agents have been ended") {
+		t.Errorf("got %+v", refusal)
+	}
+	for _, launch := range w.Launches() {
+		w.Wait("a harness to end", func() bool { return syscall.Kill(launch.PID, 0) != nil })
+	}
+
+	w.StandIn.Intercept(nil)
+	w.Wait("the stop to go on", func() bool { return w.Status(rig.Team).State == "STOPPED" })
+	if panes := faultPanes(w); len(panes) > 0 {
+		t.Errorf("left %+v", panes)
+	}
+}
+
+func TestAStopThatIsHeldUpKeepsToTheBudget(t *testing.T) {
+	t.Parallel()
+	const budget = 20_000
+	w := nightWorld(t, rig.Options{}, linkedHarness{name: "claude"})
+	w.Start("Fix the till", "--budget", "20k")
+	w.Seat("lead").WaitPrompt("w1 OPEN")
+	supervisor := w.Seat("team-supervisor")
+	supervisor.Must("work", "accept", "w1", "--outcome", "cancelled")
+	w.StandIn.Intercept(func(method string, _ map[string]any) (fault herdrtest.Fault) {
+		if method == "pane.close" {
+			fault.Code = "internal_error"
+		}
+		return fault
+	})
+	w.Use(func(*model.Request) model.Reply { return model.Run("maestro team stop shop") })
+	supervisor.Submit("Stop the team")
+
+	w.Wait("the budget to be used up", func() bool {
+		spent, _ := spending(w, budget)
+		return spent >= budget
+	})
+	w.Wait("the Team Supervisor to give up", func() bool {
+		if _, late := spending(w, budget); late > 1 {
+			w.Fatalf("%d requests came after the one that reached the budget", late)
+		}
+		return supervisor.Status() != "working"
+	})
 }
 
 func TestAStopRacingALaunchLeavesNothing(t *testing.T) {
