@@ -1,5 +1,6 @@
-// Package ops works out who is calling, and runs the nine operations as transactions. It only
-// reads and writes the stores: the team's loop, in package supervisor, acts on what they then hold.
+// Package ops works out who is calling, and runs the nine operations as transactions. It writes
+// the stores, and runs git outside the team's lock. The team's loop, in package supervisor, acts on
+// what the stores then hold.
 package ops
 
 import (

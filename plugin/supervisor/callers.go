@@ -12,7 +12,7 @@ import (
 
 // This file takes what launchers, runtime panes, hooks and seats have to tell the loops.
 
-// Launch tells the launcher or runtime pane of an instance what to run. path is the PATH of its shell.
+// Launch tells the launcher or runtime pane of an instance what to run.
 func (s *Supervisor) Launch(r *api.LaunchRequest) (api.LaunchPlan, error) {
 	if r.Caller.PID <= 0 {
 		return api.LaunchPlan{}, ErrSpent

@@ -13,8 +13,8 @@ import (
 )
 
 // A keeper brings one generation's panes into line with the seats that the store wants. Start,
-// repair, reopening, restore and stop are this one mechanism, and it can go on from any point
-// at which it was killed. Only the methods in claim.go and plan.go are called from outside its loop.
+// repair, reopening and restore are all one method, converge. Both it and stop can go on from any
+// point at which they were killed. Only the methods in claim.go and plan.go are called from outside its loop.
 type keeper struct {
 	env     Env
 	team    *store.Team

@@ -155,7 +155,7 @@ func (l *loop) sendAndRecord(plan *attention.Plan, prompt attention.Prompt, ofSt
 		return nil
 	}
 
-	// It has been typed. A crash here repeats it, which is harmless. The other order would lose it.
+	// It has been typed, or may have been. A crash here repeats it, which is harmless. The other order would lose it.
 	l.delivery.unrecorded = &sentPrompt{Prompt: prompt, at: at, ofStops: ofStops}
 	if err := l.recordSent(); err != nil {
 		return err

@@ -52,7 +52,7 @@ func Obstacle(team *slp.Team, observed Observations, n *slp.Notice) slp.Obstacle
 	switch {
 	case slices.Contains(seen.InFlight, n.ID):
 		return slp.ObstacleSending
-	case seen.Linked && n.FromAbove():
+	case seen.Linked && n.MayEnterTurn():
 		return seen.Unsafe
 	case seen.Sending && seen.Obstacle() == "":
 		return slp.ObstacleSending
@@ -208,7 +208,7 @@ func compose(to slp.Actor, notices []*slp.Notice) Prompt {
 	var lines []string
 	for _, n := range notices {
 		prompt.Notices = append(prompt.Notices, n.ID)
-		prompt.MidTurn = prompt.MidTurn || n.FromAbove()
+		prompt.MidTurn = prompt.MidTurn || n.MayEnterTurn()
 		if len(lines) < linesPerPrompt {
 			lines = append(lines, n.Line)
 		}

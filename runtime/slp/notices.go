@@ -71,9 +71,9 @@ type Notice struct {
 // FromTeammate reports whether an operation sent the notice. Only those reopen a gone seat.
 func (n *Notice) FromTeammate() bool { return n.Kind == Owed || n.Kind == News }
 
-// FromAbove reports whether the notice is a note or decision from above, which does not wait for
-// the end of a linked seat's turn.
-func (n *Notice) FromAbove() bool { return n.Kind == News && n.To != Hub && n.Sent == 0 }
+// MayEnterTurn reports whether the notice need not wait for the end of a linked seat's turn. That
+// holds for a note or decision from above, the first time that it is sent.
+func (n *Notice) MayEnterTurn() bool { return n.Kind == News && n.To != Hub && n.Sent == 0 }
 
 // Pressing reports whether the notice is sent again until the store ends it. News for the Team
 // Supervisor is the human's word, and no debt or timer would make up for its loss.
