@@ -111,6 +111,41 @@ func TestForcingAConflict(t *testing.T) {
 	f.want(f.project, "cat a", "resolved")
 }
 
+func TestATrialThatWasThrownAwayCountsAsNoMerge(t *testing.T) {
+	const discard = "git checkout -q .; git clean -fdq"
+	for name, c := range map[string]struct{ before, force, after string }{
+		"forced":                      {"edit a 2 ours; commit", "+", discard},
+		"forced, and edited after":    {"edit a 2 ours; commit", "+", discard + "; edit a 9 nine"},
+		"plain, and overtaken after":  {":", "", discard + "; edit a 2 ours"},
+		"plain, and an edit is close": {":", "", discard + "; edit a 3 three"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := setUp(t)
+			j := f.add("api")
+			snapshot := j.work("edit a 2 theirs; echo new >new")
+			f.sh(f.project, c.before)
+			f.apply(c.force + snapshot.Commit)
+			f.sh(f.project, c.after)
+
+			j.conflicts(snapshot, "both changed: a")
+			f.lists(j.rework().Markers, "a")
+			j.accept(j.work("echo both >a"))
+			f.want(f.project, "cat a new", "both new")
+		})
+	}
+}
+
+func TestAForcedConflictMayBeResolvedTheTeamsWay(t *testing.T) {
+	f := setUp(t)
+	j := f.add("api")
+	snapshot := j.work(`edit a 2 theirs; printf 'x\0' >bin; echo new >new`)
+	f.sh(f.project, `edit a 2 ours; printf 'y\0' >bin; commit`)
+	f.apply("+" + snapshot.Commit)
+	f.sh(f.project, "git checkout -q a; rm bin.returned")
+	j.accept(snapshot)
+	f.want(f.project, "git status --porcelain", "?? new")
+}
+
 func TestWhatNoSnapshotHoldsIsNeverReplaced(t *testing.T) {
 	for name, c := range map[string]struct{ peer, project string }{
 		"an ignored file":   {"echo x >z.log; git add -f z.log", "echo mine >z.log"},

@@ -1,7 +1,9 @@
 package worktree
 
 import (
+	"errors"
 	"slices"
+	"strings"
 
 	"maestro/plugin/git"
 )
@@ -10,7 +12,7 @@ import (
 type plan struct {
 	tree      string
 	conflicts []string
-	// team is the team's folder as the merge saw it. absorbed are the earlier merges of this work that it still holds.
+	// team is the team's folder as the merge saw it. absorbed are the earlier merges of this work that were not taken back.
 	team     string
 	absorbed []merge
 }
@@ -42,7 +44,52 @@ func (r *repo) plan(work snapshot, team string, intoWorktree bool) (plan, error)
 			return p, err
 		}
 	}
-	return try(earlier[len(earlier)-1].Work.Tree, plan{team: team, absorbed: earlier})
+	base, err := r.lastHeld(earlier, team, work.Start)
+	if err != nil {
+		return plan{}, err
+	}
+	return try(base, plan{team: team, absorbed: earlier})
+}
+
+// lastHeld returns the work as the last of its merges that nobody has thrown away brought it, or else start.
+func (r *repo) lastHeld(merges []merge, team, start string) (string, error) {
+	held := start
+	for _, m := range merges {
+		gone, err := r.thrownAway(m, merges[len(merges)-1].After, team)
+		if gone || err != nil {
+			return held, err
+		}
+		held = m.Work.Tree
+	}
+	return held, nil
+}
+
+// thrownAway reports whether a file that the merge changed, and the work's last merge left changed, is back as it
+// was. A conflict may have been resolved that way, so those count only if nothing else of the merge is left.
+func (r *repo) thrownAway(m merge, last, team string) (bool, error) {
+	var conflicts []string
+	var mergeErr error
+	if m.Forced {
+		_, conflicts, mergeErr = r.mergeTrees(m.Work.Start, side{m.Before, teamSide}, side{m.Work.Tree, peerSide})
+	}
+	byLast, lastErr := r.Diff(m.Before, last)
+	byNow, nowErr := r.Diff(m.Before, team)
+	if err := errors.Join(mergeErr, lastErr, nowErr); err != nil {
+		return false, err
+	}
+	expected := setOf(git.PathsOf(byLast))
+	changed := setOf(git.PathsOf(byNow))
+	someBack := false
+	someLeft := false
+	for _, path := range slices.Concat(m.paths(), conflicts) {
+		back := expected[path] && !changed[path]
+		if back && !slices.Contains(conflicts, strings.TrimSuffix(path, besideSuffix)) {
+			return true, nil
+		}
+		someBack = someBack || back
+		someLeft = someLeft || changed[path]
+	}
+	return someBack && !someLeft, nil
 }
 
 // takeBack returns the tree without what the merges brought, if that can be told apart from later changes.
