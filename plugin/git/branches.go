@@ -20,7 +20,8 @@ func (g Runner) Head() (string, error) {
 // Base returns the commit that a worktree's files rest on. A commit made in the worktree is in the
 // log of its HEAD. One that reaches the branch in another way is not, and leaves the files as they were.
 func (g Runner) Base() (string, error) {
-	logged, _ := g.Run("rev-list", "--walk-reflogs", "-1", "HEAD", "--") // the log may have expired
+	// Only entries with a message count: putting HEAD back on its branch logs the tip, with none. The log may have expired.
+	logged, _ := g.Run("rev-list", "--walk-reflogs", "--basic-regexp", "--grep-reflog=.", "-1", "HEAD", "--")
 	if logged != "" {
 		return logged, nil
 	}

@@ -160,7 +160,7 @@ func (tree treeTx) snapshot(request string) (*slp.Snapshot, error) {
 		return nil, nil
 	}
 	if tree.branch != nil {
-		snapshot, err := tree.branch.Return(tree.item.ID)
+		snapshot, err := tree.branch.Return(tree.item.ID, request)
 		return &snapshot, err
 	}
 	var held []slp.WorkID

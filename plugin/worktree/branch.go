@@ -149,6 +149,12 @@ func (b Branch) make() error {
 	if err := files.Write(b.tree.file("restore"), nil, 0o600); err != nil {
 		return err
 	}
+	// A setup must see the files as the team found them, so FinishSetup restores after it.
+	if f.Setup == "" && files.Exists(b.tree.file("journal.json")) {
+		if err := b.open((*loadedBranch).restore); err != nil {
+			return err
+		}
+	}
 	defer failpoint.Hit("after filling a branch's worktree")
 	return files.Write(b.tree.file("made"), nil, 0o600)
 }

@@ -52,7 +52,7 @@ func (b *branchTeam) work(item slp.WorkID, script string) string {
 	b.Helper()
 	b.take(item)
 	b.sh(b.dir, script)
-	snapshot, err := b.Return(item)
+	snapshot, err := b.Return(item, "request")
 	b.ok(err)
 	return snapshot.Commit
 }
@@ -162,7 +162,7 @@ func TestAReturnIsMergedOntoATipThatHasMoved(t *testing.T) {
 	_, err := b.Commit(2, "Five\n", work)
 	b.refused(err, slp.ApplyConflict, "both changed: a")
 	b.lists(b.take(2).Markers, "a")
-	_, err = b.Return(2)
+	_, err = b.Return(2, "request")
 	b.refused(err, slp.ApplyConflict, "markers are left")
 	b.accept(2, b.work(2, `git show HEAD:a >a; edit a theirs both`))
 	b.want(b.dir, `git status --porcelain; git rev-list --count HEAD; cat a`, "5 one 2 3 4 both 6 7 8 9 ten")
@@ -213,7 +213,7 @@ func TestALeadMayCommitByItself(t *testing.T) {
 	b.want(b.dir, `git status --porcelain; git log --format=%s; head -2 a`, "Do w2 work work work one second")
 	b.take(3)
 	b.sh(b.dir, `git switch -qc other`)
-	_, err := b.Return(3)
+	_, err := b.Return(3, "request")
 	b.refused(err, slp.WorktreeFailed, "no longer on its branch")
 }
 
@@ -242,6 +242,86 @@ func TestTheLeadsItemsShareTheFolder(t *testing.T) {
 	merge, err := b.team.Apply(first)
 	b.ok(err)
 	b.lists(merge.Changed, "a unwanted")
+}
+
+func TestAReturnIsToldWhatACancelMayHaveTakenOfIt(t *testing.T) {
+	b := setUp(t).onBranch("cart")
+	b.take(1)
+	b.take(2)
+	b.work(1, `echo unwanted >unwanted; echo wanted >wanted`)
+	_, err := b.Cancel(1)
+	b.ok(err)
+	for range 2 { // a request whose reply was lost confirms nothing
+		_, err = b.Return(2, "first")
+		b.refused(err, slp.WorktreeFailed, "w1 took out what changed while you held w2 too: unwanted, wanted")
+	}
+	_, err = b.team.Apply(lastWord(slp.AsError(err).Hint))
+	b.ok(err)
+	b.lists(b.accept(2, b.work(2, `rm unwanted`)).Changed, "wanted")
+}
+
+func TestACancelTakesOutWhatOnlyItsOwnRulesIgnored(t *testing.T) {
+	b := setUp(t).onBranch("cart")
+	b.work(1, `printf 'deps/\n.env\n' >>.gitignore; mkdir deps; echo dep >deps/x; echo secret >.env; echo old >run.log`)
+	var merge slp.Merge
+	for range 2 {
+		var err error
+		merge, err = b.Cancel(1)
+		b.ok(err)
+		b.lists(merge.Changed, ".env .gitignore deps/x")
+		b.want(b.dir, `git status --porcelain; cat run.log`, "old")
+	}
+	b.lists(b.accept(2, b.work(2, `echo new >new`)).Changed, "new")
+
+	back, err := b.team.Apply(lastWord(merge.SetAside))
+	b.ok(err)
+	b.lists(back.Lossy, "")
+	b.want(b.dir, `git status --porcelain; cat .env deps/x`, "M .gitignore secret dep")
+}
+
+func TestAnIncludedFileIsNeverCommitted(t *testing.T) {
+	for name, c := range map[string]struct{ project, lead string }{
+		"only the checkout ignores it": {`echo .env >>.gitignore`, `:`},
+		"the Lead drops the rule":      {`echo .env >>.gitignore; commit`, `git checkout -q HEAD~ .gitignore`},
+		"the Lead edits it":            {`echo .env >>.gitignore`, `echo more >>.env`},
+		"the Lead stages everything":   {`echo .env >>.gitignore`, `git add -A`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := setUp(t)
+			f.sh(f.project, `echo .env >.worktreeinclude; commit; `+c.project+`; echo secret >.env`)
+			b := f.onBranch("cart")
+			b.accept(1, b.work(1, `echo new >new; `+c.lead))
+			f.want(b.dir, `git ls-tree --name-only cart; head -1 .env`, ".gitignore .worktreeinclude a new src secret")
+
+			peer := &job{fixture: f, Tree: b.team.Tree("peer-api"), id: 2}
+			cwd, err := peer.Begin(2)
+			f.ok(err)
+			f.lists(peer.work(`echo peer >peer; echo more >>.env`).Changed, "peer")
+			f.want(cwd, `head -1 .env`, "secret")
+		})
+	}
+}
+
+func TestADeletedBranchWorktreeHasItsFilesBackBeforeASeatWorksThere(t *testing.T) {
+	b := setUp(t).onBranch("cart")
+	b.accept(1, b.work(1, `echo first >first`))
+	b.take(2)
+	b.ok(os.RemoveAll(b.dir))
+	b.ok(b.Make())
+	b.want(b.dir, `git status --porcelain; cat first; echo second >second`, "first")
+	snapshot, err := b.Return(2, "request")
+	b.ok(err)
+	b.lists(snapshot.Changed, "second")
+}
+
+func TestADeletedBranchWorktreeUndoesNoCommitThatTheBranchHasGained(t *testing.T) {
+	b := setUp(t).onBranch("cart")
+	work := b.work(1, `echo new >new`)
+	b.gains(`echo theirs >theirs`)
+	b.ok(os.RemoveAll(b.dir))
+	b.accept(1, work)
+	b.accept(2, b.work(2, `echo more >more`))
+	b.want(b.dir, `git status --porcelain; git ls-tree --name-only cart`, ".gitignore a more new src theirs")
 }
 
 func TestADeletedBranchWorktreeComesBackAndIsSweptAtLast(t *testing.T) {
@@ -295,7 +375,7 @@ func TestTheLeadsReturnNamesWhatItsCommitLacks(t *testing.T) {
 	b.sh(b.dir, setup)
 	b.ok(b.team.FinishSetup(&slp.Seat{Name: slp.Supervisor}))
 	b.sh(b.dir, `git add wanted; touch -t 210001010000 needed.log`)
-	snapshot, err := b.Return(1)
+	snapshot, err := b.Return(1, "request")
 	b.ok(err)
 	b.lists(snapshot.Changed, "wanted")
 	b.lists(snapshot.FromSetup, "env/ lock")

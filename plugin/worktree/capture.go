@@ -94,7 +94,11 @@ func (c *capture) scan() error {
 
 // scanFolder scans the team's folder.
 func (r *repo) scanFolder() (*capture, error) {
-	return r.scanWith(r.top, filepath.Join(r.gitDir, "index"))
+	c, err := r.scanWith(r.top, filepath.Join(r.gitDir, "index"))
+	if err != nil {
+		return nil, err
+	}
+	return c, r.ignoreIncluded(c)
 }
 
 // scanWith scans a folder, and reads what its index says of submodules and hidden files.
@@ -135,12 +139,17 @@ func (r *repo) captureFolder(also ...string) (*capture, error) {
 func (c *capture) ignoredAmong(paths []string) []string {
 	ignored := setOf(c.ignored)
 	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
-		found := ignored[path]
-		for dir := filepath.Dir(path); dir != "." && !found; dir = filepath.Dir(dir) {
-			found = ignored[dir+"/"]
-		}
-		return !found || !files.IsFile(c.Dir, path)
+		return !listed(ignored, path) || !files.IsFile(c.Dir, path)
 	})
+}
+
+// listed reports whether the set has the path, or a folder above it with a "/" at its end.
+func listed(set map[string]bool, path string) bool {
+	found := set[path]
+	for dir := filepath.Dir(path); dir != "." && !found; dir = filepath.Dir(dir) {
+		found = set[dir+"/"]
+	}
+	return found
 }
 
 // record reads the paths into the index, and writes that as a tree.

@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,6 +25,24 @@ func (r *repo) included(scanned *capture) (paths []string, err error) {
 	}
 	matches, err := scanned.List("ls-files", "-z", "--others", "--ignored", "--exclude-per-directory="+includeFile)
 	return scanned.ignoredAmong(matches), err
+}
+
+// ignoreIncluded has a scan of a branch's worktree count the files that were included there as ignored.
+// The person's checkout ignores them, but the branch's own rules need not, and they are often secrets.
+func (r *repo) ignoreIncluded(c *capture) error {
+	if r.Branch.Name == "" || r.Path == r.Project {
+		return nil
+	}
+	s, err := r.OnBranch().tree.readState()
+	if err != nil {
+		return err
+	}
+	included := slices.Sorted(maps.Keys(s.Included))
+	ignored := setOf(c.ignoredAmong(included))
+	exposed := slices.DeleteFunc(included, func(path string) bool { return ignored[path] })
+	c.changed = slices.DeleteFunc(c.changed, func(path string) bool { return s.Included[path] != "" })
+	c.ignored = append(c.ignored, exposed...)
+	return c.Feed(exposed, "update-index", "-z", "--force-remove", "--stdin")
 }
 
 // keepIncluded copies those files to the store, for the setups that will run once seats may have changed them.

@@ -12,7 +12,7 @@ import (
 	"maestro/store/files"
 )
 
-// This file holds the Lead's take, return and cancel on a branch. All its items share the one folder.
+// This file holds the Lead's take and return on a branch. All its items share the one folder.
 
 // A step is one thing that happened to an item of the Lead's.
 type step struct {
@@ -21,9 +21,13 @@ type step struct {
 	// Tree is the folder as the step left it, and Base the commit that its files rested on.
 	Base string `json:"base"`
 	Tree string `json:"tree"`
-	// Work is the return that the step made or committed.
+	// Work is the snapshot that the step made or committed.
 	Work   string    `json:"work,omitempty"`
 	Result slp.Merge `json:"result,omitzero"`
+	// Ignored is what git ignored before a cancel. Warned holds, for each item that the cancel may have
+	// taken work of, the return that was refused for that.
+	Ignored []string              `json:"ignored,omitempty"`
+	Warned  map[slp.WorkID]string `json:"warned,omitempty"`
 }
 
 type stepKind string
@@ -240,12 +244,15 @@ func (b Branch) CatchUp(item slp.WorkID) (merged bool, err error) {
 }
 
 // Return takes the snapshot that an accept will commit.
-func (b Branch) Return(item slp.WorkID) (result slp.Snapshot, err error) {
+func (b Branch) Return(item slp.WorkID, request string) (result slp.Snapshot, err error) {
 	err = b.with(func(o *loadedBranch) error {
 		if err := o.checkOnBranch(); err != nil {
 			return err
 		}
 		if err := refuseMarkers(item, withMarkers(o.top, o.Conflicts)); err != nil {
+			return err
+		}
+		if err := o.refuseTakenOut(item, request); err != nil {
 			return err
 		}
 		c, err := o.captureFolder()
@@ -282,72 +289,4 @@ func (o *loadedBranch) nameLeftOut(c *capture, result *slp.Snapshot) error {
 		return slices.Contains(result.Repositories, strings.TrimSuffix(path, "/"))
 	})
 	return err
-}
-
-// Cancel takes what changed between the item's take and its return out of the folder, and keeps it in a snapshot.
-func (b Branch) Cancel(item slp.WorkID) (result slp.Merge, err error) {
-	err = b.with(func(o *loadedBranch) error {
-		if o.last(taken, item) < 0 || o.last(returned, item) < 0 { // it is still OPEN
-			return nil
-		}
-		err := o.write(func(now string) (string, error) {
-			without, remains, err := o.without(item, now)
-			result = slp.Merge{Remains: remains}
-			if err != nil || without == now {
-				return now, err
-			}
-			aside, err := o.keepWork(snapshot{Peer: slp.Lead, Start: without, Tree: now}, o.top)
-			if err != nil {
-				return "", err
-			}
-			result.Changed = aside.Changed
-			result.SetAside = aside.ApplyCommand
-			return without, o.note(step{Kind: cancelled, Item: item, Tree: without, Result: result})
-		})
-		// A cancel that is sent again finds nothing left to take out.
-		if at := o.last(cancelled, item); at >= 0 {
-			result = o.Steps[at].Result
-		}
-		return err
-	})
-	return result, failed(err, "set the changes of "+item.String()+" aside", "mend that, and cancel it again")
-}
-
-// without returns the folder's tree less the item's changes, and the files in which those must remain.
-func (o *loadedBranch) without(item slp.WorkID, now string) (tree string, remains []string, err error) {
-	began := o.Steps[o.last(taken, item)]
-	ended := o.Steps[o.last(returned, item)]
-	beganOn, beganErr := o.treeOf(began.Base)
-	endedOn, endedErr := o.treeOf(ended.Base)
-	if err := errors.Join(beganErr, endedErr); err != nil {
-		return "", nil, err
-	}
-	// What was loose at the take is other work, unless it has been committed since.
-	before, conflicts, err := o.mergeTrees(beganOn, side{endedOn, teamSide}, side{began.Tree, yourSide})
-	if err != nil {
-		return "", nil, err
-	}
-	if len(conflicts) > 0 {
-		before = endedOn
-	}
-	tree, conflicts, err = o.mergeTrees(ended.Tree, side{now, teamSide}, side{before, yourSide})
-	if err != nil {
-		return "", nil, err
-	}
-	undoing, undoErr := o.Diff(now, tree)
-	loose, looseErr := o.Diff(o.baseTree, now)
-	if err := errors.Join(undoErr, looseErr); err != nil {
-		return "", nil, err
-	}
-	isLoose := git.ByPath(loose)
-	var out []git.Change
-	for _, c := range undoing {
-		if isLoose[c.Path].Path == "" || slices.Contains(conflicts, c.Path) {
-			remains = append(remains, c.Path)
-		} else {
-			out = append(out, c)
-		}
-	}
-	tree, err = o.edit(now, out)
-	return tree, remains, err
 }

@@ -99,8 +99,13 @@ func (r *repo) keepWork(work snapshot, dir string) (slp.Snapshot, error) {
 	if err != nil {
 		return slp.Snapshot{}, err
 	}
-	work.Sums = map[string]string{}
+	if work.Sums == nil {
+		work.Sums = map[string]string{}
+	}
 	for _, change := range changes {
+		if work.Sums[change.Path] != "" { // work that is kept a second time may have left dir by now
+			continue
+		}
 		if file, err := swap.Read(dir, change.Path); err == nil && !slices.Contains(work.Stays, change.Path) {
 			work.Sums[change.Path] = file.Sum
 		}
