@@ -1,8 +1,10 @@
 package worktree
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -258,6 +260,56 @@ func TestAReturnIsToldWhatACancelMayHaveTakenOfIt(t *testing.T) {
 	_, err = b.team.Apply(lastWord(slp.AsError(err).Hint))
 	b.ok(err)
 	b.lists(b.accept(2, b.work(2, `rm unwanted`)).Changed, "wanted")
+}
+
+func TestAReturnThatCostsAnotherItemItsWorkMustBeConfirmed(t *testing.T) {
+	for name, c := range map[string]struct {
+		accepted      bool
+		script, words string
+	}{
+		"a stash under review":    {false, `git stash -uq`, "undoes what you returned for w1, in: one"},
+		"a removal after the end": {true, `rm one`, "undoes what you returned for w1, in: one"},
+		"a reset":                 {true, `git reset -q --hard HEAD~`, "no longer has the commit"},
+	} {
+		for meant, files := range map[bool]string{true: ".gitignore a src two", false: ".gitignore a one src two"} {
+			t.Run(fmt.Sprint(name, ", meant ", meant), func(t *testing.T) {
+				b := setUp(t).onBranch("cart")
+				first := b.work(1, `echo 1 >one`)
+				if c.accepted {
+					b.accept(1, first)
+				}
+				b.take(2)
+				b.sh(b.dir, c.script+`; echo 2 >two`)
+				_, err := b.Return(2, "first")
+				b.refused(err, slp.WorktreeFailed, c.words)
+
+				switch hint := slp.AsError(err).Hint; {
+				case meant:
+				case strings.Contains(hint, "git merge"):
+					b.sh(b.dir, "git merge -q "+lastWord(hint))
+				default:
+					_, err = b.team.Apply(lastWord(hint))
+					b.ok(err)
+				}
+				second := b.work(2, `:`)
+				if !c.accepted {
+					b.accept(1, first)
+				}
+				b.accept(2, second)
+				b.want(b.dir, `git ls-tree --name-only cart`, files)
+				b.work(3, `echo 3 >three`) // what has been confirmed is not doubted again
+			})
+		}
+	}
+}
+
+func TestAnIncludedFileThatTheBranchComesToTrackStaysThere(t *testing.T) {
+	f := setUp(t)
+	f.sh(f.project, `echo dev.json >.worktreeinclude; echo dev.json >>.gitignore; commit; echo x >dev.json`)
+	b := f.onBranch("cart")
+	f.sh(f.project, `echo '*.log' >.gitignore; commit; git branch newer`)
+	f.lists(b.accept(1, b.work(1, `git merge -q newer; echo y >dev.json`)).Changed, "dev.json")
+	f.want(b.dir, `git show cart:dev.json`, "y")
 }
 
 func TestACancelTakesOutWhatOnlyItsOwnRulesIgnored(t *testing.T) {

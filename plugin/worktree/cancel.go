@@ -130,30 +130,3 @@ func (o *loadedBranch) without(item slp.WorkID, now string) (tree string, remain
 	tree, err = o.edit(now, out)
 	return tree, remains, err
 }
-
-// refuseTakenOut tells the Lead of a cancel that may have taken some of this item's work along: only it
-// knows which change was for which item. The same request is refused again; another one confirms the return.
-func (o *loadedBranch) refuseTakenOut(item slp.WorkID, request string) error {
-	began := o.last(taken, item)
-	for at := range o.Steps {
-		s := &o.Steps[at]
-		if s.Kind != cancelled || at != o.last(cancelled, s.Item) {
-			continue
-		}
-		overlapped := began >= 0 && began < o.last(returned, s.Item)
-		warned, before := s.Warned[item]
-		if !overlapped || before && warned != request {
-			continue
-		}
-		if s.Warned == nil {
-			s.Warned = map[slp.WorkID]string{}
-		}
-		s.Warned[item] = request
-		if err := o.save(); err != nil {
-			return err
-		}
-		return slp.Errorf(slp.WorktreeFailed, "the cancel of %s took out what changed while you held %s too: %s", s.Item, item, slp.FileList(s.Result.Changed)).
-			Hintf("if none of that was for %s, return again; else first bring it back, and remove what was for %s: %s", item, s.Item, s.Result.SetAside)
-	}
-	return nil
-}

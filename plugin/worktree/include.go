@@ -40,7 +40,18 @@ func (r *repo) ignoreIncluded(c *capture) error {
 	included := slices.Sorted(maps.Keys(s.Included))
 	ignored := setOf(c.ignoredAmong(included))
 	exposed := slices.DeleteFunc(included, func(path string) bool { return ignored[path] })
-	c.changed = slices.DeleteFunc(c.changed, func(path string) bool { return s.Included[path] != "" })
+	if len(exposed) == 0 {
+		return nil
+	}
+	// One that the branch has come to track is an ordinary file.
+	tracked, err := c.List("ls-tree", "-z", "-r", "--name-only", "HEAD")
+	if err != nil {
+		return err
+	}
+	isTracked := setOf(tracked)
+	exposed = slices.DeleteFunc(exposed, func(path string) bool { return isTracked[path] })
+	isExposed := setOf(exposed)
+	c.changed = slices.DeleteFunc(c.changed, func(path string) bool { return isExposed[path] })
 	c.ignored = append(c.ignored, exposed...)
 	return c.Feed(exposed, "update-index", "-z", "--force-remove", "--stdin")
 }

@@ -24,10 +24,8 @@ type step struct {
 	// Work is the snapshot that the step made or committed.
 	Work   string    `json:"work,omitempty"`
 	Result slp.Merge `json:"result,omitzero"`
-	// Ignored is what git ignored before a cancel. Warned holds, for each item that the cancel may have
-	// taken work of, the return that was refused for that.
-	Ignored []string              `json:"ignored,omitempty"`
-	Warned  map[slp.WorkID]string `json:"warned,omitempty"`
+	// Ignored is what git ignored before a cancel.
+	Ignored []string `json:"ignored,omitempty"`
 }
 
 type stepKind string
@@ -44,6 +42,8 @@ type journal struct {
 	Steps []step `json:"steps"`
 	// Conflicts are the files that conflicted when a take merged the branch's new commits in.
 	Conflicts []string `json:"conflicts,omitempty"`
+	// Warned holds, for each doubt about a return, the request that was refused for it.
+	Warned map[string]string `json:"warned,omitempty"`
 }
 
 // last returns the index of the item's latest step of that kind, or -1.
@@ -252,11 +252,11 @@ func (b Branch) Return(item slp.WorkID, request string) (result slp.Snapshot, er
 		if err := refuseMarkers(item, withMarkers(o.top, o.Conflicts)); err != nil {
 			return err
 		}
-		if err := o.refuseTakenOut(item, request); err != nil {
-			return err
-		}
 		c, err := o.captureFolder()
 		if err != nil {
+			return err
+		}
+		if err := o.refuseDoubtful(item, request, c.tree); err != nil {
 			return err
 		}
 		result, err = o.keepWork(snapshot{Item: item, Peer: slp.Lead, Start: o.baseTree, Tree: c.tree}, o.top)
