@@ -45,7 +45,7 @@ func demo(t rig.T) {
 	n.followUntil("the team to stop", func(team rig.TeamStatus) bool { return team.State == "STOPPED" })
 
 	heading("The panes have gone. In the project, you read the report's summary")
-	n.human(project, "maestro report "+teamID+` | sed '/<details>/,$d'`)
+	n.human(project, "maestro report "+teamID+` | sed '/^<details>$/,$d'`)
 
 	heading("Your checkout is as it was, and the branch is ready for a pull request")
 	n.human(project, "git status --short --branch")
