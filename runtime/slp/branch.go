@@ -2,6 +2,7 @@ package slp
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -73,10 +74,18 @@ const subjectLength = 72
 
 func fitsSubject(text string) bool { return utf8.RuneCountInString(text) <= subjectLength }
 
+// abbreviations end no sentence.
+var abbreviations = []string{"e.g.", "i.e.", "vs.", "cf.", "incl.", "approx."}
+
 func firstSentence(text string) string {
-	subject, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	if sentence, _, found := strings.Cut(subject, ". "); found && strings.Contains(sentence, " ") {
-		subject = sentence
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	words := strings.Split(line, " ")
+	// A first word with a full stop is a list's number.
+	for i := 1; i < len(words); i++ {
+		word := strings.ToLower(strings.TrimLeft(words[i], "("))
+		if strings.HasSuffix(word, ".") && !slices.Contains(abbreviations, word) {
+			words = words[:i+1]
+		}
 	}
-	return strings.TrimRight(subject, ". \r")
+	return strings.TrimRight(strings.Join(words, " "), ". \r")
 }

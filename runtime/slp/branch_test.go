@@ -10,6 +10,8 @@ func TestACommitMessageIsMadeFromTheItem(t *testing.T) {
 		"Add a cart. Done when make test passes.": "Add a cart",
 		"\nFix cart.js.\r\nIt rounds down.":       "Fix cart.js",
 		"1. Add a cart":                           "1. Add a cart",
+		"Fix net vs. gross. It rounds down.":      "Fix net vs. gross",
+		"Add coins (e.g. EUR). Keep the rest.":    "Add coins (e.g. EUR)",
 	} {
 		got := new(Item).CommitMessage(objective, &Entry{Body: "Done\x00\n", Risk: "rounding"})
 		if got != want+"\n\nDone\\x00\n\nRisk: rounding\n" {
