@@ -21,6 +21,8 @@ const (
 	lastRetry  = time.Minute
 	// giveUpAfter ends the tries of a message that is no longer worth having.
 	giveUpAfter = 24 * time.Hour
+	// passingFailure is how long a failure may be the network's, and not the command's own.
+	passingFailure = time.Hour
 	// lastChance is how long a running command may keep the plugin process from ending.
 	lastChance = 2 * time.Second
 )
@@ -149,11 +151,13 @@ func (o *Outbox) Failure(team string) *slp.Error {
 	return nil
 }
 
-// Sending reports whether a message of the team has yet to have its first try.
+// Sending reports whether a message of the team has yet to have its first try, or may soon get through after all.
 func (o *Outbox) Sending(team string) bool {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
-	return slices.ContainsFunc(o.saved.Queue, func(p *posting) bool { return p.Message.TeamID == team && p.failure == nil })
+	return slices.ContainsFunc(o.saved.Queue, func(p *posting) bool {
+		return p.Message.TeamID == team && (p.failure == nil || o.now().Sub(p.At) < passingFailure)
+	})
 }
 
 // Run sends the messages, one at a time, until ctx ends.

@@ -109,6 +109,19 @@ func TestAFailureIsShownAndRetriedWithTheMendedLine(t *testing.T) {
 	}
 }
 
+func TestAFailedMessageIsStillBeingSentForAnHour(t *testing.T) {
+	p := newPostOffice(t, "false")
+	p.after(0, question)
+	p.after(passingFailure-time.Second, question)
+	if !p.Sending("shop") {
+		t.Error("the machine may sleep before a short outage has passed")
+	}
+	p.after(time.Second, question)
+	if p.Sending("shop") {
+		t.Error("a broken command keeps the machine awake")
+	}
+}
+
 func TestACommandThatHangsIsEnded(t *testing.T) {
 	p := newPostOffice(t, "sleep 600 | sleep 600")
 	p.limit = 100 * time.Millisecond
