@@ -108,13 +108,17 @@ func (s *Service) buildBriefing(t *tx, to slp.Actor, readings []reading) (Briefi
 	return briefing, nil
 }
 
-// RecordBriefingArrived records that a briefing has reached the model.
+// RecordBriefingArrived records that a briefing has entered a seat's conversation.
 func (s *Service) RecordBriefingArrived(team *store.Team, to slp.Actor, shown []Showing) error {
 	t, err := s.begin(Who{}, team)
 	if err != nil {
 		return err
 	}
 	defer t.end()
+	shown = slices.Clone(shown)
+	for i := range shown {
+		shown[i].unanswered = true
+	}
 	return s.recordBriefingArrived(t, to, shown)
 }
 

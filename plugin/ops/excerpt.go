@@ -66,6 +66,9 @@ type Showing struct {
 	// Enough says that a reader who has the entries up to After then lacks nothing that it must read.
 	After  int  `json:"after,omitempty"`
 	Enough bool `json:"enough,omitempty"`
+
+	// unanswered is set if only a link's receipt vouches for the text.
+	unanswered bool
 }
 
 // An excerpt is what a reading prints.
@@ -212,7 +215,7 @@ func (t *tx) markShown(c *slp.Change, item *slp.Item, reader slp.Actor, shown Sh
 			return nil, err
 		}
 	}
-	return c.Shown(item, reader, slp.Shown{First: shown.First, Last: shown.Last, Unread: unread, Refusal: refusal}), nil
+	return c.Shown(item, reader, slp.Shown{First: shown.First, Last: shown.Last, Unanswered: shown.unanswered, Unread: unread, Refusal: refusal}), nil
 }
 
 // itemFor returns an item as the request's form needs it, and what of it the caller will see.

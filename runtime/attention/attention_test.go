@@ -298,6 +298,20 @@ func TestTheHubsWordOutlastsAFailedTurn(t *testing.T) {
 	n.wantSent()
 }
 
+func TestAReplyEndsTheHubsWord(t *testing.T) {
+	n := newNight(t)
+	n.write(2, peer, slp.ActTake, "")
+	n.see(peer, slp.ActivityWorking)
+	n.write(1, slp.Hub, slp.ActNote, "")
+	n.pass(10 * time.Second)
+	n.wantSent("0s team-supervisor [from hub-supervisor][w1 NOTE]")
+	seen := n.observed.Seats[slp.Supervisor]
+	seen.RepliedAt = n.now
+	n.observed.Seats[slp.Supervisor] = seen
+	n.pass(10 * time.Minute)
+	n.wantSent()
+}
+
 func TestATurnThatHangsOnADebtGoesUpAfterAnHour(t *testing.T) {
 	n := newNight(t)
 	n.pass(time.Second)

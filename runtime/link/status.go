@@ -21,7 +21,7 @@ type Status struct {
 	// Since is when the activity began, and WorkedAt when the seat last worked.
 	Since    time.Time `json:"since,omitzero"`
 	WorkedAt time.Time `json:"workedAt,omitzero"`
-	// RepliedAt is when a model request last ended.
+	// RepliedAt is when the model last wrote anything. A request that fails does not count.
 	RepliedAt time.Time `json:"repliedAt,omitzero"`
 
 	Conversation string `json:"conversation,omitempty"`
@@ -92,12 +92,9 @@ func (s *Status) Apply(e Event, now time.Time) error {
 	case e.State != nil:
 		s.become(*e.State, now)
 	case e.Usage != nil:
-		if err := s.count(*e.Usage); err != nil {
-			return err
-		}
-		s.RepliedAt = now
+		return s.count(*e.Usage, now)
 	case e.Conversation != "":
-		if err := s.count(Usage{Conversation: e.Conversation}); err != nil {
+		if err := s.count(Usage{Conversation: e.Conversation}, now); err != nil {
 			return err
 		}
 		s.Conversation = e.Conversation
@@ -135,7 +132,7 @@ func (s *Status) become(next State, now time.Time) {
 	s.State = next
 }
 
-func (s *Status) count(u Usage) error {
+func (s *Status) count(u Usage, now time.Time) error {
 	if u.Conversation == "" {
 		u.Conversation = s.Conversation
 	}
@@ -148,6 +145,9 @@ func (s *Status) count(u Usage) error {
 		sum = sum.Plus(u.Tokens)
 	case u.Tokens.Total() > sum.Total():
 		sum = u.Tokens
+	}
+	if sum.Output > s.Tokens[u.Conversation].Output {
+		s.RepliedAt = now
 	}
 	if s.Tokens == nil {
 		s.Tokens = map[string]slp.Tokens{}

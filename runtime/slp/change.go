@@ -83,6 +83,8 @@ func (c *Change) Decide(d *Decision) {
 type Shown struct {
 	// First and Last bound the entries that it was sent whole.
 	First, Last int
+	// Unanswered says that the text has only entered the conversation, and the model's request may yet fail.
+	Unanswered bool
 	// Unread is the item's from now on, and Refusal the return that this has cost.
 	Unread  int
 	Refusal Refusal
@@ -92,6 +94,9 @@ type Shown struct {
 func (c *Change) Shown(item *Item, reader Actor, shown Shown) *Item {
 	c.Drop(func(n *Notice) bool {
 		read := n.Kind == Copy || n.Kind == News && shown.First <= n.Entry && n.Entry <= shown.Last
+		if shown.Unanswered && n.Pressing() {
+			return false
+		}
 		return read && n.Item == item.ID && n.To == reader
 	})
 	if shown.Unread != item.Unread {

@@ -56,6 +56,10 @@ func onEachLinkedHarness(t *testing.T, options rig.Options, scenario func(*testi
 
 func TestHarnessLinkConformance(t *testing.T) { onEachLinkedHarness(t, rig.Options{}, linkConformance) }
 
+func TestHarnessLinkRepeatsTheHubsNoteAfterAFailedTurn(t *testing.T) {
+	onEachLinkedHarness(t, rig.Options{}, hubsNoteOutlastsAFailure)
+}
+
 func TestHarnessLinkOutlastsAUsageLimit(t *testing.T) {
 	onEachLinkedHarness(t, rig.Options{}, limitLifts, knowsLimit)
 }

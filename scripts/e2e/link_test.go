@@ -74,6 +74,41 @@ func TestALimitedSeatIsWokenWhenItsLimitLifts(t *testing.T) {
 	limitLifts(t, rig.Options{}, linkedHarness{name: "claude", limit: model.Limit})
 }
 
+func TestTheHubsNoteIsSentAgainAfterAFailedTurn(t *testing.T) {
+	t.Parallel()
+	hubsNoteOutlastsAFailure(t, rig.Options{}, linkedHarness{name: "claude"})
+}
+
+// hubsNoteOutlastsAFailure has a team of its own, since it needs repeats. No debt would wake the Team Supervisor again.
+func hubsNoteOutlastsAFailure(t *testing.T, options rig.Options, h linkedHarness) {
+	const note = "Show prices with VAT"
+	options.Config = "redeliver_after: 2s\nsilence_after: 1h\nidle_after: 1h\nescalate_after: 20s\n"
+	options.Harnesses = []string{h.name}
+	options.Env = append(options.Env, h.env...)
+	w := rig.New(t, options)
+	w.Start("Fix the till")
+	w.Seat("lead").Must("work", "take", "w1")
+	await := func(activity string) {
+		w.Wait("the Team Supervisor to be "+activity, func() bool { return w.Status(rig.Team).Seat("team-supervisor").Activity == activity })
+	}
+	await("idle")
+
+	w.Use(func(r *model.Request) model.Reply {
+		if strings.Contains(r.Prompt(), note) {
+			return model.Fail(429)
+		}
+		return model.Reply{}
+	})
+	w.Hub.Must("work", "note", "shop:w1", note)
+	await("rate-limited")
+	w.Use(nil)
+	w.Wait("the model to answer the note", func() bool {
+		return slices.ContainsFunc(w.Model.Of(rig.Team, "team-supervisor"), func(e model.Exchange) bool {
+			return strings.Contains(e.Prompt(), note) && e.Reply != nil && e.Reply.Status == 0
+		})
+	})
+}
+
 func linkConformance(t *testing.T, options rig.Options, h linkedHarness) {
 	team := startLinkedTeam(t, options, h)
 	for _, c := range linkCases {
