@@ -76,6 +76,8 @@ func guardNeeds(team *slp.Team, observed Observations) []slp.Need {
 		need := newNeed(seatOrName(team, item.AssignedTo), slp.NeedLoop, cause, item.Rounds.Entry)
 		needs = append(needs, releasedByNote(need, team, item))
 	}
+	// The budget may run out in a pause of the Hub's.
+	usedUp := team.OverBudget() || team.Budget.UsedUpBy(observed.Spent)
 	for i := range team.Seats {
 		seat := &team.Seats[i]
 		busy := team.LastActs[seat.Name].Busy
@@ -85,7 +87,7 @@ func guardNeeds(team *slp.Team, observed Observations) []slp.Need {
 			needs = append(needs, releasedByNote(need, team, item))
 		}
 		seen := observed.Seats[seat.Name]
-		if team.OverBudget() && !seen.Linked && seen.Activity == slp.ActivityWorking {
+		if usedUp && !seen.Linked && seen.Activity == slp.ActivityWorking {
 			needs = append(needs, newNeed(seat, slp.NeedSpending, show.Cause{}, int(team.Budget)))
 		}
 		if team.Unattended && seen.Unrefusable {

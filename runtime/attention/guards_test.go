@@ -165,6 +165,23 @@ func TestATypedSeatThatWorksThroughAPauseNeedsTheHuman(t *testing.T) {
 	n.wantNeeds("peer-api w2 has worked on w2 for 4h with no write (twice busy_after), and is still at it")
 }
 
+func TestTheHubsPauseDoesNotHideATypedSeatThatSpendsPastTheBudget(t *testing.T) {
+	n := newNight(t)
+	n.write(2, peer, slp.ActTake, "")
+	n.see(peer, slp.ActivityWorking)
+	n.team.Pause.By = slp.Hub
+	n.team.Budget = 20_000
+	n.observed.Spent = 19_999
+	n.wantNeeds()
+
+	n.observed.Spent = 20_000
+	if needs := NeedsHuman(n.team, n.observed); len(needs) != 1 || needs[0].Kind != slp.NeedSpending || needs[0].Seat != peer {
+		t.Errorf("it needs %+v", needs)
+	}
+	n.see(peer, slp.ActivityIdle)
+	n.wantNeeds()
+}
+
 func TestADialogThatWillBeRefusedNeedsNobody(t *testing.T) {
 	n := newNight(t)
 	n.write(2, peer, slp.ActTake, "")
