@@ -77,11 +77,20 @@ func (s *session) layout(notBefore time.Time) (layout, error) {
 
 func (s *session) cached(notBefore time.Time) *fetch {
 	last := s.last.Load()
-	if last == nil || last.layout.at.Before(notBefore) {
+	if last == nil || last.at().Before(notBefore) {
 		return nil
 	}
-	if last.err != nil && s.now().Sub(last.layout.at) >= retryPause {
+	if last.err != nil && s.now().Sub(last.at()) >= retryPause {
 		return nil
 	}
 	return last
+}
+
+// at dates a failure from the call's end. Otherwise each team that has waited behind a call that
+// hung would make its own, and check its budget only after them all.
+func (f *fetch) at() time.Time {
+	if f.err != nil {
+		return f.layout.at.Add(f.took)
+	}
+	return f.layout.at
 }
