@@ -205,7 +205,9 @@ func (l *loop) supervise(events events, began time.Time) (bool, error) {
 	}
 
 	seatErr := l.watchSeats(events, began)
-	if storeErr == nil {
+	// If a pause has ended during this pass, the seats are halted until the next.
+	stillHalted := !l.guards.pausedAt.IsZero() && !l.team.View().Paused()
+	if storeErr == nil && !stillHalted {
 		storeErr = l.sendNotices()
 	}
 	if storeErr == nil && ticked {

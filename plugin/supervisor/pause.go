@@ -114,12 +114,14 @@ func (l *loop) trackInterrupted() error {
 	})
 }
 
-// cutShort reports whether a seat of a paused team has had a turn, or has been launched without the one that its work needs.
+// cutShort reports whether a seat of a paused team has had a turn or an interrupt, or has been launched without the one that its work needs.
 func (l *loop) cutShort(seat *slp.Seat) bool {
 	seen := l.observed.Seats[seat.Name]
 	inTurn := seen.Activity == slp.ActivityWorking || seen.Activity == slp.ActivityDialog
 	hadTurn := !l.guards.pausedAt.IsZero() && !seen.LastActiveAt().Before(l.guards.pausedAt)
-	return inTurn || hadTurn || seat.Launching() && l.team.View().Concern(seat.Name) != nil
+	// An interrupt also ends the subagents of a seat that is in no turn.
+	interrupted := !l.guards.pausedAt.IsZero() && !l.guards.interruptedAt[seat.Name].Before(l.guards.pausedAt)
+	return inTurn || hadTurn || interrupted || seat.Launching() && l.team.View().Concern(seat.Name) != nil
 }
 
 func (l *loop) wakeSeats(names []slp.Actor, why string) error {

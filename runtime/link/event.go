@@ -52,7 +52,7 @@ type Activity string
 const (
 	Idle    Activity = "idle"
 	Working Activity = "working"
-	// Background is a seat whose turn has ended with a command still running.
+	// Background is a seat whose turn has ended with a command or a subagent still running.
 	Background Activity = "background"
 	// Asking is a seat that waits for an approval, or for another answer in its pane.
 	Asking    Activity = "asking"

@@ -7,7 +7,7 @@ type Order struct {
 	Number int     `json:"number"`
 	Send   *Send   `json:"send,omitempty"`
 	Answer *Answer `json:"answer,omitempty"`
-	// Interrupt ends the running turn, if there is one.
+	// Interrupt ends the running turn, if there is one, and those of subagents.
 	Interrupt bool `json:"interrupt,omitempty"`
 }
 

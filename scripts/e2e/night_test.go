@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"maestro/scripts/rig"
 	"maestro/scripts/rig/model"
@@ -113,6 +114,9 @@ func spending(w *rig.World, budget int) (spent, late int) {
 	}
 	return spent, late
 }
+
+// isQuiet reports whether a seat that was polling has made no request for many times its pause.
+func isQuiet(seat rig.Agent) bool { return time.Since(seat.Last().At) > 2*time.Second }
 
 func finishesUnattended(t *testing.T, options rig.Options, h linkedHarness) {
 	w := nightWorld(t, options, h)

@@ -24,18 +24,20 @@ var decoder = scripttest.Decoder{Decode: Harness{}.Decode, Events: map[string]st
 
 func TestStates(t *testing.T) {
 	decoder.CheckStates(t, map[string]link.Activity{
-		"turn":                      link.Working,
-		"turn end":                  link.Background,
-		"turn end idle":             link.Idle,
-		"turn abort idle":           link.Stopped,
-		"turn interrupt abort idle": link.Idle,
-		"turn 401 end idle":         link.LoggedOut,
-		"turn 429":                  link.Limited,
-		"turn 429 usage":            link.Working,
-		"turn ask":                  link.Asking,
-		"turn ask answer":           link.Working,
-		"compact":                   link.Working,
-		"compact compacted":         link.Idle,
+		"turn":                          link.Working,
+		"turn end":                      link.Background,
+		"turn end idle":                 link.Idle,
+		"turn abort idle":               link.Stopped,
+		"turn interrupt abort idle":     link.Idle,
+		"turn end interrupt abort idle": link.Idle,
+		"turn end interrupt turn abort": link.Stopped,
+		"turn 401 end idle":             link.LoggedOut,
+		"turn 429":                      link.Limited,
+		"turn 429 usage":                link.Working,
+		"turn ask":                      link.Asking,
+		"turn ask answer":               link.Working,
+		"compact":                       link.Working,
+		"compact compacted":             link.Idle,
 	})
 }
 

@@ -21,6 +21,8 @@ type data struct {
 		Input, Output, Reasoning int64
 		Cache                    struct{ Read, Write int64 }
 	} `json:"tokens"`
+	// Running says that a session other than the seat's is in a turn.
+	Running bool `json:"running"`
 
 	// Of a dialog.
 	ID        string `json:"id"`
@@ -43,7 +45,7 @@ func (Harness) Decode(raw, memory json.RawMessage) ([]link.Event, json.RawMessag
 func apply(s *script.Session, kind string, d data) (known bool) {
 	switch kind {
 	case "session.execution.started":
-		s.Running = true // one that makes no request says nothing of the last one's trouble
+		s.Run()
 	case "session.step.started":
 		s.Begin()
 	case "session.execution.succeeded":
@@ -55,6 +57,8 @@ func apply(s *script.Session, kind string, d data) (known bool) {
 		s.End(false)
 	case "session.retry.scheduled":
 		s.Fail(d.status())
+	case "background":
+		s.Background = d.Running
 	case "session.usage.updated":
 		t := d.Tokens
 		sum := slp.Tokens{Input: t.Input, Output: t.Output + t.Reasoning, CacheRead: t.Cache.Read, CacheWrite: t.Cache.Write}

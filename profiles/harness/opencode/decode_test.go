@@ -15,6 +15,8 @@ var decoder = scripttest.Decoder{Decode: Harness{}.Decode, Events: map[string]st
 	"abort":  `{"type":"session.execution.interrupted","data":{"reason":"user"}}`,
 	"nokey":  `{"type":"session.execution.failed","data":{"error":{"type":"provider.auth"}}}`,
 	"429":    `{"type":"session.retry.scheduled","data":{"error":{"type":"provider.rate-limit","status":429}}}`,
+	"child":  `{"type":"background","data":{"running":true}}`,
+	"alone":  `{"type":"background","data":{"running":false}}`,
 	"ask":    `{"type":"permission.asked","data":{"id":"p1","action":"shell","resources":["b"],"input":{"command":"a && b"},"directory":"/p"}}`,
 	"answer": `{"type":"permission.replied","data":{"requestID":"p1"}}`,
 	"form":   `{"type":"form.created","data":{"form":{"id":"f1"}}}`,
@@ -26,6 +28,8 @@ func TestStates(t *testing.T) {
 	decoder.CheckStates(t, map[string]link.Activity{
 		"turn":                        link.Working,
 		"turn end":                    link.Idle,
+		"turn child end":              link.Background,
+		"turn child end alone":        link.Idle,
 		"turn abort":                  link.Stopped,
 		"turn interrupt abort":        link.Idle,
 		"turn nokey":                  link.LoggedOut,

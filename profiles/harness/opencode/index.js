@@ -1,5 +1,6 @@
 // The half of the plugin that runs in OpenCode's server.
 import { spawnSync } from "node:child_process";
+import { isPaused } from "../script/link.mjs";
 import { readSeat } from "../script/seat.mjs";
 
 const seat = readSeat();
@@ -21,6 +22,8 @@ export default {
 		if (seat.room !== "") return;
 
 		await ctx.session.hook("context", async ({ sessionID, system }) => {
+			// An interrupted subagent wakes its parent, whose request would be out before the next interrupt.
+			if (await isPaused(seat.link)) throw new Error("The team is paused.");
 			const { parentID } = await ctx.session.get({ sessionID });
 			if (parentID === undefined) system.push({ type: "text", text: seat.instructions });
 		});

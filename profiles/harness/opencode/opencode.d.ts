@@ -19,6 +19,7 @@ declare module "@opencode/plugin" {
 		id: string;
 		requestID: string;
 		inboxID: string;
+		parentID?: string;
 		input?: unknown;
 		source?: { id: string };
 		form?: InSession;

@@ -8,6 +8,7 @@ import { readSeat, takeFirstPrompt } from "../script/seat.mjs";
 
 // A subagent's turns are not the seat's, but its dialogs and tokens are.
 const ofTurns = /^session\.(execution\.(started|succeeded|failed|interrupted)|step\.started|retry\.scheduled)$/;
+const endsTurn = /^session\.execution\.(succeeded|failed|interrupted)$/;
 const ofAnySession = /^(session\.usage\.updated|permission\.replied|form\.(created|replied|cancelled))$/;
 
 const seat = readSeat();
@@ -30,6 +31,10 @@ export default {
 		const inputs = new Map();
 		/** @type {Map<string, string>} the session of each approval */
 		const askers = new Map();
+		/** @type {Set<string>} the sessions that are in a turn, a subagent's too */
+		const atWork = new Set();
+		/** @type {Set<string>} the screen may learn of a subagent's parent only after its turn has begun */
+		const subagents = new Set();
 
 		/** @param {string} id */
 		function follow(id) {
@@ -58,11 +63,26 @@ export default {
 			}
 		}
 
+		/**
+		 * A subagent in the background outlasts its parent's turn, and an interrupt of that.
+		 * @param {string} type
+		 * @param {string} id
+		 */
+		function watchSpending(type, id) {
+			const before = atWork.size;
+			if (endsTurn.test(type)) atWork.delete(id);
+			else atWork.add(id);
+			if (atWork.size !== before) link.report("background", { running: [...atWork].some((other) => other !== sessionID) });
+			if (type === "session.step.started") void link.stopIfPaused();
+		}
+
+		const interrupt = () => Promise.allSettled([...atWork].map((id) => ctx.client.session.interrupt({ sessionID: id })));
+
 		const model = await ctx.client.model.default().catch(() => undefined);
 		const hello = { version: ctx.app.version, conversation: sessionID, loggedOut: model?.data === null };
 		const link = new Link(seat.link, hello, {
 			send,
-			interrupt: () => ctx.client.session.interrupt({ sessionID }),
+			interrupt,
 			answer({ approval, allow, message }) {
 				// A refusal without words would end the turn.
 				const reply = allow ? { decision: "once" } : { decision: "reject", message: message || "Refused." };
@@ -86,13 +106,15 @@ export default {
 				inInbox.delete(data.inboxID);
 				link.receipt(delivered);
 			}
-			if (!ofTurns.test(type) || ctx.data.session.root(data.sessionID) !== data.sessionID) return;
+			if (type === "session.created" && data.parentID) subagents.add(data.sessionID);
+			if (!ofTurns.test(type)) return;
+			const isRoot = !subagents.has(data.sessionID) && ctx.data.session.root(data.sessionID) === data.sessionID;
 			// A new conversation may come on show only after its turn has begun.
-			if (type === "session.execution.started" || (isHub && !running)) follow(data.sessionID);
+			if (isRoot && (type === "session.execution.started" || (isHub && !running))) follow(data.sessionID);
+			if (!isHub) watchSpending(type, data.sessionID);
 			if (data.sessionID !== sessionID) return;
-			running = !type.startsWith("session.execution.") || type === "session.execution.started";
+			running = !endsTurn.test(type);
 			link.report(type, data);
-			if (type === "session.step.started") void link.stopIfPaused();
 			if (type === "session.execution.interrupted" || type === "session.execution.failed") withdraw();
 		});
 

@@ -14,13 +14,13 @@ import (
 type Session struct {
 	Running    bool `json:"running,omitempty"`
 	Compacting bool `json:"compacting,omitempty"`
-	// Background says that a command outlasts the turn.
+	// Background says that a command or a subagent outlasts the turn.
 	Background bool `json:"background,omitempty"`
 	// Dialogs names those that wait for the person.
 	Dialogs []string `json:"dialogs,omitempty"`
 	// Trouble is what the last request failed of, or how the person ended the turn.
 	Trouble link.Activity `json:"trouble,omitempty"`
-	// Interrupted says that Maestro, and not the person, has asked to end this turn.
+	// Interrupted says that Maestro, and not the person, has asked to end this turn, or what outlasts it.
 	Interrupted bool `json:"interrupted,omitempty"`
 
 	events []link.Event
@@ -43,7 +43,7 @@ func Decode[Data any](raw, memory json.RawMessage, apply func(s *Session, kind s
 	case "link.opened":
 		s = Session{}
 	case "link.interrupted":
-		s.Interrupted = s.Running
+		s.Interrupted = true
 	default:
 		if known := apply(&s, event.Type, event.Data); !known {
 			return nil, nil, fmt.Errorf("an unknown event %.40q", event.Type)
@@ -55,8 +55,16 @@ func Decode[Data any](raw, memory json.RawMessage, apply func(s *Session, kind s
 
 // Begin starts a turn, or its next request.
 func (s *Session) Begin() {
-	s.Running = true
+	s.Run()
 	s.Trouble = ""
+}
+
+// Run starts a turn that may make no request, and so says nothing of the last one's trouble.
+func (s *Session) Run() {
+	if !s.Running {
+		s.Interrupted = false
+	}
+	s.Running = true
 }
 
 // End ends a turn. It is aborted if the model did not end it, and no request failed.
@@ -65,7 +73,6 @@ func (s *Session) End(aborted bool) {
 		s.Trouble = link.Stopped
 	}
 	s.Running = false
-	s.Interrupted = false
 	if aborted {
 		s.Dialogs = nil // no event tells of their end
 	}

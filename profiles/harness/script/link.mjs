@@ -162,20 +162,44 @@ export class Link {
 	async #requestOnce(path, fields) {
 		const { socket, key } = this.#address ?? JSON.parse(fs.readFileSync(this.#addressFile, "utf8"));
 		this.#address = { socket, key };
-		// An agent of its own keeps the request from the user's proxy.
-		const options = { socketPath: socket, path, method: "POST", agent: new http.Agent(), signal: this.#closed.signal };
-		return new Promise((resolve, reject) => {
-			const request = http.request(options, (reply) => {
-				let text = "";
-				reply.setEncoding("utf8");
-				reply.on("data", (chunk) => {
-					text += chunk;
-				});
-				reply.on("end", () => resolve({ status: reply.statusCode, text }));
-				reply.on("error", reject);
-			});
-			request.on("error", reject);
-			request.end(JSON.stringify({ key, pane: process.env.HERDR_PANE_ID, stream: this.#stream, ...fields }));
-		});
+		return post({ socket, key }, path, { stream: this.#stream, ...fields }, this.#closed.signal);
 	}
+}
+
+/**
+ * Asks whether the seat may make no model request, for a script that holds no link.
+ * @param {string} addressFile
+ */
+export async function isPaused(addressFile) {
+	try {
+		const reply = await post(JSON.parse(fs.readFileSync(addressFile, "utf8")), "/step", {}, AbortSignal.timeout(longestPause));
+		return JSON.parse(reply.text).paused === true;
+	} catch {
+		return false; // the plugin process may be restarting
+	}
+}
+
+/**
+ * @param {{socket: string, key: string}} address
+ * @param {string} path
+ * @param {object} fields
+ * @param {AbortSignal} signal
+ * @returns {Promise<{status: number, text: string}>}
+ */
+function post({ socket, key }, path, fields, signal) {
+	// An agent of its own keeps the request from the user's proxy.
+	const options = { socketPath: socket, path, method: "POST", agent: new http.Agent(), signal };
+	return new Promise((resolve, reject) => {
+		const request = http.request(options, (reply) => {
+			let text = "";
+			reply.setEncoding("utf8");
+			reply.on("data", (chunk) => {
+				text += chunk;
+			});
+			reply.on("end", () => resolve({ status: reply.statusCode, text }));
+			reply.on("error", reject);
+		});
+		request.on("error", reject);
+		request.end(JSON.stringify({ key, pane: process.env.HERDR_PANE_ID, ...fields }));
+	});
 }
