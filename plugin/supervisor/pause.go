@@ -72,18 +72,33 @@ func (l *loop) haltSeats(paused bool, now time.Time) {
 		if !paused || seat.State == slp.Gone || seatLink.Silent() {
 			continue
 		}
-		status := seatLink.Status()
-		last := l.guards.interruptedAt[seat.Name]
-		working := status.State.Activity == link.Working
-		inTurn := working || status.State.Activity == link.Background || len(status.Approvals) > 0
-		isNew := last.Before(status.Since) || last.Before(l.guards.pausedAt)
-		if !inTurn || !isNew && (!working || now.Sub(last) < interruptAgain) {
+		if !l.needsInterrupt(seat.Name, seatLink.Status(), now) {
 			continue
 		}
 		if seatLink.Interrupt() == nil {
 			l.guards.interruptedAt[seat.Name] = now
 		}
 	}
+}
+
+// needsInterrupt reports whether a seat of a paused team may be spending. Any activity but idle
+// may hide a subagent that works on.
+func (l *loop) needsInterrupt(name slp.Actor, status link.Status, now time.Time) bool {
+	last := l.guards.interruptedAt[name]
+	pausedAt := l.guards.pausedAt
+	isNew := last.Before(status.Since) || last.Before(pausedAt)
+	hasReplied := status.RepliedAt.After(last) && status.RepliedAt.After(pausedAt)
+	switch activity := status.State.Activity; {
+	case activity == link.Working:
+		return isNew || now.Sub(last) >= interruptAgain
+	case len(status.Approvals) > 0:
+		return isNew || hasReplied
+	case activity == link.Asking: // a question costs nothing while it waits
+		return hasReplied
+	case activity == link.Idle, activity == "":
+		return false
+	}
+	return isNew || hasReplied
 }
 
 // trackInterrupted notes which seats a pause has cut short, and wakes those once it is over.

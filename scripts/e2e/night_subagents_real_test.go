@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"maestro/scripts/rig"
 	"maestro/scripts/rig/model"
@@ -48,6 +49,11 @@ func TestHarnessABackgroundSubagentIsStoppedAtTheBudget(t *testing.T) {
 			lead.WaitPrompt("the pause is over")
 		})
 	}
+}
+
+func TestHarnessASubagentOfARateLimitedCodexIsStoppedAtTheBudget(t *testing.T) {
+	t.Parallel()
+	subagentPollsToTheBudget(t, "codex", model.CodexLimit(time.Now().Add(time.Hour)), "rate-limited")
 }
 
 // subagentPollsToTheBudget lets the subagent spend once the Lead's own turn has had this ending.
