@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -9,9 +10,12 @@ import (
 	"maestro/store"
 )
 
+// interruptUncountedAgain spaces the interrupts of a seat whose link cannot tell whether it has stopped.
+const interruptUncountedAgain = 5 * time.Second
+
 // diskState is what a loop knows of writes that have failed.
 type diskState struct {
-	// refused holds those whose operations have failed since the disk last had room.
+	// refused holds those whose operations or links have failed to write since the disk last had room.
 	refused map[slp.Actor]bool
 	fault   error
 }
@@ -33,10 +37,12 @@ func (l *loop) checkDisk(failed []slp.Actor, ticked bool, now time.Time) error {
 	for _, seat := range failed {
 		disk.refused[seat] = true
 	}
-	if len(failed) == 0 && (disk.fault == nil || !ticked) {
+	unsaved := l.haltUncounted(now)
+	isNew := len(failed) > 0 || unsaved != nil && disk.fault == nil
+	if !isNew && (disk.fault == nil || !ticked) {
 		return disk.fault
 	}
-	fault := l.team.CheckDisk()
+	fault := cmp.Or(l.team.CheckDisk(), unsaved)
 	if fault == nil && disk.fault != nil {
 		l.restartTimers(now)
 		fault = l.wakeSeats(slices.Sorted(maps.Keys(disk.refused)), "the disk has room again, so repeat what failed")
@@ -44,6 +50,32 @@ func (l *loop) checkDisk(failed []slp.Actor, ticked bool, now time.Time) error {
 	disk.fault = fault
 	if fault == nil {
 		clear(disk.refused)
+	}
+	return fault
+}
+
+// haltUncounted interrupts each seat whose link cannot save its tokens, since no budget would stop it.
+// It returns the fault, if there is such a seat.
+func (l *loop) haltUncounted(now time.Time) error {
+	var fault error
+	view := l.team.View()
+	for i := range view.Seats {
+		seat := &view.Seats[i]
+		seatLink := l.links.of(seat)
+		// A harness that has ended does not post its events again.
+		if seatLink == nil || seat.State == slp.Gone || seatLink.Silent() {
+			continue
+		}
+		err := seatLink.Unsaved()
+		if err == nil {
+			continue
+		}
+		fault = slp.Errorf(slp.StoreFailed, "%s is halted, since its tokens cannot be saved: %v", seat.Name, err).
+			Hintf("make room on that disk, and the team goes on by itself")
+		l.disk.refused[seat.Name] = true
+		if now.Sub(l.guards.interruptedAt[seat.Name]) >= interruptUncountedAgain {
+			l.interrupt(seat.Name, seatLink, now)
+		}
 	}
 	return fault
 }

@@ -3,6 +3,7 @@ package supervisor
 import (
 	"time"
 
+	"maestro/plugin/deliver/linkserver"
 	"maestro/runtime/link"
 	"maestro/runtime/slp"
 )
@@ -72,13 +73,15 @@ func (l *loop) haltSeats(paused bool, now time.Time) {
 		if !paused || seat.State == slp.Gone || seatLink.Silent() {
 			continue
 		}
-		if !l.needsInterrupt(seat.Name, seatLink.Status(), now) {
-			continue
-		}
-		if seatLink.Interrupt() == nil {
-			l.guards.interruptedAt[seat.Name] = now
+		if l.needsInterrupt(seat.Name, seatLink.Status(), now) {
+			l.interrupt(seat.Name, seatLink, now)
 		}
 	}
+}
+
+func (l *loop) interrupt(name slp.Actor, seatLink *linkserver.Link, now time.Time) {
+	_ = seatLink.Interrupt() // it goes out even if it cannot be saved
+	l.guards.interruptedAt[name] = now
 }
 
 // needsInterrupt reports whether a seat of a paused team may be spending. Any activity but idle

@@ -4,6 +4,7 @@ package link
 // A harness skips an order that it does not know.
 type Order struct {
 	// Number rises through a launch. An order is carried out once, however often it is fetched.
+	// An interrupt that could not be saved repeats the last number, and is handed out once.
 	Number int     `json:"number"`
 	Send   *Send   `json:"send,omitempty"`
 	Answer *Answer `json:"answer,omitempty"`

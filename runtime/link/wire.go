@@ -91,6 +91,7 @@ type Step struct {
 	// EndTurn lets the harness end the turn with no model request, as if the model had ended it. It
 	// does not if a tool has failed since the last request, or anybody has said something new.
 	EndTurn bool `json:"endTurn,omitempty"`
-	// Paused has it end the turn in any case, and a subagent's too.
+	// Paused has it end the turn in any case, and a subagent's too. It is also set while the seat's
+	// tokens cannot be saved.
 	Paused bool `json:"paused,omitempty"`
 }

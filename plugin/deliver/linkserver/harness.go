@@ -23,14 +23,17 @@ func (l *Link) Post(batch link.Batch) error {
 		}
 		return err
 	})
-	if err != nil {
+	if errors.Is(err, errReplaced) {
 		return err
 	}
-	if skipped != nil {
+	l.mutex.Lock()
+	l.unsaved = err
+	l.mutex.Unlock()
+	if err == nil && skipped != nil {
 		l.server.log.Warn("skipped an event", "link", l.file, "error", skipped)
 	}
 	l.config.Changed()
-	return nil
+	return err
 }
 
 // admit returns the events of a batch that are new.
@@ -85,11 +88,17 @@ func (l *Link) Orders(ctx context.Context, poll link.Poll) ([]link.Order, error)
 	}()
 	l.saved.Orders = slices.DeleteFunc(l.saved.Orders, func(o link.Order) bool { return o.Number <= poll.After })
 	l.announce()
-	l.waitUntil(ctx, func() bool { return len(l.saved.Orders) > 0 || poll.Stream != l.saved.Stream })
+	l.waitUntil(ctx, func() bool { return len(l.saved.Orders) > 0 || l.interruptDue || poll.Stream != l.saved.Stream })
 	if poll.Stream != l.saved.Stream {
 		return nil, errReplaced
 	}
-	return slices.Clone(l.saved.Orders), nil
+	var orders []link.Order
+	if l.interruptDue {
+		// A new number would be given out again after a crash, and that order would pass for fetched.
+		orders = append(orders, link.Order{Number: poll.After, Interrupt: true})
+		l.interruptDue = false
+	}
+	return append(orders, l.saved.Orders...), nil
 }
 
 func expired(ctx context.Context) context.Context {

@@ -133,7 +133,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case link.PathAnswer:
 		reply = l.Verdict(ctx, body.Approval)
 	case link.PathStep:
-		reply = link.Step{EndTurn: l.NextStep(), Paused: l.halted.Load()}
+		reply = link.Step{EndTurn: l.NextStep(), Paused: l.isHalted()}
 	default:
 		http.Error(w, "no such path", http.StatusBadRequest)
 		return

@@ -32,6 +32,10 @@ type Link struct {
 	mutex sync.Mutex
 	saved saved
 	step  step
+	// unsaved is why a batch could not be saved, until any save succeeds.
+	unsaved error
+	// interruptDue stands for an interrupt that could not be saved.
+	interruptDue bool
 	// polls counts the polls that are open, and polledAt is when the last one ended.
 	polls    int
 	polledAt time.Time
@@ -90,6 +94,7 @@ func (l *Link) update(change func(next *saved) error) error {
 		return err
 	}
 	l.saved = next
+	l.unsaved = nil // a hook may have given up, so no batch need follow
 	l.announce()
 	return nil
 }
@@ -117,6 +122,14 @@ func (l *Link) Status() link.Status {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	return l.saved.Status.Clone()
+}
+
+// Unsaved returns why the harness's latest events could not be saved, or nil. The status is out
+// of date until they are.
+func (l *Link) Unsaved() error {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.unsaved
 }
 
 // Silent reports whether the harness has stopped fetching its orders.
@@ -164,12 +177,20 @@ func (l *Link) Settle(attempt string) error {
 	})
 }
 
-// Interrupt orders the running turn to end.
+// Interrupt orders the running turn to end. The order goes out even if it cannot be saved, and
+// the error then says only that it may be lost.
 func (l *Link) Interrupt() error {
-	return l.update(func(next *saved) error {
+	err := l.update(func(next *saved) error {
 		next.order(link.Order{Interrupt: true})
 		return nil
 	})
+	if err != nil {
+		l.mutex.Lock()
+		defer l.mutex.Unlock()
+		l.interruptDue = true
+		l.announce()
+	}
+	return err
 }
 
 // Approve allows or refuses an open approval. Only the first answer counts.

@@ -125,6 +125,26 @@ func TestAnAttemptArrivesOnceThroughARestart(t *testing.T) {
 	}
 }
 
+func TestAnInterruptThatCannotBeSavedArrivesAndCostsNoLaterOrder(t *testing.T) {
+	f := newFixture(t)
+	l, stream, orders := f.linked("peer")
+	// A folder in a file's place takes no writes.
+	f.must(os.Mkdir(l.file+".new", 0o700))
+	stream.Post(usage(5))
+	f.until("the failure", func() bool { return l.Unsaved() != nil })
+	if l.Interrupt() == nil {
+		t.Fatal("the interrupt was saved")
+	}
+	f.until("the interrupt", func() bool { return len(orders) > 0 && (<-orders).Interrupt })
+
+	f.restart()
+	f.must(os.Remove(l.file + ".new"))
+	l = f.open("peer")
+	f.must(l.Send(link.Send{Attempt: "a1"}, nil))
+	f.until("the next order", func() bool { return len(orders) > 0 && (<-orders).Send != nil })
+	f.until("the count", func() bool { return l.Status().Tokens["c1"].Input == 5 && l.Unsaved() == nil })
+}
+
 func TestAStopWaitsForTheRequestThatIsBeingAnswered(t *testing.T) {
 	f := newFixture(t)
 	folder := filepath.Join(f.folder, "lead")

@@ -27,3 +27,8 @@ func (l *Link) NextStep() (endTurn bool) {
 
 // Halt has the harness make no model request, or lets it again.
 func (l *Link) Halt(halted bool) { l.halted.Store(halted) }
+
+// isHalted also holds a seat whose tokens go uncounted. No budget covers the Hub's agents.
+func (l *Link) isHalted() bool {
+	return l.halted.Load() || !l.config.Shared && l.Unsaved() != nil
+}
