@@ -21,6 +21,8 @@ func TestHarnessSeatConformance(t *testing.T) { onEachLinkedHarness(t, rig.Optio
 
 func seatConformance(t *testing.T, options rig.Options, h linkedHarness) {
 	const own = "Always sign as Ada."
+	const check = "touch built && touch tested"
+	options.Config = "projects:\n  ~/code/shop:\n    check: " + check + "\n"
 	options.Files = map[string]string{
 		h.ownInstructions:            own,
 		"maestro/profiles/lead.yaml": "model: " + h.model + "\neffort: high\n",
@@ -35,14 +37,19 @@ func seatConformance(t *testing.T, options rig.Options, h linkedHarness) {
 		t.Errorf("want %q on %s at high effort, got %s at %q", own, h.model, last.Model, last.Effort)
 	}
 
-	t.Log("Maestro's commands need no approval, and talk goes through Maestro")
+	t.Log("Maestro's commands and the check need no approval, and talk goes through Maestro")
 	realDo(team.World, lead,
 		"maestro status | head -n 30",
 		"maestro work note w1 '/etc/hosts is wrong' && maestro status",
 		"maestro work note w1 - <<'EOF'\nTwo > one\nEOF",
+		"cd "+team.Project+" && maestro status",
+		check,
 		`herdr agent prompt team-supervisor "A word from below"`)
 	if talk := team.supervisor.WaitPrompt("A word from below"); !strings.HasPrefix(talk, "[from lead]") {
 		t.Errorf("talk arrived as %q", talk)
+	}
+	if h.name != "claude" { // its own rules ask about a command after a here-document's &&
+		realDo(team.World, lead, "maestro work note w1 - <<'EOF' && maestro status\nThree > two\nEOF")
 	}
 	path := realDo(team.World, lead, "printenv PATH")
 	if before, _, found := strings.Cut(path, filepath.Join(team.Room, "bin")); !found || strings.Contains(before, "/usr/") {
@@ -74,11 +81,22 @@ func seatConformance(t *testing.T, options rig.Options, h linkedHarness) {
 
 	t.Log(asks)
 	lead.Order(model.Reply{Command: "maestro status > widened.txt", Approval: true})
-	if h.can(asks) {
-		team.await("dialog")
-	} else {
+	if !h.can(asks) {
 		team.Wait("the command to run", func() bool { return team.Read(filepath.Join(team.Project, "widened.txt")) != "" })
+		return
 	}
+	team.await("dialog")
+
+	t.Log("a command between two here-documents is asked about too")
+	const between = "maestro work note w1 - <<'EOF' && git tag unasked\nOne\nEOF\nmaestro work note w1 - <<'EOF'\nTwo\nEOF"
+	team.supervisor.Rest()
+	team.supervisor.Order(model.Reply{Command: between, Approval: true})
+	team.Wait("the Team Supervisor to ask", func() bool {
+		if team.Read(filepath.Join(team.Project, ".git/refs/tags/unasked")) != "" {
+			team.Fatalf("this ran unasked: %s", between)
+		}
+		return team.Status(rig.Team).Seat("team-supervisor").Activity == "dialog"
+	})
 }
 
 func TestHarnessTableHasTheAbilitiesThatAreTested(t *testing.T) {
@@ -111,6 +129,22 @@ func TestHarnessOpenCode1IsRefusedByName(t *testing.T) {
 	if r.Exit == 0 || !strings.Contains(r.Stdout+r.Stderr, "OpenCode 1 (1.19.5)") {
 		t.Errorf("the start gave %v", r)
 	}
+}
+
+func TestHarnessOpenCodesSubagentRunsTheSeatsCommandsUnasked(t *testing.T) {
+	t.Parallel()
+	const task = "Count the coins for me"
+	w := realWorld(t, rig.Options{Harnesses: []string{"opencode"}}, "")
+	lead := realStart(w)
+	w.Use(func(r *model.Request) model.Reply {
+		if !strings.Contains(r.Prompt(), task) {
+			return model.Reply{}
+		}
+		return r.Each("maestro work take w1 && maestro work note w1 - <<'EOF'\nSeven coins\nEOF")
+	})
+	input := map[string]any{"description": "Count", "prompt": task, "agent": "general"}
+	lead.Order(model.Reply{Calls: []model.Call{{Tool: "subagent", Input: input}}})
+	w.Wait("the subagent's note", func() bool { return strings.Contains(w.Hub.Must("status", rig.Team+":w1"), "Seven coins") })
 }
 
 func TestHarnessSeatWithNoLinkIsNeverTypedInto(t *testing.T) {

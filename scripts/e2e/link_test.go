@@ -147,7 +147,7 @@ type linkedTeam struct {
 
 func startLinkedTeam(t *testing.T, options rig.Options, h linkedHarness) *linkedTeam {
 	// Each notice has one chance, so that no repeat hides a lost one.
-	options.Config = "dialog_after: 200ms\nredeliver_after: 1h\nsilence_after: 1h\nidle_after: 1h\nescalate_after: 2h\n"
+	options.Config += "dialog_after: 200ms\nredeliver_after: 1h\nsilence_after: 1h\nidle_after: 1h\nescalate_after: 2h\n"
 	options.Harnesses = []string{h.name}
 	options.Env = append(options.Env, h.env...)
 	team := &linkedTeam{World: rig.New(t, options), t: t, harness: h, tapped: true}

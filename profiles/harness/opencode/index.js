@@ -12,10 +12,22 @@ export default {
 		// OpenCode loads the Hub's copy in every folder below the room too.
 		if (seat.room !== "" && ctx.location.directory !== seat.room) return;
 
+		// A request's resources are only pieces of a shell line. Its tool call has the line itself.
+		/** @type {Map<string, import("@opencode/plugin").ToolCall>} */
+		const running = new Map();
+		await ctx.tool.hook("execute.before", (call) => {
+			running.set(keyOf(call), call);
+		});
+		await ctx.tool.hook("execute.after", (call) => {
+			running.delete(keyOf(call));
+		});
+
 		// What the user denies stays denied.
 		await ctx.permission.hook("evaluate", (request) => {
 			if (request.action !== "shell" || request.effect !== "ask") return;
-			const input = JSON.stringify({ toolName: "bash", toolInput: { command: request.resources.join("\n") } });
+			const call = request.source && running.get(keyOf(request.source));
+			if (call?.tool !== "shell") return;
+			const input = JSON.stringify({ cwd: ctx.location.directory, toolName: "bash", toolInput: { command: call.input.command } });
 			const { stdout } = spawnSync(seat.hook[0], seat.hook.slice(1), { input, encoding: "utf8" });
 			if (stdout && JSON.parse(stdout).behavior === "allow") request.effect = "allow";
 		});
@@ -34,3 +46,11 @@ export default {
 		});
 	},
 };
+
+/**
+ * A model may use a call's id again in another message.
+ * @param {import("@opencode/plugin").CallID} call
+ */
+function keyOf({ messageID, id }) {
+	return `${messageID} ${id}`;
+}

@@ -3,6 +3,8 @@ declare module "@opencode/plugin" {
 	type Session = { id: string; parentID?: string };
 	type InSession = { sessionID: string };
 	type Hook<Name, Event> = (name: Name, handle: (event: Event) => void | Promise<void>) => Promise<void>;
+	export type CallID = { messageID: string; id: string };
+	export type ToolCall = CallID & { tool: string; input: { command?: string } };
 
 	type Server = {
 		location: { directory: string };
@@ -10,7 +12,8 @@ declare module "@opencode/plugin" {
 			get(input: InSession): Promise<Session>;
 			hook: Hook<"context", InSession & { system: { type: "text"; text: string }[] }>;
 		};
-		permission: { hook: Hook<"evaluate", { action: string; resources: string[]; effect: "allow" | "ask" | "deny" }> };
+		tool: { hook: Hook<"execute.before" | "execute.after", ToolCall> };
+		permission: { hook: Hook<"evaluate", { action: string; source?: CallID; effect: "allow" | "ask" | "deny" }> };
 		shell: { hook: Hook<"create.before", { env: Record<string, string | undefined> }> };
 	};
 	export type ServerPlugin = { id: string; setup(context: Server): Promise<void> };
