@@ -2,6 +2,8 @@ package proc
 
 import (
 	"bufio"
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"strings"
@@ -46,21 +48,29 @@ func TestRepaintResizesATerminalAndNeedsNoOtherProgram(t *testing.T) {
 }
 
 func TestEndSparesAProcessThatHasOnlyInheritedThePID(t *testing.T) {
-	for _, c := range []struct {
-		knownAt time.Time
-		want    syscall.Signal
-	}{{time.Now(), syscall.SIGHUP}, {time.Now().Add(-time.Hour), syscall.SIGUSR1}} {
-		program := exec.Command("sleep", "60")
-		program.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-		if err := program.Start(); err != nil {
-			t.Fatal(err)
-		}
-		new(System).End(program.Process.Pid, c.knownAt)
-		_ = program.Process.Signal(syscall.SIGUSR1)
-		_ = program.Wait()
-		if got := program.ProcessState.Sys().(syscall.WaitStatus).Signal(); got != c.want {
-			t.Errorf("known at %v, it ended by %v, want %v", c.knownAt, got, c.want)
-		}
+	program := exec.Command("sh", "-c", `while read -r line; do echo "$line"; done`)
+	program.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	in, inErr := program.StdinPipe()
+	out, outErr := program.StdoutPipe()
+	if err := errors.Join(inErr, outErr, program.Start()); err != nil {
+		t.Fatal(err)
+	}
+	defer program.Wait() //nolint:errcheck // it is ended
+	defer in.Close()
+	echoes := bufio.NewScanner(out)
+	lives := func() bool {
+		_, err := fmt.Fprintln(in, "hello")
+		return err == nil && echoes.Scan()
+	}
+
+	var system System
+	system.End(program.Process.Pid, time.Now().Add(-time.Hour))
+	if !lives() {
+		t.Fatal("a process that began later was ended")
+	}
+	system.End(program.Process.Pid, time.Now())
+	if lives() {
+		t.Error("the process lives on")
 	}
 }
 
