@@ -25,6 +25,8 @@ func ConfigDir(getenv func(string) string, variable, inHome string) string {
 	return ""
 }
 
+var byteOrderMark = []byte("\uFEFF")
+
 // ReadSettings returns a regular file of a sane size, with no byte order mark, or nothing.
 // A project can hold anything under any name.
 func ReadSettings(path string) []byte {
@@ -33,7 +35,7 @@ func ReadSettings(path string) []byte {
 		return nil
 	}
 	content, _ := os.ReadFile(path)
-	return bytes.TrimPrefix(content, []byte("\uFEFF"))
+	return bytes.TrimPrefix(content, byteOrderMark)
 }
 
 // Glob matches a pattern below dir, whose own name is not read as a pattern.

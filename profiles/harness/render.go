@@ -50,7 +50,7 @@ func PlanRender(r Renderer, path string, profile Profile, instructions string, i
 		return nil, false, slp.Errorf(slp.InstallFailed, "%s is not Maestro's, and is in the way of profile %s", path, profile.Name).
 			Hintf("move that file away, or rename the profile")
 	}
-	content, err = r.Render(profile, instructions, old, inUse)
+	content, err = r.Render(profile, instructions, bytes.TrimPrefix(old, byteOrderMark), inUse)
 	if err != nil {
 		return nil, false, slp.Errorf(slp.InstallFailed, "%s: %v", path, err).Hintf("remove that file, then run: maestro install")
 	}
