@@ -116,7 +116,7 @@ func (t *tx) history(item *slp.Item, entries []*slp.Entry) (history []api.Event,
 		event := api.Event{Entry: e.ID}
 		switch e.Act {
 		case slp.ActNote:
-			event.Note = &api.NoteView{Actor: e.Actor, Body: e.Body, Flag: slp.Optional(e.Flag), CreatedAt: e.At}
+			event.Note = &api.NoteView{Actor: e.Actor, Body: e.Body, Flag: slp.Optional(e.Flag), CreatedAt: e.At, Answers: item.AnsweredBy(e.ID)}
 			if e.Flag == slp.Blocked {
 				event.Note.Question = e.ID
 			}

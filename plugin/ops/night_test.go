@@ -54,8 +54,14 @@ func TestAnAnswerClosesItsOwnQuestionAndAPlainNoteAll(t *testing.T) {
 	}
 	w.needs("asks: EUR?", "asks: Stripe?")
 	notes := w.read("w1").Notes
-	if notes[1].Question != vat || !strings.Contains(notes[3].Body, "VAT?") {
+	if notes[1].Question != vat || notes[3].Answers != vat || !strings.Contains(notes[3].Body, "VAT?") {
 		t.Errorf("the asker cannot tell which has been answered: %+v", notes)
+	}
+
+	_, err := w.send(w.caller(hub), &api.NoteRequest{Header: api.Header{ID: "r3"}, Item: "w1", Text: "go on", Answers: slp.NoQuestion})
+	w.check(err)
+	if release := w.read("w1").Notes[4].Body; !strings.Contains(release, "answers no question") {
+		t.Errorf("the asker may take %q for a yes", release)
 	}
 
 	result := w.must(hub, "note w1 yes").(api.WorkResult)

@@ -30,10 +30,14 @@ func answeredBy(e slp.Entry, item *slp.Item) []string {
 	return summaries
 }
 
-// namingItsQuestion has an answer say which of several questions it is for, since its asker cannot tell.
+// namingItsQuestion has a note say which of the open questions it is for, if not for all, since its asker cannot tell.
 func namingItsQuestion(e slp.Entry, item *slp.Item) slp.Entry {
-	if e.Answers > 0 && len(item.HumanQuestions()) > 1 {
+	open := len(item.HumanQuestions())
+	switch {
+	case e.Answers > 0 && open > 1:
 		e.Body = fmt.Sprintf("%s\n\n(This answers only: %s)", e.Body, answeredBy(e, item)[0])
+	case e.Answers == slp.NoQuestion && open > 0:
+		e.Body += "\n\n(This only releases the guard, and answers no question.)"
 	}
 	return e
 }

@@ -121,6 +121,8 @@ type NoteView struct {
 	CreatedAt slp.Time     `json:"createdAt"`
 	// Question is the id of a --blocked note.
 	Question int `json:"question,omitempty"`
+	// Answers is the one question that a note was for, or slp.NoQuestion. Zero stands for all that were open.
+	Answers int `json:"answers,omitempty"`
 }
 
 // ReturnView shows a return.

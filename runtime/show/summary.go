@@ -147,15 +147,39 @@ func blockersAndRisks(report api.Report) []string {
 			peers = slices.Concat(peers, risk, blocker)
 		}
 	}
+	blockers = append(blockers, failedAndLeftBehind(report)...)
+	for _, id := range report.Team.UnreadNotes {
+		blockers = append(blockers, "The team stopped before the Hub's note on "+id+" had reached it")
+	}
 	if report.Team.Emergency {
 		blockers = append(blockers, lineIf(report.Team.StopReason, "Emergency stop")...)
 	}
 	return slices.Concat(peers, risks, blockers)
 }
 
+// failedAndLeftBehind names the Lead's items since its last accepted one that failed the check, and were
+// cancelled. Only a branch takes their changes out again.
+func failedAndLeftBehind(report api.Report) (lines []string) {
+	for _, record := range report.Work {
+		w := record.Work
+		if report.Team.Branch != "" || w.AssignedTo != slp.Lead || record.Acceptance == nil || len(record.Returns) == 0 {
+			continue
+		}
+		last := record.Returns[len(record.Returns)-1]
+		if record.Acceptance.Outcome == slp.Accepted {
+			lines = nil
+		} else if last.Check != nil && !last.Check.Passed {
+			lines = append(lines, fmt.Sprintf("%s failed the check and was cancelled, and its changes are still in the folder: %s", w.ID, span(string(last.Blocker))))
+		}
+	}
+	return lines
+}
+
 func lastQuestion(record api.ItemRecord) string {
+	answered := map[int]bool{}
 	for _, note := range slices.Backward(record.Notes) {
-		if note.Question != 0 && string(note.Actor) == string(record.Work.AskedBy) {
+		answered[note.Answers] = true
+		if note.Question != 0 && !answered[note.Question] && string(note.Actor) == string(record.Work.AskedBy) {
 			return note.Body
 		}
 	}
@@ -218,34 +242,42 @@ func standingDecisions(report api.Report) []string {
 // An answer is a note or a decision of the Hub's, with the questions that were open to it.
 type answer struct {
 	api.Event
-	asked []string
+	asked []*api.NoteView
 }
 
-func (a answer) question() string { return span(strings.Join(a.asked, " / ")) }
+func (a answer) question() string {
+	var bodies []string
+	for _, note := range a.asked {
+		bodies = append(bodies, note.Body)
+	}
+	return span(strings.Join(bodies, " / "))
+}
 
 // wordsFromAbove sorts an item's plain notes from the Hub and the Team Supervisor. It leaves out
 // the Team Supervisor's answers, and its notes that pass the Hub's on.
 func wordsFromAbove(record api.ItemRecord) (unasked []string, hubsAnswers []answer) {
-	var asked []string // of the Hub
+	var asked []*api.NoteView // of the Hub
 	supervisorOwes := false
 	for _, event := range record.History {
 		note := event.Note
 		switch {
 		case event.Decision != nil:
 			supervisorOwes = event.Decision.Actor == slp.Hub
-			if supervisorOwes && asked != nil {
+			if supervisorOwes && len(asked) > 0 {
 				hubsAnswers = append(hubsAnswers, answer{event, asked})
 				asked = nil
 			}
 		case note == nil:
 		case note.Flag == slp.Optional(slp.Blocked) && note.Actor == slp.Supervisor:
-			asked = append(asked, note.Body)
+			asked = append(asked, note)
 		case note.Flag == slp.Optional(slp.Blocked):
 			supervisorOwes = supervisorOwes || note.Actor == slp.Lead
 		case note.Flag != "":
-		case note.Actor == slp.Hub && asked != nil:
-			hubsAnswers = append(hubsAnswers, answer{event, asked})
-			asked = nil
+		case note.Actor == slp.Hub && len(asked) > 0 && note.Answers != slp.NoQuestion:
+			stillOpen := func(q *api.NoteView) bool { return note.Answers != 0 && q.Question != note.Answers }
+			closed := slices.DeleteFunc(slices.Clone(asked), stillOpen)
+			hubsAnswers = append(hubsAnswers, answer{event, closed})
+			asked = slices.DeleteFunc(asked, func(q *api.NoteView) bool { return !stillOpen(q) })
 			supervisorOwes = true
 		case note.Actor == slp.Hub, note.Actor == slp.Supervisor && !supervisorOwes:
 			unasked = append(unasked, fmt.Sprintf("`%s` on %s: %s", note.Actor, record.Work.ID, span(note.Body)))

@@ -97,3 +97,50 @@ func TestEachAnswerOfTheHubsStandsWithItsOwnQuestions(t *testing.T) {
 		t.Errorf("the summary is:\n%s", summary)
 	}
 }
+
+func TestAnAnswerFromTheBoardStandsWithItsOneQuestion(t *testing.T) {
+	notes := []api.NoteView{
+		{Actor: slp.Supervisor, Flag: slp.Optional(slp.Blocked), Body: "Rounded?", Question: 2},
+		{Actor: slp.Supervisor, Flag: slp.Optional(slp.Blocked), Body: "With VAT?", Question: 3},
+		{Actor: slp.Supervisor, Flag: slp.Optional(slp.Blocked), Body: "Delete the old data?", Question: 4},
+		{Actor: slp.Hub, Body: "Go on", Answers: slp.NoQuestion},
+		{Actor: slp.Hub, Body: "Yes", Answers: 3},
+		{Actor: slp.Hub, Body: "No", Answers: 4},
+	}
+	record := api.ItemRecord{Work: api.ItemView{ID: "w1", Blocked: true, AskedBy: "team-supervisor"}, Notes: notes}
+	for i := range notes {
+		record.History = append(record.History, api.Event{Note: &notes[i]})
+	}
+	summary, _ := reported(api.Report{Work: []api.ItemRecord{record}})
+	want := "- Blockers and risks:\n  - w1 has an unanswered question from `team-supervisor`: `Rounded?`\n" +
+		"- Changes of mind:\n  - `hub-supervisor` on w1: `Go on`\n" +
+		"- Decisions:\n  - The Hub's answer to `With VAT?` on w1: `Yes`\n  - The Hub's answer to `Delete the old data?` on w1: `No`\n"
+	if !strings.Contains(summary, want) {
+		t.Errorf("the summary is:\n%s", summary)
+	}
+}
+
+func TestASummaryNamesWhatSpoilsAnEarlierResult(t *testing.T) {
+	ended := func(id string, outcome slp.Flag, passed bool) api.ItemRecord {
+		return api.ItemRecord{
+			Work:       api.ItemView{ID: id, AssignedTo: slp.Lead, AcceptanceOutcome: slp.Optional(outcome)},
+			Returns:    []api.ReturnView{{Check: &api.CheckView{Passed: passed}}},
+			Acceptance: &api.AcceptanceView{Outcome: outcome},
+		}
+	}
+	work := []api.ItemRecord{ended("w1", slp.Accepted, true), ended("w2", slp.Cancelled, false), ended("w3", slp.Accepted, true)}
+	const failed, unread = "w2 failed the check and was cancelled", "before the Hub's note on w1 had reached it"
+	for name, c := range map[string]struct {
+		report api.Report
+		want   string
+	}{
+		"in the project":  {api.Report{Work: work[:2]}, failed},
+		"on a branch":     {api.Report{Work: work[:2], Team: api.TeamView{Branch: "cart"}}, "risks: none recorded"},
+		"mended since":    {api.Report{Work: work}, "risks: none recorded"},
+		"a note not sent": {api.Report{Work: work[:1], Team: api.TeamView{UnreadNotes: []string{"w1"}}}, unread},
+	} {
+		if summary, _ := reported(c.report); !strings.Contains(summary, c.want) {
+			t.Errorf("%s, the summary is:\n%s", name, summary)
+		}
+	}
+}

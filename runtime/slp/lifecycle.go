@@ -1,5 +1,7 @@
 package slp
 
+import "slices"
+
 // A State is where an item stands in the one lifecycle.
 type State string
 
@@ -34,6 +36,8 @@ type Item struct {
 	Opened    int        `json:"opened"`
 	Moved     int        `json:"moved"`
 	Questions []Question `json:"questions,omitempty"`
+	// Answers lists the notes that were not for all open questions, since their entries do not say so.
+	Answers []NamedAnswer `json:"answers,omitempty"`
 	// WrittenAt is when a role last wrote here, and Stalls are those recorded since.
 	WrittenAt Time    `json:"writtenAt"`
 	Stalls    []Stall `json:"stalls,omitempty"`
@@ -160,6 +164,9 @@ func (i *Item) apply(e Entry) (answered []Actor) {
 		i.HubSpoke = false
 	}
 	answered = i.closeQuestions(e)
+	if e.Answers != 0 {
+		i.Answers = append(slices.Clip(i.Answers), NamedAnswer{Entry: e.ID, Question: e.Answers})
+	}
 	if e.Actor == Hub && e.Act != ActAdd && len(answered) == 0 {
 		i.Amended = true
 	}

@@ -50,6 +50,22 @@ func (i *Item) closeQuestions(e Entry) (answered []Actor) {
 	return answered
 }
 
+// A NamedAnswer ties a note to the one question that it closed, or to NoQuestion.
+type NamedAnswer struct {
+	Entry    int `json:"entry"`
+	Question int `json:"question"`
+}
+
+// AnsweredBy returns what the entry's Answers was when it was written.
+func (i *Item) AnsweredBy(entry int) (question int) {
+	for _, a := range i.Answers {
+		if a.Entry == entry {
+			return a.Question
+		}
+	}
+	return 0
+}
+
 // Settles reports whether the entry, from above, answers q. A --blocked note passes a question
 // up instead, and the Hub speaks only to the Team Supervisor.
 func (e Entry) Settles(q Question) bool {

@@ -73,7 +73,7 @@ type Entry struct {
 	Snapshot *Snapshot
 	Check    *Check
 	At       Time
-	// Answers is the one question that a note closes, or zero for all. It is not stored.
+	// Answers is the one question that a note closes, or zero for all. The item stores it.
 	Answers int
 	// Request makes a write happen once, however often it is sent.
 	Request string
