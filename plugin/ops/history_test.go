@@ -10,7 +10,7 @@ func TestTheHistoryKeepsItsOrderWhenTheClockStepsBack(t *testing.T) {
 	w.Now = func() time.Time { return time.Unix(1_800_000_000-3600*w.ticks.Add(1), 0) }
 	for _, step := range [][2]string{
 		{lead, "take w1"}, {lead, "note w1 a"}, {hub, "decide b --work=w1"}, {lead, "decide c --work=w1"}, {lead, "return w1 d"},
-		{boss, "note w1 e"}, {boss, "accept w1 --reason=f"}, {hub, "note w1 g"},
+		{boss, "status w1"}, {boss, "note w1 e"}, {boss, "accept w1 --reason=f"}, {hub, "note w1 g"},
 	} {
 		w.must(step[0], step[1])
 	}

@@ -258,6 +258,18 @@ func TestRepeatingAFinishedActionSaysSo(t *testing.T) {
 	}
 }
 
+func TestAnAcceptWaitsUntilTheHubsNoteHasBeenRead(t *testing.T) {
+	w := newWorld(t)
+	w.must(lead, "take w1")
+	w.must(lead, "return w1 result")
+	w.must(hub, "note w1 euros")
+	for range 2 {
+		w.refused(boss, "accept w1", slp.UnreadNote)
+	}
+	w.must(boss, "status w1")
+	w.must(boss, "accept w1")
+}
+
 func TestAReturnIsRefusedOnceForAnUnreadNote(t *testing.T) {
 	w := newWorld(t)
 	for _, above := range []string{lead, boss, hub} {

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"slices"
 	"strings"
 
 	"maestro/runtime/slp"
@@ -37,4 +38,13 @@ func (t *tx) refuseUnread(item *slp.Item, e slp.Entry) error {
 		return refusal.Hintf("%s", fitted.rest)
 	}
 	return refusal.Hintf(`honour it, then: maestro work return %s "<result>" --proof "<what you ran and saw>"`, item.ID)
+}
+
+// checkHubHeard keeps a Team Supervisor from accepting an item while the Hub's word on it has yet to reach that seat.
+func (t *tx) checkHubHeard(item *slp.Item, reviewer slp.Actor) error {
+	if reviewer != slp.Supervisor || !slices.Contains(unreadByTheSupervisor(t.Team), item.ID.String()) {
+		return nil
+	}
+	return slp.Errorf(slp.UnreadNote, "%s was not accepted, since the Hub has written on it, and you have not read that", item.ID).
+		Hintf("maestro status %s", item.ID)
 }

@@ -156,7 +156,11 @@ func (t *tx) admit(item *slp.Item, e slp.Entry) (repeated bool, err error) {
 	if e.Act == slp.ActReturn {
 		return t.admitReturn(item, e)
 	}
-	return item.Admit(e)
+	repeated, err = item.Admit(e)
+	if e.Flag == slp.Accepted && !repeated && err == nil {
+		return false, t.checkHubHeard(item, e.Actor)
+	}
+	return repeated, err
 }
 
 func (t *tx) admitReturn(item *slp.Item, e slp.Entry) (repeated bool, err error) {
