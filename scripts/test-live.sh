@@ -12,6 +12,9 @@ prefix=$(mktemp -d /var/tmp/maestro-live.XXXXXX)
 trap 'rm -rf "$prefix"' EXIT
 trap 'exit 1' INT TERM
 go mod download
+# The upgrade test builds 0.1.0, whose modules cannot be downloaded once the network is cut off.
+git archive c46ef31 go.mod go.sum | tar -x -C "$prefix"
+go -C "$prefix" mod download
 make -s install PREFIX="$prefix" >/dev/null
 
 packages=$(grep -rlE '^//go:build.*live' --include='*_test.go' . | sed 's|/[^/]*$||' | sort -u)
