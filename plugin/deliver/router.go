@@ -118,7 +118,9 @@ func (r *Router) ignoresText(status link.Status) bool {
 }
 
 func (r *Router) linkedState(status link.Status) attention.PaneState {
-	state := attention.PaneState{Linked: true, Activity: slp.ActivityIdle, WorkedUntil: status.WorkedAt, RepliedAt: status.RepliedAt}
+	state := attention.PaneState{
+		Linked: true, Activity: slp.ActivityIdle, WorkedUntil: status.WorkedAt, RepliedAt: status.RepliedAt, AnsweredUpTo: status.AnsweredUpTo,
+	}
 	switch status.State.Activity {
 	case link.Working:
 		state.Activity = slp.ActivityWorking

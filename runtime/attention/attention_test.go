@@ -306,7 +306,7 @@ func TestAReplyEndsTheHubsWord(t *testing.T) {
 	n.pass(10 * time.Second)
 	n.wantSent("0s team-supervisor [from hub-supervisor][w1 NOTE]")
 	seen := n.observed.Seats[slp.Supervisor]
-	seen.RepliedAt = n.now
+	seen.AnsweredUpTo = n.now
 	n.observed.Seats[slp.Supervisor] = seen
 	n.pass(10 * time.Minute)
 	n.wantSent()

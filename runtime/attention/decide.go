@@ -70,7 +70,7 @@ func (p *Plan) obsolete(n *slp.Notice) bool {
 	switch {
 	case n.Sent > 0 && !n.Pressing() && workedSince(n.To, n.SentAt):
 		return true // it has arrived, and asks for nothing
-	case n.Kind == slp.News && n.Sent > 0 && p.observed.Seats[n.To].RepliedAt.After(n.SentAt.Time):
+	case n.Kind == slp.News && n.Sent > 0 && !p.observed.Seats[n.To].AnsweredUpTo.Before(n.SentAt.Time):
 		return true // the model has read it
 	case n.Kind == slp.AfterDialog && p.observed.Seats[n.To].Linked:
 		// A harness works for a moment even to end its turn on a No.

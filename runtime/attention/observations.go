@@ -42,8 +42,9 @@ type PaneState struct {
 	// A link also knows of a turn that has come and gone between two looks, and when a rate limit lifts.
 	WorkedUntil time.Time
 	LimitLifts  time.Time
-	// RepliedAt is when a linked seat's model last replied.
-	RepliedAt time.Time
+	// RepliedAt is when a linked seat's model last replied. It had then read what was sent up to AnsweredUpTo.
+	RepliedAt    time.Time
+	AnsweredUpTo time.Time
 }
 
 // An Observation is what is known of one pane: the latest look, and since when its activity has lasted.

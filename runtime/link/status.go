@@ -23,6 +23,10 @@ type Status struct {
 	WorkedAt time.Time `json:"workedAt,omitzero"`
 	// RepliedAt is when the model last wrote anything. A request that fails does not count.
 	RepliedAt time.Time `json:"repliedAt,omitzero"`
+	// ReceivedUpTo is the At of the latest attempt that has entered the conversation, and AnsweredUpTo that of
+	// the latest after which the model has written. A reply that was already under way answers nothing new.
+	ReceivedUpTo time.Time `json:"receivedUpTo,omitzero"`
+	AnsweredUpTo time.Time `json:"answeredUpTo,omitzero"`
 
 	Conversation string `json:"conversation,omitempty"`
 	// Tokens has an entry for each conversation that the seat has had, in any launch.
@@ -81,6 +85,9 @@ func (s *Status) Apply(e Event, now time.Time) error {
 		attempt := s.Attempt(e.Receipt.Attempt)
 		if attempt != nil && attempt.Receipt == nil {
 			attempt.Receipt = &Receipt{Attempt: attempt.ID, Dropped: slp.Shorten(e.Receipt.Dropped, shown)}
+			if e.Receipt.Dropped == "" {
+				s.ReceivedUpTo = attempt.At
+			}
 		}
 	case e.Closed != "":
 		s.Approvals = slices.DeleteFunc(s.Approvals, func(a Approval) bool { return a.ID == e.Closed })
@@ -148,6 +155,7 @@ func (s *Status) count(u Usage, now time.Time) error {
 	}
 	if sum.Output > s.Tokens[u.Conversation].Output {
 		s.RepliedAt = now
+		s.AnsweredUpTo = s.ReceivedUpTo
 	}
 	if s.Tokens == nil {
 		s.Tokens = map[string]slp.Tokens{}
