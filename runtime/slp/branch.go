@@ -85,6 +85,7 @@ func firstSentence(text string) string {
 		word := strings.ToLower(strings.TrimLeft(words[i], "("))
 		if strings.HasSuffix(word, ".") && !slices.Contains(abbreviations, word) {
 			words = words[:i+1]
+			break
 		}
 	}
 	return strings.TrimRight(strings.Join(words, " "), ". \r")
