@@ -37,17 +37,13 @@ func (o *loadedBranch) cancel(item slp.WorkID) (slp.Merge, error) {
 
 // takeOut sets the item's changes aside, and returns the files in which they must remain.
 func (o *loadedBranch) takeOut(item slp.WorkID) (remains []string, err error) {
-	before, err := o.scanFolder()
-	if err != nil {
-		return nil, err
-	}
-	err = o.write(func(now string) (without string, err error) {
-		without, remains, err = o.without(item, now)
-		if err != nil || without == now {
-			return now, err
+	err = o.write(func(now *capture) (without string, err error) {
+		without, remains, err = o.without(item, now.tree)
+		if err != nil || without == now.tree {
+			return now.tree, err
 		}
-		s := step{Kind: cancelled, Item: item, Tree: without, Ignored: before.ignored, Result: slp.Merge{Remains: remains}}
-		return without, o.noteAside(s, snapshot{Peer: slp.Lead, Start: without, Tree: now})
+		s := step{Kind: cancelled, Item: item, Tree: without, Ignored: now.ignored, Result: slp.Merge{Remains: remains}}
+		return without, o.noteAside(s, snapshot{Peer: slp.Lead, Start: without, Tree: now.tree})
 	})
 	return remains, err
 }
@@ -55,11 +51,11 @@ func (o *loadedBranch) takeOut(item slp.WorkID) (remains []string, err error) {
 // takeOutUncovered adds to a cancel the files that only the item's own rules ignored. They would pass for new work.
 func (o *loadedBranch) takeOutUncovered(cancel step) error {
 	wasIgnored := setOf(cancel.Ignored)
-	return o.write(func(now string) (string, error) {
-		changes, err := o.Diff(cancel.Tree, now)
+	return o.write(func(now *capture) (string, error) {
+		changes, err := o.Diff(cancel.Tree, now.tree)
 		uncovered := slices.DeleteFunc(changes, func(c git.Change) bool { return c.From.Exists() || !listed(wasIgnored, c.Path) })
 		if err != nil || len(uncovered) == 0 {
-			return now, err
+			return now.tree, err
 		}
 		aside, err := o.readSnapshot(cancel.Work)
 		if err != nil {
@@ -76,7 +72,7 @@ func (o *loadedBranch) takeOutUncovered(cancel step) error {
 		for _, c := range uncovered {
 			removals = append(removals, git.Change{Path: c.Path, From: c.To, To: c.From})
 		}
-		return o.edit(now, removals)
+		return o.edit(now.tree, removals)
 	})
 }
 

@@ -112,7 +112,7 @@ func (o *loadedBranch) restore() error {
 	}
 	if len(o.Steps) > 0 {
 		last := o.Steps[len(o.Steps)-1]
-		if err := o.write(func(string) (string, error) { return last.Tree, nil }); err != nil {
+		if err := o.write(func(*capture) (string, error) { return last.Tree, nil }); err != nil {
 			return err
 		}
 		if err := o.restOn(last.Base); err != nil {
@@ -123,13 +123,13 @@ func (o *loadedBranch) restore() error {
 }
 
 // write takes the folder from the tree that it holds to the one that plan makes of it.
-func (o *loadedBranch) write(plan func(now string) (string, error)) error {
+func (o *loadedBranch) write(plan func(now *capture) (string, error)) error {
 	return retried(func() error {
 		c, err := o.captureFolder()
 		if err != nil {
 			return err
 		}
-		next, err := plan(c.tree)
+		next, err := plan(c)
 		if err != nil || next == c.tree {
 			return err
 		}
@@ -180,15 +180,15 @@ func (o *loadedBranch) follow(force bool) error {
 	if err != nil {
 		return err
 	}
-	err = o.write(func(now string) (string, error) {
-		tree, conflicts, err := o.mergeTrees(o.baseTree, side{now, yourSide}, side{tipTree, branchSide})
+	err = o.write(func(now *capture) (string, error) {
+		tree, conflicts, err := o.mergeTrees(o.baseTree, side{now.tree, yourSide}, side{tipTree, branchSide})
 		if err != nil || len(conflicts) == 0 {
 			return tree, err
 		}
 		if !force {
 			return "", &conflictError{paths: conflicts, onBranch: true}
 		}
-		tree, o.Conflicts, err = o.labelPlainly(now, tree, conflicts)
+		tree, o.Conflicts, err = o.labelPlainly(now.tree, tree, conflicts)
 		if err != nil {
 			return "", err
 		}

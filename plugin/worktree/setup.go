@@ -134,7 +134,7 @@ func (o *loadedBranch) finishSetup() error {
 	if err := o.tree.saveState(s); err != nil {
 		return err
 	}
-	if err := o.write(func(string) (string, error) { return o.baseTree, nil }); err != nil {
+	if err := o.write(func(*capture) (string, error) { return o.baseTree, nil }); err != nil {
 		return err
 	}
 	return o.restore()
