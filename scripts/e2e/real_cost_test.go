@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,40 +26,108 @@ func costIdle(w *rig.World, seats ...string) {
 	}
 }
 
-func TestHarnessAQuestionToTheHumanCostsOneRequestAHop(t *testing.T) {
-	t.Parallel()
-	// Each move needs the whole text that it answers, which is longer than a notice's line.
-	long := func(what string) string { return strings.Repeat("Mind the till. ", 15) + "The " + what + " ends here." }
-	moves := []struct{ seat, reads, runs string }{
-		{"team-supervisor", "next: maestro status --ready", "maestro status --ready CHALLENGE"},
-		{"lead", long("objective"), `maestro work take w1 && maestro work add "` + long("brief") + `" --to api --end-turn`},
-		{"peer-api", long("brief"), `maestro work take w2 && maestro work note w2 "` + long("question") + `" --blocked`},
-		{"lead", long("question"), `maestro work note w2 "` + long("Lead question") + `" --blocked --end-turn`},
-		{"team-supervisor", long("Lead question"), `maestro work note w2 "` + long("last question") + `" --blocked`},
-		{"team-supervisor", long("word of the human"), `maestro work note w2 "` + long("answer") + `" --end-turn`},
-		{"peer-api", long("answer"), ""},
-		{"lead", long("answer"), ""},
-	}
-	script := func(r *model.Request) model.Reply {
-		for _, move := range moves {
-			if move.seat == r.Seat && strings.Contains(r.Prompt(), move.reads) && len(r.Ran()) == 0 {
-				return model.Run(strings.Replace(move.runs, "CHALLENGE", r.Prompt()[strings.LastIndex(r.Prompt(), " ")+1:], 1))
+// costLong is longer than a notice's line, so a seat that can quote its end has had all of it.
+func costLong(what string) string {
+	return strings.Repeat("Mind the till. ", 15) + "The " + what + " ends here."
+}
+
+// A costMove is one request of a seat: what it must have been shown since the last, and its answer.
+type costMove struct{ reads, runs string }
+
+// costScript gives each seat its moves in order.
+func costScript(moves map[string][]costMove) model.Script {
+	return func(r *model.Request) model.Reply {
+		made := 0
+		for _, step := range r.Steps {
+			if step.Command != "" {
+				made++
 			}
 		}
-		return model.Say("This request has bought nothing.")
-	}
-	w := realWorld(t, rig.Options{Script: script}, "harness: claude\n")
-	w.Start(long("objective"))
-	w.Wait("the question to reach the human", func() bool { return len(w.Status(rig.Team).NeedsHuman) > 0 })
-	costIdle(w, "team-supervisor")
-	w.Hub.Must("work", "note", "shop:w2", long("word of the human"))
-	w.Seat("peer-api").WaitPrompt(long("answer"))
-	w.Seat("lead").WaitPrompt(long("answer"))
-	costIdle(w, "team-supervisor", "lead", "peer-api")
-	for seat, want := range map[string]int{"team-supervisor": 3, "lead": 3, "peer-api": 2} {
-		if got := len(w.Model.Of(rig.Team, seat)); got != want {
-			w.Fatalf("%s made %d requests, want %d", seat, got, want)
+		left := moves[r.Seat][made:]
+		if len(left) == 0 || !strings.Contains(r.Fresh, left[0].reads) {
+			return model.Say("This request has bought nothing.")
 		}
+		lastWord := r.Prompt()[strings.LastIndex(r.Prompt(), " ")+1:]
+		return model.Run(strings.Replace(left[0].runs, "CHALLENGE", lastWord, 1))
+	}
+}
+
+// costQuestionMoves take a Peer's question to the human, and the answer back.
+func costQuestionMoves() map[string][]costMove {
+	return map[string][]costMove{
+		"team-supervisor": {
+			{"next: maestro status --ready", "maestro status --ready CHALLENGE"},
+			{costLong("Lead question"), `maestro work note w2 "` + costLong("last question") + `" --blocked`},
+			{costLong("word of the human"), `maestro work note w2 "` + costLong("answer") + `" --end-turn`},
+		},
+		"lead": {
+			{costLong("objective"), `maestro work take w1 && maestro work add "` + costLong("brief") + `" --to api --end-turn`},
+			{costLong("question"), `maestro work note w2 "` + costLong("Lead question") + `" --blocked --end-turn`},
+			{costLong("answer"), ""},
+		},
+		"peer-api": {
+			{costLong("brief"), `maestro work take w2 && maestro work note w2 "` + costLong("question") + `" --blocked`},
+			{costLong("answer"), ""},
+		},
+	}
+}
+
+func TestHarnessAQuestionToTheHumanCostsOneRequestAHop(t *testing.T) {
+	t.Parallel()
+	moves := costQuestionMoves()
+	w := realWorld(t, rig.Options{}, "harness: claude\n")
+	costStartLate(w, costScript(moves), "lead", func() bool {
+		supervisor := w.Status(rig.Team).Seat("team-supervisor")
+		return supervisor.State == "ready" && supervisor.Activity == "idle"
+	})
+	costAnswer(w, moves)
+}
+
+func TestHarnessAQuestionThatIsThereBeforeItsSeatCostsOneReading(t *testing.T) {
+	t.Parallel()
+	moves := costQuestionMoves()
+	reading := costMove{"next: maestro status w2", "maestro status w2"}
+	moves["team-supervisor"] = slices.Insert(moves["team-supervisor"], 1, reading)
+	w := realWorld(t, rig.Options{}, "harness: claude\n")
+	costStartLate(w, costScript(moves), "team-supervisor", func() bool {
+		return strings.Contains(w.Hub.Run("status", "shop:w2").Stdout, "lead has asked team-supervisor")
+	})
+	costAnswer(w, moves)
+}
+
+// costAnswer answers as the human, and wants no request beyond the moves.
+func costAnswer(w *rig.World, moves map[string][]costMove) {
+	w.Wait("the question to reach the human", func() bool { return len(w.Status(rig.Team).NeedsHuman) > 0 })
+	costIdle(w, "team-supervisor", "lead", "peer-api")
+	w.Hub.Must("work", "note", "shop:w2", costLong("word of the human"))
+	w.Seat("peer-api").WaitPrompt(costLong("answer"))
+	w.Seat("lead").WaitPrompt(costLong("answer"))
+	costIdle(w, "team-supervisor", "lead", "peer-api")
+	for seat, want := range moves {
+		if got := len(w.Model.Of(rig.Team, seat)); got != len(want) {
+			w.Fatalf("%s made %d requests, want %d", seat, got, len(want))
+		}
+	}
+}
+
+// costStartLate starts the team, and gives one seat's model no word until the condition holds.
+func costStartLate(w *rig.World, script model.Script, late string, until func() bool) {
+	speak := make(chan struct{})
+	w.Use(func(r *model.Request) model.Reply {
+		if r.Seat == late {
+			select {
+			case <-speak:
+			case <-r.Done:
+			}
+		}
+		return script(r)
+	})
+	started := make(chan rig.Result, 1)
+	go func() { started <- w.Hub.Run("team", "start", w.Project, costLong("objective")) }()
+	w.Wait("the others to get ahead of "+late, until)
+	close(speak)
+	if r := <-started; r.Exit != 0 {
+		w.Fatalf("%v", r)
 	}
 }
 
