@@ -81,11 +81,10 @@ func (r *repo) install(team *capture, m merge, brought []git.Change) (merge, err
 		return m, err
 	}
 	changes = slices.DeleteFunc(changes, git.Change.Submodule)
-	all, err := r.merges()
+	m.Number, err = r.nextMerge()
 	if err != nil {
 		return m, err
 	}
-	m.Number = len(all) + 1
 	if len(changes) == 0 {
 		return m, r.saveMerge(m)
 	}

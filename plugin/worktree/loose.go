@@ -104,7 +104,7 @@ type review struct {
 // change that is the person's, or that the Peer has not been warned of.
 func (w *loadedTree) review(item slp.WorkID, tree string) (review, error) {
 	r := w.repo
-	v := review{snapshot: snapshot{Item: item, Peer: w.peer, Start: w.Start, Tree: tree}}
+	v := review{snapshot: snapshot{Item: item, Peer: w.peer, Start: w.Start, Tree: tree, Earlier: w.Earlier[item]}}
 	if start := w.Starts[item]; start != "" {
 		v.Start = start
 	} else if w.Starts != nil {

@@ -179,6 +179,9 @@ func (r *repo) mergeOnce(work snapshot, force bool) (merge, error) {
 	if err != nil {
 		return merge{}, err
 	}
+	if err := r.recordOldMerge(work, team.tree); err != nil {
+		return merge{}, err
+	}
 	plan, err := r.plan(work, team.tree, false)
 	if err != nil {
 		return merge{}, err

@@ -60,6 +60,12 @@ func (f Folder) merges() ([]merge, error) {
 	return all, nil
 }
 
+// nextMerge returns the number of the next record.
+func (f Folder) nextMerge() (int, error) {
+	all, err := f.merges()
+	return len(all) + 1, err
+}
+
 // mergesOf returns the merges that have brought the work into the team's folder.
 func (f Folder) mergesOf(work snapshot) ([]merge, error) {
 	all, err := f.merges()

@@ -24,6 +24,8 @@ type snapshot struct {
 	Stays []string `json:"stays,omitempty"`
 	// Sums holds the digest of each changed file as the Peer had it, before any filter.
 	Sums map[string]string `json:"sums,omitempty"`
+	// Earlier are the trees in which this work was returned to 0.1.0, oldest first.
+	Earlier []string `json:"earlier,omitempty"`
 }
 
 func (f Folder) diffCommand(from, to string) string {

@@ -65,6 +65,15 @@ func (w *loadedTree) mergeTeamFolder(item slp.WorkID) error {
 	if err != nil {
 		return err
 	}
+	unlock, err := w.repo.lockFolder()
+	if err != nil {
+		return err
+	}
+	err = w.repo.recordOldMerge(work.snapshot, team.tree)
+	unlock()
+	if err != nil {
+		return err
+	}
 	plan, err := w.repo.plan(work.snapshot, team.tree, true)
 	if err != nil {
 		return err
@@ -91,6 +100,7 @@ func (w *loadedTree) mergeTeamFolder(item slp.WorkID) error {
 	next.Item = item
 	next.Start = plan.team
 	next.Starts = nil
+	next.Earlier = nil
 	next.Last = plan.tree
 	next.Detach = next.Head != w.Head
 	// A take that is sent again finds nothing new to merge, and must name the same files.

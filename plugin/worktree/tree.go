@@ -73,6 +73,8 @@ type state struct {
 	Returned []string `json:"returned,omitempty"`
 	// Starts stands in for Start in a worktree of 0.1.0's, which several items may share.
 	Starts map[slp.WorkID]string `json:"starts,omitzero"`
+	// Earlier holds there each item's snapshots from before the upgrade.
+	Earlier map[slp.WorkID][]string `json:"earlier,omitempty"`
 }
 
 // A loadedTree is a Tree with its repository and its state, for the length of one call.

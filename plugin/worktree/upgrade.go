@@ -110,7 +110,12 @@ func (r *repo) oldSnapshot(commit string) (snapshot, error) {
 	if err != nil {
 		return snapshot{}, err
 	}
-	work.Peer = slp.Actor(since) // it tells one beginning from another as well as a name would
+	work.Peer = slp.Actor(work.Commit) // it names none, and Peers that began together have the same start
+	out, err = r.Run("rev-list", "--first-parent", "--reverse", "--no-commit-header", "--format=%T", since+".."+work.Commit+"^", "--")
+	if err != nil {
+		return snapshot{}, err
+	}
+	work.Earlier = strings.Fields(out)
 	_, err = r.own(work.Start, work.Tree)
 	return work, err
 }
@@ -192,6 +197,7 @@ func (w *loadedTree) readOldHistory(base, tip string) error {
 	w.Start, w.Head, _ = strings.Cut(out, " ")
 	w.Last = w.Start
 	w.Starts = map[slp.WorkID]string{}
+	w.Earlier = map[slp.WorkID][]string{}
 	out, err = r.Run("rev-list", "--first-parent", "--reverse", "--no-commit-header", "--format=%T %b", base+".."+tip, "--")
 	if err != nil {
 		return err
@@ -203,9 +209,11 @@ func (w *loadedTree) readOldHistory(base, tip string) error {
 		}
 		for _, name := range words[2:] {
 			number, _ := strconv.Atoi(strings.TrimPrefix(name, "w"))
-			if item := slp.WorkID(number); w.Starts[item] == "" {
+			item := slp.WorkID(number)
+			if w.Starts[item] == "" {
 				w.Starts[item] = w.Last
 			}
+			w.Earlier[item] = append(w.Earlier[item], words[0])
 		}
 		w.Last = words[0]
 	}
