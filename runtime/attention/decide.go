@@ -174,9 +174,12 @@ func (p *Plan) watchChallenge(seat *slp.Seat) {
 		return
 	}
 	since := latest(p.observed.quietSince(seat.Name), seat.Since.Time)
-	// A launch that was left unprompted has no link after all.
-	neverAsked := seat.Unprompted && !p.observed.Seats[seat.Name].Linked
-	if neverAsked || p.passed(since.Add(p.Config.RedeliverAfter)) {
+	patience := p.Config.RedeliverAfter
+	if seat.Unprompted && !p.observed.Seats[seat.Name].Linked {
+		// It has never been asked, but a harness that starts slowly may draw its box before it opens its link.
+		patience = min(patience, p.Config.ReadyTimeout/6)
+	}
+	if p.passed(since.Add(patience)) {
 		p.Send(slp.Notice{Kind: slp.Challenge, To: seat.Name, Line: p.ChallengeLine(seat), Transitions: seat.Transitions})
 	}
 }

@@ -42,15 +42,18 @@ func TestAnUnpromptedLaunchIsReadyByItsLinkOrElseChallenged(t *testing.T) {
 		seat := n.team.Seat(slp.Supervisor)
 		seat.State = slp.Starting
 		seat.Unprompted = true
+		seat.Since = slp.Time{Time: n.now}
+		n.observed.Seats[slp.Supervisor] = Observation{PaneState: PaneState{Activity: slp.ActivityIdle}}
+		n.pass(10 * time.Second)
 		n.observed.Seats[slp.Supervisor] = Observation{PaneState: PaneState{Activity: slp.ActivityIdle, Linked: linked}}
-		n.pass(2 * time.Second)
+		n.pass(6 * time.Second)
 		if seat.Answered() != linked {
 			t.Errorf("with a link: %t, the seat is %s", linked, seat.State)
 		}
 		if linked {
 			n.wantSent()
 		} else {
-			n.wantSent("0s team-supervisor slp team shop")
+			n.wantSent("15s team-supervisor slp team shop")
 		}
 	}
 }
