@@ -200,3 +200,14 @@ func TestARequestThatOnlyItsPaneCanAllowSaysSo(t *testing.T) {
 	d.do("a", time.Second, "y", "n")
 	d.hasSent(&api.ApproveRequest{Team: "shop", Digest: "first"})
 }
+
+func TestARemarkOutlastsATickThatComesAtOnce(t *testing.T) {
+	d := newDesk(t, 80, 24, shop())
+	d.do("p")
+	d.Update(tick{})
+	d.shows("shop is paused.")
+	d.Update(tick{})
+	if strings.Contains(plain(d.model), "is paused.") {
+		t.Errorf("the remark has stayed:\n%s", plain(d.model))
+	}
+}

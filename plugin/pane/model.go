@@ -37,7 +37,9 @@ type model struct {
 	page     *page
 	// drafts holds the answers that were left unsent, by their row's key.
 	drafts map[string]string
-	remark string // stands in the footer until the next key or tick
+	// remark stands in the footer until the next key or the second tick: the first may come at once.
+	remark    string
+	remarkOld bool
 
 	frame frame
 }
@@ -76,6 +78,7 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 		m.height = msg.Height
 	case tea.KeyPressMsg:
 		m.remark = ""
+		m.remarkOld = false
 		return m.press(msg)
 	case tea.PasteMsg:
 		if m.page != nil && m.page.kind == answerPage {
@@ -86,7 +89,10 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 	case lost:
 		m.lost = msg.error
 	case tick:
-		m.remark = ""
+		if m.remarkOld {
+			m.remark = ""
+		}
+		m.remarkOld = m.remark != ""
 		return nextTick()
 	case reading:
 		m.output = msg
