@@ -191,7 +191,7 @@ func (g *guard) checkSpawned(ctx context.Context, server *client, thread string)
 
 // callPatiently repeats a request about a new thread, which fails until Codex has written its file.
 func callPatiently(ctx context.Context, server *client, method string, p object, result any) error {
-	const tries, pause = 20, 50 * time.Millisecond
+	const tries, pause = 200, 50 * time.Millisecond // a busy disk may take seconds
 	var err error
 	for range tries {
 		err = server.call(ctx, method, p, result)
