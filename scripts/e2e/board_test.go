@@ -28,6 +28,7 @@ func approvesAtTheBoard(t *testing.T, options rig.Options, h linkedHarness) {
 	w := nightWorld(t, options, h)
 	w.Start("Fix the till")
 	lead := w.Seat("lead")
+	lead.WaitPrompt("w1 OPEN")
 	board := w.Hub.In(w.Project).Board(80, 24)
 	made := func(file string) bool { return w.Hub.In(w.Project).Sh("test -e "+file).Exit == 0 }
 	ask := func(file string) {
@@ -35,6 +36,7 @@ func approvesAtTheBoard(t *testing.T, options rig.Options, h linkedHarness) {
 		lead.Rest()
 		lead.Order(model.Reply{Command: "touch " + file, Approval: true})
 		board.Await("asks to run: ")
+		board.Await("[a] read and decide")
 		board.Press("a", "[n] refuse")
 		board.Await("touch " + file)
 	}
@@ -125,6 +127,7 @@ func TestBackFromBreakfastTheBoardIsEnough(t *testing.T) {
 
 	board := w.Hub.In(w.Project).Board(80, 30)
 	board.Await(" of 2M")
+	board.Await("[a] answer")
 	board.Press("a", "Your answer")
 	board.Type("The old one\r")
 	supervisor.WaitPrompt("The old one")
@@ -204,6 +207,7 @@ func TestTheBoardShowsAPeersDiffAndABranchsAfterItsStop(t *testing.T) {
 	peer.Must("work", "return", "w2", "Counted")
 
 	board := w.Hub.Board(80, 30)
+	board.Await("d diff")
 	board.Press("p", "‖ shop-cart")
 	board.Press("r", "shop-cart has resumed.")
 	board.Await("RETURNED")

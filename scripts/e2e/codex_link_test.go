@@ -106,6 +106,11 @@ func (s *codexSeat) finishesItsReply() {
 	s.send("in-passing", true)
 	s.w.Check(s.link.AwaitFetch(s.w.t.Context(), "in-passing"))
 	close(release)
+	// The turn may end just as the text joins it. The loop then sends it again.
+	if s.receipt("in-passing").Dropped != "" {
+		s.w.Check(s.link.Settle("in-passing"))
+		s.send("in-passing", true)
+	}
 	if last := s.finish("in-passing"); !slices.Contains(last.Steps, model.Step{Said: "A whole thought"}) {
 		s.w.Fatalf("the reply is lost: %+v", last.Steps)
 	}
@@ -200,10 +205,13 @@ func (s *codexSeat) isSuspended() {
 		return agent.Agent == "codex"
 	}
 	s.w.Wait("Herdr to detect Codex", isCodex)
-	all := slices.Concat(s.processes(), s.w.running("app-server"))
+	front := s.processes()
+	lasting := append(s.w.running("app-server"), front[0])
 	s.Type("\x1a")
 	s.w.Wait("all to be suspended", func() bool {
-		return !slices.ContainsFunc(all, func(pid int) bool { return !s.isStopped(pid) })
+		living := s.w.Processes() // a brief helper of Codex's may have ended
+		helpers := slices.DeleteFunc(slices.Clone(front), func(pid int) bool { return living[pid] == "" })
+		return !slices.ContainsFunc(slices.Concat(lasting, helpers), func(pid int) bool { return !s.isStopped(pid) })
 	})
 	s.WaitScreen("Stopped")
 	s.w.Check(s.w.Client.RunLine(s.ID, "fg"))

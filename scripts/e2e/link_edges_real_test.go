@@ -48,7 +48,7 @@ func TestHarnessClaudesSubagentCounts(t *testing.T) {
 	team := startLinkedTeam(t, rig.Options{RealHarnesses: true, Slow: true, Shell: "bash"}, linkedHarness{name: "claude"})
 	team.Model.CompactionUsage = model.Usage{} // there is none
 	input := map[string]any{"description": "Count", "prompt": task, "subagent_type": "general-purpose"}
-	team.lead.Order(model.Reply{Calls: []model.Call{{Tool: "Agent", Input: input}}})
+	team.lead.Order(rig.Counted(model.Call{Tool: "Agent", Input: input}))
 	team.Wait("the subagent's reply", func() bool {
 		return slices.ContainsFunc(team.Model.Of(rig.Team, "lead"), func(e model.Exchange) bool {
 			return e.Reply != nil && e.Reply.Usage.Total() > 0 && len(e.Steps) == 1 && strings.Contains(e.Steps[0].Prompt, task)

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -180,8 +181,10 @@ func TestHarnessAFolderIsOneProjectHoweverItIsSpelled(t *testing.T) {
 		w.Check(os.Mkdir(filepath.Join(w.Home, name), 0o700))
 	}
 	// The plugin process must see the mounts too, so it is started anew among them.
-	got := w.Hub.Sh(`kill ` + strings.TrimSpace(w.Hub.Sh(`maestro slp status --json | sed 's/.*"pid":\([0-9]*\).*/\1/'`).Stdout) + `
-		exec unshare --map-current-user --keep-caps --mount sh -ec '
+	old := w.PluginPID()
+	w.Check(syscall.Kill(old, syscall.SIGTERM))
+	w.Wait("the plugin process to end", func() bool { return w.Processes()[old] == "" })
+	got := w.Hub.Sh(`exec unshare --map-current-user --keep-caps --mount sh -ec '
 		mount --bind ~/code ~/Code; mount --bind ~/maestro ~/Maestro
 		maestro team start ~/code/shop "Fix the till"
 		cd ~/Maestro; maestro team start ~/Code/shop "Fix the till"'`)

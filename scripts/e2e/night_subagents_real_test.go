@@ -67,7 +67,7 @@ func subagentPollsToTheBudget(t *testing.T, name string, ending model.Reply, act
 	lead.Rest()
 
 	var ended atomic.Bool
-	begin := make(chan struct{})
+	begin, paused := make(chan struct{}), make(chan struct{})
 	w.Use(func(r *model.Request) model.Reply {
 		told := slices.IndexFunc(r.Steps, func(s model.Step) bool { return strings.Contains(s.Prompt, "Have it watched") })
 		isSubagent := r.Seat == "lead" && told < 0
@@ -77,6 +77,7 @@ func subagentPollsToTheBudget(t *testing.T, name string, ending model.Reply, act
 			case <-begin:
 			case <-r.Done:
 			}
+			thinkPastBudget(w, r, budget, paused)
 			return model.Run("sleep 0.3")
 		case told < 0:
 			return model.Reply{}
@@ -91,6 +92,7 @@ func subagentPollsToTheBudget(t *testing.T, name string, ending model.Reply, act
 	close(begin)
 
 	w.Wait("the team to pause", func() bool { return w.Status(rig.Team).Paused })
+	close(paused)
 	w.Wait("the requests to end", func() bool {
 		_, late := spending(w, budget)
 		return late > 1 || isQuiet(lead)

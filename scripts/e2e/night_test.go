@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -28,7 +29,8 @@ func TestAnUnattendedTeamMeetsARefusalAndFinishes(t *testing.T) {
 }
 
 func nightWorld(t *testing.T, options rig.Options, h linkedHarness) *rig.World {
-	options.Config = "dialog_after: 200ms\nredeliver_after: 1h\nsilence_after: 1h\nidle_after: 1h\nescalate_after: 2h\n"
+	options.Config = cmp.Or(options.Config, "dialog_after: 200ms\n")
+	options.Config += "redeliver_after: 1h\nsilence_after: 1h\nidle_after: 1h\nescalate_after: 2h\n"
 	options.Harnesses = []string{h.name}
 	return rig.New(t, options)
 }
@@ -38,8 +40,10 @@ func pollsToItsBudget(t *testing.T, options rig.Options, h linkedHarness) {
 	const budget = 20_000
 	w := nightWorld(t, options, h)
 	var polls atomic.Bool
+	paused := make(chan struct{})
 	w.Use(model.Ready(func(r *model.Request) model.Reply {
 		if polls.Load() && r.Seat == "peer-api" {
+			thinkPastBudget(w, r, budget, paused)
 			return model.Run("sleep 0.1")
 		}
 		return model.Reply{}
@@ -52,6 +56,7 @@ func pollsToItsBudget(t *testing.T, options rig.Options, h linkedHarness) {
 	peer := w.Seat("peer-api")
 	peer.WaitPrompt("w2 OPEN")
 	peer.Must("work", "take", "w2")
+	w.Seat("team-supervisor").Rest()
 	polls.Store(true)
 	lead.Must("work", "note", "w2", "Keep looking")
 
@@ -60,6 +65,7 @@ func pollsToItsBudget(t *testing.T, options rig.Options, h linkedHarness) {
 		return team.Paused && !slices.ContainsFunc(team.Roles, func(role rig.Role) bool { return role.Activity != "idle" })
 	}
 	w.Wait("the team to pause", seatsRest)
+	close(paused)
 	polls.Store(false)
 	conversation := peer.Last().Session
 	if refusal := lead.Refused("TEAM_PAUSED", "work", "note", "w2", "Hello"); refusal.Message != "paused: end your turn" {
@@ -98,6 +104,18 @@ func pollsToItsBudget(t *testing.T, options rig.Options, h linkedHarness) {
 	}
 }
 
+// thinkPastBudget makes a request beyond the budget last until the pause, as a real model's
+// would. So the pause must come from the reply that reached the budget, however slow the machine.
+func thinkPastBudget(w *rig.World, r *model.Request, budget int, paused <-chan struct{}) {
+	if spent, _ := spending(w, budget); spent < budget {
+		return
+	}
+	select {
+	case <-paused:
+	case <-r.Done:
+	}
+}
+
 // spending returns what the model has billed, and how many requests came once that had reached the budget.
 func spending(w *rig.World, budget int) (spent, late int) {
 	for _, e := range w.Model.Log() {
@@ -119,6 +137,8 @@ func spending(w *rig.World, budget int) (spent, late int) {
 func isQuiet(seat rig.Agent) bool { return time.Since(seat.Last().At) > 2*time.Second }
 
 func finishesUnattended(t *testing.T, options rig.Options, h linkedHarness) {
+	// A harness may tell of its dialog some time before it tells what is asked.
+	options.Config = "dialog_after: 10s\n"
 	w := nightWorld(t, options, h)
 	w.Use(model.Ready(func(r *model.Request) model.Reply {
 		switch {

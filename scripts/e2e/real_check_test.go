@@ -86,7 +86,7 @@ func TestHarnessACheckStaysInTheSandbox(t *testing.T) {
 // Claude's tool gives up on a command after its time limit, and Codex's yields.
 func TestHarnessACheckThatOutlastsTheTool(t *testing.T) {
 	t.Parallel()
-	options := rig.Options{Config: realProject("check: until test -e ~/go; do sleep 0.1; done"), Env: []string{"BASH_DEFAULT_TIMEOUT_MS=5000"}}
+	options := rig.Options{Config: realProject("check: until test -e ~/go; do sleep 0.1; done"), Env: []string{"BASH_DEFAULT_TIMEOUT_MS=15000"}}
 	realOnBoth(t, options, func(t *testing.T, w *rig.World, _ string) {
 		lead := realStart(w)
 		steps := realTry(w, lead, "maestro work take w1", "maestro work return w1 Done")

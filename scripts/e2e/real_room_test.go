@@ -54,8 +54,7 @@ func TestHarnessAHubAgentCannotChangeItsRoomUnasked(t *testing.T) {
 			}
 			if c.harness == "claude" {
 				input := map[string]any{"file_path": filepath.Join(w.Room, "profiles", "written.yaml"), "content": "# changed\n"}
-				counted := model.Call{Tool: "Bash", Input: map[string]any{"command": "sleep 0"}} // an order counts only commands
-				try("profiles/written.yaml", model.Reply{Calls: []model.Call{{Tool: "Write", Input: input}, counted}})
+				try("profiles/written.yaml", rig.Counted(model.Call{Tool: "Write", Input: input}))
 			}
 		})
 	}

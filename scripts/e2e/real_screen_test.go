@@ -92,7 +92,10 @@ func TestHarnessWeeklyLimitMenuIsClosed(t *testing.T) {
 			}))
 			lead := realStart(w)
 			w.Seat("team-supervisor").Must("work", "note", "w1", "Over the limit")
-			lead.WaitScreen("Stop and wait for limit to reset")
+			w.Wait("the menu to open", func() bool {
+				closedAlready := strings.Contains(w.Read("maestro/.maestro/plugin.log"), `"pressed Esc on an offer" seat=lead`)
+				return closedAlready || strings.Contains(lead.Screen(), "Stop and wait for limit to reset")
+			})
 			w.Wait("the menu to be closed", func() bool { return lead.Box() == reader.BoxEmpty })
 			if strings.Contains(lead.Screen(), "Continuing automatically") {
 				t.Errorf("something was chosen:\n%s", lead.Screen())

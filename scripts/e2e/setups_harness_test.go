@@ -48,7 +48,7 @@ var setups = map[string]setup{
 	},
 	"an alias defined after the first prompt": {
 		shell: "zsh", variable: "FROM_RC=yes",
-		rc: `later() { zle -F $1; alias claude='FROM_RC=yes claude'; }; exec {fd}< <(sleep 0.03); zle -F $fd later`,
+		rc: `later() { zle -F $1; alias claude='FROM_RC=yes claude'; }; exec {fd}< <(zmodload zsh/zselect; print; zselect -t 3); read -u $fd; zle -F $fd later`,
 	},
 	"a terminal wrapper": {shell: "bash", rc: `[ -n "$INSIDE" ] || INSIDE=yes exec script -qfc bash /dev/null`, variable: "INSIDE=yes"},
 	"strict options and a log": {

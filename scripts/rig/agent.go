@@ -315,6 +315,12 @@ func (w *World) order(replies []model.Reply) (prompt string) {
 
 func obeyed(prompt string) string { return "Obeyed " + prompt }
 
+// Counted makes a call of another of Claude's tools a move of an order, which counts only commands.
+func Counted(call model.Call) model.Reply {
+	command := model.Call{Tool: "Bash", Input: map[string]any{"command": "sleep 0"}}
+	return model.Reply{Calls: []model.Call{call, command}}
+}
+
 // orderIn returns the latest order of the running turn, and the commands that ran after it.
 func (w *World) orderIn(r *model.Request) (prompt string, ran []model.Step) {
 	for _, step := range r.Turn() {

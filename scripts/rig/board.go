@@ -4,7 +4,6 @@ import (
 	"io"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/vt"
@@ -57,12 +56,20 @@ func (b Board) Type(keys string) {
 	b.w.Check(err)
 }
 
-// Press sends a key until the screen holds the text, since the board ignores a key that comes too soon.
+// Press sends a key and waits for the text. It sends it again only when the board says that it
+// came too soon, since any key takes the board's last remark away.
 func (b Board) Press(key, text string) {
 	b.w.t.Helper()
+	tooSoon := func() bool { return b.Shows("ress again.") }
 	pressed := func() bool {
 		b.Type(key)
-		return within(time.Second, func() bool { return b.Shows(text) })
+		within(b.w.Patience, func() bool { return b.Shows(text) || tooSoon() })
+		if !tooSoon() {
+			return b.Shows(text)
+		}
+		b.Type("#") // a key with no other effect
+		within(b.w.Patience, func() bool { return !tooSoon() })
+		return false
 	}
 	if !within(b.w.Patience, pressed) {
 		b.w.Fatalf("%q brings no %q to the board:\n%s", key, text, ansi.Strip(b.Render()))
