@@ -179,7 +179,7 @@ func (r *repo) mergeOnce(work snapshot, force bool) (merge, error) {
 	if err != nil {
 		return merge{}, err
 	}
-	if err := r.recordOldMerge(work, team.tree); err != nil {
+	if err := r.guessOldMerge(work, team.tree); err != nil {
 		return merge{}, err
 	}
 	plan, err := r.plan(work, team.tree, false)
@@ -227,6 +227,7 @@ func (f Folder) Withdraw(item slp.WorkID) (result slp.Merge, err error) {
 	}
 	err = f.withFolder(func(r *repo) error {
 		earlier, err := r.mergesOf(snapshot{Item: item})
+		earlier = slices.DeleteFunc(earlier, func(m merge) bool { return m.Guessed })
 		if err != nil || len(earlier) == 0 {
 			return err
 		}

@@ -2,14 +2,18 @@ package worktree
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
 	"maestro/plugin/git"
 )
 
-// recordOldMerge makes up for the record that 0.1.0 did not keep of an apply, so that a rework can
-// replace it. As 0.1.0 did, it goes by what each file holds. The team's folder must be locked.
-func (r *repo) recordOldMerge(work snapshot, team string) error {
+// guessOldMerge makes up for the record that 0.1.0 did not keep of an apply, so that a rework can
+// replace it. As 0.1.0 did, it goes by what the files hold. The team's folder must be locked.
+func (r *repo) guessOldMerge(work snapshot, team string) error {
 	if len(work.Earlier) == 0 {
 		return nil
 	}
@@ -18,25 +22,8 @@ func (r *repo) recordOldMerge(work snapshot, team string) error {
 		return err
 	}
 	without := team
-	applied := work.Start
-	for _, returned := range work.Earlier {
-		held, err := r.heldChanges(work.Start, returned, team)
-		if err != nil {
-			return err
-		}
-		part, err := r.edit(work.Start, held)
-		if err != nil {
-			return err
-		}
-		tree, conflicts, err := r.mergeTrees(part, side{without, teamSide}, side{work.Start, peerSide})
-		if err != nil {
-			return err
-		}
-		if len(conflicts) > 0 {
-			continue
-		}
-		without = tree
-		applied, err = r.edit(applied, held)
+	for _, returned := range slices.Backward(work.Earlier) {
+		without, err = r.mergePreferring(without, returned, work.Start)
 		if err != nil {
 			return err
 		}
@@ -44,26 +31,65 @@ func (r *repo) recordOldMerge(work snapshot, team string) error {
 	if without == team {
 		return nil
 	}
+	applied, err := r.mergePreferring(work.Start, without, team)
+	if err != nil {
+		return err
+	}
 	_, folderErr := r.own(without, team)
 	_, workErr := r.own(work.Start, applied)
 	number, numberErr := r.nextMerge()
 	if err := errors.Join(folderErr, workErr, numberErr); err != nil {
 		return err
 	}
-	work.Commit = applied // no commit has just these files
+	work.Commit = applied // no commit has just these changes
 	work.Tree = applied
-	return r.saveMerge(merge{Number: number, Work: work, Before: without, After: team})
+	return r.saveMerge(merge{Number: number, Work: work, Before: without, After: team, Guessed: true})
 }
 
-// heldChanges returns the changes from start to returned that the team's folder has already.
-func (r *repo) heldChanges(start, returned, team string) ([]git.Change, error) {
-	merged, conflicts, err := r.mergeTrees(start, side{team, teamSide}, side{returned, peerSide})
-	if err != nil {
-		return nil, err
+// mergePreferring makes the change from base to theirs in ours, but for the parts that conflict.
+func (r *repo) mergePreferring(ours, base, theirs string) (string, error) {
+	merged, conflicts, err := r.mergeTrees(base, side{ours, teamSide}, side{theirs, peerSide})
+	if err != nil || len(conflicts) == 0 {
+		return merged, err
 	}
-	missing, missingErr := r.Diff(team, merged)
-	changes, changesErr := r.Diff(start, returned)
-	lacks := setOf(append(git.PathsOf(missing), conflicts...))
-	held := slices.DeleteFunc(changes, func(c git.Change) bool { return lacks[c.Path] })
-	return held, errors.Join(missingErr, changesErr)
+	written, writtenErr := r.Diff(ours, merged)
+	brought, broughtErr := r.Diff(base, theirs)
+	if err := errors.Join(writtenErr, broughtErr); err != nil {
+		return "", err
+	}
+	changeOf := git.ByPath(brought)
+	for i, c := range written {
+		if slices.Contains(conflicts, c.Path) {
+			written[i].To, err = r.mergeFilePreferring(c.From, changeOf[c.Path].From, changeOf[c.Path].To)
+			if err != nil {
+				return "", err
+			}
+		}
+	}
+	return r.edit(ours, slices.DeleteFunc(written, func(c git.Change) bool { return c.From == c.To }))
+}
+
+// mergeFilePreferring is mergePreferring for one file. Any but a text file stays as ours.
+func (r *repo) mergeFilePreferring(ours, base, theirs git.Entry) (git.Entry, error) {
+	if !ours.Regular() || !base.Regular() || !theirs.Regular() {
+		return ours, nil
+	}
+	texts, err := r.texts(ours, base, theirs)
+	if texts == nil {
+		return ours, err
+	}
+	args := []string{"merge-file", "--ours", "--stdout"}
+	for i, lines := range texts {
+		path := filepath.Join(r.temp, "version"+strconv.Itoa(i))
+		if err := os.WriteFile(path, []byte(strings.Join(lines, "")), 0o600); err != nil {
+			return ours, err
+		}
+		args = append(args, path)
+	}
+	merged, err := r.Pipe("", args...)
+	if err != nil {
+		return ours, err
+	}
+	ours.ID, err = r.Line(merged, "hash-object", "-w", "--no-filters", "--stdin")
+	return ours, err
 }

@@ -23,6 +23,8 @@ type merge struct {
 	// Forced says that the merge wrote conflict markers.
 	Forced bool `json:"forced,omitempty"`
 	Undone bool `json:"undone,omitempty"`
+	// Guessed says that 0.1.0 seems to have made the merge. Somebody else may have made the same changes.
+	Guessed bool `json:"guessed,omitempty"`
 	// Settled says that the merge is no longer taken back before the next one of the same work.
 	Settled bool `json:"settled,omitempty"`
 }

@@ -69,7 +69,7 @@ func (w *loadedTree) mergeTeamFolder(item slp.WorkID) error {
 	if err != nil {
 		return err
 	}
-	err = w.repo.recordOldMerge(work.snapshot, team.tree)
+	err = w.repo.guessOldMerge(work.snapshot, team.tree)
 	unlock()
 	if err != nil {
 		return err

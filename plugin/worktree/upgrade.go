@@ -207,15 +207,14 @@ func (w *loadedTree) readOldHistory(base, tip string) error {
 		if len(words) < 2 {
 			continue
 		}
+		var held []slp.WorkID
 		for _, name := range words[2:] {
 			number, _ := strconv.Atoi(strings.TrimPrefix(name, "w"))
-			item := slp.WorkID(number)
-			if w.Starts[item] == "" {
-				w.Starts[item] = w.Last
-			}
-			w.Earlier[item] = append(w.Earlier[item], words[0])
+			held = append(held, slp.WorkID(number))
 		}
-		w.Last = words[0]
+		if err := w.noteOldSnapshot(words[0], held); err != nil {
+			return err
+		}
 	}
 	committed, err := r.treeOf(w.Head)
 	if err != nil {
@@ -228,6 +227,40 @@ func (w *loadedTree) readOldHistory(base, tip string) error {
 	w.Committed = committed
 	w.Briefing = slp.Briefing{Path: filepath.Join(w.dir, r.prefix), Folder: r.Path, Loose: git.PathsOf(loose)}
 	return r.keepOrigin(origin{Committed: committed, Tree: w.Start})
+}
+
+// noteOldSnapshot counts what has changed since the last snapshot as the work of the held items, and of no other.
+func (w *loadedTree) noteOldSnapshot(tree string, held []slp.WorkID) error {
+	for item := range w.Starts {
+		if len(held) > 0 && !slices.Contains(held, item) {
+			if err := w.leaveOut(item, tree); err != nil {
+				return err
+			}
+		}
+	}
+	for _, item := range held {
+		if w.Starts[item] == "" {
+			w.Starts[item] = w.Last
+		}
+		w.Earlier[item] = append(w.Earlier[item], tree)
+	}
+	w.Last = tree
+	return nil
+}
+
+// leaveOut has an item count from after other work, unless that has changed the item's own lines.
+func (w *loadedTree) leaveOut(item slp.WorkID, tree string) error {
+	var moved []string
+	for _, version := range append([]string{w.Starts[item]}, w.Earlier[item]...) {
+		merged, conflicts, err := w.repo.mergeTrees(w.Last, side{version, yourSide}, side{tree, peerSide})
+		if err != nil || len(conflicts) > 0 {
+			return err
+		}
+		moved = append(moved, merged)
+	}
+	w.Starts[item] = moved[0]
+	w.Earlier[item] = moved[1:]
+	return nil
 }
 
 // adoptFiles makes Maestro's index. 0.1.0 ran no filter, so each untouched pointer or encrypted file is written anew.

@@ -143,3 +143,31 @@ func TestAReworkOverwritesNoEditOfAnOldReturn(t *testing.T) {
 	j.accept(j.work(""))
 	f.want(f.project, "ls; cat a", "a src 1 2 3 4 both 6 7 8 9 10")
 }
+
+func TestAReworkTakesBackTheUneditedLinesOfAnOldReturn(t *testing.T) {
+	f := setUp(t)
+	_, commits := f.oldTree("w2 edit a 2 oops; edit a 8 v1", "w2 edit a oops 2; edit a v1 8; echo new >new")
+	f.sh(f.project, "edit a 2 oops; edit a 8 mine")
+	f.apply(commits[2])
+	f.want(f.project, "cat a new", "1 2 3 4 5 6 7 mine 9 10 new")
+}
+
+func TestACancelTakesBackNothingThatOnlyLooksApplied(t *testing.T) {
+	f := setUp(t)
+	tree, _ := f.oldTree("w2 edit a 5 fix; echo new >new")
+	f.sh(f.project, "edit a 5 fix")
+	j := &job{fixture: f, Tree: tree, id: 2}
+	j.rework()
+	_, err := f.folder().Withdraw(j.id)
+	f.ok(err)
+	f.want(f.project, "ls; grep fix a", "a src fix")
+}
+
+func TestAReworkOfAnOldReturnLeavesALaterItemOut(t *testing.T) {
+	f := setUp(t)
+	tree, _ := f.oldTree("w2 edit a 2 two", "w3 edit a 8 cancelled; echo 3 >three")
+	j := &job{fixture: f, Tree: tree, id: 2}
+	j.rework()
+	j.accept(j.work("echo more >more"))
+	f.want(f.project, "ls; cat a", "a more src 1 two 3 4 5 6 7 8 9 10")
+}
