@@ -172,9 +172,20 @@ func TestABusySeatSeesItsNoticesAtTheFootAndGetsOnePrompt(t *testing.T) {
 	if out := peer.Must("status", "w3"); strings.Contains(out, "[w3 OPEN]") || !strings.Contains(out, "waiting: [from lead][w4 OPEN]") {
 		t.Errorf("the foot must point at the other items, and not at this one:\n%s", out)
 	}
-	if talk := lead.Sh("herdr agent prompt " + peer.AgentName + " 'a word'"); talk.Exit != 0 {
-		t.Errorf("talk to a working seat: %v", talk)
-	}
+	w.Wait("talk to reach the working seat", func() bool {
+		talk := lead.Sh("herdr agent prompt " + peer.AgentName + " 'a word'")
+		if talk.Exit == 0 {
+			return true
+		}
+		// In a turn, a paste that shows late gets no Enter.
+		if !strings.Contains(talk.Stderr, "may or may not") {
+			w.Fatalf("talk to a working seat: %v", talk)
+		}
+		w.Wait("the paste", func() bool { return peer.Box() == reader.BoxDraft })
+		peer.Type("\x15")
+		w.Wait("an empty box", func() bool { return peer.Box() == reader.BoxEmpty })
+		return false
+	})
 	peer.WaitPrompt("[from lead] a word")
 	w.StandIn.ForceStatus(peer.ID, "")
 	if got := peer.WaitPrompt("w3 OPEN"); strings.Count(got, "OPEN") != 4 || strings.Contains(got, "w7") {

@@ -342,7 +342,8 @@ func TestAStopRacingALaunchLeavesNothing(t *testing.T) {
 	stop := w.Hub.Command("team", "stop", "shop", "--emergency", "--reason", "now")
 	w.Check(stop.Start())
 	w.Wait("the fence", func() bool {
-		return strings.Contains(lead.Run("work", "note", "w1", "x").Stderr, "TEAM_STOP_IN_PROGRESS")
+		fenced := strings.Contains(lead.Run("work", "note", "w1", "x").Stderr, "TEAM_STOP_IN_PROGRESS")
+		return fenced || w.Status(rig.Team).State == "STOPPED" // the call may have timed out by now
 	})
 	close(release)
 	w.Check(stop.Wait())

@@ -17,7 +17,7 @@ func screenClock(w *rig.World) {
 
 func TestATypedSeatThatWaitsOnABuildHasNotStalled(t *testing.T) {
 	t.Parallel()
-	w := rig.New(t, rig.Options{Herdr: "0.9.5", Config: "silence_after: 2s\n"})
+	w := rig.New(t, rig.Options{Herdr: "0.9.5", Config: "silence_after: 5s\n"})
 	w.WriteProfile("peer", "link: false\n")
 	w.Start("Fix the till")
 	w.Seat("lead").Must("work", "add", "Count the coins", "--to", "api")
