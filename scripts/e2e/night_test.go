@@ -56,7 +56,7 @@ func pollsToItsBudget(t *testing.T, options rig.Options, h linkedHarness) {
 	peer := w.Seat("peer-api")
 	peer.WaitPrompt("w2 OPEN")
 	peer.Must("work", "take", "w2")
-	w.Seat("team-supervisor").Rest()
+	w.Wait("the Team Supervisor's first turn to end", func() bool { return w.Status(rig.Team).Seat("team-supervisor").Activity == "idle" })
 	polls.Store(true)
 	lead.Must("work", "note", "w2", "Keep looking")
 

@@ -6,10 +6,14 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"maestro/plugin/herdr/herdrtest"
 	"maestro/scripts/rig/harness"
 )
+
+// Only the first thread has the signal for its parent's death, so only its exec hands that on.
+func init() { runtime.LockOSThread() }
 
 func main() {
 	name := filepath.Base(os.Args[0])
