@@ -74,6 +74,11 @@ func (g Runner) Changes(args ...string) ([]Change, error) {
 	return changes, nil
 }
 
+// WriteBlob stores the text as it is, with no filter, and returns its id.
+func (g Runner) WriteBlob(text string) (string, error) {
+	return g.Line(text, "hash-object", "-w", "--no-filters", "--stdin")
+}
+
 // SetEntries makes the changes in the index.
 func (g Runner) SetEntries(changes []Change) error {
 	var gone, records []string

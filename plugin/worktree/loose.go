@@ -239,8 +239,8 @@ func (r *repo) restoreHunks(s suspect, texts [][]string, stays func(text string,
 		mended.Mode = s.loose.Mode
 	}
 	if !slices.Equal(lines, now) {
-		id, err := r.Pipe(strings.Join(lines, ""), "hash-object", "-w", "--no-filters", "--stdin")
-		mended.ID = strings.TrimSpace(id)
+		id, err := r.WriteBlob(strings.Join(lines, ""))
+		mended.ID = id
 		return mended, err
 	}
 	return mended, nil

@@ -65,7 +65,7 @@ func (r *repo) replaceInBlob(id string, pattern *regexp.Regexp) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	return r.Line(pattern.ReplaceAllString(text, "$1"), "hash-object", "-w", "--no-filters", "--stdin")
+	return r.WriteBlob(pattern.ReplaceAllString(text, "$1"))
 }
 
 func refuseMarkers(item slp.WorkID, marked []string) error {

@@ -90,6 +90,6 @@ func (r *repo) mergeFilePreferring(ours, base, theirs git.Entry) (git.Entry, err
 	if err != nil {
 		return ours, err
 	}
-	ours.ID, err = r.Line(merged, "hash-object", "-w", "--no-filters", "--stdin")
+	ours.ID, err = r.WriteBlob(merged)
 	return ours, err
 }
