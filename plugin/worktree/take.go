@@ -65,14 +65,16 @@ func (w *loadedTree) mergeTeamFolder(item slp.WorkID) error {
 	if err != nil {
 		return err
 	}
-	unlock, err := w.repo.lockFolder()
-	if err != nil {
-		return err
-	}
-	err = w.repo.guessOldMerge(work.snapshot, team.tree)
-	unlock()
-	if err != nil {
-		return err
+	if len(work.Earlier) > 0 {
+		unlock, err := w.repo.lockFolder()
+		if err != nil {
+			return err
+		}
+		err = w.repo.guessOldMerge(work.snapshot, team.tree)
+		unlock()
+		if err != nil {
+			return err
+		}
 	}
 	plan, err := w.repo.plan(work.snapshot, team.tree, true)
 	if err != nil {
