@@ -66,8 +66,10 @@ func (w *World) furnish() {
 
 func (w *World) placePrograms() {
 	w.t.Helper()
-	helper, err := binary("maestro/scripts/rig/helper", "")
+	built, err := binary("maestro/scripts/rig/helper", "")
 	w.Check(err)
+	helper := filepath.Join(w.Dir, "helper") // in the world's folder, by which Processes knows it
+	w.Check(os.Link(built, helper))
 	links := map[string]string{"bin/git": w.tool("git"), "bin/herdr": helper}
 	if w.Herdr == Real {
 		links["bin/herdr"] = w.tool("herdr")

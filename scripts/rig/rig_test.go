@@ -1,9 +1,11 @@
 package rig_test
 
 import (
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -39,6 +41,34 @@ func TestCloseLeavesNothing(t *testing.T) {
 	w.Close()
 	if _, err := os.Stat(w.Dir); err == nil && os.Getenv("RIG_KEEP") == "" || len(w.Processes()) > 0 {
 		t.Errorf("%s or %v is left", w.Dir, w.Processes())
+	}
+}
+
+// The plugin process passes little of its environment on, and /proc shows none during an exec.
+func TestCloseEndsProcessesThatLackTheEnvironment(t *testing.T) {
+	w := rig.New(t, withoutMaestro(rig.Options{}))
+	helper := exec.Command(filepath.Join(w.Dir, "bin", "caffeinate"))
+	helper.Env = []string{"TMPDIR=" + filepath.Join(w.Dir, "tmp")}
+	started := []*exec.Cmd{helper}
+	if runtime.GOOS == "linux" {
+		outsider := exec.Command("cat")
+		outsider.Env = []string{"HOME=" + w.Home}
+		started = append(started, outsider)
+	}
+	var inputs []io.Closer
+	for _, cmd := range started {
+		input, err := cmd.StdinPipe()
+		w.Check(err)
+		w.Check(cmd.Start())
+		inputs = append(inputs, input)
+	}
+	w.Wait("the helper to run", func() bool { return len(w.KeptAwake()) == 1 })
+	w.Close()
+	for i, cmd := range started {
+		inputs[i].Close() // one that is still there now ends by itself
+		if err := cmd.Wait(); cmd.ProcessState.Exited() {
+			t.Errorf("%s outlived its world: %v", cmd, err)
+		}
 	}
 }
 

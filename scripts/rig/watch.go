@@ -72,6 +72,7 @@ func tail(text string, n int) string {
 
 // Processes returns, by id, the command line of each living process that this world has
 // started: one that runs a program in its folder, or (where /proc tells) has its environment.
+// The home counts too, since the plugin process passes little else on to its children.
 func (w *World) Processes() map[int]string {
 	found := map[int]string{}
 	entries, err := os.ReadDir("/proc")
@@ -80,7 +81,8 @@ func (w *World) Processes() map[int]string {
 			dir := filepath.Join("/proc", entry.Name())
 			program, _ := os.Readlink(filepath.Join(dir, "exe"))
 			env := strings.Split(w.Read(filepath.Join(dir, "environ")), "\x00")
-			if strings.HasPrefix(program, w.Dir+"/") || slices.Contains(env, harness.DirVariable+"="+w.Dir) {
+			inherits := slices.Contains(env, harness.DirVariable+"="+w.Dir) || slices.Contains(env, "HOME="+w.Home)
+			if inherits || strings.HasPrefix(program, w.Dir+"/") {
 				found[pid] = strings.ReplaceAll(w.Read(filepath.Join(dir, "cmdline")), "\x00", " ")
 			}
 		}
@@ -127,6 +129,9 @@ func (w *World) Close() {
 func (w *World) endProcesses(signal syscall.Signal) bool {
 	return within(time.Minute, func() bool {
 		left := w.Processes()
+		if len(left) == 0 {
+			left = w.Processes() // one look misses a child whose parent starts it and ends meanwhile
+		}
 		for pid := range left {
 			_ = syscall.Kill(pid, signal)
 		}
